@@ -1,0 +1,82 @@
+# `make` builds, `make run` serves, `make test` checks. Other targets stand in the *.mk files.
+VERSION := 1.0.0
+BUILD ?= build
+VENVS ?= .venv
+PYTHON ?= python3
+CFLAGS ?= -O2 -g
+
+.DEFAULT_GOAL := all
+.DELETE_ON_ERROR:
+.PHONY: all run clean build-packages
+
+NEED := .ci/need-packages
+BUILD_PACKAGES := gcc libc6-dev libmicrohttpd-dev libjansson-dev libuv1-dev nettle-dev
+API_LIBS ?= -ljansson -lnettle
+SERVER_LIBS ?= -lmicrohttpd -luv
+
+WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla \
+            $(if $(WERROR),-Werror)
+# These come last, so that CFLAGS cannot undo them: fusing, or merging sin and cos, changes bits.
+EXACT := -ffp-contract=off -fno-math-errno -fno-builtin-sin -fno-builtin-cos -fno-strict-aliasing
+LANGUAGE := -std=c11 -D_GNU_SOURCE -DSB_VERSION='"$(VERSION)"' -I. -fopenmp
+COMPILE = $(CC) $(LANGUAGE) -fPIC -fvisibility=hidden $(WARNINGS) $(CPPFLAGS) $(CFLAGS) $(EXACT)
+LINK = $(CC) -fopenmp $(CFLAGS) $(LDFLAGS)
+
+# One entry per row of core/isa/isas.def.
+ARCH ?= $(firstword $(subst -, ,$(shell $(CC) -dumpmachine 2>/dev/null || uname -m)))
+ISAS := portable $(if $(filter x86_64,$(ARCH)),avx2) $(if $(filter aarch64,$(ARCH)),neon)
+ISA_FLAGS_avx2 := -mavx2 -mfma -mf16c -mbmi2
+isa_flags = -DSB_ISA=$1 -DSB_ISA_HEADER='"core/isa/$1.h"' $(ISA_FLAGS_$1)
+
+sources_in = $(sort $(shell find $1 -name '*.c'))
+objects_of = $(patsubst %.c,$(BUILD)/%.o,$1)
+KERNEL_SOURCES := $(call sources_in,core/kernels)
+CORE_OBJECTS := $(call objects_of,$(filter-out $(KERNEL_SOURCES),$(call sources_in,core))) \
+                $(foreach isa,$(ISAS),$(KERNEL_SOURCES:%.c=$(BUILD)/$(isa)/%.o))
+API_OBJECTS := $(call objects_of,$(call sources_in,api))
+SERVER_OBJECTS := $(call objects_of,$(call sources_in,server))
+
+all: $(BUILD)/seedbed $(BUILD)/libseedbed.a $(BUILD)/libseedbed.so
+
+run: $(BUILD)/seedbed
+	$(BUILD)/seedbed serve $(ARGS)
+
+clean:
+	rm -rf $(BUILD)
+
+build-packages:
+	@$(NEED) $(BUILD_PACKAGES)
+
+$(BUILD)/seedbed: $(SERVER_OBJECTS) $(API_OBJECTS) $(CORE_OBJECTS)
+	$(LINK) $^ -o $@ $(SERVER_LIBS) $(API_LIBS) -lm
+
+$(BUILD)/libseedbed.a: $(CORE_OBJECTS)
+	rm -f $@
+	$(AR) rcs $@ $^
+
+$(BUILD)/libseedbed.so: $(CORE_OBJECTS)
+	$(LINK) -shared -Wl,-soname,libseedbed.so.1 $^ -o $@ -lm
+
+$(BUILD)/%.o: %.c Makefile | build-packages
+	@mkdir -p $(@D)
+	@echo "cc $<"
+	@$(COMPILE) -MMD -MP -c $< -o $@
+
+define kernel_rule
+$(BUILD)/$1/%.o: %.c Makefile | build-packages
+	@mkdir -p $$(@D)
+	@echo "cc $$< ($1)"
+	@$$(COMPILE) $$(call isa_flags,$1) -MMD -MP -c $$< -o $$@
+endef
+$(foreach isa,$(ISAS),$(eval $(call kernel_rule,$(isa))))
+
+# A virtual environment per file of tests/requirements.
+.PRECIOUS: $(VENVS)/%/ready
+$(VENVS)/%/ready: tests/requirements/%.txt
+	@$(NEED) python3 python3-venv
+	$(PYTHON) -m venv $(@D)
+	$(@D)/bin/pip install --quiet --disable-pip-version-check -r $<
+	@touch $@
+
+include $(sort $(wildcard */*.mk tests/*/*.mk))
+-include $(shell find $(BUILD) -name '*.d' -type f 2>/dev/null)

@@ -1,0 +1,22 @@
+/* Philox4x32-10 (Salmon, Moraes, Dror and Shaw, 2011). */
+#ifndef SB_GENERATORS_PHILOX_H
+#define SB_GENERATORS_PHILOX_H
+
+#include "core/engine.h"
+#include "core/isa/dispatch.h"
+
+#define SB_PHILOX_MULTIPLIER_0 0xD2511F53U
+#define SB_PHILOX_MULTIPLIER_1 0xCD9E8D57U
+#define SB_PHILOX_KEY_STEP_0 0x9E3779B9U
+#define SB_PHILOX_KEY_STEP_1 0xBB67AE85U
+#define SB_PHILOX_ROUNDS 10
+
+/* The counter is (block, stream), low words first. */
+void sb_philox_block(uint64_t key, uint64_t stream, uint64_t block, uint32_t words[4]);
+
+/* The four words of block `base + q`, for each q of `quads`. */
+SB_DECLARE_KERNEL(void, sb_philox_words,
+                  (uint64_t key, uint64_t stream, uint64_t base, const sb_quads *quads,
+                   uint32_t *words))
+
+#endif

@@ -1,0 +1,84 @@
+/* The primitives of vector.h that any compiler turns into good code for four lanes. */
+typedef float half_vf32 __attribute__((vector_size(8)));
+typedef int32_t half_vi32 __attribute__((vector_size(8)));
+typedef uint32_t half_vu32 __attribute__((vector_size(8)));
+typedef uint16_t half_vu16 __attribute__((vector_size(8)));
+typedef uint8_t quarter_vu8 __attribute__((vector_size(4)));
+
+SB_INLINE vf32 v_min_f32(vf32 a, vf32 b) {
+    return v_select_f32(a < b, a, b);
+}
+SB_INLINE vf32 v_max_f32(vf32 a, vf32 b) {
+    return v_select_f32(a > b, a, b);
+}
+SB_INLINE vf64 v_min_f64(vf64 a, vf64 b) {
+    return v_select_f64(a < b, a, b);
+}
+SB_INLINE vf64 v_max_f64(vf64 a, vf64 b) {
+    return v_select_f64(a > b, a, b);
+}
+
+SB_INLINE vf32 v_select_negative(vu32 sign, vf32 a, vf32 b) {
+    return v_select_f32((vi32)sign >> 31, a, b);
+}
+
+SB_INLINE unsigned v_mask_bits(vi32 mask) {
+    vu32 bits = (vu32)mask >> 31;
+    return bits[0] | bits[1] << 1 | bits[2] << 2 | bits[3] << 3;
+}
+
+SB_INLINE v_pair v_unzip(vu32 a, vu32 b) {
+    return (v_pair){{a[0], a[2], b[0], b[2]}, {a[1], a[3], b[1], b[3]}};
+}
+
+SB_INLINE v_pair v_zip(vu32 even, vu32 odd) {
+    return (v_pair){{even[0], odd[0], even[1], odd[1]}, {even[2], odd[2], even[3], odd[3]}};
+}
+
+SB_INLINE vu32 v_mix(vu32 v) {
+    return v;
+}
+
+SB_INLINE void v_store_quads(uint32_t *out, vu32 a, vu32 b, vu32 c, vu32 d) {
+    v_pair ac = v_zip(a, c);
+    v_pair bd = v_zip(b, d);
+    v_pair early = v_zip(ac.first, bd.first);
+    v_pair late = v_zip(ac.second, bd.second);
+    v_store_u32(out, early.first);
+    v_store_u32(out + 4, early.second);
+    v_store_u32(out + 8, late.first);
+    v_store_u32(out + 12, late.second);
+}
+
+SB_INLINE vf64 v_load_i32_as_f64(const void *from) {
+    half_vi32 loaded;
+    memcpy(&loaded, from, sizeof loaded);
+    return __builtin_convertvector(loaded, vf64);
+}
+
+SB_INLINE vu64 v_load_u32_as_u64(const void *from) {
+    half_vu32 loaded;
+    memcpy(&loaded, from, sizeof loaded);
+    return __builtin_convertvector(loaded, vu64);
+}
+
+SB_INLINE vf64 v_load_f32_as_f64(const float *from) {
+    half_vf32 loaded;
+    memcpy(&loaded, from, sizeof loaded);
+    return __builtin_convertvector(loaded, vf64);
+}
+
+SB_INLINE void v_store_f64_as_f32(float *to, vf64 value) {
+    half_vf32 narrow = __builtin_convertvector(value, half_vf32);
+    memcpy(to, &narrow, sizeof narrow);
+}
+
+SB_INLINE void v_store_low16(void *to, vu32 value) {
+    half_vu16 narrow = __builtin_convertvector(value, half_vu16);
+    memcpy(to, &narrow, sizeof narrow);
+}
+
+SB_INLINE void v_store_low8(void *to, vu32 value) {
+    quarter_vu8 narrow = __builtin_convertvector(value, quarter_vu8);
+    memcpy(to, &narrow, sizeof narrow);
+}

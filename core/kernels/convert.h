@@ -1,0 +1,18 @@
+/* Writing a tile of working values in the output's dtype. Any `count` is allowed. */
+#ifndef SB_KERNELS_CONVERT_H
+#define SB_KERNELS_CONVERT_H
+
+#include "core/dtype.h"
+#include "core/isa/dispatch.h"
+
+/* To a float type of at most 32 bits, rounding to nearest even. The 16-bit types keep NaN and
+ * overflow to infinity; values for the 8-bit types must lie in their finite range. */
+SB_DECLARE_KERNEL(void, sb_store_floats,
+                  (const sb_dtype *dtype, const float *values, size_t count, void *out))
+
+/* `base + offsets[i]`, wrapping, to an integer type or bool. */
+SB_DECLARE_KERNEL(void, sb_store_integers,
+                  (const sb_dtype *dtype, uint64_t base, const uint32_t *offsets, size_t count,
+                   void *out))
+
+#endif

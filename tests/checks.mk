@@ -1,0 +1,41 @@
+# `make test`: the linters, then pytest on the real binary. Other *.mk files add their own
+# prerequisites to `test-tools` (things that pytest needs) and to `test` (further checks).
+.PHONY: test test-tools pytest lint lint-c lint-python format
+
+TEST_BIN := $(VENVS)/test/bin
+C_FILES = $(shell find core api server tests -name '*.[ch]')
+TYPED_PYTHON = $(shell find core api server docker tests -name '*.py' \
+                 -not -name 'test_*' -not -name conftest.py -not -path '*/build/*' 2>/dev/null)
+
+test: lint pytest
+
+test-tools: all $(VENVS)/test/ready
+
+pytest: test-tools
+	SEEDBED_BINARY=$(abspath $(BUILD)/seedbed) $(TEST_BIN)/pytest -q -n 2 $(PYTEST_ARGS)
+
+lint: lint-c lint-python
+
+# Kernels are linted as the host's fastest instruction set builds them.
+$(BUILD)/tidy/%.ok: %.c $(filter %.h,$(C_FILES)) .clang-tidy | build-packages lint-packages
+	@mkdir -p $(@D)
+	@echo "clang-tidy $<"
+	@clang-tidy --quiet $< -- $(LANGUAGE) $(if $(findstring kernels/,$<), \
+	    $(call isa_flags,$(lastword $(ISAS)))) 2>$@.log || { cat $@.log; false; }
+	@touch $@
+
+.PHONY: lint-packages
+lint-packages:
+	@$(NEED) clang-format clang-tidy libomp-dev
+
+lint-c: $(patsubst %.c,$(BUILD)/tidy/%.ok,$(filter %.c,$(C_FILES))) | lint-packages
+	@clang-format --dry-run --Werror $(C_FILES)
+
+lint-python: $(VENVS)/test/ready
+	$(TEST_BIN)/ruff check .
+	$(TEST_BIN)/ruff format --check .
+	@MYPYPATH=tests $(TEST_BIN)/mypy $(TYPED_PYTHON)
+
+format: $(VENVS)/test/ready | lint-packages
+	clang-format -i $(C_FILES)
+	$(TEST_BIN)/ruff format .
