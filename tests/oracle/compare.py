@@ -1,0 +1,90 @@
+"""Compare seedbed with a real framework on fresh random requests."""
+
+import argparse
+import http.client
+import os
+import random
+import subprocess
+import sys
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from oracles import Oracle, Request, load, to_json
+
+DEFAULT_BINARY = Path(__file__).resolve().parents[2] / "build" / "seedbed"
+MISMATCHES_SHOWN = 10
+
+
+@contextmanager
+def serving(binary: Path, isa: str) -> Iterator[str]:
+    """Runs the server on a free loopback port, and yields its HOST:PORT."""
+    command = [os.fspath(binary), "serve", "--host", "127.0.0.1", "--port", "0", "--isa", isa]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
+        try:
+            assert process.stdout
+            line = process.stdout.readline()
+            if not line.startswith("listening on http://"):
+                sys.exit(f"{binary} did not start")
+            yield line.split("//")[1].strip()
+        finally:
+            process.terminate()
+
+
+def difference(address: str, request: Request, expected: bytes) -> str | None:
+    with closing(http.client.HTTPConnection(address, timeout=300)) as connection:
+        connection.request("POST", "/v1/tensor", to_json(request))
+        response = connection.getresponse()
+        body = response.read()
+    if response.status != 200:
+        return f"refused with {response.status}: {body.decode(errors='replace')}"
+    if len(body) != len(expected):
+        return f"{len(body)} bytes, not {len(expected)}"
+    if body == expected:
+        return None
+    wrong = [
+        i for i, (ours, theirs) in enumerate(zip(body, expected, strict=True)) if ours != theirs
+    ]
+    start = wrong[0] // 8 * 8
+    return (
+        f"{len(wrong)} of {len(body)} bytes differ; from byte {start}: "
+        f"{body[start : start + 16].hex()}, not {expected[start : start + 16].hex()}"
+    )
+
+
+def count_mismatches(oracle: Oracle, engine: str, address: str, count: int, seed: int) -> int:
+    rng = random.Random(f"{engine} {seed}")
+    mismatches = size = 0
+    for _ in range(count):
+        request = oracle.random_request(engine, rng)
+        expected, call = oracle.run(request)
+        size += len(expected)
+        if fault := difference(address, request, expected):
+            mismatches += 1
+            if mismatches <= MISMATCHES_SHOWN:
+                print(f"MISMATCH {to_json(request)}\n  {call}\n  {fault}", flush=True)
+    print(f"{engine}: {count} requests, {size} bytes, {mismatches} mismatches", flush=True)
+    return mismatches
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("venv", help="the VENV of a VENV_oracle.py beside this file")
+    parser.add_argument("--count", type=int, default=1000, help="requests per engine")
+    parser.add_argument("--seed", type=int, default=random.randrange(2**32), help="repeats a run")
+    parser.add_argument("--isa", default="auto")
+    parser.add_argument("--binary", type=Path, default=DEFAULT_BINARY)
+    args = parser.parse_args()
+    if args.count < 1:
+        parser.error("--count must be at least 1")
+    print(f"{args.venv}: seed {args.seed}", flush=True)
+    with serving(args.binary, args.isa) as address:
+        oracle = load(args.venv)
+        counts = [
+            count_mismatches(oracle, e, address, args.count, args.seed) for e in oracle.ENGINES
+        ]
+    return 1 if any(counts) else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

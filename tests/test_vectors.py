@@ -1,0 +1,70 @@
+"""Replays the vectors recorded from the real frameworks, under every instruction set."""
+
+import hashlib
+import json
+
+import pytest
+from harness import ROOT
+
+VECTORS = {
+    path.stem: [json.loads(line) for line in path.read_text().splitlines()]
+    for path in sorted((ROOT / "tests" / "vectors").glob("*.jsonl"))
+}
+
+
+def inferred(server, request):
+    answer = server.post("/v1/infer", request)
+    assert answer.status == 200, (request, answer.body)
+    return answer.json()
+
+
+def uses_libm(server, vector):
+    return inferred(server, vector["request"]).get("libm", False)
+
+
+def mismatches(server, vectors):
+    faults = []
+    for vector in vectors:
+        answer = server.post("/v1/tensor", vector["request"])
+        got = (answer.status, len(answer.body), hashlib.sha256(answer.body).hexdigest())
+        if got != (200, vector["bytes"], vector["sha256"]):
+            start = answer.body[:32].hex() if answer.status == 200 else answer.body
+            faults.append(f"{vector['request']}: begins {start}, expected {vector.get('head')}")
+    return faults
+
+
+@pytest.mark.parametrize("engine", VECTORS)
+def test_vectors_that_hold_on_every_host(isa_server, engine):
+    exact = [vector for vector in VECTORS[engine] if not uses_libm(isa_server, vector)]
+    assert exact
+    assert mismatches(isa_server, exact) == []
+
+
+def test_vectors_that_depend_on_libm(isa_server):
+    every = [vector for vectors in VECTORS.values() for vector in vectors]
+    dependent = [vector for vector in every if uses_libm(isa_server, vector)]
+    assert dependent
+    if not isa_server.get("/v1/engines").json()["libm"]["matches_reference"]:
+        pytest.skip(f"{len(dependent)} vectors need the reference libm, and this host's differs")
+    assert mismatches(isa_server, dependent) == []
+
+
+def test_every_op_and_dtype_on_offer_has_a_vector(server):
+    offered, recorded = set(), set()
+    for engine in server.get("/v1/engines").json()["engines"]:
+        name = engine["name"]
+        if name == "philox":
+            continue
+        calls = {
+            (row["op"], dtype): row["call"] for row in engine["ops"] for dtype in row["dtypes"]
+        }
+        for (op, dtype), call in calls.items():
+            if op != "standard_normal" or call != calls.get(("normal", dtype)):
+                offered.add((name, op, dtype))
+        for vector in VECTORS.get(name, []):
+            request = vector["request"]
+            assert request["engine"] == name
+            if vector["bytes"]:
+                recorded.add((name, request["op"], inferred(server, request)["dtype"]))
+    assert offered
+    assert sorted(offered - recorded) == []
