@@ -48,14 +48,16 @@ build-packages:
 	@$(NEED) $(BUILD_PACKAGES)
 
 $(BUILD)/seedbed: $(SERVER_OBJECTS) $(API_OBJECTS) $(CORE_OBJECTS)
-	$(LINK) $^ -o $@ $(SERVER_LIBS) $(API_LIBS) -lm
+	@echo "link $@"
+	@$(LINK) $^ -o $@ $(SERVER_LIBS) $(API_LIBS) -lm
 
 $(BUILD)/libseedbed.a: $(CORE_OBJECTS)
-	rm -f $@
-	$(AR) rcs $@ $^
+	@rm -f $@
+	@$(AR) rcs $@ $^
 
 $(BUILD)/libseedbed.so: $(CORE_OBJECTS)
-	$(LINK) -shared -Wl,-soname,libseedbed.so.1 $^ -o $@ -lm
+	@echo "link $@"
+	@$(LINK) -shared -Wl,-soname,libseedbed.so.1 $^ -o $@ -lm
 
 $(BUILD)/%.o: %.c Makefile | build-packages
 	@mkdir -p $(@D)

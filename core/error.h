@@ -20,7 +20,7 @@ bool sb_fail_within(sb_error *error, const char *format, ...) SB_PRINTF(2);
 
 /* A short text returned by value, for use as an argument: sb_real_text(x).text. */
 typedef struct {
-    char text[400];
+    char text[SB_MAX_RANK * 21 + 2]; /* holds any shape */
 } sb_phrase;
 
 __extension__ typedef __int128 sb_int128;

@@ -35,6 +35,9 @@ extern const sb_op sb_ops[SB_OP_COUNT];
 
 const sb_op *sb_op_find(const char *spelling, sb_error *error);
 
+/* The attribute's other spelling, or "". */
+const char *sb_op_attr_alias(const sb_op_attr *attr);
+
 /* NULL if the op has no such attribute. */
 const sb_op_attr *sb_op_attr_find(const sb_op *op, const char *spelling);
 

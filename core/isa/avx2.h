@@ -34,6 +34,15 @@ SB_INLINE unsigned v_mask_bits(vi32 mask) {
     return (unsigned)_mm256_movemask_ps((__m256)mask);
 }
 
+SB_INLINE unsigned v_mask_bits_64(vi64 mask) {
+    return (unsigned)_mm256_movemask_pd((__m256d)mask);
+}
+
+SB_INLINE void v_store_pairs_f64(double *out, vf64 a, vf64 b) {
+    _mm256_storeu2_m128d(out + 4, out, _mm256_unpacklo_pd(a, b));
+    _mm256_storeu2_m128d(out + 6, out + 2, _mm256_unpackhi_pd(a, b));
+}
+
 SB_INLINE v_pair v_unzip(vu32 a, vu32 b) {
     return (v_pair){(vu32)_mm256_shuffle_ps((__m256)a, (__m256)b, 0x88),
                     (vu32)_mm256_shuffle_ps((__m256)a, (__m256)b, 0xDD)};

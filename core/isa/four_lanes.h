@@ -27,6 +27,16 @@ SB_INLINE unsigned v_mask_bits(vi32 mask) {
     return bits[0] | bits[1] << 1 | bits[2] << 2 | bits[3] << 3;
 }
 
+SB_INLINE unsigned v_mask_bits_64(vi64 mask) {
+    vu64 bits = (vu64)mask >> 63;
+    return (unsigned)(bits[0] | bits[1] << 1);
+}
+
+SB_INLINE void v_store_pairs_f64(double *out, vf64 a, vf64 b) {
+    v_store_f64(out, (vf64){a[0], b[0]});
+    v_store_f64(out + 2, (vf64){a[1], b[1]});
+}
+
 SB_INLINE v_pair v_unzip(vu32 a, vu32 b) {
     return (v_pair){{a[0], a[2], b[0], b[2]}, {a[1], a[3], b[1], b[3]}};
 }

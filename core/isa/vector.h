@@ -6,6 +6,8 @@
  *   v_min_f32(a, b) = a < b ? a : b, v_max_f32(a, b) = a > b ? a : b, and the same for f64
  *   v_select_negative(sign, a, b)    a where the sign bit is set, else b
  *   v_mask_bits(mask)                bit i is the top bit of 32-bit lane i
+ *   v_mask_bits_64(mask)             the same for 64-bit lanes
+ *   v_store_pairs_f64(out, a, b)     writes a0 b0 a1 b1 ...
  *   v_multiply_wide(a, b)            64-bit products of 32-bit lanes, in the order of v_mix
  *   v_mix(v)                         a reordering of lanes that undoes itself
  *   v_unzip(a, b)                    even and odd lanes, in an order that only v_zip need know

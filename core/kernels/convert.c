@@ -1,5 +1,6 @@
 #include "core/kernels/convert.h"
 
+#include "core/engine.h"
 #include "core/isa/vector.h"
 
 /* Runs `store` over whole vectors of 32-bit inputs, then over a padded copy of the rest. */
@@ -42,6 +43,26 @@ void SB_HERE(sb_store_floats)(const sb_dtype *dtype, const float *values, size_t
     } else {
         STORE_ALL(values, count, out, 1,
                   v_store_low8(to, float8_code(v_load_u32(from), fraction_bits, bias)));
+    }
+}
+
+void SB_HERE(sb_store_doubles)(const sb_dtype *dtype, const double *values, size_t count,
+                               void *out) {
+    if (dtype->id == SB_FLOAT64) {
+        memmove(out, values, count * sizeof *values);
+        return;
+    }
+    SB_ALIGNED float tile[SB_TILE];
+    float *narrow = dtype->id == SB_FLOAT32 ? out : tile;
+    size_t i = 0;
+    for (; i + SB_LANES_64 <= count; i += SB_LANES_64) {
+        v_store_f64_as_f32(narrow + i, v_load_f64(values + i));
+    }
+    for (; i < count; i++) {
+        narrow[i] = (float)values[i];
+    }
+    if (narrow == tile) {
+        SB_HERE(sb_store_floats)(dtype, tile, count, out);
     }
 }
 

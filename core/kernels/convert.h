@@ -10,6 +10,11 @@
 SB_DECLARE_KERNEL(void, sb_store_floats,
                   (const sb_dtype *dtype, const float *values, size_t count, void *out))
 
+/* The same from float64, to any float type, through float32 for the narrower ones. `count` is at
+ * most SB_TILE. */
+SB_DECLARE_KERNEL(void, sb_store_doubles,
+                  (const sb_dtype *dtype, const double *values, size_t count, void *out))
+
 /* `base + offsets[i]`, wrapping, to an integer type or bool. */
 SB_DECLARE_KERNEL(void, sb_store_integers,
                   (const sb_dtype *dtype, uint64_t base, const uint32_t *offsets, size_t count,

@@ -1,0 +1,50 @@
+#include "core/isa/dispatch.h"
+
+#include "core/spelling.h"
+
+#ifdef __x86_64__
+#include <cpuid.h>
+
+/* The builtin also checks that the system saves the wide registers, but Clang's lacks F16C. */
+static bool cpu_has_avx2(void) {
+    unsigned eax, ebx, ecx, edx;
+    __builtin_cpu_init();
+    return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
+           __builtin_cpu_supports("bmi2") && __get_cpuid(1, &eax, &ebx, &ecx, &edx) &&
+           (ecx & bit_F16C);
+}
+#endif
+
+#define NAME_ENTRY(isa, runs, unused) #isa,
+#define RUNS_ENTRY(isa, runs, unused) runs,
+
+static const char *const names[] = {SB_ISAS(NAME_ENTRY, 0)};
+
+size_t sb_active_isa;
+
+bool sb_isa_select(const char *name, sb_error *error) {
+    const bool runs[] = {SB_ISAS(RUNS_ENTRY, 0)};
+    sb_choices choices = {.given = name};
+    sb_choices_add(&choices, "auto");
+    for (size_t isa = SB_COUNT_OF(names); isa-- > 0;) {
+        if (!runs[isa]) {
+            continue;
+        }
+        if (sb_spelled_as(name, "auto") || sb_spelled_as(name, names[isa])) {
+            sb_active_isa = isa;
+            return true;
+        }
+        sb_choices_add(&choices, names[isa]);
+    }
+    return sb_fail(error, "isa", "this machine cannot run instruction set \"%.80s\". Allowed: %s",
+                   name, choices.all.text);
+}
+
+const char *sb_isa_name(void) {
+    return names[sb_active_isa];
+}
+
+__attribute__((constructor)) static void select_best(void) {
+    sb_error unused;
+    sb_isa_select("auto", &unused);
+}

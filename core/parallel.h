@@ -1,0 +1,12 @@
+/* Filling from a random-access sampler: runs, tiles and threads. */
+#ifndef SB_PARALLEL_H
+#define SB_PARALLEL_H
+
+#include "core/plan.h"
+
+/* One thread below 16K elements, at most four up to 128K, then all. */
+int sb_team_size(size_t count, int threads);
+
+void sb_fill_parallel(const sb_plan *plan, uint64_t first, size_t count, void *out, int threads);
+
+#endif
