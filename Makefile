@@ -17,7 +17,9 @@ SERVER_LIBS ?= -lmicrohttpd -luv
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla \
             $(if $(WERROR),-Werror)
 # These come last, so that CFLAGS cannot undo them: fusing, or merging sin and cos, changes bits.
-EXACT := -ffp-contract=off -fno-math-errno -fno-builtin-sin -fno-builtin-cos -fno-strict-aliasing
+# GCC 12's straight-line vectoriser drops the rounding from two neighbouring (double)(float)x.
+EXACT := -ffp-contract=off -fno-math-errno -fno-builtin-sin -fno-builtin-cos -fno-strict-aliasing \
+         -fno-tree-slp-vectorize
 LANGUAGE := -std=c11 -D_GNU_SOURCE -DSB_VERSION='"$(VERSION)"' -I. -fopenmp
 COMPILE = $(CC) $(LANGUAGE) -fPIC -fvisibility=hidden $(WARNINGS) $(CPPFLAGS) $(CFLAGS) $(EXACT)
 LINK = $(CC) -fopenmp $(CFLAGS) $(LDFLAGS)
