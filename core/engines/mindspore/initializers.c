@@ -1,0 +1,141 @@
+#include "core/engines/mindspore/initializers.h"
+
+#include "core/distributions/libstdcxx.h"
+#include "core/engines/mindspore/erfc_inverse.h"
+#include "core/generators/mt19937.h"
+#include "core/generators/philox.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+/* MindSpore writes these as 3.1415926f, 1.4142135f and 1e-7f. Its pi is not the nearest float. */
+#define PI 0x1.921fb4p1
+#define ROOT_TWO 0x1.6a09e6p0
+#define LEAST_UNIT 0x1.ad7f2ap-24
+
+/* The seeds before the one asked for are replayed while the request is checked. */
+#define MOST_INITIALIZERS 100000
+
+typedef struct {
+    uint64_t key;
+    double low, span; /* of the values, or of the truncated normal's CDF */
+    double mean, std;
+} initializer;
+
+/* After set_seed, each tensor takes np.random.randint(1, 2**63) from NumPy's legacy generator. */
+static uint64_t nth_key(uint32_t seed, uint64_t index) {
+    sb_mt19937 numpy;
+    sb_mt19937_seed(&numpy, seed);
+    uint64_t offset = 0;
+    for (uint64_t drawn = 0; drawn <= index; drawn += offset != INT64_MAX) {
+        offset = sb_mt19937_next64(&numpy) & INT64_MAX;
+    }
+    return offset + 1;
+}
+
+static bool find_key(const sb_draw *draw, uint64_t *key, sb_error *error) {
+    if (draw->key_path_count == 0) {
+        *key = draw->seed;
+        return true;
+    }
+    const sb_key_step *step = draw->key_path;
+    if (draw->key_path_count > 1 || step->kind != SB_KEY_INITIALIZER) {
+        return sb_fail(error, "key_path",
+                       "mindspore takes one step, [{\"initializer\":k}]: the k-th tensor "
+                       "initialised after set_seed, from 0");
+    }
+    if (step->index >= MOST_INITIALIZERS) {
+        return sb_fail(error, "key_path", "initializer must be below the limit of %d; got %" PRIu64,
+                       MOST_INITIALIZERS, step->index);
+    }
+    if (draw->seed > UINT32_MAX) {
+        return sb_fail(error, "seed",
+                       "with key_path the seed is that of set_seed, which takes 0 to 4294967295; "
+                       "got %" PRIu64,
+                       draw->seed);
+    }
+    *key = nth_key((uint32_t)draw->seed, step->index);
+    return true;
+}
+
+bool sb_mindspore_prepare_uniform(sb_draw *draw, sb_error *error) {
+    initializer *init = SB_PARAMS(initializer, draw);
+    init->low = sb_attr_f32(draw, SB_LOW);
+    init->span = sb_attr_f32(draw, SB_HIGH) - init->low;
+    return sb_check_finite_f32(draw, SB_LOW, SB_HIGH, error) && find_key(draw, &init->key, error);
+}
+
+bool sb_mindspore_prepare_normal(sb_draw *draw, sb_error *error) {
+    if (draw->key_path_count > 0 && draw->attr[SB_STD] < 0) {
+        return sb_fail_attr(error, draw, SB_STD, "at least 0 for MindSpore's initializer classes");
+    }
+    initializer *init = SB_PARAMS(initializer, draw);
+    init->mean = sb_attr_f32(draw, SB_MEAN);
+    init->std = sb_attr_f32(draw, SB_STD);
+    return sb_check_finite_f32(draw, SB_MEAN, SB_STD, error) && find_key(draw, &init->key, error);
+}
+
+static double cdf(const initializer *init, double bound) {
+    return erfc(-((bound - init->mean) / init->std / ROOT_TWO)) / 2;
+}
+
+bool sb_mindspore_prepare_truncated(sb_draw *draw, sb_error *error) {
+    if (sb_attr_f32(draw, SB_STD) <= 0) {
+        return sb_fail_attr(error, draw, SB_STD, "above 0 as a float32");
+    }
+    if (!sb_mindspore_prepare_normal(draw, error)) {
+        return false;
+    }
+    initializer *init = SB_PARAMS(initializer, draw);
+    init->low = cdf(init, sb_attr_f32(draw, SB_LOW));
+    init->span = cdf(init, sb_attr_f32(draw, SB_HIGH)) - init->low;
+    return true;
+}
+
+/* The key is also the upper half of the counter. Returns the number of words. */
+static size_t draw_words(const initializer *init, const sb_quads *quads, uint32_t *words) {
+    SB_KERNEL(sb_philox_words)(init->key, init->key, 0, quads, words);
+    return 4 * quads->count;
+}
+
+void sb_mindspore_fill_uniform(const sb_draw *draw, const sb_quads *quads, void *out) {
+    const initializer *init = SB_PARAMS(const initializer, draw);
+    uint32_t words[SB_TILE];
+    size_t count = draw_words(init, quads, words);
+    SB_KERNEL(sb_mindspore_spread)(init->low, init->span, words, count, out);
+}
+
+static double positive_unit(uint32_t word) {
+    double unit = (word & 0x7FFFFF) * 0x1p-23;
+    return SB_MAX(unit, LEAST_UNIT);
+}
+
+/* Box-Muller. The logarithms go first, so that calls which do not wait on each other overlap. */
+void sb_mindspore_fill_normal(const sb_draw *draw, const sb_quads *quads, void *out) {
+    const initializer *init = SB_PARAMS(const initializer, draw);
+    uint32_t words[SB_TILE];
+    size_t pairs = draw_words(init, quads, words) / 2;
+    double radii[SB_TILE / 2];
+    for (size_t i = 0; i < pairs; i++) {
+        radii[i] = sqrt(-2 * log(positive_unit(words[2 * i]))) * init->std;
+    }
+    float *values = out;
+    for (size_t i = 0; i < pairs; i++) {
+        double sine, cosine;
+        sincos(2 * PI * positive_unit(words[2 * i + 1]), &sine, &cosine);
+        values[2 * i] = (float)(init->mean + radii[i] * cosine);
+        values[2 * i + 1] = (float)(init->mean + radii[i] * sine);
+    }
+}
+
+void sb_mindspore_fill_truncated(const sb_draw *draw, const sb_quads *quads, void *out) {
+    const initializer *init = SB_PARAMS(const initializer, draw);
+    uint32_t words[SB_TILE];
+    size_t count = draw_words(init, quads, words);
+    float *values = out;
+    for (size_t i = 0; i < count; i++) {
+        double p = init->low + words[i] * 0x1p-32 * init->span;
+        double z = -sb_mindspore_erfc_inverse(2 * p) * ROOT_TWO;
+        values[i] = (float)(init->mean + z * init->std);
+    }
+}
