@@ -8,10 +8,8 @@
 #include <inttypes.h>
 #include <math.h>
 
-/* MindSpore writes these as 3.1415926f, 1.4142135f and 1e-7f. Its pi is not the nearest float. */
-#define PI 0x1.921fb4p1
+/* MindSpore writes it as 1.4142135f. */
 #define ROOT_TWO 0x1.6a09e6p0
-#define LEAST_UNIT 0x1.ad7f2ap-24
 
 /* The seeds before the one asked for are replayed while the request is checked. */
 #define MOST_INITIALIZERS 100000
@@ -102,30 +100,14 @@ void sb_mindspore_fill_uniform(const sb_draw *draw, const sb_quads *quads, void 
     const initializer *init = SB_PARAMS(const initializer, draw);
     uint32_t words[SB_TILE];
     size_t count = draw_words(init, quads, words);
-    SB_KERNEL(sb_mindspore_spread)(init->low, init->span, words, count, out);
+    SB_KERNEL(sb_mindspore_uniform)(init->low, init->span, words, count, out);
 }
 
-static double positive_unit(uint32_t word) {
-    double unit = (word & 0x7FFFFF) * 0x1p-23;
-    return SB_MAX(unit, LEAST_UNIT);
-}
-
-/* Box-Muller. The logarithms go first, so that calls which do not wait on each other overlap. */
 void sb_mindspore_fill_normal(const sb_draw *draw, const sb_quads *quads, void *out) {
     const initializer *init = SB_PARAMS(const initializer, draw);
     uint32_t words[SB_TILE];
-    size_t pairs = draw_words(init, quads, words) / 2;
-    double radii[SB_TILE / 2];
-    for (size_t i = 0; i < pairs; i++) {
-        radii[i] = sqrt(-2 * log(positive_unit(words[2 * i]))) * init->std;
-    }
-    float *values = out;
-    for (size_t i = 0; i < pairs; i++) {
-        double sine, cosine;
-        sincos(2 * PI * positive_unit(words[2 * i + 1]), &sine, &cosine);
-        values[2 * i] = (float)(init->mean + radii[i] * cosine);
-        values[2 * i + 1] = (float)(init->mean + radii[i] * sine);
-    }
+    size_t count = draw_words(init, quads, words);
+    SB_KERNEL(sb_mindspore_normal)(init->mean, init->std, words, count, out);
 }
 
 void sb_mindspore_fill_truncated(const sb_draw *draw, const sb_quads *quads, void *out) {

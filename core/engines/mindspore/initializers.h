@@ -14,8 +14,10 @@ void sb_mindspore_fill_uniform(const sb_draw *draw, const sb_quads *quads, void 
 void sb_mindspore_fill_normal(const sb_draw *draw, const sb_quads *quads, void *out);
 void sb_mindspore_fill_truncated(const sb_draw *draw, const sb_quads *quads, void *out);
 
-/* span * (word / 2^32) + low, for whole vectors. */
-SB_DECLARE_KERNEL(void, sb_mindspore_spread,
+/* From the words of whole batches of quads. */
+SB_DECLARE_KERNEL(void, sb_mindspore_uniform,
                   (double low, double span, const uint32_t *words, size_t count, float *out))
+SB_DECLARE_KERNEL(void, sb_mindspore_normal,
+                  (double mean, double std, const uint32_t *words, size_t count, float *out))
 
 #endif
