@@ -90,8 +90,7 @@ const sb_engine sb_engine_onnxruntime = {
     .stream_version = 1,
     .samplers = samplers,
     .sampler_count = SB_COUNT_OF(samplers),
-    .why_not = {[SB_OP_BERNOULLI] = "ONNX Runtime's Bernoulli is inverted: it gives 1 with "
-                                    "probability 1 - p. It equals uniform > p"},
+    .why_not = {[SB_OP_BERNOULLI] = "its own is inverted, and gives 1 with probability 1 - p"},
     .generator_size = sizeof(sb_minstd),
     .seed_generator = seed_generator,
 };

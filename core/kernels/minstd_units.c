@@ -48,6 +48,7 @@ void SB_HERE(sb_minstd_units_f64)(void *generator, size_t count, void *units) {
 #pragma omp simd
     for (size_t i = 0; i < count; i++) {
         /* No two consecutive words are large enough to round to 1. */
+        // NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): it loses 2 * count
         double low = (int32_t)words[2 * i] - 1, high = (int32_t)words[2 * i + 1] - 1;
         out[i] = (low + high * range) / (range * range);
     }

@@ -175,7 +175,7 @@ static const sb_sampler samplers[] = {
         .default_dtype = SB_FLOAT32,
         .libm_dtypes = SB_WIDE_FLOATS | SB_HALF_FLOATS,
         .slice_cost = SB_SLICE_REPLAY,
-        .call = "paddle.empty({shape}, '{dtype}').normal_({mean}, {std})",
+        .call = "paddle.tensor.random.gaussian({shape}, {mean}, {std}, dtype='{dtype}')",
         .note = "paddle.normal and paddle.randn give the same.",
         .prepare = sb_cxx_prepare_normal,
         .next = next_normal,
@@ -200,7 +200,7 @@ static const sb_sampler samplers[] = {
         .default_dtype = SB_FLOAT32,
         .libm_dtypes = SB_WIDE_FLOATS | SB_ONLY(FLOAT16),
         .slice_cost = SB_SLICE_REPLAY,
-        .call = "paddle.empty({shape}, '{dtype}').log_normal_({mean}, {std})",
+        .call = "paddle.tensor.random.gaussian({shape}, {mean}, {std}, dtype='{dtype}').exp()",
         .note = "paddle.log_normal gives the same. The last few elements take another exp, so a "
                 "shorter tensor is not a prefix of a longer one.",
         .prepare = sb_cxx_prepare_normal,
