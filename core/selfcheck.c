@@ -30,6 +30,11 @@ static const known_answer known_answers[] = {
     {"philox", "randint", "int64", 0xCE6F51FA1D92159D, {"high", 3000000000.0, 0}},
     {"philox", "randint", "int64", 0xD6DCA34E6C8EC9DD, {"high", 1000000000000000.0, 0}},
     {"philox", "permutation", "int32", 0x2CEE983818D5DB9C, {0}},
+    {"mindspore", "uniform", "float32", 0x8B3BF7B9495655A9, {0}},
+    {"paddle", "uniform", "float32", 0xCF55841B4EC3AC74, {0}},
+    {"paddle", "uniform", "float64", 0xE4FF0819FCD8B9D1, {0}},
+    {"onnxruntime", "uniform", "float32", 0x4353536C8C790992, {0}},
+    {"onnxruntime", "uniform", "float64", 0x1AD5ACE1DFAE3731, {0}},
 };
 
 static bool check(const known_answer *known, sb_error *error) {
