@@ -1,0 +1,105 @@
+/* NumPy 2.5's RandomState over MT19937, which np.random.seed seeds, on x86-64 Linux. */
+#include "core/distributions/polar.h"
+#include "core/engines/numpy/numpy.h"
+#include "core/generators/mt19937.h"
+#include "core/kernels/unit_doubles.h"
+
+typedef struct {
+    const sb_numpy_source *source;
+    sb_mt19937 mt;
+    sb_polar_spare spare;
+} legacy_generator;
+
+static sb_mt19937 *mt_of(void *generator) {
+    return &((legacy_generator *)generator)->mt;
+}
+
+static void words32(void *generator, size_t count, uint32_t *words) {
+    sb_mt19937_words(mt_of(generator), count, words);
+}
+
+/* The first of two words is the high half. */
+static void words64(void *generator, size_t count, uint64_t *words) {
+    words32(generator, 2 * count, (uint32_t *)words);
+    for (size_t i = 0; i < count; i++) {
+        words[i] = words[i] << 32 | words[i] >> 32;
+    }
+}
+
+static void skip_words(void *generator, unsigned word_bits, uint64_t count) {
+    sb_mt19937_skip(mt_of(generator), count * (word_bits / 32));
+}
+
+static void units(void *generator, size_t count, void *doubles) {
+    words32(generator, 2 * count, doubles);
+    SB_KERNEL(sb_unit_doubles)(SB_TOP_27_THEN_26, count, doubles);
+}
+
+static void normals(void *generator, size_t count, double *out) {
+    sb_polar_source source = {.draw = units, .generator = generator, .keeps_rim = false};
+    SB_KERNEL(sb_polar_f64)(&source, &((legacy_generator *)generator)->spare, count, out);
+}
+
+static bool check_seeds(const sb_draw *draw, sb_error *error) {
+    return draw->seed <= UINT32_MAX ||
+           sb_fail(error, "seed",
+                   "np.random.seed takes a seed from 0 to 4294967295; got %s. The numpy engine "
+                   "takes 64 bits",
+                   sb_whole_text(draw->seed).text);
+}
+
+static void seed_generator(void *state, const sb_draw *draw) {
+    static const sb_numpy_source source = {words32, words64, skip_words, units, normals, true};
+    legacy_generator *generator = state;
+    generator->source = &source;
+    generator->spare = (sb_polar_spare){0};
+    sb_mt19937_seed(&generator->mt, (uint32_t)draw->seed);
+}
+
+static uint64_t jump_draws(const sb_draw *draw, uint64_t count) {
+    bool jumps = draw->op->id == SB_OP_UNIFORM || sb_numpy_randint_jumps(draw);
+    return jumps ? sb_mt19937_skip_draws(2 * count) : count;
+}
+
+static uint64_t skip_normals(sb_walk *walk, uint64_t count) {
+    count = SB_MIN(count, SB_TILE);
+    normals(walk->generator, count, NULL);
+    return count;
+}
+
+static const sb_sampler samplers[] = {
+    {
+        .op = SB_OP_UNIFORM,
+        .dtypes = SB_ONLY(FLOAT64),
+        .default_dtype = SB_FLOAT64,
+        .slice_cost = SB_SLICE_JUMP,
+        .call = "np.random.uniform({low}, {high}, {shape})",
+        .note = "np.random.rand is the defaults. high may lie below low.",
+        .prepare = sb_numpy_uniform_prepare,
+        .next = sb_numpy_uniform_next,
+        .skip = sb_numpy_uniform_skip,
+        .skip_draws = jump_draws,
+    },
+    {SB_NUMPY_NORMAL_ROW(NORMAL, "np.random.normal({mean}, {std}, {shape})"), .skip = skip_normals,
+     .note = "np.random.randn is the defaults."},
+    {SB_NUMPY_NORMAL_ROW(LOG_NORMAL, "np.random.lognormal({mean}, {std}, {shape})"),
+     .skip = skip_normals},
+    {SB_NUMPY_RANDINT_ROW("np.random.randint({low}, {high}, {shape}, dtype=np.{dtype})"),
+     .skip_draws = jump_draws},
+    {SB_NUMPY_PERMUTATION_ROW("np.random.permutation({n})")},
+};
+
+const sb_engine sb_engine_numpy_legacy = {
+    .name = "numpy-legacy",
+    .reference = "NumPy 2.5",
+    .seeding = "np.random.seed({seed})",
+    .quirks = "Also np.random.RandomState(seed). The seed must be below 2^32. The second normal of "
+              "a pair waits for the next normal or log_normal draw.",
+    .stream_version = 1,
+    .takes_after = true,
+    .samplers = samplers,
+    .sampler_count = SB_COUNT_OF(samplers),
+    .check_seeds = check_seeds,
+    .generator_size = sizeof(legacy_generator),
+    .seed_generator = seed_generator,
+};

@@ -1,0 +1,53 @@
+/* The float64 draws of both NumPy engines. */
+#include "core/engines/numpy/numpy.h"
+#include "core/kernels/numpy_transforms.h"
+
+#include <math.h>
+
+/* Neither engine can reach a standard normal this large. */
+#define NORMAL_BOUND 16
+
+bool sb_numpy_uniform_prepare(sb_draw *draw, sb_error *error) {
+    if (isinf(draw->attr[SB_LOW])) {
+        return sb_fail_attr(error, draw, SB_LOW, "finite");
+    }
+    return isfinite(draw->attr[SB_HIGH] - draw->attr[SB_LOW]) ||
+           sb_fail_attr(error, draw, SB_HIGH, "such that high - low is finite");
+}
+
+void sb_numpy_uniform_next(sb_walk *walk, size_t count, void *out) {
+    double low = walk->draw->attr[SB_LOW], high = walk->draw->attr[SB_HIGH];
+    sb_numpy_source_of(walk)->units(walk->generator, count, out);
+    SB_KERNEL(sb_numpy_rescale)(low, high - low, count, out);
+}
+
+uint64_t sb_numpy_uniform_skip(sb_walk *walk, uint64_t count) {
+    sb_numpy_source_of(walk)->skip(walk->generator, 8 * (unsigned)walk->draw->dtype->size, count);
+    return count;
+}
+
+/* NumPy goes by std's sign bit. It would give NaNs for the rest, whose bits depend on the CPU. */
+bool sb_numpy_normal_prepare(sb_draw *draw, sb_error *error) {
+    double std = draw->attr[SB_STD];
+    if (signbit(std) || isinf(std)) {
+        return sb_fail_attr(error, draw, SB_STD, "finite and at least 0, with no minus sign");
+    }
+    if (isinf(draw->attr[SB_MEAN]) && isinf(std * NORMAL_BOUND)) {
+        return sb_fail_attr(error, draw, SB_MEAN, "finite where std is large enough to overflow");
+    }
+    return true;
+}
+
+void sb_numpy_normal_next(sb_walk *walk, size_t count, void *out) {
+    const sb_draw *draw = walk->draw;
+    double *values = out;
+    sb_numpy_source_of(walk)->normals(walk->generator, count, values);
+    if (draw->op->id != SB_OP_STANDARD_NORMAL) {
+        SB_KERNEL(sb_numpy_rescale)(draw->attr[SB_MEAN], draw->attr[SB_STD], count, values);
+    }
+    if (draw->op->id == SB_OP_LOG_NORMAL) {
+        for (size_t i = 0; i < count; i++) {
+            values[i] = exp(values[i]);
+        }
+    }
+}

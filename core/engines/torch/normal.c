@@ -1,0 +1,166 @@
+/* Tensor.normal_ and log_normal_, both by Box-Muller.
+ *
+ * A normal tensor of 16 elements or more is made in blocks of 16. If some are left over, one more
+ * block, the tail, overwrites the last 16. Smaller tensors, and log_normal at any size, are made in
+ * pairs, in float64. */
+#include "core/engines/torch/torch.h"
+
+#include <math.h>
+#include <string.h>
+
+#define BLOCK SB_TORCH_BLOCK
+#define WORDS_PER_PAIR 4
+
+typedef struct {
+    uint64_t units_drawn;
+    unsigned char last_block[BLOCK * sizeof(double)]; /* in the dtype, if it was drawn alone */
+} block_cursor;
+
+static bool in_pairs(const sb_draw *draw) {
+    return draw->op->id == SB_OP_LOG_NORMAL || draw->count < BLOCK;
+}
+
+/* An infinite std would give NaNs, whose bits depend on the CPU. */
+bool sb_torch_normal_prepare(sb_draw *draw, sb_error *error) {
+    double std = draw->attr[SB_STD];
+    if (std < 0 || isinf(in_pairs(draw) ? std : sb_torch_working(draw->dtype, std))) {
+        return sb_fail_attr(error, draw, SB_STD, "at least 0, and finite in the working type");
+    }
+    draw->uses_libm = in_pairs(draw) || sb_torch_is_double(draw->dtype);
+    return true;
+}
+
+bool sb_torch_log_normal_prepare(sb_draw *draw, sb_error *error) {
+    double std = draw->attr[SB_STD];
+    return (std > 0 && isfinite(std)) || sb_fail_attr(error, draw, SB_STD, "above 0 and finite");
+}
+
+static double unit_double(sb_torch_generator *generator) {
+    return (double)(sb_mt19937_next64(&generator->mt) & (((uint64_t)1 << 53) - 1)) * 0x1p-53;
+}
+
+static double half_of_pair(sb_torch_generator *generator) {
+    generator->has_spare = !generator->has_spare;
+    if (!generator->has_spare) {
+        return generator->spare;
+    }
+    double angle = SB_TORCH_TAU * unit_double(generator);
+    double radius = sqrt(-2 * log1p(-unit_double(generator)));
+    double sine, cosine;
+    sincos(angle, &sine, &cosine);
+    generator->spare = radius * sine;
+    return radius * cosine;
+}
+
+static void next_in_pairs(sb_walk *walk, size_t count, void *out) {
+    const sb_draw *draw = walk->draw;
+    sb_torch_tile tile;
+    for (size_t i = 0; i < count; i++) {
+        double value = fma(half_of_pair(walk->generator), draw->attr[SB_STD], draw->attr[SB_MEAN]);
+        if (draw->op->id == SB_OP_LOG_NORMAL) {
+            value = exp(value);
+        }
+        if (sb_torch_is_double(draw->dtype)) {
+            tile.doubles[i] = value;
+        } else {
+            tile.singles[i] = (float)value;
+        }
+    }
+    sb_torch_store(draw->dtype, &tile, count, out);
+}
+
+static void skip_in_pairs(sb_torch_generator *generator, uint64_t count) {
+    count -= generator->has_spare;
+    generator->has_spare = false;
+    sb_mt19937_skip(&generator->mt, count / 2 * WORDS_PER_PAIR);
+    if (count % 2) {
+        half_of_pair(generator);
+    }
+}
+
+/* Where the tail begins; the end, if there is none. */
+static uint64_t tail_position(const sb_draw *draw) {
+    return draw->count % BLOCK ? draw->count - BLOCK : draw->count;
+}
+
+/* The first unit draw of the block that gives an element. Ahead of the tail, the wide types make
+ * draws for the leftover elements and never use them. */
+static uint64_t first_unit(const sb_draw *draw, uint64_t position) {
+    if (position < tail_position(draw)) {
+        return position / BLOCK * BLOCK;
+    }
+    return sb_dtype_in(draw->dtype, SB_WIDE_FLOATS) ? draw->count : draw->count / BLOCK * BLOCK;
+}
+
+static void skip_to_unit(sb_walk *walk, uint64_t unit) {
+    block_cursor *cursor = SB_VIEW(block_cursor, walk->local);
+    sb_torch_generator *generator = walk->generator;
+    if (unit > cursor->units_drawn) {
+        sb_mt19937_skip(&generator->mt,
+                        (unit - cursor->units_drawn) * sb_torch_unit_words(walk->draw->dtype));
+        cursor->units_drawn = unit;
+    }
+}
+
+static void draw_blocks(sb_walk *walk, uint64_t unit, size_t count, void *out) {
+    const sb_dtype *dtype = walk->draw->dtype;
+    double mean = walk->draw->attr[SB_MEAN], std = walk->draw->attr[SB_STD];
+    sb_torch_tile tile;
+    skip_to_unit(walk, unit);
+    sb_torch_draw_units(walk->generator, dtype, count, &tile);
+    SB_VIEW(block_cursor, walk->local)->units_drawn += count;
+    if (sb_torch_is_double(dtype)) {
+        SB_KERNEL(sb_torch_normal_f64)(mean, std, count, tile.doubles);
+    } else {
+        SB_KERNEL(sb_torch_normal_f32)((float)mean, (float)std, count, &tile);
+    }
+    sb_torch_store(dtype, &tile, count, out);
+}
+
+/* Writes whole blocks or a part of one, and returns how many elements that was. */
+static size_t next_from_blocks(sb_walk *walk, uint64_t position, size_t wanted, void *out) {
+    uint64_t tail = tail_position(walk->draw), unit = first_unit(walk->draw, position);
+    size_t offset = position < tail ? position % BLOCK : position - tail;
+    size_t count = position < tail ? SB_MIN(wanted, tail - position) : wanted;
+    if (offset == 0 && count >= BLOCK) {
+        draw_blocks(walk, unit, count / BLOCK * BLOCK, out);
+        return count / BLOCK * BLOCK;
+    }
+    block_cursor *cursor = SB_VIEW(block_cursor, walk->local);
+    if (cursor->units_drawn <= unit) {
+        draw_blocks(walk, unit, BLOCK, cursor->last_block);
+    }
+    size_t size = walk->draw->dtype->size;
+    count = SB_MIN(count, BLOCK - offset);
+    memcpy(out, cursor->last_block + offset * size, count * size);
+    return count;
+}
+
+void sb_torch_normal_next(sb_walk *walk, size_t count, void *out) {
+    if (in_pairs(walk->draw)) {
+        next_in_pairs(walk, count, out);
+        return;
+    }
+    for (size_t done = 0; done < count;) {
+        done += next_from_blocks(walk, walk->position + done, count - done,
+                                 (char *)out + done * walk->draw->dtype->size);
+    }
+}
+
+uint64_t sb_torch_normal_skip(sb_walk *walk, uint64_t count) {
+    const sb_draw *draw = walk->draw;
+    uint64_t end = walk->position + count;
+    if (in_pairs(draw)) {
+        skip_in_pairs(walk->generator, count);
+    } else if (end < draw->count) {
+        skip_to_unit(walk, first_unit(draw, end));
+    } else {
+        skip_to_unit(walk, first_unit(draw, end - 1) + BLOCK);
+    }
+    return count;
+}
+
+uint64_t sb_torch_normal_skip_draws(const sb_draw *draw, uint64_t count) {
+    unsigned words = in_pairs(draw) ? WORDS_PER_PAIR / 2 : sb_torch_unit_words(draw->dtype);
+    return sb_mt19937_skip_draws(count * words);
+}

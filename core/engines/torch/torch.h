@@ -1,0 +1,75 @@
+/* What the files of the torch engine share. */
+#ifndef SB_ENGINES_TORCH_H
+#define SB_ENGINES_TORCH_H
+
+#include "core/engine.h"
+#include "core/generators/mt19937.h"
+#include "core/kernels/torch_transforms.h"
+
+typedef struct {
+    sb_mt19937 mt;
+    /* The sine half of the last pair of normals made one at a time. It outlives its draw. */
+    bool has_spare;
+    double spare;
+} sb_torch_generator;
+
+typedef union {
+    _Alignas(32) uint32_t words[2 * SB_TILE];
+    float singles[SB_TILE];
+    double doubles[SB_TILE];
+} sb_torch_tile;
+
+/* PyTorch works in float64 for float64, and in float32 for the other types. */
+static inline bool sb_torch_is_double(const sb_dtype *dtype) {
+    return dtype->id == SB_FLOAT64;
+}
+
+static inline double sb_torch_working(const sb_dtype *dtype, double value) {
+    return sb_torch_is_double(dtype) ? value : (float)value;
+}
+
+static inline unsigned sb_torch_unit_words(const sb_dtype *dtype) {
+    return sb_torch_is_double(dtype) ? 2 : 1;
+}
+
+/* Unit draws as the kernels take them: words for float32, and doubles for float64. */
+void sb_torch_draw_units(sb_torch_generator *generator, const sb_dtype *dtype, size_t count,
+                         sb_torch_tile *tile);
+
+/* Writes values of the working type as `dtype`. */
+void sb_torch_store(const sb_dtype *dtype, const void *values, size_t count, void *out);
+
+/* `params` begins with this where every element takes the same number of words. */
+typedef struct {
+    unsigned words;
+} sb_torch_pace;
+
+uint64_t sb_torch_paced_skip(sb_walk *walk, uint64_t count);
+uint64_t sb_torch_paced_skip_draws(const sb_draw *draw, uint64_t count);
+
+/* Checks the draw's low and high as `uniform_` does. */
+bool sb_torch_check_interval(const sb_draw *draw, sb_error *error);
+sb_torch_interval sb_torch_interval_of(const sb_dtype *dtype, double low, double high);
+void sb_torch_uniform(sb_torch_generator *generator, const sb_dtype *dtype,
+                      const sb_torch_interval *interval, size_t count, void *out);
+bool sb_torch_uniform_prepare(sb_draw *draw, sb_error *error);
+void sb_torch_uniform_next(sb_walk *walk, size_t count, void *out);
+
+/* These need no `params`, so that truncated_normal can walk through its own draw with them. */
+bool sb_torch_normal_prepare(sb_draw *draw, sb_error *error);
+bool sb_torch_log_normal_prepare(sb_draw *draw, sb_error *error);
+void sb_torch_normal_next(sb_walk *walk, size_t count, void *out);
+uint64_t sb_torch_normal_skip(sb_walk *walk, uint64_t count);
+uint64_t sb_torch_normal_skip_draws(const sb_draw *draw, uint64_t count);
+
+bool sb_torch_truncated_prepare(sb_draw *draw, sb_error *error);
+bool sb_torch_truncated_build(sb_walk *walk);
+void sb_torch_truncated_next(sb_walk *walk, size_t count, void *out);
+
+bool sb_torch_bernoulli_prepare(sb_draw *draw, sb_error *error);
+void sb_torch_bernoulli_next(sb_walk *walk, size_t count, void *out);
+bool sb_torch_randint_prepare(sb_draw *draw, sb_error *error);
+void sb_torch_randint_next(sb_walk *walk, size_t count, void *out);
+bool sb_torch_permutation_build(sb_walk *walk);
+
+#endif

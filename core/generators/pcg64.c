@@ -1,0 +1,106 @@
+#include "core/generators/pcg64.h"
+
+#include <string.h>
+
+#define MULTIPLIER ((sb_uint128)0x2360ED051FC65DA4 << 64 | 0x4385DF649FCCF645)
+#define POOL_SIZE 4
+
+/* SeedSequence's hash, whose key moves on with every use. */
+typedef struct {
+    uint32_t key, multiplier;
+} hasher;
+
+static uint32_t folded(uint32_t value) {
+    return value ^ value >> 16;
+}
+
+static uint32_t hashed(hasher *hash, uint32_t value) {
+    value ^= hash->key;
+    hash->key *= hash->multiplier;
+    return folded(value * hash->key);
+}
+
+static void seed_sequence(uint64_t seed, uint64_t words[4]) {
+    uint32_t pool[POOL_SIZE] = {(uint32_t)seed, (uint32_t)(seed >> 32)};
+    hasher entering = {0x43B0D7E5, 0x931E8875}, leaving = {0x8B51F9DD, 0x58F38DED};
+    for (size_t i = 0; i < POOL_SIZE; i++) {
+        pool[i] = hashed(&entering, pool[i]);
+    }
+    for (size_t from = 0; from < POOL_SIZE; from++) {
+        for (size_t to = 0; to < POOL_SIZE; to++) {
+            if (to != from) {
+                pool[to] =
+                    folded(0xCA01F9DD * pool[to] - 0x4973F715 * hashed(&entering, pool[from]));
+            }
+        }
+    }
+    for (size_t i = 0; i < 4; i++) {
+        words[i] = hashed(&leaving, pool[2 * i % POOL_SIZE]);
+        words[i] |= (uint64_t)hashed(&leaving, pool[(2 * i + 1) % POOL_SIZE]) << 32;
+    }
+}
+
+void sb_pcg64_seed(sb_pcg64 *pcg, uint64_t seed) {
+    uint64_t words[4];
+    seed_sequence(seed, words);
+    sb_uint128 start = (sb_uint128)words[0] << 64 | words[1];
+    sb_uint128 increment = ((sb_uint128)words[2] << 64 | words[3]) << 1 | 1;
+    *pcg =
+        (sb_pcg64){.state = (start + increment) * MULTIPLIER + increment, .increment = increment};
+}
+
+void sb_pcg64_words(sb_pcg64 *pcg, size_t count, void *words) {
+    sb_uint128 state = pcg->state, increment = pcg->increment;
+    for (size_t i = 0; i < count; i++) {
+        state = state * MULTIPLIER + increment;
+        uint64_t high = (uint64_t)(state >> 64), mixed = high ^ (uint64_t)state;
+        unsigned turn = (unsigned)(high >> 58);
+        uint64_t word = mixed >> turn | mixed << (-turn & 63);
+        memcpy((char *)words + i * sizeof word, &word, sizeof word);
+    }
+    pcg->state = state;
+}
+
+/* Holds the high half of the next word, and returns the low one. */
+static uint32_t split_word(sb_pcg64 *pcg) {
+    uint64_t word;
+    sb_pcg64_words(pcg, 1, &word);
+    pcg->holds_half = true;
+    pcg->half = (uint32_t)(word >> 32);
+    return (uint32_t)word;
+}
+
+void sb_pcg64_halves(sb_pcg64 *pcg, size_t count, uint32_t *halves) {
+    if (count > 0 && pcg->holds_half) {
+        pcg->holds_half = false;
+        *halves++ = pcg->half;
+        count--;
+    }
+    sb_pcg64_words(pcg, count / 2, halves);
+    if (count % 2) {
+        halves[count - 1] = split_word(pcg);
+    }
+}
+
+/* Composes the step with itself by squaring (Brown, 1994). */
+void sb_pcg64_skip_words(sb_pcg64 *pcg, uint64_t count) {
+    sb_uint128 multiplier = MULTIPLIER, increment = pcg->increment;
+    for (; count > 0; count >>= 1) {
+        if (count & 1) {
+            pcg->state = pcg->state * multiplier + increment;
+        }
+        increment *= multiplier + 1;
+        multiplier *= multiplier;
+    }
+}
+
+void sb_pcg64_skip_halves(sb_pcg64 *pcg, uint64_t count) {
+    if (count > 0 && pcg->holds_half) {
+        pcg->holds_half = false;
+        count--;
+    }
+    sb_pcg64_skip_words(pcg, count / 2);
+    if (count % 2) {
+        split_word(pcg);
+    }
+}

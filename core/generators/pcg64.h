@@ -1,0 +1,24 @@
+/* PCG64 with the XSL-RR output (O'Neill, 2014), seeded and cut into half words as NumPy does. */
+#ifndef SB_GENERATORS_PCG64_H
+#define SB_GENERATORS_PCG64_H
+
+#include "core/error.h"
+
+typedef struct {
+    sb_uint128 state, increment;
+    /* A word gives its low half first. Whole words pass a held half by, and leave it held. */
+    bool holds_half;
+    uint32_t half;
+} sb_pcg64;
+
+/* As np.random.PCG64(seed), which goes through SeedSequence. */
+void sb_pcg64_seed(sb_pcg64 *pcg, uint64_t seed);
+
+void sb_pcg64_words(sb_pcg64 *pcg, size_t count, void *words);
+void sb_pcg64_halves(sb_pcg64 *pcg, size_t count, uint32_t *halves);
+
+/* These take a step for each bit of `count`. */
+void sb_pcg64_skip_words(sb_pcg64 *pcg, uint64_t count);
+void sb_pcg64_skip_halves(sb_pcg64 *pcg, uint64_t count);
+
+#endif
