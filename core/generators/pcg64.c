@@ -49,14 +49,26 @@ void sb_pcg64_seed(sb_pcg64 *pcg, uint64_t seed) {
         (sb_pcg64){.state = (start + increment) * MULTIPLIER + increment, .increment = increment};
 }
 
+static void write_word(sb_uint128 state, void *words, size_t index) {
+    uint64_t high = (uint64_t)(state >> 64), mixed = high ^ (uint64_t)state;
+    unsigned turn = (unsigned)(high >> 58);
+    uint64_t word = mixed >> turn | mixed << (-turn & 63);
+    memcpy((char *)words + index * sizeof word, &word, sizeof word);
+}
+
+/* Two states at a time from the same one, so that the multiplications overlap. */
 void sb_pcg64_words(sb_pcg64 *pcg, size_t count, void *words) {
     sb_uint128 state = pcg->state, increment = pcg->increment;
-    for (size_t i = 0; i < count; i++) {
+    sb_uint128 double_increment = increment * (MULTIPLIER + 1);
+    for (size_t i = 0; i + 1 < count; i += 2) {
+        sb_uint128 between = state * MULTIPLIER + increment;
+        state = state * (MULTIPLIER * MULTIPLIER) + double_increment;
+        write_word(between, words, i);
+        write_word(state, words, i + 1);
+    }
+    if (count % 2) {
         state = state * MULTIPLIER + increment;
-        uint64_t high = (uint64_t)(state >> 64), mixed = high ^ (uint64_t)state;
-        unsigned turn = (unsigned)(high >> 58);
-        uint64_t word = mixed >> turn | mixed << (-turn & 63);
-        memcpy((char *)words + i * sizeof word, &word, sizeof word);
+        write_word(state, words, count - 1);
     }
     pcg->state = state;
 }

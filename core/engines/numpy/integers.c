@@ -42,30 +42,58 @@ bool sb_numpy_randint_jumps(const sb_draw *draw) {
     return SB_PARAMS(const randint_params, draw)->rejected == 0;
 }
 
+static size_t take_leftover(leftover *left, unsigned bits, size_t count, uint32_t *candidates) {
+    count = SB_MIN(count, left->candidates);
+    for (size_t i = 0; i < count; i++) {
+        candidates[i] = left->word & ((1U << bits) - 1);
+        left->word >>= bits;
+        left->candidates--;
+    }
+    return count;
+}
+
+/* Inlined for each width, so that the inner loop unrolls. */
+static inline void cut_words(const uint32_t *words, size_t count, unsigned bits, uint32_t *out) {
+    for (size_t i = 0; i < count; i++) {
+        uint32_t word = words[i];
+#pragma GCC unroll 32
+        for (unsigned shift = 0; shift < 32; shift += bits) {
+            *out++ = word >> shift & ((1U << bits) - 1);
+        }
+    }
+}
+
 static void draw_candidates(sb_walk *walk, unsigned bits, size_t count, uint32_t *candidates) {
     const sb_numpy_source *source = sb_numpy_source_of(walk);
     if (bits == 32) {
         source->words32(walk->generator, count, candidates);
         return;
     }
-    leftover left = *SB_VIEW(leftover, walk->local);
+    leftover *left = SB_VIEW(leftover, walk->local);
+    size_t done = take_leftover(left, bits, count, candidates);
     unsigned per_word = 32 / bits;
+    size_t whole = (count - done) / per_word, rest = (count - done) % per_word;
     uint32_t words[SB_TILE / 2];
-    source->words32(walk->generator, (count + per_word - 1 - left.candidates) / per_word, words);
-    for (size_t i = 0, used = 0; i < count; i++) {
-        if (left.candidates == 0) {
-            left = (leftover){words[used++], per_word};
-        }
-        candidates[i] = left.word & ((1U << bits) - 1);
-        left.word >>= bits;
-        left.candidates--;
+    source->words32(walk->generator, whole + (rest > 0), words);
+    if (bits == 16) {
+        cut_words(words, whole, 16, candidates + done);
+    } else if (bits == 8) {
+        cut_words(words, whole, 8, candidates + done);
+    } else {
+        cut_words(words, whole, 1, candidates + done);
     }
-    *SB_VIEW(leftover, walk->local) = left;
+    if (rest > 0) {
+        *left = (leftover){words[whole], per_word};
+        take_leftover(left, bits, rest, candidates + count - rest);
+    }
 }
 
 /* These turn candidates into offsets from `low`, in place, and return how many they kept. */
 static size_t keep_narrow(randint_params rule, bool masks, size_t count, uint32_t *values) {
     size_t kept = 0;
+    if (rule.largest + 1 == (uint64_t)1 << rule.bits) {
+        return count;
+    }
     if (masks) {
         for (size_t i = 0; i < count; i++) {
             uint32_t offset = values[i] & (uint32_t)rule.mask;

@@ -18,7 +18,9 @@ bool sb_numpy_uniform_prepare(sb_draw *draw, sb_error *error) {
 void sb_numpy_uniform_next(sb_walk *walk, size_t count, void *out) {
     double low = walk->draw->attr[SB_LOW], high = walk->draw->attr[SB_HIGH];
     sb_numpy_source_of(walk)->units(walk->generator, count, out);
-    SB_KERNEL(sb_numpy_rescale)(low, high - low, count, out);
+    if (low != 0 || high != 1) {
+        SB_KERNEL(sb_numpy_rescale)(low, high - low, count, out);
+    }
 }
 
 uint64_t sb_numpy_uniform_skip(sb_walk *walk, uint64_t count) {

@@ -138,7 +138,7 @@ static bool prepare_uniform_candidates(sb_draw *draw, sb_error *error) {
     double low = draw->attr[SB_LOW], high = draw->attr[SB_HIGH];
     double mean = draw->attr[SB_MEAN], std = draw->attr[SB_STD];
     double peak = (fmax(low, fmin(mean, high)) - mean) / std;
-    if (isinf(peak * peak)) {
+    if (isfinite(peak) && isinf(peak * peak)) { /* Python raises OverflowError */
         return sb_fail_attr(error, draw, SB_MEAN, "within 1e154 times std of the bounds");
     }
     *SB_PARAMS(truncated_params, draw) = (truncated_params){
