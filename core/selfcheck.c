@@ -35,6 +35,13 @@ static const known_answer known_answers[] = {
     {"paddle", "uniform", "float64", 0xE4FF0819FCD8B9D1, {0}},
     {"onnxruntime", "uniform", "float32", 0x4353536C8C790992, {0}},
     {"onnxruntime", "uniform", "float64", 0x1AD5ACE1DFAE3731, {0}},
+    {"torch", "uniform", "float32", 0x9A61FF0A7AAFCD68, {0}},
+    {"torch", "uniform", "float64", 0xC6AF152D17BC93C3, {0}},
+    {"torch", "normal", "float32", 0x3739537A8599C93F, {0}},
+    {"torch", "bernoulli", "float32", 0xC8134A721F01A411, {"p", 0.3, 0}},
+    {"numpy", "uniform", "float32", 0x0496964EB3B773F1, {0}},
+    {"numpy", "uniform", "float64", 0x1B9139C293BAC73C, {"high", 3, 0}},
+    {"numpy-legacy", "uniform", "float64", 0x1ADA86FC73A0A1A7, {0}},
 };
 
 static bool check(const known_answer *known, sb_error *error) {
