@@ -1,0 +1,142 @@
+#include "server/answer.h"
+
+#include "server/compute.h"
+#include "server/ring.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* A stream up to this size is computed whole, and sent with its headers. */
+#define SMALL_REPLY_BYTES (64 << 10)
+
+static void advance(sb_exchange *exchange);
+
+bool sb_answer_has_body(const sb_exchange *exchange) {
+    return exchange->call.method != SB_HEAD && exchange->reply.status != MHD_HTTP_NOT_MODIFIED &&
+           exchange->reply.size > 0;
+}
+
+static void on_job_done(sb_job *job) {
+    sb_exchange *exchange = (sb_exchange *)job;
+    if (job->skipped || !exchange->connection) {
+        exchange->phase = SB_ABANDONED;
+    } else {
+        advance(exchange);
+    }
+    if (exchange->phase != SB_ANSWERING && exchange->connection) {
+        sb_connection_resume(exchange->connection);
+    }
+    sb_exchange_release(exchange);
+}
+
+static void submit(sb_exchange *exchange, void (*run)(sb_job *job)) {
+    exchange->job.run = run;
+    exchange->job.done = on_job_done;
+    exchange->references++;
+    sb_pool_submit(exchange->loop, &exchange->job);
+}
+
+static void call_api(sb_job *job) {
+    sb_exchange *exchange = (sb_exchange *)job;
+    sb_api_answer(&sb_compute.limits, &exchange->call, &exchange->reply);
+    exchange->has_reply = true;
+    if (!exchange->reply.borrows_body) {
+        sb_exchange_drop_body(exchange);
+    }
+}
+
+static void read_text(sb_exchange *exchange, int threads) {
+    size_t done = exchange->text_size;
+    exchange->text_size += sb_reply_read(&exchange->reply, done, exchange->reply.size - done,
+                                         exchange->text + done, threads);
+}
+
+static void step(sb_job *job) {
+    sb_exchange *exchange = (sb_exchange *)job;
+    if (exchange->reply.task) {
+        sb_reply_step(&exchange->reply, sb_pool.team);
+    } else {
+        read_text(exchange, sb_pool.team);
+    }
+}
+
+static bool claim_stream(sb_exchange *exchange) {
+    if (sb_claim_raise(&exchange->stream_claim, &sb_budgets.streams, 1)) {
+        return true;
+    }
+    sb_exchange_refuse_busy(exchange, &sb_budgets.streams);
+    return false;
+}
+
+/* Work that one step finishes is a small request. Longer work counts as a stream. */
+static void submit_step(sb_exchange *exchange) {
+    bool is_long = exchange->steps++ > 0;
+    if (is_long && sb_connection_has_left(exchange->connection)) {
+        exchange->phase = SB_ABANDONED;
+    } else if (is_long && !claim_stream(exchange)) {
+        exchange->phase = SB_ANSWERED;
+    } else {
+        submit(exchange, step);
+    }
+}
+
+static void claim_memory(sb_exchange *exchange) {
+    sb_budget *budget = &sb_budgets.working_bytes;
+    uint64_t wanted = exchange->reply.memory_bytes;
+    if (wanted > budget->limit) {
+        sb_reply_problem(sb_exchange_refusal(exchange), MHD_HTTP_UNPROCESSABLE_CONTENT, "shape",
+                         "this request needs %" PRIu64 " bytes of working memory; the limit is "
+                         "%" PRIu64 " (--%s)",
+                         wanted, budget->limit, budget->flag);
+    } else if (!sb_claim_raise(&exchange->memory_claim, budget, wanted)) {
+        sb_exchange_refuse_busy(exchange, budget);
+    }
+}
+
+static void start_stream(sb_exchange *exchange) {
+    if (exchange->reply.size > SMALL_REPLY_BYTES) {
+        if (claim_stream(exchange) && !sb_ring_start(exchange)) {
+            sb_exchange_refuse_no_memory(exchange);
+        }
+        return;
+    }
+    exchange->text = malloc(exchange->reply.size);
+    if (!exchange->text) {
+        sb_exchange_refuse_no_memory(exchange);
+    } else if (exchange->reply.cheap) {
+        read_text(exchange, 1);
+    }
+}
+
+static bool must_read_stream(const sb_exchange *exchange) {
+    return !exchange->reply.task && exchange->reply.stream && sb_answer_has_body(exchange);
+}
+
+static void advance(sb_exchange *exchange) {
+    const sb_reply *reply = &exchange->reply;
+    if (reply->task || sb_answer_has_body(exchange)) {
+        claim_memory(exchange);
+    }
+    if (must_read_stream(exchange) && !exchange->text) {
+        start_stream(exchange);
+    }
+    if (reply->task || (reply->stream && exchange->text && exchange->text_size < reply->size)) {
+        submit_step(exchange);
+    } else {
+        exchange->phase = SB_ANSWERED;
+    }
+}
+
+void sb_answer_start(sb_exchange *exchange) {
+    const sb_call *call = &exchange->call;
+    exchange->phase = SB_ANSWERING;
+    if (!exchange->has_reply) {
+        if (call->body_size + (call->query ? strlen(call->query) : 0) > SB_SMALL_REQUEST_BYTES) {
+            submit(exchange, call_api);
+            return;
+        }
+        call_api(&exchange->job);
+    }
+    advance(exchange);
+}

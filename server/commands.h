@@ -1,0 +1,8 @@
+/* Each takes the arguments from its own name on, and returns the exit status. */
+#ifndef SB_COMMANDS_H
+#define SB_COMMANDS_H
+
+int sb_serve_main(int argc, char **argv);
+int sb_health_main(int argc, char **argv);
+
+#endif

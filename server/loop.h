@@ -1,0 +1,60 @@
+/* An event loop and the libmicrohttpd daemon that it drives. All that belongs to one is touched by
+ * its thread alone, so nothing here locks. */
+#ifndef SB_LOOP_H
+#define SB_LOOP_H
+
+#include "server/flags.h"
+
+#include <microhttpd.h>
+#include <sys/queue.h>
+#include <uv.h>
+
+/* Milliseconds. */
+extern struct sb_timeouts { uint64_t headers, stall, grace; } sb_timeouts;
+
+/* The connections of a loop; connection.c keeps them. */
+typedef struct {
+    LIST_HEAD(, sb_connection) all;
+    uv_timer_t sweep_timer;
+    uint64_t next_sweep; /* 0 if none is due */
+    int lingering;       /* an epoll set */
+    uv_poll_t lingering_poll;
+} sb_connection_set;
+
+typedef struct {
+    uv_signal_t terminate, interrupt;
+} sb_stop_signals;
+
+typedef struct sb_loop {
+    uv_loop_t uv;
+    uv_thread_t thread;
+    struct MHD_Daemon *daemon;
+    uv_poll_t daemon_poll;
+    uv_timer_t daemon_timer;
+    uv_prepare_t before_waiting;
+    bool daemon_due;
+    int inbox[2]; /* a pipe of accepted sockets */
+    uv_poll_t inbox_poll;
+    sb_stop_signals signals;
+    uv_timer_t grace_timer;
+    bool draining;
+    size_t jobs;
+    sb_connection_set connections;
+} sb_loop;
+
+/* Exits on failure. */
+void sb_loop_init(sb_loop *loop);
+
+/* Serves until SIGTERM or SIGINT, then until its connections end or the grace period does. */
+void sb_loop_run(sb_loop *loop);
+
+/* Gives the loop an accepted socket: on its own thread, and from another. */
+void sb_loop_adopt(sb_loop *loop, int fd);
+void sb_loop_post(sb_loop *loop, int fd);
+
+void sb_loop_watch_signals(sb_loop *loop, sb_stop_signals *signals, uv_signal_cb on_signal);
+
+/* Exits with libuv's message if `status` is an error. For start-up only. */
+void sb_require(int status, const char *what);
+
+#endif
