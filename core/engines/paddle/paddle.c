@@ -68,7 +68,7 @@ static void next_truncated_normal(sb_walk *walk, size_t count, void *out) {
     float tile[SB_TILE];
     void *values = values_for(walk->draw, tile, out);
     units_of(walk->draw)(walk->generator, count, values);
-    sb_paddle_truncate(walk->draw, count, values);
+    SB_KERNEL(sb_paddle_truncate)(walk->draw, count, values);
     convert(walk->draw, count, values, out);
 }
 
