@@ -18,7 +18,7 @@ static sb_phrase field_of(const char *attr_name) {
     return field;
 }
 
-static bool fail_unknown(const sb_op *op, const char *name, sb_error *error) {
+bool sb_fail_unknown_attr(sb_error *error, const sb_op *op, const char *name) {
     sb_choices choices = {.given = name};
     for (const sb_op_attr *attr = op->attrs; attr->name; attr++) {
         sb_choices_add(&choices, attr->name);
@@ -31,7 +31,7 @@ static bool fail_unknown(const sb_op *op, const char *name, sb_error *error) {
 static bool take_attr(const sb_attr *given, sb_draw *draw, sb_error *error) {
     const sb_op_attr *attr = sb_op_attr_find(draw->op, given->name);
     if (!attr) {
-        return fail_unknown(draw->op, given->name, error);
+        return sb_fail_unknown_attr(error, draw->op, given->name);
     }
     if (draw->given & (1U << attr->slot)) {
         return sb_fail(error, field_of(attr->name).text, "%s is given twice, once as \"%s\"",

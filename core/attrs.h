@@ -8,6 +8,8 @@
 bool sb_attrs_resolve(const sb_request *request, const sb_shape *shape, sb_draw *draw,
                       sb_error *error);
 
+bool sb_fail_unknown_attr(sb_error *error, const sb_op *op, const char *name);
+
 /* Whether the draw's attributes are the exact integers `low` and `high`, not doubles. */
 bool sb_attrs_are_whole(const sb_draw *draw);
 

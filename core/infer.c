@@ -185,14 +185,14 @@ bool sb_infer_dtype(const sb_engine *engine, const sb_request *request, sb_draw 
     return true;
 }
 
-size_t sb_infer_lowering(const sb_draw *draw, const char *ops[3]) {
+void sb_infer_lowering(const sb_draw *draw, const char *ops[3]) {
     size_t count = 0;
+    ops[1] = ops[2] = NULL;
     ops[count++] = "standard_normal";
     if (draw->attr[SB_STD] != 1) {
         ops[count++] = "mul";
     }
     if (draw->attr[SB_MEAN] != 0) {
-        ops[count++] = "add";
+        ops[count] = "add";
     }
-    return count;
 }

@@ -31,7 +31,7 @@ bool sb_infer_shape(const sb_op *op, const sb_request *request, sb_shape *shape,
 bool sb_infer_dtype(const sb_engine *engine, const sb_request *request, sb_draw *draw,
                     sb_error *error);
 
-/* The ops that random_normal becomes. Returns how many. */
-size_t sb_infer_lowering(const sb_draw *draw, const char *ops[3]);
+/* The ops that random_normal becomes. Unused places are NULL. */
+void sb_infer_lowering(const sb_draw *draw, const char *ops[3]);
 
 #endif

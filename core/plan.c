@@ -19,13 +19,13 @@ static bool check_nothing_ignored(const sb_engine *engine, const sb_request *req
     if ((request->has_seed2 || request->seed2) && !(takes & SB_TAKES_SEED2)) {
         return fail_ignored(engine, draw, "seed2", error);
     }
-    if (request->key_path_count && !(takes & SB_TAKES_KEY_PATH)) {
+    if (request->key_path && !(takes & SB_TAKES_KEY_PATH)) {
         return fail_ignored(engine, draw, "key_path", error);
     }
     if (request->x && !(takes & SB_TAKES_X)) {
         return fail_ignored(engine, draw, "x", error);
     }
-    if (request->after_count && !engine->takes_after) {
+    if (request->after && !engine->takes_after) {
         return fail_ignored(engine, draw, "after", error);
     }
     return true;

@@ -1,0 +1,136 @@
+/* The ways in: routing a call, and turning a refusal into a status. */
+#include "api/input/bundle.h"
+#include "api/input/query.h"
+#include "api/routes/routes.h"
+#include "core/spelling.h"
+
+#include <ctype.h>
+#include <string.h>
+
+#define READS (SB_GET | SB_HEAD)
+
+const sb_route sb_routes[] = {
+    {"/v1/tensor", READS | SB_POST, sb_route_tensor},
+    {"/v1/infer", READS | SB_POST, sb_route_infer},
+    {"/v1/summary", READS | SB_POST, sb_route_summary},
+    {"/v1/bundle", SB_POST, sb_route_bundle},
+    {"/v1/ops", READS, sb_route_ops},
+    {"/v1/engines", READS, sb_route_engines},
+};
+
+const size_t sb_route_count = SB_COUNT_OF(sb_routes);
+
+const sb_route *sb_route_find(const char *path) {
+    for (size_t i = 0; i < sb_route_count; i++) {
+        if (strcmp(path, sb_routes[i].path) == 0) {
+            return &sb_routes[i];
+        }
+    }
+    return NULL;
+}
+
+static void refuse_path(const char *path, sb_reply *reply) {
+    sb_choices choices = {.given = path};
+    for (size_t i = 0; i < sb_route_count; i++) {
+        sb_choices_add(&choices, sb_routes[i].path);
+    }
+    sb_error error;
+    sb_fail_choice(&error, NULL, "path", &choices);
+    sb_reply_problem(reply, 404, NULL, "%s", error.detail);
+}
+
+static void refuse_method(const sb_route *route, sb_reply *reply) {
+    sb_phrase allowed = {""};
+    if (route->methods & SB_GET) {
+        sb_phrase_list(&allowed, "GET, HEAD");
+    }
+    if (route->methods & SB_POST) {
+        sb_phrase_list(&allowed, "POST");
+    }
+    sb_reply_problem(reply, 405, NULL, "%s takes only %s", route->path, allowed.text);
+    sb_reply_header(reply, "Allow", "%s", allowed.text);
+}
+
+/* Any failed allocation voids the outcome, since JSON built meanwhile may lack parts. */
+static bool conclude(bool answered, sb_reply *reply, sb_error *error) {
+    if (!sb_arena_close()) {
+        answered = sb_fail_no_memory(error);
+    }
+    if (!answered) {
+        sb_reply_free(reply);
+    }
+    return answered;
+}
+
+void sb_api_answer(const sb_limits *limits, const sb_call *call, sb_reply *reply) {
+    const sb_route *route = sb_route_find(call->path);
+    if (!route) {
+        refuse_path(call->path, reply);
+        return;
+    }
+    if (!(route->methods & call->method)) {
+        refuse_method(route, reply);
+        return;
+    }
+    sb_error error;
+    sb_reply_init(reply);
+    sb_arena_open();
+    if (conclude(route->answer(limits, call, reply, &error), reply, &error)) {
+        return;
+    }
+    static const unsigned statuses[] = {
+        [SB_INVALID] = 422, [SB_UNREADABLE] = 400, [SB_NO_MEMORY] = 503};
+    const char *field = error.field;
+    if (call->query && call->query[0] && strncmp(field, "attrs.", 6) == 0) {
+        field += 6; /* In a query, attributes stand at the top level. */
+    }
+    sb_reply_problem(reply, statuses[error.status], field, "%s", error.detail);
+}
+
+/* Also as a file or a pasted URL has it: after a BOM or the path, and before a line's end. */
+static bool read_query_text(const sb_limits *limits, const char *text, size_t size,
+                            sb_fields *fields, sb_error *error) {
+    const char *end = text + size;
+    text += size >= 3 && memcmp(text, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
+    const char *equals = memchr(text, '=', (size_t)(end - text));
+    const char *mark = memchr(text, '?', (size_t)((equals ? equals : end) - text));
+    text = mark ? mark + 1 : text;
+    while (text < end && isspace((unsigned char)*text)) {
+        text++;
+    }
+    while (text < end && isspace((unsigned char)end[-1])) {
+        end--;
+    }
+    return sb_fields_from_query(limits, text, (size_t)(end - text), fields, error);
+}
+
+static bool answer_text(const sb_limits *limits, const char *text, size_t size,
+                        const char *default_format, sb_reply *reply, sb_error *error) {
+    const sb_call call = {.method = SB_GET};
+    const char *equals = memchr(text, '=', size);
+    sb_fields fields;
+    if (equals && !memchr(text, '{', (size_t)(equals - text))) {
+        if (!read_query_text(limits, text, size, &fields, error)) {
+            return false;
+        }
+    } else {
+        json_t *request = sb_json_parse(limits, text, size, NULL, error);
+        if (sb_is_bundle(request)) {
+            return sb_answer_bundle(limits, &call, request, reply, error);
+        }
+        if (!request || !sb_fields_from_object(request, &fields, error)) {
+            return false;
+        }
+    }
+    if (default_format && !fields.values[SB_FIELD_FORMAT]) {
+        fields.values[SB_FIELD_FORMAT] = json_string(default_format);
+    }
+    return sb_answer_tensor(limits, &call, &fields, reply, error);
+}
+
+bool sb_api_answer_text(const sb_limits *limits, const char *text, size_t size,
+                        const char *default_format, sb_reply *reply, sb_error *error) {
+    sb_reply_init(reply);
+    sb_arena_open();
+    return conclude(answer_text(limits, text, size, default_format, reply, error), reply, error);
+}

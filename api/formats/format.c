@@ -1,0 +1,23 @@
+#include "api/formats/format.h"
+
+#include "core/spelling.h"
+
+const sb_format sb_format_raw = {.name = "raw", .content_type = "application/octet-stream"};
+
+const sb_format *const sb_formats[] = {
+#define SB_FORMAT(id) &sb_format_##id,
+#include "api/formats/formats.def"
+#undef SB_FORMAT
+    NULL};
+
+const sb_format *sb_format_find(const char *spelling, sb_error *error) {
+    sb_choices choices = {.given = spelling};
+    for (const sb_format *const *format = sb_formats; *format; format++) {
+        if (sb_spelled_as(spelling, (*format)->name)) {
+            return *format;
+        }
+        sb_choices_add(&choices, (*format)->name);
+    }
+    sb_fail_choice(error, "format", "format", &choices);
+    return NULL;
+}

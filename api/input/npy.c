@@ -1,0 +1,229 @@
+#include "api/input/npy.h"
+
+#include "core/infer.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define MAGIC "\x93NUMPY"
+#define MAGIC_SIZE 6
+
+/* The header is a Python dict literal. */
+typedef struct {
+    const char *at, *end;
+} scanner;
+
+typedef struct {
+    char descr[16];
+    bool has_order, fortran_order, has_shape;
+    size_t rank; /* may exceed the limit */
+} header;
+
+static bool take(scanner *text, const char *token) {
+    while (text->at < text->end && isspace((unsigned char)*text->at)) {
+        text->at++;
+    }
+    size_t length = strlen(token);
+    bool found = (size_t)(text->end - text->at) >= length && memcmp(text->at, token, length) == 0;
+    text->at += found ? length : 0;
+    return found;
+}
+
+static bool take_string(scanner *text, char *out, size_t capacity) {
+    if (!take(text, "'") && !take(text, "\"")) {
+        return false;
+    }
+    const char *close = memchr(text->at, text->at[-1], (size_t)(text->end - text->at));
+    if (!close || (size_t)(close - text->at) >= capacity) {
+        return false;
+    }
+    *(char *)mempcpy(out, text->at, (size_t)(close - text->at)) = '\0';
+    text->at = close + 1;
+    return true;
+}
+
+static bool take_shape(scanner *text, header *found, sb_shape *shape) {
+    if (!take(text, "(")) {
+        return false;
+    }
+    for (found->rank = 0; !take(text, ")"); found->rank++) {
+        int64_t dim = 0;
+        const char *start = text->at;
+        for (; text->at < text->end && isdigit((unsigned char)*text->at); text->at++) {
+            if (dim > (INT64_MAX - 9) / 10) {
+                return false;
+            }
+            dim = dim * 10 + (*text->at - '0');
+        }
+        if (text->at == start) {
+            return false;
+        }
+        shape->dims[SB_MIN(found->rank, SB_MAX_RANK - 1)] = dim;
+        take(text, "L"); /* Python 2 */
+        take(text, ",");
+    }
+    found->has_shape = true;
+    return true;
+}
+
+static bool take_entry(scanner *text, header *found, sb_shape *shape) {
+    char key[16];
+    if (!take_string(text, key, sizeof key) || !take(text, ":")) {
+        return false;
+    }
+    if (strcmp(key, "descr") == 0) {
+        return take_string(text, found->descr, sizeof found->descr);
+    }
+    if (strcmp(key, "fortran_order") == 0) {
+        found->fortran_order = take(text, "True");
+        found->has_order = found->fortran_order || take(text, "False");
+        return found->has_order;
+    }
+    return strcmp(key, "shape") == 0 && take_shape(text, found, shape);
+}
+
+static bool parse_header(scanner text, header *found, sb_shape *shape, sb_error *error) {
+    const scanner whole = text;
+    bool readable = take(&text, "{");
+    while (readable && !take(&text, "}")) {
+        readable = take_entry(&text, found, shape);
+        take(&text, ",");
+    }
+    if (!readable && take(&text, "[")) {
+        return sb_fail(error, "x", "x must be float32 or float64; the .npy file is structured");
+    }
+    take(&text, "");
+    if (!readable || text.at != text.end || !found->descr[0] || !found->has_order ||
+        !found->has_shape) {
+        return sb_fail_unreadable(error, "x",
+                                  "the .npy header is not a dict of descr, fortran_order and "
+                                  "shape: %.*s",
+                                  (int)SB_MIN(whole.end - whole.at, 120), whole.at);
+    }
+    shape->rank = (int)SB_MIN(found->rank, SB_MAX_RANK);
+    return found->rank <= SB_MAX_RANK ? sb_shape_check(shape, "x", error)
+                                      : sb_fail_rank(error, "x", found->rank);
+}
+
+static bool fail_not_npy(const char *file, size_t size, sb_error *error) {
+    const char *cause = "it does not begin with \\x93NUMPY";
+    if (!size) {
+        cause = "it is empty (without an upload, use GET)";
+    } else if (size >= 2 && memcmp(file, "PK", 2) == 0) {
+        cause = "it is a zip archive, such as .npz; send one array, from numpy.save";
+    } else if (size >= 2 && memcmp(file, "--", 2) == 0) {
+        cause = "it is a multipart form; send the file itself, as curl --data-binary @x.npy does";
+    } else if (file[0] == '{') {
+        cause = "it is JSON; with a JSON body, leave the query out";
+    }
+    return sb_fail_unreadable(error, "x",
+                              "the query names op, so the body must be a .npy file, but %s", cause);
+}
+
+static bool locate_header(const char *file, size_t size, scanner *text, sb_error *error) {
+    if (!size || memcmp(file, MAGIC, SB_MIN(size, MAGIC_SIZE)) != 0) {
+        return fail_not_npy(file, size, error);
+    }
+    int version = size > MAGIC_SIZE ? (unsigned char)file[MAGIC_SIZE] : 1;
+    if (version < 1 || version > 3) {
+        return sb_fail_unreadable(error, "x", "the .npy version is %d; allowed: 1, 2 and 3",
+                                  version);
+    }
+    size_t length_size = version == 1 ? 2 : 4;
+    size_t start = MAGIC_SIZE + 2 + length_size;
+    uint32_t length = 0;
+    if (size >= start) {
+        memcpy(&length, file + MAGIC_SIZE + 2, length_size);
+    }
+    if (size < start + length) {
+        return sb_fail_unreadable(error, "x",
+                                  "the .npy file is cut short in its header, after %zu bytes (with "
+                                  "curl, use --data-binary, not -d)",
+                                  size);
+    }
+    *text = (scanner){file + start, file + start + length};
+    return true;
+}
+
+static void swap_bytes(char *data, size_t count, size_t size) {
+    for (size_t i = 0; i < count; i++) {
+        if (size == 4) {
+            ((uint32_t *)data)[i] = __builtin_bswap32(((uint32_t *)data)[i]);
+        } else {
+            ((uint64_t *)data)[i] = __builtin_bswap64(((uint64_t *)data)[i]);
+        }
+    }
+}
+
+static bool reorder_from_fortran(char *data, const sb_shape *shape, size_t size, sb_error *error) {
+    size_t count = sb_shape_count(shape);
+    char *fortran = malloc(count * size + 1);
+    if (!fortran) {
+        return sb_fail_no_memory(error);
+    }
+    memcpy(fortran, data, count * size);
+    size_t strides[SB_MAX_RANK], index[SB_MAX_RANK] = {0}, source = 0;
+    for (int axis = 0; axis < shape->rank; axis++) {
+        strides[axis] = axis ? strides[axis - 1] * (size_t)shape->dims[axis - 1] : size;
+    }
+    for (size_t i = 0; i < count; i++) {
+        memcpy(data + i * size, fortran + source, size);
+        for (int axis = shape->rank; axis-- > 0;) {
+            source += strides[axis];
+            if (++index[axis] < (size_t)shape->dims[axis]) {
+                break;
+            }
+            source -= index[axis] * strides[axis];
+            index[axis] = 0;
+        }
+    }
+    free(fortran);
+    return true;
+}
+
+static const sb_dtype *dtype_of_descr(const char *descr, sb_error *error) {
+    const sb_dtype *dtype = sb_dtypes;
+    const char *code = descr + (strchr("<>|=", descr[0]) != NULL);
+    while (dtype < sb_dtypes + SB_DTYPE_COUNT &&
+           !(dtype->npy_descr && strcmp(dtype->npy_descr, code) == 0)) {
+        dtype++;
+    }
+    bool known = dtype < sb_dtypes + SB_DTYPE_COUNT;
+    if (!known || !sb_dtype_in(dtype, SB_WIDE_FLOATS)) {
+        sb_fail(error, "x", "x must be float32 or float64; the .npy file holds %s ('%s')",
+                known ? dtype->name : "another dtype", descr);
+        return NULL;
+    }
+    return dtype;
+}
+
+bool sb_npy_read(char *file, size_t size, sb_input *x, sb_error *error) {
+    scanner text = {file, file};
+    header found = {0};
+    if (!locate_header(file, size, &text, error) || !parse_header(text, &found, &x->shape, error)) {
+        return false;
+    }
+    const sb_dtype *dtype = dtype_of_descr(found.descr, error);
+    if (!dtype) {
+        return false;
+    }
+    size_t data_start = (size_t)(text.end - file);
+    size_t count = sb_shape_count(&x->shape), present = size - data_start;
+    if (present != count * dtype->size) {
+        return sb_fail_unreadable(
+            error, "x", "the .npy file is %s: %s %s takes %zu bytes, and it has %zu",
+            present < count * dtype->size ? "cut short" : "too long", dtype->name,
+            sb_shape_text(&x->shape).text, count * dtype->size, present);
+    }
+    char *data = file + data_start;
+    if (data_start % dtype->size) {
+        data = memmove(file, data, present);
+    }
+    if (found.descr[0] == '>') {
+        swap_bytes(data, count, dtype->size);
+    }
+    x->dtype = dtype->name;
+    x->data = data;
+    return !found.fortran_order || reorder_from_fortran(data, &x->shape, dtype->size, error);
+}

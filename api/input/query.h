@@ -1,0 +1,12 @@
+/* A request spelled as a query string. */
+#ifndef SB_API_INPUT_QUERY_H
+#define SB_API_INPUT_QUERY_H
+
+#include "api/input/fields.h"
+
+bool sb_fields_from_query(const sb_limits *limits, const char *query, size_t size,
+                          sb_fields *fields, sb_error *error);
+
+bool sb_query_names_op(const char *query);
+
+#endif

@@ -1,0 +1,100 @@
+/* Errors as RFC 9457's application/problem+json. */
+#include "api/reply.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const char *title_of(unsigned status) {
+    static const struct {
+        unsigned status;
+        const char *title;
+    } titles[] = {
+        {400, "Bad Request"},
+        {401, "Unauthorized"},
+        {404, "Not Found"},
+        {405, "Method Not Allowed"},
+        {413, "Content Too Large"},
+        {416, "Range Not Satisfiable"},
+        {422, "Unprocessable Content"},
+        {503, "Service Unavailable"},
+    };
+    for (size_t i = 0; i < SB_COUNT_OF(titles); i++) {
+        if (titles[i].status == status) {
+            return titles[i].title;
+        }
+    }
+    return "Error";
+}
+
+/* The length of the well-formed UTF-8 character that begins here, or 0. */
+static size_t character_length(const unsigned char *bytes) {
+    if (bytes[0] < 0x80) {
+        return 1;
+    }
+    size_t length = bytes[0] >= 0xF0 ? 4 : bytes[0] >= 0xE0 ? 3 : 2;
+    uint32_t code = bytes[0] & (0x7FU >> length);
+    for (size_t i = 1; i < length; i++) {
+        if ((bytes[i] & 0xC0) != 0x80) {
+            return 0;
+        }
+        code = code << 6 | (bytes[i] & 0x3F);
+    }
+    static const uint32_t least[] = {0, 0, 0x80, 0x800, 0x10000};
+    bool valid = bytes[0] >= 0xC0 && bytes[0] < 0xF8 && code >= least[length] && code <= 0x10FFFF &&
+                 (code < 0xD800 || code > 0xDFFF);
+    return valid ? length : 0;
+}
+
+/* A message quotes the client's bytes, perhaps cut in mid-character. */
+static void add_mended(sb_text *text, char *message) {
+    for (char *at = message; *at;) {
+        size_t length = character_length((const unsigned char *)at);
+        if (!length) {
+            *at = '?';
+        }
+        at += SB_MAX(length, 1);
+    }
+    sb_text_add_json_string(text, message);
+}
+
+void sb_reply_problem(sb_reply *reply, unsigned status, const char *field, const char *format,
+                      ...) {
+    sb_error message;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(message.detail, sizeof message.detail, format, arguments);
+    va_end(arguments);
+    snprintf(message.field, sizeof message.field, "%s", field ? field : "");
+
+    sb_text text = {0};
+    sb_text_add(&text, "{\"status\":");
+    sb_text_add_whole(&text, status);
+    sb_text_add(&text, ",\"title\":");
+    sb_text_add_json_string(&text, title_of(status));
+    sb_text_add(&text, ",\"detail\":");
+    add_mended(&text, message.detail);
+    sb_text_add(&text, ",\"field\":");
+    if (message.field[0]) {
+        add_mended(&text, message.field);
+    } else {
+        sb_text_add(&text, "null");
+    }
+    sb_text_add(&text, "}\n");
+
+    sb_reply_init(reply);
+    reply->status = text.failed ? 503 : status;
+    if (text.failed) {
+        free(text.data);
+        reply->text = "{\"status\":503,\"title\":\"Service Unavailable\","
+                      "\"detail\":\"out of memory; try again\",\"field\":null}\n";
+        reply->size = strlen(reply->text);
+    } else {
+        sb_reply_own_text(reply, &text);
+    }
+    sb_reply_fixed_header(reply, "Content-Type", "application/problem+json");
+    if (reply->status == 503) {
+        sb_reply_fixed_header(reply, "Retry-After", "1");
+    }
+}

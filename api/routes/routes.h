@@ -1,0 +1,27 @@
+/* The routes' handlers. Each runs with the arena open. After returning false it may leave a part
+ * of a reply, which the caller frees. */
+#ifndef SB_API_ROUTES_H
+#define SB_API_ROUTES_H
+
+#include "api/input/fields.h"
+#include "api/reply.h"
+
+typedef bool sb_handler(const sb_limits *limits, const sb_call *call, sb_reply *reply,
+                        sb_error *error);
+
+sb_handler sb_route_tensor, sb_route_infer, sb_route_summary, sb_route_bundle, sb_route_ops,
+    sb_route_engines;
+
+/* From the query, the JSON body, or the query and an uploaded x. */
+bool sb_fields_from_call(const sb_limits *limits, const sb_call *call, sb_fields *fields,
+                         sb_error *error);
+
+/* For the routes that would otherwise ignore one. */
+bool sb_refuse_query(const sb_call *call, sb_error *error);
+
+bool sb_answer_tensor(const sb_limits *limits, const sb_call *call, const sb_fields *fields,
+                      sb_reply *reply, sb_error *error);
+bool sb_answer_bundle(const sb_limits *limits, const sb_call *call, json_t *request,
+                      sb_reply *reply, sb_error *error);
+
+#endif

@@ -1,0 +1,140 @@
+/* /v1/tensor, and /v1/infer, which makes the same checks and then describes instead of sending. */
+#include "api/conditional.h"
+#include "api/formats/format.h"
+#include "api/limits.h"
+#include "api/routes/routes.h"
+#include "api/stream.h"
+#include "core/infer.h"
+
+#include <stdlib.h>
+
+typedef struct {
+    sb_tensor tensor;
+    sb_text header, url;
+    uint64_t size; /* of the body; for a text format, a bound */
+    sb_etag etag;
+} checked_tensor;
+
+static bool check_known(const sb_limits *limits, checked_tensor *checked, sb_error *error) {
+    const sb_tensor *tensor = &checked->tensor;
+    const sb_format *format = tensor->format;
+    if (format->write_header) {
+        format->write_header(tensor, &checked->header);
+    }
+    checked->size = checked->header.size + sb_tensor_bytes(tensor);
+    if (!sb_check_limit(limits, &limits->response_bytes, checked->size, "shape", error) ||
+        (format->task && !format->task->measure(limits, tensor, &checked->size, error)) ||
+        !sb_tensor_check_cost(limits, tensor, 0, error)) {
+        return false;
+    }
+    checked->etag = sb_identify(tensor, &checked->url);
+    return (!checked->header.failed && !checked->url.failed) || sb_fail_no_memory(error);
+}
+
+static void release(checked_tensor *checked) {
+    sb_tensor_free(&checked->tensor);
+    free(checked->header.data);
+    free(checked->url.data);
+}
+
+static void describe_in_headers(const sb_call *call, const checked_tensor *checked,
+                                sb_reply *reply) {
+    const sb_plan *plan = checked->tensor.plan;
+    sb_shape shape = sb_plan_shape(plan);
+    sb_reply_fixed_header(reply, "Content-Type", checked->tensor.format->content_type);
+    sb_reply_header(reply, "Seedbed-Shape", "%s", sb_shape_text(&shape).text);
+    sb_reply_fixed_header(reply, "Seedbed-Dtype", plan->draw.dtype->name);
+    sb_reply_fixed_header(reply, "Seedbed-Engine", plan->engine->name);
+    if (call->method == SB_POST && checked->url.size) {
+        sb_reply_header(reply, "Content-Location", "%s", checked->url.data);
+    }
+}
+
+static bool send_text(const sb_call *call, checked_tensor *checked, sb_reply *reply,
+                      sb_error *error) {
+    reply->size = SB_SIZE_UNKNOWN;
+    sb_reply_conditionally(call, &checked->etag, false, reply);
+    return reply->status == 304 || sb_task_start(checked->tensor.format->task, &checked->tensor,
+                                                 checked->size, reply, error);
+}
+
+static bool send_stream(const sb_limits *limits, const sb_call *call, checked_tensor *checked,
+                        sb_reply *reply, sb_error *error) {
+    sb_tensor *tensor = &checked->tensor;
+    uint64_t header_size = checked->header.size;
+    reply->size = checked->size;
+    sb_reply_conditionally(call, &checked->etag, true, reply);
+    if (reply->status >= 300) {
+        return true;
+    }
+    uint64_t start = SB_MAX(reply->stream_offset, header_size) - header_size;
+    uint64_t first = start / tensor->plan->draw.dtype->size;
+    return (!first || sb_tensor_check_cost(limits, tensor, first, error)) &&
+           (call->method == SB_HEAD || sb_stream_start(&checked->header, tensor, 1, reply, error));
+}
+
+bool sb_answer_tensor(const sb_limits *limits, const sb_call *call, const sb_fields *fields,
+                      sb_reply *reply, sb_error *error) {
+    checked_tensor checked = {0};
+    bool answered = sb_tensor_plan(fields, &checked.tensor, error) &&
+                    sb_plan_check_known(checked.tensor.plan, error) &&
+                    check_known(limits, &checked, error);
+    if (answered) {
+        describe_in_headers(call, &checked, reply);
+        answered = checked.tensor.format->task ? send_text(call, &checked, reply, error)
+                                               : send_stream(limits, call, &checked, reply, error);
+        reply->borrows_body = fields->upload && (reply->stream || reply->task);
+    }
+    release(&checked);
+    return answered;
+}
+
+bool sb_route_tensor(const sb_limits *limits, const sb_call *call, sb_reply *reply,
+                     sb_error *error) {
+    sb_fields fields;
+    return sb_fields_from_call(limits, call, &fields, error) &&
+           sb_answer_tensor(limits, call, &fields, reply, error);
+}
+
+static json_t *describe_in_json(const checked_tensor *checked) {
+    const sb_plan *plan = checked->tensor.plan;
+    const sb_draw *draw = &plan->draw;
+    sb_shape shape = sb_plan_shape(plan);
+    json_t *dims = json_array();
+    for (int axis = 0; axis < shape.rank; axis++) {
+        json_array_append_new(dims, json_integer(shape.dims[axis]));
+    }
+    json_t *result = json_pack("{so ss ss ss ss sb}", "shape", dims, "dtype", draw->dtype->name,
+                               "op", draw->op->name, "engine", plan->engine->name, "seed",
+                               sb_whole_text(draw->seed).text, "libm", plan->uses_libm);
+    if (draw->sampler->takes & SB_TAKES_SEED2) {
+        json_object_set_new(result, "seed2", json_string(sb_whole_text(draw->seed2).text));
+    }
+    if (draw->op->id == SB_OP_RANDOM_NORMAL) {
+        const char *ops[3];
+        sb_infer_lowering(draw, ops);
+        json_object_set_new(result, "lowered", json_pack("[s s* s*]", ops[0], ops[1], ops[2]));
+    }
+    if (plan->known) {
+        json_object_set_new(result, "bytes",
+                            checked->tensor.format->task
+                                ? json_null()
+                                : json_integer((json_int_t)SB_MIN(checked->size, INT64_MAX)));
+        json_object_set_new(result, "etag", json_string(checked->etag.text));
+        json_object_set_new(result, "url",
+                            checked->url.size ? json_string(checked->url.data) : json_null());
+    }
+    return result;
+}
+
+bool sb_route_infer(const sb_limits *limits, const sb_call *call, sb_reply *reply,
+                    sb_error *error) {
+    sb_fields fields;
+    checked_tensor checked = {0};
+    bool answered = sb_fields_from_call(limits, call, &fields, error) &&
+                    sb_tensor_plan(&fields, &checked.tensor, error) &&
+                    (!checked.tensor.plan->known || check_known(limits, &checked, error)) &&
+                    sb_reply_json(reply, describe_in_json(&checked), error);
+    release(&checked);
+    return answered;
+}

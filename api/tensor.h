@@ -1,0 +1,32 @@
+/* One requested tensor: its plan, and how it is to be written. */
+#ifndef SB_API_TENSOR_H
+#define SB_API_TENSOR_H
+
+#include "api/input/fields.h"
+#include "core/plan.h"
+
+typedef struct sb_format sb_format;
+
+typedef struct {
+    sb_plan *plan;
+    void *x_data;     /* what the plan's x points at, unless that is an upload */
+    const char *name; /* in the arena */
+    const sb_format *format;
+} sb_tensor;
+
+/* The shape may be unknown. After an error there is nothing to free. */
+bool sb_tensor_plan(const sb_fields *fields, sb_tensor *tensor, sb_error *error);
+void sb_tensor_free(sb_tensor *tensor);
+
+static inline uint64_t sb_tensor_bytes(const sb_tensor *tensor) {
+    return tensor->plan->count * tensor->plan->draw.dtype->size;
+}
+
+/* The limits on a sequential engine, for reading from element `first`. */
+bool sb_tensor_check_cost(const sb_limits *limits, const sb_tensor *tensor, uint64_t first,
+                          sb_error *error);
+
+/* What the plan and a reader of it occupy. */
+uint64_t sb_tensor_memory(const sb_tensor *tensor);
+
+#endif

@@ -1,0 +1,113 @@
+#include "api/text.h"
+
+#include "api/shortest.h"
+
+#include <ctype.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+bool sb_text_reserve(sb_text *text, uint64_t more) {
+    if (!text->failed && more >= text->capacity - text->size) {
+        size_t capacity = SB_MAX(text->size + more + 1, 2 * text->capacity + 256);
+        char *data = more < PTRDIFF_MAX / 2 ? realloc(text->data, capacity) : NULL;
+        text->failed = !data;
+        if (data) {
+            text->data = data;
+            text->capacity = capacity;
+        }
+    }
+    return !text->failed;
+}
+
+void sb_text_add_bytes(sb_text *text, const void *bytes, size_t size) {
+    if (sb_text_reserve(text, size)) {
+        memcpy(text->data + text->size, bytes, size);
+        text->size += size;
+        text->data[text->size] = '\0';
+    }
+}
+
+void sb_text_add(sb_text *text, const char *string) {
+    sb_text_add_bytes(text, string, strlen(string));
+}
+
+void sb_text_add_whole(sb_text *text, sb_int128 value) {
+    sb_text_add(text, sb_whole_text(value).text);
+}
+
+static void add_zeros(sb_text *text, int count) {
+    sb_text_add_bytes(text, "0000000000000000", (size_t)count);
+}
+
+/* Laid out as Python does, but with no sign or padding in a positive exponent, for URLs' sake. */
+void sb_text_add_real(sb_text *text, const sb_dtype *dtype, double value) {
+    if (isnan(value)) {
+        sb_text_add(text, "nan");
+        return;
+    }
+    sb_text_add(text, signbit(value) ? "-" : "");
+    if (isinf(value) || value == 0) {
+        sb_text_add(text, value == 0 ? "0.0" : "inf");
+        return;
+    }
+    sb_decimal decimal = sb_shortest(dtype, fabs(value));
+    int length = (int)strlen(decimal.digits);
+    if (decimal.point < -3 || decimal.point > 16) {
+        sb_text_add_bytes(text, decimal.digits, 1);
+        sb_text_add(text, length > 1 ? "." : "");
+        sb_text_add(text, decimal.digits + 1);
+        sb_text_add(text, "e");
+        sb_text_add_whole(text, decimal.point - 1);
+    } else if (decimal.point <= 0) {
+        sb_text_add(text, "0.");
+        add_zeros(text, -decimal.point);
+        sb_text_add(text, decimal.digits);
+    } else if (length <= decimal.point) {
+        sb_text_add(text, decimal.digits);
+        add_zeros(text, decimal.point - length);
+        sb_text_add(text, ".0");
+    } else {
+        sb_text_add_bytes(text, decimal.digits, (size_t)decimal.point);
+        sb_text_add(text, ".");
+        sb_text_add(text, decimal.digits + decimal.point);
+    }
+}
+
+void sb_text_add_json_real(sb_text *text, const sb_dtype *dtype, double value) {
+    const char *quote = isfinite(value) ? "" : "\"";
+    sb_text_add(text, quote);
+    sb_text_add_real(text, dtype, value);
+    sb_text_add(text, quote);
+}
+
+static void add_escape(sb_text *text, const char *prefix, char byte) {
+    char digits[3];
+    snprintf(digits, sizeof digits, "%02X", (unsigned char)byte);
+    sb_text_add(text, prefix);
+    sb_text_add(text, digits);
+}
+
+void sb_text_add_json_string(sb_text *text, const char *string) {
+    sb_text_add(text, "\"");
+    for (; *string; string++) {
+        if ((unsigned char)*string < ' ') {
+            add_escape(text, "\\u00", *string);
+        } else {
+            sb_text_add(text, *string == '"' || *string == '\\' ? "\\" : "");
+            sb_text_add_bytes(text, string, 1);
+        }
+    }
+    sb_text_add(text, "\"");
+}
+
+void sb_text_add_percent_encoded(sb_text *text, const char *string) {
+    for (; *string; string++) {
+        if (isalnum((unsigned char)*string) || strchr("-._~,:", *string)) {
+            sb_text_add_bytes(text, string, 1);
+        } else {
+            add_escape(text, "%", *string);
+        }
+    }
+}

@@ -1,0 +1,28 @@
+/* A growing piece of text. Appending never reports failure: check `failed` once, at the end.
+ * Files and ETags are written with this, not with a library whose spelling might change. */
+#ifndef SB_API_TEXT_H
+#define SB_API_TEXT_H
+
+#include "core/dtype.h"
+
+typedef struct {
+    char *data; /* from malloc, and ends in a NUL */
+    size_t size, capacity;
+    bool failed;
+} sb_text;
+
+bool sb_text_reserve(sb_text *text, uint64_t more);
+void sb_text_add_bytes(sb_text *text, const void *bytes, size_t size);
+void sb_text_add(sb_text *text, const char *string);
+void sb_text_add_whole(sb_text *text, sb_int128 value);
+
+/* The shortest digits that give this value of a float type back; or inf, -inf, nan. */
+void sb_text_add_real(sb_text *text, const sb_dtype *dtype, double value);
+
+/* The same, with those three in quotes. */
+void sb_text_add_json_real(sb_text *text, const sb_dtype *dtype, double value);
+
+void sb_text_add_json_string(sb_text *text, const char *string);
+void sb_text_add_percent_encoded(sb_text *text, const char *string);
+
+#endif
