@@ -138,13 +138,11 @@ void sb_numpy_randint_next(sb_walk *walk, size_t count, void *out) {
         return;
     }
     uint32_t offsets[SB_TILE];
-    if (rule.largest == 0) { /* a range of one draws nothing */
-        memset(offsets, 0, count * sizeof *offsets);
-    } else {
-        for (size_t done = 0; done < count;) {
-            draw_candidates(walk, rule.bits, count - done, offsets + done);
-            done += keep_narrow(rule, source->masks_integers, count - done, offsets + done);
-        }
+    memset(offsets, 0, count * sizeof *offsets);
+    /* A range of one draws nothing. */
+    for (size_t done = 0; done < count && rule.largest > 0;) {
+        draw_candidates(walk, rule.bits, count - done, offsets + done);
+        done += keep_narrow(rule, source->masks_integers, count - done, offsets + done);
     }
     SB_KERNEL(sb_store_integers)(walk->draw->dtype, low, offsets, count, out);
 }
