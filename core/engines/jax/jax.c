@@ -1,0 +1,304 @@
+/* JAX 0.10.2 on an x86-64 CPU with FMA: its default Threefry keys, and each sampler called
+ * directly, outside any jit. float64 is JAX's 64-bit mode; all else is its default mode. */
+#include "core/engines/jax/permutation.h"
+#include "core/generators/threefry.h"
+#include "core/kernels/convert.h"
+#include "core/kernels/jax_floats.h"
+
+#include <float.h>
+#include <inttypes.h>
+#include <math.h>
+
+typedef struct {
+    uint64_t key;
+    sb_scaling uniform;
+    sb_clip clip;
+} params;
+
+static bool is_64_bit(const sb_draw *draw) {
+    return (draw->x_dtype ? draw->x_dtype : draw->dtype)->id == SB_FLOAT64;
+}
+
+static bool check_step(const sb_key_step *step, sb_error *error) {
+    if (step->kind == SB_KEY_SPLIT) {
+        return step->index < step->parts ||
+               sb_fail(error, "split",
+                       "split [n, i] needs i below n; got [%" PRIu64 ", %" PRIu64 "]", step->parts,
+                       step->index);
+    }
+    if (step->kind == SB_KEY_FOLD_IN) {
+        return step->index <= UINT32_MAX ||
+               sb_fail(error, "fold_in", "fold_in must be at most 4294967295; got %" PRIu64,
+                       step->index);
+    }
+    return sb_fail(error, "initializer",
+                   "the jax engine has no step initializer; it offers split and fold_in");
+}
+
+static bool check_key_path(const sb_draw *draw, sb_error *error) {
+    for (size_t i = 0; i < draw->key_path_count; i++) {
+        if (!check_step(&draw->key_path[i], error)) {
+            return sb_fail_within(error, "key_path[%zu]", i);
+        }
+    }
+    return true;
+}
+
+/* split(key, n)[i] and fold_in(key, i) are one function. */
+static uint64_t derive_key(const sb_draw *draw) {
+    uint64_t key = is_64_bit(draw) ? draw->seed : (uint32_t)draw->seed;
+    for (size_t i = 0; i < draw->key_path_count; i++) {
+        key = SB_KERNEL(sb_threefry)(key, draw->key_path[i].index);
+    }
+    return key;
+}
+
+static params *keyed(sb_draw *draw) {
+    params *p = SB_PARAMS(params, draw);
+    p->key = derive_key(draw);
+    return p;
+}
+
+static bool prepare_key(sb_draw *draw, sb_error *error) {
+    (void)error;
+    keyed(draw);
+    return true;
+}
+
+static bool prepare_uniform(sb_draw *draw, sb_error *error) {
+    return sb_flushed_uniform(draw, &keyed(draw)->uniform, error);
+}
+
+static bool check_unscaled(const sb_draw *draw, sb_error *error) {
+    if (draw->attr[SB_MEAN] != 0) {
+        return sb_fail_attr(error, draw, SB_MEAN,
+                            "0, since JAX's samplers take no mean (add it to the result)");
+    }
+    return draw->attr[SB_STD] == 1 ||
+           sb_fail_attr(error, draw, SB_STD,
+                        "1, since JAX's samplers take no std (multiply the result)");
+}
+
+/* The dtype's next value above one that it holds. */
+static double next_above(const sb_dtype *dtype, double value) {
+    if (isinf(value)) {
+        return value < 0 ? -dtype->largest : value;
+    }
+    double step = sb_dtype_spacing(dtype, value < 0 ? nextafter(value, 0) : value);
+    return sb_flushed(dtype, value < 0 ? -(-value - step) : value + step);
+}
+
+static sb_scaling between(const sb_dtype *dtype, double low, double high) {
+    return (sb_scaling){.scale = sb_flushed(dtype, high - low), .shift = low};
+}
+
+static bool prepare_normal(sb_draw *draw, sb_error *error) {
+    params *p = keyed(draw);
+    p->uniform = between(draw->dtype, next_above(draw->dtype, -1), 1);
+    p->clip = (sb_clip){-INFINITY, INFINITY};
+    return check_unscaled(draw, error);
+}
+
+/* erf(bound / sqrt(2)). XLA multiplies by the inverse of the dtype's sqrt(2), which for bfloat16 it
+ * leaves in float32. */
+static double erf_of_bound(const sb_dtype *dtype, double bound) {
+    bool wide = dtype->id == SB_FLOAT64;
+    const sb_dtype *working = wide ? dtype : &sb_dtypes[SB_FLOAT32];
+    double factor = sb_dtype_round(dtype->id == SB_BFLOAT16 ? working : dtype,
+                                   1 / sb_dtype_round(dtype, M_SQRT2));
+    /* core/kernels/flushing.h says why this is doubled. */
+    if (fabs(sb_dtype_round(working, 2 * bound * factor)) < 2 * (wide ? DBL_MIN : FLT_MIN)) {
+        return copysign(0, bound);
+    }
+    double x = sb_dtype_round(dtype, bound * factor);
+    return wide ? erf(x) : sb_dtype_round(dtype, SB_KERNEL(sb_jax_erf)((float)x));
+}
+
+static bool prepare_truncated_normal(sb_draw *draw, sb_error *error) {
+    params *p = keyed(draw);
+    const sb_dtype *dtype = draw->dtype;
+    double low = sb_dtype_round(dtype, draw->attr[SB_LOW]);
+    double high = sb_dtype_round(dtype, draw->attr[SB_HIGH]);
+    p->uniform = between(dtype, erf_of_bound(dtype, low), erf_of_bound(dtype, high));
+    p->clip = (sb_clip){next_above(dtype, low), -next_above(dtype, -high)};
+    return check_unscaled(draw, error);
+}
+
+static void fill_floats(const sb_draw *draw, const sb_quads *quads, void *out) {
+    const params *p = SB_PARAMS(const params, draw);
+    bool is_normal = draw->sampler->op != SB_OP_UNIFORM;
+    size_t count = 4 * quads->count;
+    if (is_64_bit(draw)) {
+        uint64_t words[SB_TILE];
+        SB_KERNEL(sb_threefry_64)(p->key, quads, words);
+        SB_KERNEL(sb_jax_uniform_f64)(p->uniform, words, count, out);
+        if (is_normal) {
+            SB_KERNEL(sb_jax_normal_f64)(p->clip, count, out);
+        }
+        return;
+    }
+    uint32_t words[SB_TILE];
+    float values[SB_TILE];
+    SB_KERNEL(sb_threefry_32)(p->key, quads, words);
+    SB_KERNEL(sb_jax_uniform_f32)(draw->dtype, p->uniform, words, count, values);
+    if (is_normal) {
+        SB_KERNEL(sb_jax_normal_f32)(draw->dtype, p->clip, count, values);
+    }
+    SB_KERNEL(sb_store_floats)(draw->dtype, values, count, out);
+}
+
+/* 0 for the elements that pad a batch past the end of x. */
+static double chance_at(const sb_draw *draw, const sb_quads *quads, size_t i) {
+    uint64_t index = 4 * sb_quad_at(quads, i / 4) + i % 4;
+    if (index >= draw->count) {
+        return 0;
+    }
+    if (is_64_bit(draw)) {
+        double chance = ((const double *)draw->x)[index];
+        return chance < DBL_MIN ? 0 : chance;
+    }
+    float chance = ((const float *)draw->x)[index];
+    return chance < FLT_MIN ? 0 : chance;
+}
+
+static void fill_bernoulli(const sb_draw *draw, const sb_quads *quads, void *out) {
+    uint64_t key = SB_PARAMS(const params, draw)->key;
+    size_t count = 4 * quads->count;
+    uint8_t *ones = out;
+    if (is_64_bit(draw)) {
+        uint64_t words[SB_TILE];
+        SB_KERNEL(sb_threefry_64)(key, quads, words);
+        for (size_t i = 0; i < count; i++) {
+            ones[i] = (double)(words[i] >> 12) * 0x1p-52 < chance_at(draw, quads, i);
+        }
+        return;
+    }
+    uint32_t words[SB_TILE];
+    SB_KERNEL(sb_threefry_32)(key, quads, words);
+    double p = sb_flushed(&sb_dtypes[SB_FLOAT32], draw->attr[SB_P]);
+    for (size_t i = 0; i < count; i++) {
+        ones[i] = (words[i] >> 9) * 0x1p-23 < (draw->x ? chance_at(draw, quads, i) : p);
+    }
+}
+
+static void fill_bits(const sb_draw *draw, const sb_quads *quads, void *out) {
+    SB_KERNEL(sb_threefry_32)(SB_PARAMS(const params, draw)->key, quads, out);
+}
+
+typedef struct {
+    uint64_t upper_key, lower_key;
+    uint32_t span, upper_weight;
+} randint_params;
+
+static bool prepare_randint(sb_draw *draw, sb_error *error) {
+    if (draw->high > INT32_MAX) {
+        return sb_fail_attr(error, draw, SB_HIGH,
+                            "at most 2147483647, since JAX holds it in an int32");
+    }
+    uint64_t key = derive_key(draw);
+    uint32_t span = (uint32_t)(draw->high - draw->low);
+    uint32_t root = 65536 % span;
+    *SB_PARAMS(randint_params, draw) = (randint_params){
+        .upper_key = SB_KERNEL(sb_threefry)(key, 0),
+        .lower_key = SB_KERNEL(sb_threefry)(key, 1),
+        .span = span,
+        /* Meant as 2^32 mod span, but the square wraps to 0 for spans above 65536. */
+        .upper_weight = root * root % span,
+    };
+    return true;
+}
+
+static void fill_randint(const sb_draw *draw, const sb_quads *quads, void *out) {
+    randint_params p = *SB_PARAMS(const randint_params, draw);
+    uint32_t low = (uint32_t)draw->low;
+    size_t count = 4 * quads->count;
+    uint32_t *words = out;
+    SB_KERNEL(sb_threefry_32)(p.lower_key, quads, words);
+    if (p.upper_weight != 0) {
+        uint32_t upper[SB_TILE];
+        SB_KERNEL(sb_threefry_32)(p.upper_key, quads, upper);
+        for (size_t i = 0; i < count; i++) {
+            words[i] = upper[i] % p.span * p.upper_weight + words[i] % p.span;
+        }
+    }
+    for (size_t i = 0; i < count; i++) {
+        words[i] = low + words[i] % p.span;
+    }
+}
+
+static bool prepare_permutation(sb_draw *draw, sb_error *error) {
+    (void)error;
+    sb_jax_permutation_prepare(draw, derive_key(draw));
+    return true;
+}
+
+#define FLOATS                                                                                     \
+    .dtypes = SB_WIDE_FLOATS | SB_HALF_FLOATS, .default_dtype = SB_FLOAT32,                        \
+    .takes = SB_TAKES_KEY_PATH, .fill_quads = fill_floats
+#define ONLY(id) .dtypes = SB_ONLY(id), .default_dtype = SB_##id
+
+static const sb_sampler samplers[] = {
+    {.op = SB_OP_UNIFORM,
+     FLOATS,
+     .call = "jax.random.uniform(key, {shape}, '{dtype}', {low}, {high})",
+     .note = "Rounding can make a value equal high.",
+     .prepare = prepare_uniform},
+    {.op = SB_OP_NORMAL,
+     FLOATS,
+     .libm_dtypes = SB_ONLY(FLOAT64),
+     .call = "jax.random.normal(key, {shape}, '{dtype}')",
+     .note = "mean must be 0 and std 1. bfloat16 takes only 128 values.",
+     .prepare = prepare_normal},
+    {.op = SB_OP_TRUNCATED_NORMAL,
+     FLOATS,
+     .libm_dtypes = SB_ONLY(FLOAT64),
+     .call = "jax.random.truncated_normal(key, {low}, {high}, {shape}, '{dtype}')",
+     .note =
+         "mean must be 0 and std 1. Some float32 bounds between 5.22 and 5.30 in size give NaN.",
+     .prepare = prepare_truncated_normal},
+    {.op = SB_OP_BERNOULLI,
+     ONLY(BOOL),
+     .takes = SB_TAKES_KEY_PATH | SB_TAKES_X,
+     .call = "jax.random.bernoulli(key, float({p}), {shape})",
+     .note = "p is rounded to float32. A float64 x is drawn in 64-bit mode, another stream.",
+     .prepare = prepare_key,
+     .fill_quads = fill_bernoulli},
+    {.op = SB_OP_RANDINT,
+     ONLY(INT32),
+     .takes = SB_TAKES_KEY_PATH,
+     .call = "jax.random.randint(key, {shape}, {low}, {high}, '{dtype}')",
+     .note = "Ranges wider than 65536 are a plain remainder of 32 bits, and so biased.",
+     .prepare = prepare_randint,
+     .fill_quads = fill_randint},
+    {.op = SB_OP_PERMUTATION,
+     ONLY(INT32),
+     .takes = SB_TAKES_KEY_PATH,
+     .slice_cost = SB_SLICE_WHOLE,
+     .call = "jax.random.permutation(key, {n})",
+     .prepare = prepare_permutation,
+     .build = sb_jax_permutation_build,
+     .next = sb_jax_permutation_next,
+     .skip = sb_jax_permutation_skip,
+     .skip_draws = sb_jax_permutation_skip_draws},
+    {.op = SB_OP_BITS,
+     ONLY(UINT32),
+     .takes = SB_TAKES_KEY_PATH,
+     .call = "jax.random.bits(key, {shape}, '{dtype}')",
+     .prepare = prepare_key,
+     .fill_quads = fill_bits},
+};
+
+const sb_engine sb_engine_jax = {
+    .name = "jax",
+    .reference = "JAX 0.10.2",
+    .seeding = "jax.config.update('jax_enable_x64', '{dtype}' == 'float64'); "
+               "key = jax.random.key({seed})",
+    .quirks = "Except in float64, the seed's upper half is dropped. Subnormals count as zero, "
+              "except in float16. Under a caller's jit, truncated_normal can give other bits.",
+    .stream_version = 1,
+    .samplers = samplers,
+    .sampler_count = SB_COUNT_OF(samplers),
+    .why_not = {[SB_OP_LOG_NORMAL] =
+                    "jax.random.lognormal, which takes no mean, is not reproduced"},
+    .check_seeds = check_key_path,
+};

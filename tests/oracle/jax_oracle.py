@@ -1,0 +1,101 @@
+"""The real JAX, on the CPU."""
+
+import math
+import platform
+import random
+from typing import Any
+
+import flushing_cases as cases
+import jax
+import numpy as np
+from oracles import Request
+
+jax.config.update("jax_platforms", "cpu")
+
+ENGINES = ("jax",)
+
+# A float32 bound that gives NaNs.
+ERF_PASSES_ONE = 5.234513759613037
+
+ARGUMENTS = {
+    "uniform": "{shape}, {dtype!r}, {low!r}, {high!r}",
+    "normal": "{shape}, {dtype!r}",
+    "truncated_normal": "{low!r}, {high!r}, {shape}, {dtype!r}",
+    "bernoulli": "{p}, {shape}",
+    "randint": "{shape}, {low}, {high}, {dtype!r}",
+    "permutation": "{shape[0]}",
+    "bits": "{shape}, {dtype!r}",
+}
+
+
+def random_step(rng: random.Random) -> dict[str, Any]:
+    if rng.random() < 0.5:
+        parts = rng.choice([1, 2, 3, 1000])
+        return {"split": [parts, rng.randrange(parts)]}
+    return {"fold_in": rng.choice([0, 1, 2**32 - 1, rng.randrange(2**32)])}
+
+
+def random_bounds(rng: random.Random, dtype: str) -> tuple[float, float]:
+    if rng.random() < 0.4:
+        return cases.real_pair(rng, dtype)
+
+    def bound() -> float:
+        erf_near_one = rng.choice([rng.uniform(5.22, 5.3), ERF_PASSES_ONE])
+        size = rng.choice([rng.uniform(0, 3), rng.uniform(0, 9), erf_near_one, 0.0, math.inf])
+        return rng.choice([size, -size])
+
+    low, high = sorted([bound(), bound()])
+    return low, high
+
+
+def random_chance(rng: random.Random) -> float:
+    return rng.choice([rng.random(), rng.random() ** 8, rng.choice([0.0, 1.0, 0.5, 1e-40])])
+
+
+def random_request(engine: str, rng: random.Random) -> Request:
+    op = rng.choice([*ARGUMENTS, "uniform", "normal", "truncated_normal", "truncated_normal"])
+    dtype = rng.choice(cases.FLOATS)
+    request: Request = {"engine": engine, "op": op, "shape": cases.shape(rng), "dtype": dtype}
+    request["seed"] = cases.seed(rng)
+    if op in ("uniform", "truncated_normal"):
+        low, high = (cases.real_pair if op == "uniform" else random_bounds)(rng, dtype)
+        request["attrs"] = {"low": low, "high": high}
+    elif op == "bernoulli" and rng.random() < 0.5:
+        request.update(dtype="bool", attrs={"p": random_chance(rng)})
+    elif op == "bernoulli":
+        data = [random_chance(rng) for _ in range(rng.choice([1, 7, 67]))]
+        x = {"dtype": rng.choice(["float32", "float64"]), "data": data}
+        request.update(dtype="bool", shape=[len(data)], x=x)
+    elif op == "randint":
+        request.update(dtype="int32", attrs=cases.int32_bounds(rng))
+    elif op == "permutation":
+        request.update(dtype="int32", shape=[rng.choice([0, 1, 2, 17, 1625, 1626, 200003])])
+    elif op == "bits":
+        request["dtype"] = "uint32"
+    if rng.random() < 0.5:
+        request["key_path"] = [random_step(rng) for _ in range(rng.randint(1, 4))]
+    return request
+
+
+def run(request: Request) -> tuple[bytes, str]:
+    key = f"jax.random.key({request['seed']})"
+    for step in request.get("key_path", []):
+        if "split" in step:
+            key = f"jax.random.split({key}, {step['split'][0]})[{step['split'][1]}]"
+        else:
+            key = f"jax.random.fold_in({key}, {step['fold_in']})"
+    fields = {**request, **request.get("attrs", {})}
+    if x := request.get("x"):
+        fields["p"] = f"np.array({x['data']}, {x['dtype']!r})"
+    call = f"jax.random.{request['op']}({key}, {ARGUMENTS[request['op']].format(**fields)})"
+    wide = (x or request)["dtype"] == "float64"
+    with jax.enable_x64(wide):
+        result = np.asarray(eval(call, {"jax": jax, "np": np, "inf": math.inf}))
+    assert result.dtype.name == request["dtype"]
+    return result.tobytes(), call + (" # jax_enable_x64" if wide else "")
+
+
+def source(request: Request) -> str:
+    uses_libm = request["dtype"] == "float64" and request["op"] != "uniform"
+    libc = f", {' '.join(platform.libc_ver())}" if uses_libm else ""
+    return f"jax {jax.__version__} x86-64 AVX2{libc}"
