@@ -23,7 +23,7 @@ def test_uniform_jumps_to_any_element(isa_server, first):
         return 42 * pow(16807, index + 1, MODULUS) % MODULUS - 1
 
     indices = range(first, first + 5)
-    singles = [np.float32(word(i)) / 2**31 for i in indices]
+    singles = [min(float(np.float32(word(i))) / 2**31, 1 - 2**-24) for i in indices]
     span = float(MODULUS - 1)
     doubles = [(word(2 * i) + word(2 * i + 1) * span) / span**2 for i in indices]
     assert isa_server.tensor(**request).tolist() == singles

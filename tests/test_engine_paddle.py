@@ -98,7 +98,7 @@ def test_an_odd_normal_draw_drops_its_spare(server):
         ({"op": "truncated_normal", "attrs": {"mean": "inf"}}, "attrs.mean", "finite"),
         ({"op": "log_normal", "dtype": "float64", "attrs": {"std": 1e39}}, "attrs.std", "float32"),
         ({"op": "uniform", "attrs": {"low": 3e38, "high": -3e38}}, "attrs.high", "overflows"),
-        ({"op": "randint", "attrs": {"high": 2**31}}, "attrs.high", "2147483647; got 2147483648"),
+        ({"op": "randint", "attrs": {"high": 2**31}}, "attrs.high", "int32; got 2147483648"),
         ({"op": "randint", "attrs": {"low": -(2**31) - 1, "high": 0}}, "attrs.low", "int32"),
         ({"op": "bernoulli", "dtype": "bool", "attrs": {"p": 0.5}}, "dtype", "float64"),
         ({"op": "bernoulli", "dtype": "float64", "x": [0.5] * 4}, "dtype", "dtype of x"),
