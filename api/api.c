@@ -116,6 +116,10 @@ static bool answer_text(const sb_limits *limits, const char *text, size_t size,
     } else {
         json_t *request = sb_json_parse(limits, text, size, NULL, error);
         if (sb_is_bundle(request)) {
+            if (default_format && strcmp(default_format, "safetensors") != 0) {
+                return sb_fail(error, NULL, "a bundle is always safetensors, not %s",
+                               default_format);
+            }
             return sb_answer_bundle(limits, &call, request, reply, error);
         }
         if (!request || !sb_fields_from_object(request, &fields, error)) {

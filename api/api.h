@@ -81,8 +81,9 @@ bool sb_call_is_upload(const sb_call *call);
  * with the tensor's. The caller enforces the two limits on a body's bytes. */
 void sb_api_answer(const sb_limits *limits, const sb_call *call, sb_reply *reply);
 
-/* The same for a tensor or bundle given as JSON or as a query string. `default_format` may be NULL.
- * Returns false, with nothing to free, if the request is refused. */
+/* The same for a tensor or bundle given as JSON or as a query string. `default_format` may be NULL;
+ * a bundle refuses any but its own. Returns false, with nothing to free, if the request is refused.
+ */
 bool sb_api_answer_text(const sb_limits *limits, const char *text, size_t size,
                         const char *default_format, sb_reply *reply, sb_error *error);
 
