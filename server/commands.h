@@ -3,6 +3,7 @@
 #define SB_COMMANDS_H
 
 int sb_serve_main(int argc, char **argv);
+int sb_get_main(int argc, char **argv);
 int sb_health_main(int argc, char **argv);
 
 #endif

@@ -11,6 +11,7 @@ static const struct {
     const char *summary;
 } commands[] = {
     {"serve", sb_serve_main, "serve tensors over HTTP"},
+    {"get", sb_get_main, "write a tensor or bundle to a file, with no server"},
     {"health", sb_health_main, "exit 0 if the server on this port is ready"},
 };
 
@@ -26,7 +27,7 @@ static void print_help(FILE *out) {
     fputs("\nExamples:\n"
           "  seedbed serve --port 8080\n"
           "  curl 'localhost:8080/v1/tensor?op=normal&shape=2,3&seed=42&format=npy' -o x.npy\n"
-          "  seedbed get 'op=normal&shape=2,3&seed=42&format=npy' -o x.npy\n\n"
+          "  seedbed get 'op=normal&shape=2,3&seed=42' -o x.npy\n\n"
           "seedbed COMMAND --help lists a command's flags.\n",
           out);
 }

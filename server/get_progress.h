@@ -1,0 +1,16 @@
+/* A bar on standard error, if that is a terminal and the work takes long. */
+#ifndef SB_GET_PROGRESS_H
+#define SB_GET_PROGRESS_H
+
+#include <stdint.h>
+
+/* `bytes` is the whole work's size, or 0 if unknown. */
+void sb_progress_start(uint64_t bytes);
+
+/* `done` runs from 0 to 1. */
+void sb_progress_show(double done);
+
+/* Safe in a signal handler. */
+void sb_progress_clear(void);
+
+#endif
