@@ -1,0 +1,88 @@
+"""The philox ops against SciPy. Seeds are fixed, so each p-value is too. `make quality` goes
+further."""
+
+import math
+
+import numpy as np
+import pytest
+from scipy import stats
+
+SIZE = 200_000
+UNLIKELY = 1e-4
+INF = math.inf
+
+
+def truncated(low, high, mean=0, std=1):
+    attrs = {"low": str(low), "high": str(high), "mean": mean, "std": std}
+    law = stats.truncnorm((low - mean) / std, (high - mean) / std, mean, std)
+    return "truncated_normal", attrs, law
+
+
+@pytest.mark.parametrize("dtype", ["float32", "float64"])
+@pytest.mark.parametrize(
+    ("op", "attrs", "law"),
+    [
+        ("uniform", {"low": -3, "high": 5}, stats.uniform(-3, 8)),
+        ("standard_normal", {}, stats.norm()),
+        ("normal", {"mean": 2, "std": 0.1}, stats.norm(2, 0.1)),
+        ("random_normal", {"mean": -1, "scale": 3}, stats.norm(-1, 3)),
+        ("log_normal", {}, stats.lognorm(2, scale=math.e)),
+        truncated(-2, 2),
+        truncated(-INF, INF, 1, 2),
+        truncated(-INF, -1),
+        truncated(0.5, 1.4),
+        truncated(-0.1, 6),
+        truncated(10, 11),
+        truncated(0, INF, -31.9),
+        truncated(0, INF, -32.1),
+        truncated(-0.01, 0, 100),
+        ("truncated_normal", {"low": 0, "high": 1, "mean": -1e12}, stats.expon(0, 1e-12)),
+        ("truncated_normal", {"low": 0, "high": 1e-20, "mean": -1}, stats.uniform(0, 1e-20)),
+        ("truncated_normal", {"std": 1e30}, stats.uniform(-2, 4)),
+    ],
+)
+def test_real_ops_fit(server, op, attrs, law, dtype):
+    values = server.tensor(op=op, shape=SIZE, dtype=dtype, attrs=attrs, seed=11)
+    assert stats.kstest(values.astype(float), law.cdf).pvalue > UNLIKELY
+
+
+@pytest.mark.parametrize(
+    ("low", "high"), [(-2, 2), (-INF, INF), (0.3, 0.9), (1.4, 1.6), (6, INF), (31, 33), (33, INF)]
+)
+def test_truncated_normal_is_the_quantile_of_the_uniform(server, low, high):
+    _, attrs, law = truncated(low, high)
+    values = server.tensor(op="truncated_normal", shape=5000, dtype="f64", attrs=attrs)
+    expected = law.ppf(server.tensor(op="uniform", shape=5000, dtype="f64"))
+    assert values == pytest.approx(expected, rel=1e-9 if low > 32 else 1e-12, abs=1e-14)
+
+
+def test_a_pair_of_normals_is_round_and_independent(server):
+    x, y = server.tensor(op="normal", shape=[SIZE, 2]).astype(float).T
+    assert stats.kstest(np.arctan2(y, x), stats.uniform(-np.pi, 2 * np.pi).cdf).pvalue > UNLIKELY
+    assert stats.kstest(x * x + y * y, stats.chi2(2).cdf).pvalue > UNLIKELY
+
+
+@pytest.mark.parametrize("p", [0.001, 0.3, 0.999])
+def test_bernoulli_fits(server, p):
+    ones = int(server.tensor(op="bernoulli", shape=SIZE, attrs={"p": p}, dtype="bool").sum())
+    assert stats.binomtest(ones, SIZE, p).pvalue > UNLIKELY
+
+
+def test_randint_has_the_same_values_in_every_type(server):
+    request = {"op": "randint", "shape": 1000, "attrs": {"low": 3, "high": 120}}
+    for dtype in ("int8", "uint8", "int16", "uint32", "uint64"):
+        assert np.array_equal(server.tensor(**request, dtype=dtype), server.tensor(**request))
+
+
+@pytest.mark.parametrize("n", [0, 1, 2, 1024, 1025, 2048, 100_003])
+def test_a_permutation_holds_each_index_once(server, n):
+    assert np.array_equal(np.sort(server.tensor(op="permutation", shape=n)), np.arange(n))
+
+
+def test_all_orders_of_four_are_equally_likely(server):
+    tensors = {str(i): {} for i in range(24_000)}
+    bundle = {"op": "permutation", "shape": 4, "dtype": "uint8", "tensors": tensors}
+    orders = np.frombuffer(server.post("/v1/bundle", bundle).body[-4 * 24_000 :], "u4")
+    counts = np.unique(orders, return_counts=True)[1]
+    assert len(counts) == 24
+    assert stats.chisquare(counts).pvalue > UNLIKELY
