@@ -6,7 +6,7 @@
 #include <string.h>
 
 const sb_dtype sb_dtypes[SB_DTYPE_COUNT] = {
-#define SB_DTYPE(id, name, kind, ...) {SB_##id, name, SB_KIND_##kind, __VA_ARGS__},
+#define SB_DTYPE(id, name, kind, ...) {SB_##id, SB_KIND_##kind, name, __VA_ARGS__},
 #include "core/dtypes.def"
 #undef SB_DTYPE
 };

@@ -15,8 +15,8 @@ typedef enum { SB_KIND_FLOAT, SB_KIND_SIGNED, SB_KIND_UNSIGNED, SB_KIND_BOOL } s
 
 typedef struct {
     sb_dtype_id id;
-    const char *name;
     sb_dtype_kind kind;
+    const char *name;
     size_t size;
     int fraction_bits;
     int exponent_bias;
