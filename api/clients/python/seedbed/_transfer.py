@@ -1,0 +1,151 @@
+"""Getting one whole answer, through overload and cut connections."""
+
+import contextlib
+import http.client
+import json
+import random
+import shutil
+import time
+from dataclasses import dataclass
+from typing import BinaryIO
+from urllib.parse import urlsplit
+
+from ._request import Request
+
+CHUNK_BYTES = 1 << 20
+LONGEST_PAUSE_SECONDS = 30
+
+
+class SeedbedError(Exception):
+    """The server's refusal, in its words. `status` is None if no answer came."""
+
+    def __init__(self, detail: str, status: int | None = None, field: str | None = None) -> None:
+        super().__init__(detail, status, field)
+        self.detail, self.status, self.field = detail, status, field
+
+    def __str__(self) -> str:
+        named = not self.field or self.detail.startswith(self.field)
+        return self.detail if named else f"{self.field}: {self.detail}"
+
+
+@dataclass(frozen=True)
+class Description:
+    """What the headers say of a body. A bundle has no shape or dtype."""
+
+    etag: str | None
+    shape: list[int] | None
+    dtype: str | None
+
+
+def describe(response: http.client.HTTPResponse) -> Description:
+    shape = json.loads(response.getheader("Seedbed-Shape", "null"))
+    return Description(response.getheader("ETag"), shape, response.getheader("Seedbed-Dtype"))
+
+
+def refusal(response: http.client.HTTPResponse) -> SeedbedError:
+    body = response.read(1 << 16)
+    if response.getheader("Content-Type") == "application/problem+json":
+        with contextlib.suppress(ValueError, KeyError):
+            problem = json.loads(body)
+            return SeedbedError(problem["detail"], response.status, problem.get("field"))
+    text = body[:200].decode(errors="replace")  # a proxy's page, say
+    return SeedbedError(f"HTTP {response.status} {response.reason}: {text}", response.status)
+
+
+def pause(failures: int, retry_after: str) -> None:
+    seconds = max(0.1 * 2 ** min(failures, 10), int(retry_after) if retry_after.isdecimal() else 0)
+    # The global generator belongs to the caller, who has probably seeded it.
+    time.sleep(min(seconds, LONGEST_PAUSE_SECONDS) * random.SystemRandom().uniform(1, 1.25))
+
+
+class Endpoint:
+    def __init__(self, url: str, token: str, timeout: float, retries: int) -> None:
+        self.url, self.timeout, self.retries = url, timeout, retries
+        self.parts = urlsplit(url if "://" in url else f"http://{url}")
+        if self.parts.scheme not in ("http", "https") or "@" in self.parts.netloc:
+            raise ValueError("the URL must be http(s)://HOST[:PORT][/PREFIX], without credentials")
+        self.credentials = {"Authorization": f"Bearer {token}"} if token else {}
+
+    def connection(self) -> http.client.HTTPConnection:
+        secure = self.parts.scheme == "https"
+        kind = http.client.HTTPSConnection if secure else http.client.HTTPConnection
+        return kind(self.parts.netloc, timeout=self.timeout)
+
+    def download(self, request: Request, out: BinaryIO, held: Description | None) -> Description:
+        """Leaves the body in `out`. `held` describes a body that is there already, and is itself
+        returned if that one is still right."""
+        transfer = Transfer(self, request, out, held)
+        failures = furthest = 0
+        while True:
+            try:
+                return transfer.attempt()
+            except SeedbedError as error:
+                if error.status != 503 and error.field != "Range":
+                    raise
+                failure = error
+            except (ConnectionError, TimeoutError, http.client.HTTPException) as error:
+                failure = SeedbedError(f"the connection to {self.url} failed: {error!r}")
+            if transfer.received > furthest:
+                failures, furthest = 0, transfer.received
+            if failures == self.retries:
+                raise failure
+            pause(failures, transfer.retry_after)
+            failures += 1
+
+
+class Transfer:
+    def __init__(
+        self, endpoint: Endpoint, request: Request, out: BinaryIO, held: Description | None
+    ) -> None:
+        self.endpoint, self.request, self.out, self.held = endpoint, request, out, held
+        self.begun: Description | None = None
+        self.reached = False
+        self.retry_after = ""
+
+    @property
+    def received(self) -> int:
+        return self.out.tell() if self.begun else 0
+
+    def headers(self) -> dict[str, str]:
+        headers = {"Content-Type": self.request.content_type, **self.endpoint.credentials}
+        if self.begun and self.begun.etag and self.received:
+            headers |= {"Range": f"bytes={self.received}-", "If-Range": self.begun.etag}
+        elif self.held and self.held.etag:
+            headers["If-None-Match"] = self.held.etag
+        return headers
+
+    def attempt(self) -> Description:
+        self.retry_after = ""
+        with contextlib.closing(self.endpoint.connection()) as connection:
+            try:
+                connection.connect()
+            except OSError as error:
+                if self.reached:  # it may be restarting
+                    raise ConnectionError(error) from error
+                raise SeedbedError(f"cannot reach {self.endpoint.url}: {error}") from error
+            self.reached = True
+            target = self.endpoint.parts.path.rstrip("/") + self.request.target
+            # A server that refuses a large body answers without reading it.
+            with contextlib.suppress(ConnectionError):
+                connection.request("POST", target, self.request.body, self.headers())
+            with connection.getresponse() as response:
+                return self.receive(response)
+
+    def receive(self, response: http.client.HTTPResponse) -> Description:
+        continues = response.getheader("Content-Range", "").startswith(f"bytes {self.received}-")
+        if response.status == 304 and self.held:
+            return self.held
+        if response.status == 200:
+            self.begun, self.held = describe(response), None
+            self.out.seek(0)
+            self.out.truncate()
+        elif not (response.status == 206 and continues and self.begun == describe(response)):
+            self.retry_after = response.getheader("Retry-After", "")
+            error = refusal(response)
+            if error.field == "Range":  # too far for a sequential engine to replay: start again
+                self.begun = None
+            raise error
+        shutil.copyfileobj(response, self.out, CHUNK_BYTES)
+        if response.length:  # read(n) takes an early end for the end
+            raise http.client.IncompleteRead(b"", response.length)
+        return describe(response)

@@ -1,0 +1,37 @@
+"""Fixtures that pytest finds by itself once this package is installed."""
+
+import os
+import shutil
+import subprocess
+from collections.abc import Iterator
+
+import pytest
+
+from . import Client
+
+
+@pytest.fixture(scope="session")
+def seedbed_url() -> Iterator[str]:
+    """SEEDBED_URL, or else a server of its own, from SEEDBED_BINARY or the PATH."""
+    if url := os.environ.get("SEEDBED_URL"):
+        yield url
+        return
+    name = os.environ.get("SEEDBED_BINARY") or "seedbed"
+    binary = shutil.which(name)
+    if not binary:
+        pytest.fail(f"cannot run {name}; set SEEDBED_BINARY or SEEDBED_URL", pytrace=False)
+    command = [binary, "serve", "--host", "127.0.0.1", "--port", "0"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            line = server.stdout.readline() if server.stdout else ""
+            if not line.startswith("listening on "):
+                pytest.fail(f"{binary} did not start; see its standard error", pytrace=False)
+            yield line.split()[-1]
+        finally:
+            server.terminate()
+
+
+@pytest.fixture(scope="session")
+def seedbed_client(seedbed_url: str) -> Client:
+    """A Client of seedbed_url."""
+    return Client(seedbed_url)

@@ -1,0 +1,316 @@
+"""The Python client, against the real server and through a relay that misbehaves."""
+
+import hashlib
+import json
+import multiprocessing
+import pickle
+import random
+import re
+import socket
+import sys
+from concurrent.futures import ProcessPoolExecutor
+
+import ml_dtypes
+import numpy as np
+import pytest
+from harness import BINARY, ROOT, Server
+from outside import examples, publish, shell
+from relay import Relay
+from seedbed import Client, SeedbedError, _request, _transfer
+
+BIG = {"op": "normal", "shape": [300, 1000], "seed": 3}
+BUNDLE = {"op": "normal", "tensors": {"w": {"shape": [500, 100]}, "slice": {"shape": [3]}}}
+DTYPES = re.findall(r'^SB_DTYPE\(\w+, "(\w+)"', (ROOT / "core/dtypes.def").read_text(), re.M)
+
+
+@pytest.fixture(autouse=True)
+def pauses(monkeypatch):
+    """The seconds that the client would have slept."""
+    for name in ("SEEDBED_URL", "SEEDBED_TOKEN", "SEEDBED_CACHE"):
+        monkeypatch.delenv(name, raising=False)
+    slept = []
+    monkeypatch.setattr(_transfer, "time", type("Clock", (), {"sleep": slept.append}))
+    return slept
+
+
+@pytest.fixture
+def client(server):
+    return Client(server.url)
+
+
+@pytest.fixture
+def relay(server):
+    with Relay(server) as running:
+        yield running
+
+
+def same(got, expected):
+    return (got.dtype, got.shape, got.tobytes()) == (
+        expected.dtype,
+        expected.shape,
+        expected.tobytes(),
+    )
+
+
+def cut(size):
+    def fault(answer):
+        answer.body = answer.body[:size]
+
+    return fault
+
+
+def replace_with(status, content_type, body, **headers):
+    def fault(answer):
+        answer.status, answer.body = status, body
+        answer.headers = {"Content-Type": content_type, "Content-Length": len(body), **headers}
+
+    return fault
+
+
+BUSY = replace_with(503, "application/problem+json", b'{"detail":"busy"}', **{"Retry-After": "2"})
+
+
+def as_older_release(answer):
+    answer.headers.replace_header("ETag", '"older"')
+    answer.body = bytes(len(answer.body))
+
+
+@pytest.mark.parametrize("dtype", DTYPES)
+def test_every_dtype_by_name_and_by_type(client, server, dtype):
+    expected = server.tensor(op="bernoulli", shape=[3, 5], dtype=dtype, attrs={"p": 0.5})
+    for spelling in (dtype, expected.dtype, expected.dtype.type):
+        got = client.tensor("bernoulli", (3, 5), p=0.5, dtype=spelling)
+        assert same(got, expected)
+        assert got.flags.writeable
+        assert got.flags.aligned
+
+
+@pytest.mark.parametrize(
+    ("keywords", "query"),
+    [
+        ({"shape": ()}, "op=normal&shape=[]"),
+        ({"shape": (0, 3)}, "op=normal&shape=0,3"),
+        ({"shape": np.array([2, 3]), "seed": None}, "op=normal&shape=2,3"),
+        (
+            {"shape": np.int32(4), "seed": 2**64 - 1, "seed2": np.uint64(2**63)},
+            "op=normal&shape=4&seed=-1&seed2=0x8000000000000000",
+        ),
+        (
+            {"shape": 4, "attrs": {"mean": 1}, "std": np.float32(2)},
+            "op=normal&shape=4&mean=1&std=2",
+        ),
+        ({"shape": 4, "std": ml_dtypes.bfloat16(2)}, "op=normal&shape=4&std=2"),
+        ({"shape": 4, "name": "é &"}, "op=normal&shape=4&name=%C3%A9+%26"),
+        ({"shape": [4] * 3, "slice": np.s_[1:, ..., -1]}, "op=normal&shape=4,4,4&slice=1:,:,3"),
+        ({"shape": 4, "slice": 0}, "op=normal&shape=4&slice=0"),
+        ({"shape": 4, "low": -np.inf}, "op=truncated_normal&shape=4&low=-inf"),
+        (
+            {"shape": 4, "low": 2**63 + 1, "high": 2**64, "dtype": "u64"},
+            f"op=randint&shape=4&low={2**63 + 1}&high={2**64}&dtype=u64",
+        ),
+        (
+            {"shape": 4, "engine": "torch", "after": [{"op": "normal", "shape": (3,)}]},
+            'op=normal&shape=4&engine=torch&after=[{"op":"normal","shape":3}]',
+        ),
+        ({"x": [0.5, 1, 0]}, "op=bernoulli&x=[0.5,1,0]"),
+    ],
+)
+def test_python_values(client, server, keywords, query):
+    got = client.tensor(query[3:].split("&")[0], **keywords)
+    assert same(got, server.get(f"/v1/tensor?{query}").array())
+
+
+@pytest.mark.parametrize("dtype", ["<f4", ">f8"])
+def test_array_is_uploaded(client, server, dtype):
+    x = np.linspace(0, 1, 600).astype(dtype).reshape(20, 30).T
+    as_json = {"dtype": x.dtype.name, "data": x.tolist()}
+    expected = server.tensor(op="bernoulli", x=as_json, seed="-1", slice="2:5", name="a+b c")
+    keywords = {"x": x, "shape": x.shape, "seed": 2**64 - 1, "slice": np.s_[2:5], "name": "a+b c"}
+    assert same(client.tensor("bernoulli", **keywords), expected)
+    assert client.infer("bernoulli", **keywords)["shape"] == [3, 20]
+    assert client.summary("bernoulli", **keywords)["sha256"] == hashlib.sha256(expected).hexdigest()
+    assert client.tensor("bernoulli", x=np.ones(1 << 20)).all()  # more than JSON may carry
+
+
+def test_knows_every_field():
+    table = (ROOT / "api/input/fields.def").read_text()
+    assert set(re.findall(r'^SB_FIELD\(\w+, "(\w+)"', table, re.M)) == _request.FIELDS
+
+
+def test_refusal_carries_the_servers_words(client, server, pauses):
+    problem = server.refusal(op="normal", shape=2, attrs={"sdt": 1})
+    with pytest.raises(SeedbedError) as caught:
+        client.tensor("normal", 2, sdt=1)
+    error = pickle.loads(pickle.dumps(caught.value))
+    assert (error.status, error.field, error.detail) == (422, problem["field"], problem["detail"])
+    assert problem["detail"] in str(error)
+    assert pauses == []
+    with pytest.raises(SeedbedError, match="without a step"):
+        client.tensor("normal", 8, slice=np.s_[::2])
+    with pytest.raises(TypeError, match="twice"):
+        client.tensor("normal", 2, std=1, attrs={"std": 2})
+    with pytest.raises(TypeError, match="format"):
+        client.tensor("normal", 2, format="npy")
+
+
+def test_token_and_early_refusal(monkeypatch):
+    with Server("--max-npy-body-bytes", "1000", env={"SEEDBED_TOKEN": "sesame"}) as guarded:
+        with pytest.raises(SeedbedError, match="demands a token"):
+            Client(guarded.url).tensor("bits", 1)
+        monkeypatch.setenv("SEEDBED_URL", guarded.url.removeprefix("http://"))
+        monkeypatch.setenv("SEEDBED_TOKEN", "sesame\r\n")
+        assert Client().tensor("bits", 1) == 0x6627E8D5
+        with pytest.raises(SeedbedError, match="--max-npy-body-bytes"):
+            Client().tensor("bernoulli", x=np.zeros(8 << 20))
+
+
+def test_no_server_fails_at_once(pauses):
+    with socket.socket() as bound:
+        bound.bind(("127.0.0.1", 0))
+        with pytest.raises(SeedbedError, match="cannot reach"):
+            Client(f"127.0.0.1:{bound.getsockname()[1]}").tensor("bits", 1)
+    assert pauses == []
+
+
+def test_retries_503_as_told_then_gives_up(relay, server, pauses):
+    state = random.getstate()
+    relay.faults = [BUSY] * 5
+    with pytest.raises(SeedbedError, match="busy"):
+        Client(relay.url, retries=2).tensor(**BIG)
+    assert same(Client(relay.url, retries=2).tensor(**BIG), server.tensor(**BIG))
+    assert relay.statuses() == [503] * 5 + [200]
+    assert [int(seconds) for seconds in pauses] == [2] * 4
+    assert random.getstate() == state
+
+
+@pytest.mark.parametrize("status", [200, 302, 502])
+def test_answer_of_something_else_is_an_error(relay, status):
+    relay.faults = [replace_with(status, "text/html", b"<p>Sign in")]
+    with pytest.raises(SeedbedError) as caught:
+        Client(relay.url).tensor(**BIG)
+    assert caught.value.status == status
+
+
+@pytest.mark.parametrize("engine", ["philox", "numpy"])
+def test_resumes_for_as_long_as_bytes_come(relay, server, engine):
+    relay.faults = [cut(1001), cut(70001), BUSY, cut(3), cut(0)]
+    expected = server.tensor(**BIG, engine=engine)
+    assert same(Client(relay.url, retries=2).tensor(**BIG, engine=engine), expected)
+    assert relay.statuses() == [200, 206, 503, 206, 206, 206]
+    assert sum(len(each.body) for each in relay.answers if each.status < 300) == expected.nbytes
+
+
+def test_never_splices_two_versions(relay, server):
+    relay.faults = [lambda answer: (as_older_release(answer), cut(5000)(answer))]
+    assert same(Client(relay.url).tensor(**BIG), server.tensor(**BIG))
+    assert relay.statuses() == [200, 200]
+
+
+def test_starts_again_where_a_resume_would_replay_too_much(server):
+    with Server("--max-replay-draws", "1000") as strict, Relay(strict) as relay:
+        relay.faults = [cut(1 << 20)]
+        got = Client(relay.url).tensor(**BIG, engine="numpy")
+    assert same(got, server.tensor(**BIG, engine="numpy"))
+    assert relay.statuses() == [200, 422, 200]
+
+
+def test_bundle_is_whole_or_absent(relay, server, tmp_path):
+    file = tmp_path / "out/model.safetensors"
+    file.parent.mkdir()
+    file.write_bytes(b"old")
+    client = Client(relay.url, retries=1, cache=tmp_path / "cache")
+    relay.faults = [cut(500), cut(0)]
+    with pytest.raises(SeedbedError, match="connection"):
+        client.bundle(BUNDLE, file)
+    assert [path.read_bytes() for path in file.parent.iterdir()] == [b"old"]
+    relay.faults = [cut(500)]
+    expected = server.post("/v1/bundle", BUNDLE).body
+    assert client.bundle(BUNDLE, file).read_bytes() == expected
+    assert client.bundle(BUNDLE, tmp_path / "copy").read_bytes() == expected
+    assert relay.statuses() == [200, 206, 200, 206, 304]
+
+
+def test_cache_is_revalidated_and_shared_between_servers(relay, server, tmp_path):
+    relay.faults = [as_older_release]
+    assert not Client(relay.url, cache=tmp_path).tensor(**BIG).any()
+    expected = Client(server.url, cache=tmp_path).tensor(**BIG)
+    assert expected.all()
+    assert same(Client(relay.url, cache=tmp_path).tensor(**BIG), expected)
+    assert relay.statuses() == [200, 304]
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda entry: b"",
+        lambda entry: entry[:-1],
+        lambda entry: entry + b"\0",
+        lambda entry: entry[:-1] + bytes([entry[-1] ^ 1]),
+        lambda entry: entry.replace(b"[300,1000]", b"[1000,300]"),
+    ],
+)
+def test_damaged_entry_is_fetched_again(relay, tmp_path, damage):
+    client = Client(relay.url, cache=tmp_path)
+    expected = client.tensor(**BIG)
+    (entry,) = (tmp_path / "v1").iterdir()
+    entry.write_bytes(damage(entry.read_bytes()))
+    assert same(client.tensor(**BIG), expected)
+    assert same(client.tensor(**BIG), expected)
+    assert relay.statuses() == [200, 200, 304]
+
+
+def test_cache_layout_v1_is_frozen(relay, tmp_path):
+    body = b'{"op":"bits","seed":0,"shape":[1]}'
+    etag = json.dumps(relay.upstream.post("/v1/tensor", body).headers["ETag"])
+    rest = b'{"dtype":"uint32","etag":%s,"shape":[1]}\n\xd5\xe8\x27\x66' % etag.encode()
+    content = hashlib.sha256(rest).hexdigest().encode() + b"\n" + rest
+    entry = tmp_path / "v1" / hashlib.sha256(b"/v1/tensor\n" + body).hexdigest()
+    entry.parent.mkdir()
+    entry.write_bytes(content)
+    client = Client(relay.url, cache=tmp_path)
+    assert client.tensor("bits", [1], seed=0) == 0x6627E8D5
+    entry.unlink()
+    client.tensor("bits", [1], seed=0)
+    assert entry.read_bytes() == content
+    assert relay.statuses() == [304, 200]
+
+
+def test_unwritable_cache_only_warns(server, tmp_path):
+    (tmp_path / "file").touch()
+    with pytest.warns(UserWarning, match="cannot write its cache"):
+        assert Client(server.url, cache=tmp_path / "file").tensor("bits", 1) == 0x6627E8D5
+
+
+def digests_through_cache(url, folder):
+    client = Client(url, cache=folder)
+    return [hashlib.sha256(client.tensor("bits", 99999, seed=i)).digest() for i in range(30)]
+
+
+def test_processes_share_a_cache(server, tmp_path):
+    with ProcessPoolExecutor(3, multiprocessing.get_context("fork")) as pool:
+        results = list(pool.map(digests_through_cache, [server.url] * 3, [tmp_path] * 3))
+    assert results == [digests_through_cache(server.url, "")] * 3
+    assert len(list((tmp_path / "v1").iterdir())) == 30
+
+
+@pytest.mark.plain_build
+def test_pip_installs_it_with_its_fixtures(server, relay, tmp_path):
+    (tmp_path / "test_mine.py").write_text(*examples("pytest", "python"))
+    variables = {"python": sys.executable, "PYTHONPATH": tmp_path / "site"}
+    shell(
+        """$python -m pip install -q --no-index --no-deps --no-build-isolation --target site \
+            "git+$url#subdirectory=api/clients/python" """,
+        tmp_path,
+        url=publish(tmp_path),
+        **variables,
+    )
+    assert (tmp_path / "site/seedbed/py.typed").exists()
+    version = shell('"$binary" --version', tmp_path, binary=BINARY).split()[-1]
+    assert (tmp_path / f"site/seedbed-{version}.dist-info").exists()
+
+    run = "$python -m pytest -q -p no:schemathesis -p no:hypothesispytest test_mine.py"
+    assert "1 passed" in shell(run, tmp_path, PATH=f"{BINARY.parent}:/bin", **variables)
+    absent = variables | {"SEEDBED_BINARY": "absent"}
+    assert "1 passed" in shell(run, tmp_path, SEEDBED_URL=relay.url, **absent)
+    assert relay.statuses() == [200]
+    assert "cannot run absent" in shell(f"! {run}", tmp_path, **absent)
