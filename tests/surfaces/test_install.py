@@ -1,0 +1,140 @@
+"""`make install`, `make uninstall` and `make deb` in a fresh clone, used from elsewhere."""
+
+import fcntl
+import os
+import re
+
+import numpy as np
+import pytest
+from harness import ROOT
+from outside import examples, publish, shell
+
+pytestmark = pytest.mark.plain_build
+
+FILES = """bin/seedbed include/seedbed.h lib/libseedbed.a lib/libseedbed.so lib/libseedbed.so.1
+lib/libseedbed.so.{version} lib/pkgconfig/seedbed.pc"""
+
+
+@pytest.fixture(scope="module")
+def site(tmp_path_factory):
+    """A clone, an installation under "my prefix" and an unpacked package; pytest's workers share
+    them, as the build is slow."""
+    base = tmp_path_factory.getbasetemp()
+    folder = (base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / "site"
+    folder.mkdir(exist_ok=True)
+    with (folder / "lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not (folder / "clone").exists():
+            shell(
+                """git clone -q "$url" clone
+                umask 077
+                make -C clone -j2 install PREFIX="$PWD/my prefix" LDCONFIG=true CFLAGS=-O1
+                make -C clone deb
+                dpkg-deb --extract clone/build/seedbed_*.deb package""",
+                folder,
+                url=publish(folder),
+            )
+    return folder
+
+
+@pytest.fixture(params=["my prefix", "package/usr"])
+def prefix(request, site):
+    return site / request.param
+
+
+@pytest.fixture(scope="module")
+def version():
+    return re.search(r"^VERSION := (\S+)", (ROOT / "Makefile").read_text(), re.M)[1]
+
+
+def files_under(folder):
+    return sorted(str(path.relative_to(folder)) for path in folder.rglob("*") if not path.is_dir())
+
+
+def with_library(script, prefix, folder):
+    packaged = {"PKG_CONFIG_SYSROOT_DIR": prefix.parent} if prefix.name == "usr" else {}
+    library = prefix / "lib"
+    return shell(
+        script, folder, PKG_CONFIG_PATH=library / "pkgconfig", LD_LIBRARY_PATH=library, **packaged
+    )
+
+
+def test_files_are_there_for_everyone(prefix, version):
+    assert files_under(prefix) == FILES.format(version=version).split()
+    assert all(path.stat().st_mode & 0o004 for path in prefix.rglob("*"))
+
+
+def test_binary_runs_the_main_job(prefix, server, version, tmp_path):
+    query = "op=normal&shape=100,100&seed=42"
+    script = f'"$seedbed" get \'{query}\' -o x.npy; "$seedbed" --version'
+    assert shell(script, tmp_path, seedbed=prefix / "bin/seedbed") == f"seedbed {version}\n"
+    assert (tmp_path / "x.npy").read_bytes() == server.get(f"/v1/tensor?{query}&format=npy").body
+
+
+def assert_prints_the_manuals_tensor(output, server):
+    expected = server.tensor(op="normal", shape=[2, 3], seed=42, attrs={"std": 0.02})
+    assert np.array(output.split(), np.float32).tobytes() == expected.tobytes()
+
+
+def test_the_manuals_program(site, server, tmp_path):
+    (tmp_path / "fill.c").write_text(*examples("C library", "c"))
+    output = with_library(*examples("C library", "sh"), site / "package/usr", tmp_path)
+    assert_prints_the_manuals_tensor(output, server)
+    assert "[libseedbed.so.1]" in shell("readelf -d fill", tmp_path)
+
+
+def test_static_linking(prefix, server, tmp_path):
+    (tmp_path / "fill.c").write_text(*examples("C library", "c"))
+    script = 'eval "cc -static fill.c $(pkg-config --static --cflags --libs seedbed)"; ./a.out'
+    assert_prints_the_manuals_tensor(with_library(script, prefix, tmp_path), server)
+
+
+@pytest.mark.parametrize("compiler", ["cc -std=c99 -xc", "c++ -std=c++11 -xc++"])
+def test_header_stands_alone(prefix, version, compiler, tmp_path):
+    program = "#include <seedbed.h>\n#include <stdio.h>\nint main(void) { puts(sb_version()); }\n"
+    (tmp_path / "main").write_text(program)
+    script = f"""eval "{compiler} -Wall -Wextra -pedantic -Werror main \
+        $(pkg-config --cflags --libs seedbed)"; ./a.out; pkg-config --modversion seedbed"""
+    assert with_library(script, prefix, tmp_path).split() == [version, version]
+
+
+def test_library_exports_the_header_and_needs_little(prefix):
+    header = (prefix / "include/seedbed.h").read_text()
+    exported = shell("nm -Dj --defined-only lib/libseedbed.so", prefix).split()
+    assert sorted(exported) == sorted(re.findall(r"^SB_PUBLIC .*?(\w+)\(", header, re.M))
+    archived = shell("nm -gj --defined-only lib/libseedbed.a", prefix).split()
+    assert [name for name in archived if not name.startswith("sb_")] == []
+    needed = re.findall(r"NEEDED.*\[lib(\w+)", shell("readelf -d lib/libseedbed.so", prefix))
+    assert set(needed) <= {"c", "m", "gomp", "omp"}
+
+
+def test_callers_floating_point_mode(site, tmp_path):
+    script = f"""eval "cc -fopenmp -I'{ROOT}' '{ROOT}/tests/surfaces/fp_modes.c' \
+        $(pkg-config --libs seedbed) -lm"; OMP_WAIT_POLICY=passive ./a.out"""
+    assert with_library(script, site / "my prefix", tmp_path) == "72 checked\n"
+
+
+def test_destdir_and_uninstall(site, version, tmp_path):
+    make = f'make -C clone DESTDIR="{tmp_path}" PREFIX=/opt/seedbed'
+    shell(f"{make} install; {make} install", site)
+    installed = tmp_path / "opt/seedbed"
+    assert files_under(installed) == FILES.format(version=version).split()
+    flags = with_library("pkg-config --cflags --libs seedbed", installed, tmp_path)
+    assert flags.split() == ["-I/opt/seedbed/include", "-L/opt/seedbed/lib", "-lseedbed"]
+    (installed / "lib/libother.so").touch()
+    shell(f"{make} uninstall", site)
+    assert files_under(installed) == ["lib/libother.so"]
+
+
+def test_relative_prefix_is_refused(site):
+    assert "absolute" in shell("! make -C clone install 'PREFIX=~/.local' 2>&1", site)
+
+
+def test_package_depends_on_every_library_it_loads(site):
+    depends = shell("dpkg-deb --field clone/build/seedbed_*.deb Depends", site)
+    provided = shell(f"dpkg --listfiles {re.sub(r'[(].*?[)]|,', '', depends)}", site)
+    needed = re.findall(r"NEEDED.*\[(.*)\]", shell("readelf -d package/usr/bin/seedbed", site))
+    assert len(needed) >= 6
+    assert [library for library in needed if f"/{library}\n" not in provided] == []
+    listing = shell("dpkg-deb --contents clone/build/seedbed_*.deb", site)
+    assert {line.split()[1] for line in listing.splitlines()} == {"root/root"}
