@@ -9,6 +9,10 @@
 
 /* A stream up to this size is computed whole, and sent with its headers. */
 #define SMALL_REPLY_BYTES (64 << 10)
+/* Small requests are answered whatever the load. Work of more steps counts as a stream, and more
+ * memory draws on the budget. */
+#define SMALL_STEPS 4
+#define SMALL_MEMORY_BYTES (64 << 10)
 
 static void advance(sb_exchange *exchange);
 
@@ -69,9 +73,8 @@ static bool claim_stream(sb_exchange *exchange) {
     return false;
 }
 
-/* Work that one step finishes is a small request. Longer work counts as a stream. */
 static void submit_step(sb_exchange *exchange) {
-    bool is_long = exchange->steps++ > 0;
+    bool is_long = ++exchange->steps > SMALL_STEPS;
     if (is_long && sb_connection_has_left(exchange->connection)) {
         exchange->phase = SB_ABANDONED;
     } else if (is_long && !claim_stream(exchange)) {
@@ -115,7 +118,7 @@ static bool must_read_stream(const sb_exchange *exchange) {
 
 static void advance(sb_exchange *exchange) {
     const sb_reply *reply = &exchange->reply;
-    if (reply->task || sb_answer_has_body(exchange)) {
+    if (reply->memory_bytes > SMALL_MEMORY_BYTES && (reply->task || sb_answer_has_body(exchange))) {
         claim_memory(exchange);
     }
     if (must_read_stream(exchange) && !exchange->text) {

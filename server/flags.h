@@ -21,7 +21,7 @@ typedef struct {
     const char *help;
     uint64_t least, most;    /* `most` of 0: 2^62 */
     const char *placeholder; /* in --help; each kind has its own by default */
-    char letter;             /* a short form, such as -o */
+    int letter;              /* a short form, such as -o */
     bool no_variable;
 } sb_flag;
 

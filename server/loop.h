@@ -32,12 +32,11 @@ typedef struct sb_loop {
     uv_poll_t daemon_poll;
     uv_timer_t daemon_timer;
     uv_prepare_t before_waiting;
-    bool daemon_due;
     int inbox[2]; /* a pipe of accepted sockets */
     uv_poll_t inbox_poll;
     sb_stop_signals signals;
     uv_timer_t grace_timer;
-    bool draining;
+    bool daemon_due, draining;
     size_t jobs;
     sb_connection_set connections;
 } sb_loop;

@@ -17,7 +17,6 @@
 
 #define MOST_LOOPS 64
 #define MOST_AUTOMATIC_LOOPS 16
-#define THREADS_PER_LOOP 4
 #define DAY_MS 86400000
 
 static uint64_t loop_count;
@@ -25,7 +24,7 @@ static const char *token_file, *cors_origins, *access_log;
 static sb_loop loops[MOST_LOOPS];
 
 static const sb_flag flags[] = {
-    {"event-loops", SB_FLAG_NUMBER, &loop_count, "threads that read and send [1 per 4 CPUs]",
+    {"event-loops", SB_FLAG_NUMBER, &loop_count, "threads that read and send [about half the CPUs]",
      .least = 1, .most = MOST_LOOPS},
     {"header-timeout", SB_FLAG_DURATION, &sb_timeouts.headers, "time to send a request's headers",
      .least = 1, .most = DAY_MS},
@@ -70,6 +69,11 @@ static void fit_connections_to_descriptors(void) {
     }
 }
 
+/* Sending a byte costs about as much as computing it, and small tensors are computed on a loop. */
+static uint64_t automatic_loop_count(uint64_t threads) {
+    return threads <= 2 ? threads : SB_MIN((threads + 1) / 2, MOST_AUTOMATIC_LOOPS);
+}
+
 static void run_loop(void *loop) {
     sb_loop_run(loop);
 }
@@ -80,7 +84,7 @@ int sb_serve_main(int argc, char **argv) {
     sb_compute_prepare();
     sb_pool_configure((int)sb_compute.threads, argv - 1);
     if (!loop_count) {
-        loop_count = SB_MAX(1, SB_MIN(sb_compute.threads / THREADS_PER_LOOP, MOST_AUTOMATIC_LOOPS));
+        loop_count = automatic_loop_count(sb_compute.threads);
     }
     sb_token_load(token_file);
     sb_cors_allow(cors_origins);

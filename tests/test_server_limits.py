@@ -1,0 +1,247 @@
+"""Budgets and timeouts."""
+
+import contextlib
+import json
+import resource
+import select
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+from harness import Server
+from wire import (
+    LONG_SUMMARY,
+    MIB,
+    SMALL,
+    TEBIBYTE,
+    UPLOAD,
+    Client,
+    chunked,
+    descriptor_count,
+    head,
+    metrics,
+    npy,
+    padded_request,
+    peak_mib,
+    wait_for_metric,
+    wait_until,
+    wait_until_all_is_released,
+    wait_until_asleep,
+)
+
+PERMUTATION = "/v1/tensor?engine=numpy&op=permutation&shape="
+FILE = npy(np.full(25_000, 0.5, np.float32))
+
+
+def assert_refused(answer, status, flag, limit):
+    assert answer.status == status, answer.body[:300]
+    assert answer.headers["Content-Type"] == "application/problem+json"
+    assert ("Retry-After" in answer.headers) == (status == 503)
+    assert flag in answer.json()["detail"]
+    assert f" {limit} " in answer.json()["detail"]
+
+
+def assert_small_requests_answer(server):
+    assert server.get("/healthz").status == 200
+    assert server.get(SMALL).status == 200
+    assert server.get(SMALL + "&engine=numpy").status == 200
+    assert server.post("/v1/summary", padded_request(100)).status == 200
+
+
+@pytest.mark.parametrize(
+    ("flag", "target", "body"),
+    [
+        ("--max-json-body-bytes", "/v1/tensor", padded_request(50_000)),
+        ("--max-held-json-bytes", "/v1/tensor", padded_request(50_000)),
+        ("--max-npy-body-bytes", UPLOAD, FILE),
+        ("--max-held-npy-bytes", UPLOAD, FILE),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_body_that_can_never_fit_gets_413(flag, target, body):
+    size = len(body)
+    with Server(flag, str(size)) as server:
+        assert server.post(target, body).status == 200
+        with Client(server, head("POST", target, {"Content-Length": size + 1})) as unsent:
+            assert_refused(unsent.answer(), 413, flag, size)
+        opening = head("POST", target, {"Transfer-Encoding": "chunked"})
+        with Client(server, opening + chunked(body, 999)) as client:
+            assert client.answer().status == 200
+            client.socket.sendall(opening + chunked(body + bytes(MIB), 9999))
+            assert_refused(client.answer(), 413, flag, size)
+        wait_until_all_is_released(server)
+
+
+@pytest.mark.parametrize(
+    ("kind", "target", "body"),
+    [("json", "/v1/tensor", padded_request(100_000)), ("npy", UPLOAD, FILE)],
+    ids=["json", "npy"],
+)
+def test_bodies_held_at_once(kind, target, body):
+    flag, limit = f"--max-held-{kind}-bytes", 2 * len(body)
+    opening = head("POST", target, {"Content-Length": len(body)}) + body[:-1]
+    with Server(flag, str(limit), "--event-loops", "2") as server:
+        with Client(server, opening) as first, Client(server, opening):
+            wait_for_metric(server, f"held_{kind}_bytes", limit)
+            assert_refused(server.post(target, body), 503, flag, limit)
+            assert_small_requests_answer(server)
+            first.socket.sendall(body[-1:])
+            assert first.answer().status == 200
+        wait_until_all_is_released(server)
+        assert server.post(target, body).status == 200
+
+
+def test_a_body_cut_short_frees_its_place_at_once():
+    opening = head("POST", "/v1/tensor", {"Content-Length": MIB})
+    with Server() as server:
+        for sent in range(0, 40_000, 2000):
+            Client(server, opening + bytes(sent)).close()
+        wait_until_all_is_released(server, seconds=5)
+
+
+def test_streams_at_once():
+    with Server("--max-streams", "2", "--event-loops", "2") as server:
+        with Client(server, head("GET", TEBIBYTE)), Client(server, head("GET", LONG_SUMMARY)):
+            wait_for_metric(server, "held_streams", 2)
+            for target in (TEBIBYTE, LONG_SUMMARY):
+                assert_refused(server.get(target), 503, "--max-streams", 2)
+            assert server.request("HEAD", TEBIBYTE).status == 200
+            assert_small_requests_answer(server)
+        wait_until_all_is_released(server)
+        assert server.get("/v1/tensor?op=normal&shape=1e6").status == 200
+
+
+def test_working_memory():
+    flag, limit = "--max-working-bytes", 40 * MIB
+    with Server(flag, str(limit)) as server:
+        assert_refused(server.get(PERMUTATION + "1e8"), 422, flag, limit)
+        with contextlib.ExitStack() as stack:
+            holders = []
+            while not holders or holders[-1].status == 200:
+                assert len(holders) < 5
+                client = stack.enter_context(Client(server, head("GET", PERMUTATION + "4e6")))
+                holders.append(client.headers())
+            assert len(holders) > 1
+            assert_refused(server.get(PERMUTATION + "4e6"), 503, flag, limit)
+            assert_small_requests_answer(server)
+        wait_until_all_is_released(server)
+
+
+def test_connections_at_once():
+    with Server("--max-connections", "4", "--event-loops", "2") as server:
+        with contextlib.ExitStack() as stack:
+            for _ in range(4):
+                client = stack.enter_context(Client(server, head("GET", SMALL)))
+                assert client.answer().status == 200
+            assert_refused(server.get(SMALL), 503, "--max-connections", 4)
+            for _ in range(100):
+                stack.enter_context(Client(server))
+            assert server.get("/healthz").status == 200
+            client.socket.sendall(head("GET", SMALL))
+            assert client.answer().status == 200
+        wait_until(lambda: server.get(SMALL).status == 200)
+
+
+def test_more_connections_than_the_usual_descriptor_limit():
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    with contextlib.ExitStack() as stack:
+        stack.callback(resource.setrlimit, resource.RLIMIT_NOFILE, (soft, hard))
+        resource.setrlimit(resource.RLIMIT_NOFILE, (1024, hard))
+        server = stack.enter_context(Server())
+        resource.setrlimit(resource.RLIMIT_NOFILE, (hard, hard))
+        clients = [stack.enter_context(Client(server, head("GET", SMALL))) for _ in range(1500)]
+        assert all(client.answer().status == 200 for client in clients)
+        assert metrics(server)["held_connections"] == 1501
+
+
+def test_running_out_of_descriptors_neither_spins_nor_kills():
+    with Server() as server:
+        limits = resource.prlimit(server.process.pid, resource.RLIMIT_NOFILE)
+        few = descriptor_count(server) + 5
+        resource.prlimit(server.process.pid, resource.RLIMIT_NOFILE, (few, limits[1]))
+        clients = [Client(server, head("GET", SMALL)) for _ in range(20)]
+        wait_until_asleep(server)
+        for client in clients:
+            with client:
+                assert client.answer().status == 200
+        resource.prlimit(server.process.pid, resource.RLIMIT_NOFILE, limits)
+
+
+@pytest.fixture(scope="module")
+def impatient():
+    with Server("--header-timeout", "500ms", "--stall-timeout", "1") as server:
+        yield server
+
+
+@pytest.mark.parametrize(
+    ("opening", "drop"),
+    [
+        (b"", b""),
+        (b"GET /", b"a"),
+        (b"GET / HTTP/1.1\r\n", b"A: b\r\n"),
+        (head("POST", "/v1/tensor", {"Content-Length": MIB}), b" "),
+        (head("POST", "/v1/tensor", {"Transfer-Encoding": "chunked"}), b"1\r\n \r\n"),
+        (head("GET", SMALL), b""),
+        (head("GET", SMALL) + b"GET /", b"a"),
+        (head("POST", "/v1/tensor", {"Content-Length": 1 << 40}), b" "),
+    ],
+    ids=["silence", "line", "headers", "body", "chunks", "idle", "second-line", "refused-body"],
+)
+def test_drips_are_dropped(impatient, opening, drop):
+    descriptors = descriptor_count(impatient)
+    started = time.monotonic()
+    with Client(impatient, opening) as client:
+        wait_until(lambda: descriptor_count(impatient) > descriptors)
+
+        def is_dropped():
+            with contextlib.suppress(ConnectionError):
+                client.socket.sendall(drop)
+            time.sleep(0.05)
+            return metrics(impatient)["held_connections"] == 1
+
+        wait_until(is_dropped, seconds=8)
+    assert time.monotonic() - started > 0.45
+    wait_until(lambda: descriptor_count(impatient) <= descriptors)
+
+
+def test_a_stalled_reader_is_dropped_and_can_tell(impatient):
+    with Client(impatient, head("GET", TEBIBYTE)) as client:
+        promised = int(client.headers().headers["Content-Length"])
+        wait_until_all_is_released(impatient, seconds=8)
+        assert len(client.rest()) < promised
+
+
+def test_slow_progress_and_long_computing_are_not_stalls(impatient):
+    piece, pieces = 256 << 10, 12
+    opening = head("POST", "/v1/tensor", {"Content-Length": piece * pieces})
+    body = padded_request(piece * pieces)
+    with (
+        Client(impatient, opening) as sender,
+        Client(impatient, head("GET", TEBIBYTE)) as reader,
+        Client(impatient, head("GET", LONG_SUMMARY)) as waiter,
+    ):
+        for at in range(0, len(body), piece):
+            time.sleep(0.2)
+            sender.socket.sendall(body[at : at + piece])
+            reader.file.read(4 * piece)
+        assert sender.answer().status == 200
+        assert len(reader.file.read(64 * MIB)) == 64 * MIB
+        assert not select.select([waiter.socket], [], [], 0)[0]
+
+
+@pytest.mark.plain_build
+def test_memory_under_the_worst_json_bodies():
+    """The most values allowed, of the dearest kind, in the largest body allowed."""
+    values = [{}] * ((1 << 18) - 10)
+    body = json.dumps({"op": "bernoulli", "x": values}).encode().ljust(4 * MIB)
+    with Server("--threads", "2") as server, ThreadPoolExecutor(50) as pool:
+        posts = [pool.submit(server.post, "/v1/tensor", body) for _ in range(50)]
+        answered_meanwhile = 0
+        while not all(post.done() for post in posts):
+            answered_meanwhile += server.get(SMALL).status == 200
+        statuses = [post.result().status for post in posts]
+        assert set(statuses) <= {422, 503}
+        assert statuses.count(422) >= 16
+        assert answered_meanwhile > 50
+        assert peak_mib(server) < 256

@@ -1,0 +1,84 @@
+"""SIGTERM. Leaving a Server's block checks the exit status."""
+
+import signal
+import socket
+import time
+
+import pytest
+from harness import Server
+from wire import (
+    LONG_SUMMARY,
+    MIB,
+    SMALL,
+    TEBIBYTE,
+    Client,
+    head,
+    padded_request,
+    wait_for_metric,
+    wait_until,
+)
+
+pytestmark = pytest.mark.parametrize("loops", ["1", "3"])
+DOWNLOAD = "/v1/tensor?op=normal&shape=1e7"
+
+
+def stop(server, number=signal.SIGTERM):
+    def is_refused():
+        with socket.socket() as probe:
+            return probe.connect_ex(("127.0.0.1", server.port)) != 0
+
+    server.process.send_signal(number)
+    wait_until(is_refused)
+
+
+def test_running_requests_finish(loops):
+    body = padded_request(10_000)
+    with Server("--event-loops", loops, "--grace-period", "1min") as server:
+        expected = server.get(DOWNLOAD).body
+        with (
+            Client(server, head("GET", DOWNLOAD)) as download,
+            Client(server, head("POST", "/v1/tensor", {"Content-Length": len(body)})) as upload,
+            Client(server, head("GET", SMALL)) as idle,
+        ):
+            assert idle.answer().status == 200
+            wait_for_metric(server, "held_json_bytes", len(body))
+            wait_for_metric(server, "held_streams", 1)
+            stop(server)
+            assert idle.rest() == b""
+            upload.socket.sendall(body)
+            answer = upload.answer()
+            assert (answer.status, answer.headers["Connection"]) == (200, "close")
+            assert download.answer().body == expected
+            assert server.process.wait(timeout=10) == 0
+
+
+@pytest.mark.parametrize("impatient", [False, True], ids=["grace", "second-signal"])
+def test_what_outlasts_the_grace_period_is_visibly_cut(loops, impatient):
+    with (
+        Server("--event-loops", loops, "--grace-period", "600" if impatient else "0.5") as server,
+        Client(server, head("GET", TEBIBYTE)) as stalled,
+        Client(server, head("GET", LONG_SUMMARY)) as waiting,
+        Client(server, head("POST", "/v1/tensor", {"Content-Length": MIB})) as sending,
+        Client(server, head("GET", TEBIBYTE)) as reading,
+    ):
+        wait_for_metric(server, "held_streams", 3)
+        started = time.monotonic()
+        stop(server)
+        if impatient:
+            stop(server, signal.SIGINT)
+        while reading.socket.recv(MIB):
+            pass
+        assert server.process.wait(timeout=10) == 0
+        assert impatient or time.monotonic() - started > 0.45
+        assert int(stalled.headers().headers["Content-Length"]) > len(stalled.rest())
+        assert waiting.rest() == sending.rest() == b""
+
+
+def test_health_fails_while_stopping(loops):
+    request = head("GET", "/healthz")
+    with Server("--event-loops", loops) as server, Client(server, request[:-2]) as client:
+        wait_for_metric(server, "held_connections", 2)
+        stop(server)
+        time.sleep(0.2)
+        client.socket.sendall(request[-2:])
+        assert client.answer().status == 503
