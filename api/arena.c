@@ -5,8 +5,11 @@
 #include <setjmp.h>
 #include <stdlib.h>
 
-#define FIRST_BLOCK ((size_t)8 << 10)
-#define LARGEST_BLOCK ((size_t)1 << 20)
+#ifdef SB_FUZZING /* A block per allocation lets AddressSanitizer see where each one ends. */
+enum { GRAIN = 1, FIRST_BLOCK = 0, LARGEST_BLOCK = 0 };
+#else
+enum { GRAIN = 8, FIRST_BLOCK = 8 << 10, LARGEST_BLOCK = 1 << 20 };
+#endif
 
 typedef struct block {
     struct block *previous;
@@ -21,7 +24,7 @@ static _Thread_local struct {
 } arena;
 
 void *sb_arena_take(size_t size) {
-    size = (size + 7) / 8 * 8;
+    size = (size + GRAIN - 1) / GRAIN * GRAIN;
     block *newest = arena.newest;
     if (!newest || size > newest->capacity - newest->used) {
         size_t usual = newest ? SB_MIN(2 * newest->capacity, LARGEST_BLOCK) : FIRST_BLOCK;
