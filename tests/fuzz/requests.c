@@ -1,0 +1,142 @@
+#include "tests/fuzz/requests.h"
+
+#include <inttypes.h>
+#include <nettle/base16.h>
+#include <nettle/sha2.h>
+#include <stdio.h>
+
+static const char *text_member(const answer *given, const char *name) {
+    return json_string_value(json_object_get(given->json, name));
+}
+
+/* The tensors of a safetensors file follow each other from the header's end to the file's. */
+static void check_safetensors(const answer *file) {
+    uint64_t header_size;
+    char *start = read_stream(file, 0, sizeof header_size, WINDOW);
+    memcpy(&header_size, start, sizeof header_size);
+    free(start);
+    CHECK(header_size % 8 == 0 && header_size <= file->reply.size - 8);
+    char *text = read_stream(file, 8, header_size, WINDOW);
+    json_t *header = json_loadb(text, header_size, JSON_REJECT_DUPLICATES, NULL), *entry;
+    CHECK(json_is_object(header));
+    json_object_del(header, "__metadata__");
+    json_int_t end = 0, begins, ends;
+    const char *name;
+    json_object_foreach(header, name, entry) {
+        CHECK(json_unpack(entry, "{s[II]}", "data_offsets", &begins, &ends) == 0);
+        CHECK(begins == end && ends >= begins);
+        end = ends;
+    }
+    CHECK((uint64_t)end == file->reply.size - 8 - header_size);
+    json_decref(header);
+    free(text);
+}
+
+/* The body's end, asked for as a range, unless reaching it takes too long a replay. */
+static void check_tail(sb_call call, const answer *whole) {
+    if (!whole->reply.size) {
+        return;
+    }
+    uint64_t first = whole->reply.size - SB_MIN(whole->reply.size, 77);
+    char range[32];
+    snprintf(range, sizeof range, "bytes=%" PRIu64 "-", first);
+    call.range = range;
+    answer tail;
+    ask(call, &tail);
+    if (tail.reply.status == 206) {
+        CHECK(tail.reply.size == whole->reply.size - first && is_part_of(&tail, whole, first));
+    } else {
+        CHECK(!whole->reply.parallel && strstr(text_member(&tail, "detail"), "max-replay-draws"));
+    }
+    forget(&tail);
+}
+
+static void check_canonical_url(const char *url, const answer *tensor) {
+    const char prefix[] = "/v1/tensor?";
+    CHECK(strncmp(url, prefix, strlen(prefix)) == 0);
+    answer again;
+    ask((sb_call){.method = SB_GET, .path = "/v1/tensor", .query = url + strlen(prefix)}, &again);
+    CHECK(again.reply.status == 200 && again.reply.size == tensor->reply.size);
+    CHECK(strcmp(header_of(&again, "ETag"), header_of(tensor, "ETag")) == 0);
+    CHECK(tensor->json ? memcmp(again.reply.text, tensor->reply.text, again.reply.size) == 0
+                       : is_part_of(&again, tensor, 0));
+    forget(&again);
+}
+
+static void check_summary(const answer *summary, const answer *tensor) {
+    size_t size = tensor->reply.size;
+    CHECK(size <= small_limits.summary_bytes);
+    char *bytes = read_stream(tensor, 0, size, WINDOW);
+    uint8_t digest[SHA256_DIGEST_SIZE];
+    char hex[2 * sizeof digest + 1] = "";
+    struct sha256_ctx hash;
+    sha256_init(&hash);
+    sha256_update(&hash, size, (const uint8_t *)bytes);
+    sha256_digest(&hash, sizeof digest, digest);
+    base16_encode_update(hex, sizeof digest, digest);
+    CHECK(strcmp(hex, text_member(summary, "sha256")) == 0);
+    free(bytes);
+
+    double elements = 1, counted = json_number_value(json_object_get(summary->json, "non_finite"));
+    size_t i;
+    json_t *number, *histogram = json_object_get(summary->json, "histogram");
+    json_array_foreach(json_object_get(summary->json, "shape"), i, number) {
+        elements = json_number_value(number) ? elements * json_number_value(number) : 0;
+    }
+    json_array_foreach(json_object_get(histogram, "counts"), i, number) {
+        counted += json_number_value(number);
+    }
+    CHECK(counted == elements);
+}
+
+static void check_served(sb_call call, const answer *tensor, const answer *inferred) {
+    CHECK(inferred->reply.status == 200);
+    CHECK(strcmp(text_member(inferred, "etag"), header_of(tensor, "ETag")) == 0);
+    const char *url = text_member(inferred, "url");
+    if (url) {
+        check_canonical_url(url, tensor);
+    }
+    if (tensor->reply.stream) {
+        CHECK(json_number_value(json_object_get(inferred->json, "bytes")) ==
+              (double)tensor->reply.size);
+        check_tail(call, tensor);
+    }
+    if (url && strstr(url, "&format=safetensors")) {
+        check_safetensors(tensor);
+    }
+}
+
+void check_tensor_request(sb_call call) {
+    answer tensor, inferred, summary;
+    call.path = "/v1/infer";
+    ask(call, &inferred);
+    call.path = "/v1/tensor";
+    ask(call, &tensor);
+    if (tensor.reply.status == 200) {
+        check_served(call, &tensor, &inferred);
+    } else {
+        CHECK(!text_member(&inferred, "etag"));
+    }
+    if (inferred.reply.status == 200) {
+        call.path = "/v1/summary";
+        ask(call, &summary);
+        if (summary.reply.status == 200) {
+            CHECK(tensor.reply.status == 200);
+            check_summary(&summary, &tensor);
+        }
+        forget(&summary);
+    }
+    forget(&tensor);
+    forget(&inferred);
+}
+
+void check_bundle_request(sb_call call) {
+    answer bundle;
+    call.path = "/v1/bundle";
+    ask(call, &bundle);
+    if (bundle.reply.status == 200) {
+        check_safetensors(&bundle);
+        check_tail(call, &bundle);
+    }
+    forget(&bundle);
+}
