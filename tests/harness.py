@@ -44,37 +44,12 @@ class Answer:
         return np.frombuffer(self.body, dtype).reshape(json.loads(self.headers["Seedbed-Shape"]))
 
 
-class Server:
-    """`seedbed serve` on a free port. Leaving the `with` block demands a clean exit."""
+class Client:
+    """Talks to whatever answers on a loopback port."""
 
-    def __init__(self, *flags: str, env: Mapping[str, str] | None = None) -> None:
-        self._stderr = tempfile.TemporaryFile()  # noqa: SIM115 - lives as long as the process
-        self.process = subprocess.Popen(
-            [BINARY, "serve", "--port", "0", *flags],
-            stdout=subprocess.PIPE,
-            stderr=self._stderr,
-            env={**os.environ, **(env or {})},
-        )
-        assert self.process.stdout
-        line = self.process.stdout.readline().decode()
-        assert line.startswith("listening on http://"), self.stderr()
-        self.url = line.split()[-1]
-        self.port = int(self.url.rsplit(":", 1)[1])
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.process.terminate()
-        try:
-            self.process.communicate(timeout=30)
-        finally:
-            self.process.kill()
-        assert self.process.returncode == 0, self.stderr()
-        self._stderr.close()
-
-    def stderr(self) -> str:
-        return os.pread(self._stderr.fileno(), 1 << 24, 0).decode(errors="replace")
+    def __init__(self, port: int) -> None:
+        self.port = port
+        self.url = f"http://127.0.0.1:{port}"
 
     def connect(self) -> http.client.HTTPConnection:
         return http.client.HTTPConnection("127.0.0.1", self.port, timeout=120)
@@ -108,3 +83,36 @@ class Server:
         assert answer.status == status, answer.body[:300]
         assert answer.headers["Content-Type"] == "application/problem+json"
         return answer.json()
+
+
+class Server(Client):
+    """`seedbed serve` on a free port. Leaving the `with` block demands a clean exit."""
+
+    def __init__(self, *flags: str, env: Mapping[str, str] | None = None) -> None:
+        self._stderr = tempfile.TemporaryFile()  # noqa: SIM115 - lives as long as the process
+        self.process = subprocess.Popen(
+            [BINARY, "serve", "--port", "0", *flags],
+            stdout=subprocess.PIPE,
+            stderr=self._stderr,
+            env={**os.environ, **(env or {})},
+        )
+        assert self.process.stdout
+        line = self.process.stdout.readline().decode()
+        assert line.startswith("listening on http://"), self.stderr()
+        super().__init__(int(line.rsplit(":", 1)[1]))
+        self.url = line.split()[-1]
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.process.terminate()
+        try:
+            self.process.communicate(timeout=30)
+        finally:
+            self.process.kill()
+        assert self.process.returncode == 0, self.stderr()
+        self._stderr.close()
+
+    def stderr(self) -> str:
+        return os.pread(self._stderr.fileno(), 1 << 24, 0).decode(errors="replace")
