@@ -1,0 +1,22 @@
+# docker build -f docker/Dockerfile -t seedbed .
+#
+# BASE must be Debian 12: its libm is the one that the framework engines were recorded with.
+ARG BASE=debian:12-slim
+
+FROM ${BASE} AS build
+WORKDIR /src
+RUN apt-get update -qq && apt-get install -qq --no-install-recommends make
+COPY Makefile ./
+COPY .ci/need-packages .ci/
+RUN mkdir core core/kernels api server && make build-packages
+COPY . .
+RUN make -j"$(nproc)" build/seedbed LDFLAGS=-s && docker/gather-files build/seedbed /image
+
+FROM scratch
+COPY --from=build /image /
+ENV PATH=/usr/bin SEEDBED_HOST=0.0.0.0 OMP_WAIT_POLICY=passive
+USER 65534:65534
+EXPOSE 8080
+HEALTHCHECK --interval=10s --timeout=5s CMD ["seedbed", "health"]
+ENTRYPOINT ["seedbed"]
+CMD ["serve"]

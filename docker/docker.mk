@@ -1,0 +1,24 @@
+# `make image` builds the container image and `make image-test` tests it, with Docker if an engine
+# answers and otherwise with buildah. BASE names another Debian 12 image to build on.
+IMAGE ?= seedbed:$(VERSION)
+IMAGE_TOOL ?= $(shell docker info >/dev/null 2>&1 && echo docker || echo buildah)
+.PHONY: image image-test deployment-tools
+
+image:
+	docker/build-image $(IMAGE_TOOL) $(IMAGE) $(BASE)
+
+image-test: image $(VENVS)/test/ready
+	IMAGE=$(IMAGE) IMAGE_TOOL=$(IMAGE_TOOL) $(TEST_BIN)/pytest -q docker/test_image.py
+
+export NGINX_BINARY ?= $(abspath $(VENVS)/nginx/usr/sbin/nginx)
+
+test-tools: deployment-tools $(NGINX_BINARY)
+
+deployment-tools:
+	@$(NEED) curl docker-compose libcrypt1 libpcre2-8-0 libssl3 zlib1g
+
+# Unpacked, because installing the package would start a system service. The lock is that of $(NEED).
+$(abspath $(VENVS)/nginx)/usr/sbin/nginx:
+	@mkdir -p $(VENVS)/nginx
+	flock $(NEED) $(if $(filter 0,$(shell id -u)),,sudo) apt-get update -qq
+	cd $(VENVS)/nginx && rm -f *.deb && apt-get download -qq nginx && dpkg-deb --extract *.deb .
