@@ -1,0 +1,62 @@
+"""The Compose file and the Kubernetes manifest: valid for their tools, and fit for the server."""
+
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import yaml
+from harness import BINARY, ROOT
+
+pytestmark = pytest.mark.plain_build
+
+KUBERNETES = ROOT / "docker/kubernetes.yaml"
+
+
+def output_of(*command):
+    return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
+
+
+@pytest.fixture(scope="module")
+def grace_seconds():
+    return int(re.search(r"--grace-period .*\[(\d+)s\]", output_of(BINARY, "serve", "--help"))[1])
+
+
+@pytest.fixture(scope="module")
+def budget_bytes(server):
+    metrics = server.get("/metrics").body.decode()
+    limits = re.findall(r"^seedbed_max_\w+_bytes (\d+)$", metrics, re.MULTILINE)
+    assert limits
+    return sum(map(int, limits))
+
+
+def test_compose_file(grace_seconds, budget_bytes):
+    config = output_of("docker-compose", "-f", ROOT / "docker/compose.yaml", "config")
+    seedbed = yaml.safe_load(config)["services"]["seedbed"]
+    assert (Path(seedbed["build"]["context"]) / seedbed["build"]["dockerfile"]).is_file()
+    assert int(seedbed["stop_grace_period"].removesuffix("s")) > grace_seconds
+    memory = str(seedbed["deploy"]["resources"]["limits"]["memory"])
+    assert int(memory.replace("G", "")) << (30 if "G" in memory else 0) > budget_bytes
+
+
+def test_kubernetes_manifest_fits_the_schema():
+    validator = Path(sys.executable).with_name("kubernetes-validate")
+    report = output_of(validator, "--strict", KUBERNETES)
+    assert re.findall(r"passed for resource (\w+)", report) == ["deployment", "service"]
+
+
+def test_kubernetes_manifest_fits_the_server(server, grace_seconds, budget_bytes):
+    deployment, service = yaml.safe_load_all(KUBERNETES.read_text())
+    template = deployment["spec"]["template"]
+    pod = template["spec"]
+    (container,) = pod["containers"]
+    assert service["spec"]["selector"] == template["metadata"]["labels"]
+    assert service["spec"]["ports"][0]["targetPort"] == container["ports"][0]["name"]
+    assert pod["enableServiceLinks"] is False
+    pause = container["lifecycle"]["preStop"]["sleep"]["seconds"]
+    assert pod["terminationGracePeriodSeconds"] > pause + grace_seconds
+    assert int(container["resources"]["limits"]["memory"].removesuffix("Gi")) << 30 > budget_bytes
+    assert container["image"].split(":") == output_of(BINARY, "--version").split()
+    for probe in "readinessProbe", "livenessProbe":
+        assert server.get(container[probe]["httpGet"]["path"]).status == 200

@@ -1,0 +1,245 @@
+"""docker/nginx.conf in front of three replicas, with only its addresses and paths changed."""
+
+import hashlib
+import io
+import os
+import re
+import socket
+import subprocess
+import tempfile
+import time
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+import numpy as np
+import pytest
+from harness import ROOT, Client, Server
+
+pytestmark = pytest.mark.plain_build
+
+NGINX = os.environ.get("NGINX_BINARY", ROOT / ".venv/nginx/usr/sbin/nginx")
+TERABYTE = "/v1/tensor?op=bits&dtype=uint8&shape=1099511627776"
+
+
+def eventually(condition):
+    deadline = time.monotonic() + 30
+    while not (result := condition()):
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+    return result
+
+
+def substituted(text, replacements):
+    for old, new in replacements.items():
+        assert old in text
+        text = text.replace(old, new)
+    return text
+
+
+class Proxy(Client):
+    def __init__(self, folder, replicas):
+        with socket.create_server(("127.0.0.1", 0)) as free:
+            super().__init__(free.getsockname()[1])
+        self.folder, self.replicas = folder, replicas
+        shipped = (ROOT / "docker/nginx.conf").read_text()
+        (upstream,) = re.findall(r"server seedbed:8080.*", shipped)
+        servers = [upstream.replace("seedbed:8080", f"127.0.0.1:{r.port}") for r in replicas]
+        places = {
+            "/tmp/": f"{folder}/",
+            "/dev/stdout": f"{folder}/access.log",
+            "listen 8080": f"listen 127.0.0.1:{self.port}",
+            upstream: "\n".join(servers),
+        }
+        (folder / "nginx.conf").write_text(substituted(shipped, places))
+
+    def is_listening(self):
+        with socket.socket() as probe:
+            return probe.connect_ex(("127.0.0.1", self.port)) == 0
+
+    def logged(self, marker, count):
+        """The last replica tried for each request whose line holds the marker."""
+
+        def ports():
+            lines = (self.folder / "access.log").read_text().splitlines()
+            found = [int(line.rsplit(":", 1)[1]) for line in lines if marker in line]
+            return found if len(found) == count else None
+
+        return eventually(ports)
+
+    def stored_bytes(self):
+        files = [*self.folder.glob("cache/*/*/*"), *self.folder.glob("incoming/*")]
+        return sum(file.stat().st_size for file in files)
+
+
+def kill(replica):
+    replica.process.kill()
+    replica.process.wait()
+
+
+@contextmanager
+def cluster(*flags, env=None):
+    with ExitStack() as stack:
+        # Not pytest's folder: under root, nginx's workers run as nobody.
+        folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+        folder.chmod(0o755)
+        replicas = []
+        for threads in "123":
+            replicas.append(Server("--threads", threads, *flags, env=env))
+            stack.callback(kill, replicas[-1])
+        proxy = Proxy(folder, replicas)
+        command = [NGINX, "-e", "stderr", "-c", folder / "nginx.conf"]
+        subprocess.run([*command, "-t", "-q"], check=True)
+        nginx = stack.enter_context(subprocess.Popen([*command, "-g", "daemon off;"]))
+        stack.callback(nginx.terminate)
+        eventually(proxy.is_listening)
+        yield proxy
+
+
+@pytest.fixture(scope="module")
+def proxy():
+    with cluster() as running:
+        yield running
+
+
+def streams(replica):
+    metrics = replica.get("/metrics").body.decode()
+    return int(re.search(r"^seedbed_held_streams (\d+)$", metrics, re.MULTILINE)[1])
+
+
+def test_every_replica_gives_one_etag(proxy):
+    request = {"op": "normal", "shape": [300, 5], "seed": 1, "format": "npy"}
+    answers = [proxy.post("/v1/tensor?", request) for _ in range(3)]
+    assert len(set(proxy.logged("POST /v1/tensor? ", 3))) == 3
+    url = answers[0].headers["Content-Location"]
+    answers += [proxy.get(url), *(replica.get(url) for replica in proxy.replicas)]
+    assert {answer.status for answer in answers} == {200}
+    assert len({(answer.headers["ETag"], answer.body) for answer in answers}) == 1
+    assert proxy.get(url, {"If-None-Match": answers[0].headers["ETag"]}).status == 304
+
+
+def test_a_repeat_is_served_from_the_cache_with_no_replica_left():
+    url = "/v1/tensor?op=normal&shape=1000,1000&seed=2"
+    with cluster() as proxy:
+        first = proxy.get(url)
+        assert (first.status, first.headers["X-Cache-Status"]) == (200, "MISS")
+        for replica in proxy.replicas:
+            kill(replica)
+        second = proxy.get(url)
+        assert second.headers["X-Cache-Status"] == "HIT"
+        assert (second.body, second.headers["ETag"]) == (first.body, first.headers["ETag"])
+        other = proxy.get(url + "0")
+        assert (other.status, other.headers["Retry-After"]) == (503, "1")
+        assert other.headers["Content-Type"] == "application/problem+json"
+        assert "no replica" in other.json()["detail"]
+
+
+@pytest.mark.parametrize("engine", ["philox", "torch"])
+def test_ranges_from_different_replicas_join_into_the_right_hash(proxy, engine):
+    query = f"op=uniform&shape=1000003&seed=3&engine={engine}"
+    parts = [
+        proxy.get(f"/v1/tensor?{query}", {"Range": f"bytes={span}"})
+        for span in ["0-1000000", "1000001-2999998", "2999999-"]
+    ]
+    assert [part.status for part in parts] == [206] * 3
+    assert len(set(proxy.logged(query, 3))) == 3
+    joined = hashlib.sha256(b"".join(part.body for part in parts)).hexdigest()
+    assert joined == proxy.replicas[0].get(f"/v1/summary?{query}").json()["sha256"]
+
+
+def test_curl_finishes_a_download_whose_replica_was_killed(tmp_path):
+    size = 1 << 27
+    target, file = f"/v1/tensor?op=bits&dtype=uint8&shape={size}&seed=4", tmp_path / "x.bin"
+    with cluster() as proxy:
+        curl = ["curl", "--silent", "--fail", "--noproxy", "*", "--max-time", "120"]
+        curl.append(proxy.url + target)
+        # The unread pipe holds the download still.
+        with subprocess.Popen(curl, stdout=subprocess.PIPE) as download:
+            start = download.stdout.read(1 << 20)
+            (serving,) = [replica for replica in proxy.replicas if streams(replica)]
+            kill(serving)
+            file.write_bytes(start + download.stdout.read())
+        assert download.returncode == 18  # "partial file"
+        assert 1 << 20 <= file.stat().st_size < size
+        subprocess.run([*curl, "-C", "-", "-o", file], check=True)
+        survivor = next(replica for replica in proxy.replicas if replica is not serving)
+        whole = survivor.get(target).body
+        assert len(whole) == size
+        assert hashlib.sha256(file.read_bytes()).digest() == hashlib.sha256(whole).digest()
+
+
+def test_a_terabyte_is_neither_stored_nor_fetched_for_a_part_of_it():
+    with cluster() as proxy:
+        head = proxy.request("HEAD", TERABYTE)
+        assert head.headers["Content-Length"] == str(1 << 40)
+        assert proxy.get(TERABYTE, {"If-None-Match": head.headers["ETag"]}).status == 304
+        tail = {"Range": "bytes=-9", "If-Range": head.headers["ETag"]}
+        assert proxy.get(TERABYTE, tail).body == proxy.replicas[0].get(TERABYTE, tail).body
+        connection = proxy.connect()
+        connection.request("GET", TERABYTE)
+        response = connection.getresponse()
+        assert len(response.read(1 << 24)) == 1 << 24
+        assert proxy.stored_bytes() == 0
+        response.close()
+        connection.close()
+        eventually(lambda: not any(map(streams, proxy.replicas)))
+
+
+def test_posts_and_uploads_pass_a_dead_and_a_busy_replica():
+    x = np.random.default_rng(5).random(1 << 20, np.float32)
+    np.save(upload := io.BytesIO(), x)
+    with cluster("--max-streams", "1") as proxy:
+        dead, busy, free = proxy.replicas
+        expected = free.post("/v1/tensor?op=bernoulli", upload.getvalue()).body
+        kill(dead)
+        holder = busy.connect()
+        holder.request("GET", TERABYTE)
+        held = holder.getresponse()
+        assert (held.status, busy.get(TERABYTE).status) == (200, 503)
+        for _ in range(3):
+            eventually(lambda: not streams(free))
+            answer = proxy.post("/v1/tensor?op=bernoulli", upload.getvalue())
+            assert (answer.status, answer.body) == (200, expected)
+        assert proxy.logged("op=bernoulli", 3) == [free.port] * 3
+        holder.close()
+
+
+def test_posts_to_one_url_do_not_share_an_answer(proxy):
+    bodies = {proxy.tensor(op="bits", shape=4, seed=seed).tobytes() for seed in range(4)}
+    assert len(bodies) == 4
+
+
+def test_what_a_token_fetched_is_not_served_without_it():
+    url = "/v1/tensor?op=bits&shape=4"
+    with cluster(env={"SEEDBED_TOKEN": "sesame"}) as proxy:
+        answer = proxy.get(url, {"Authorization": "Bearer sesame"})
+        assert answer.status == 200
+        assert answer.headers["Cache-Control"].startswith("private")
+        assert proxy.get(url).status == 401
+        assert proxy.get(url, {"Authorization": "Bearer barley"}).status == 401
+        assert proxy.stored_bytes() == 0
+
+
+def test_long_urls_and_headers_fit(proxy):
+    url = "/v1/tensor?op=bernoulli&x=[" + ",".join(["0.5"] * 5000) + "]"
+    assert [proxy.get(url).array().shape for _ in range(2)] == [(5000,)] * 2
+    request = {"op": "bits", "shape": [1] * 32, "format": "safetensors", "name": "/" * 550}
+    answer = proxy.post("/v1/tensor", request)
+    assert answer.status == 200
+    assert len(answer.headers["Content-Location"]) > 1700
+
+
+def test_the_proxy_refuses_the_same_uploads_as_a_replica(proxy):
+    limit = 256 << 20
+    for client in proxy, proxy.replicas[0]:
+        statuses = []
+        for size in limit, limit + 1:
+            with socket.create_connection(("127.0.0.1", client.port), timeout=30) as connection:
+                connection.sendall(
+                    b"POST /v1/tensor?op=bernoulli HTTP/1.1\r\nHost: x\r\n"
+                    b"Expect: 100-continue\r\nContent-Length: %d\r\n\r\n" % size
+                )
+                statuses.append(connection.recv(12)[-3:])
+        assert statuses == [b"100", b"413"]
+    answer = proxy.post("/v1/tensor?op=bernoulli", b"", {"Content-Length": str(limit + 1)})
+    assert answer.headers["Content-Type"] == "application/problem+json"
+    assert "256 MiB" in answer.json()["detail"]
