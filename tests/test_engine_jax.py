@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from engine_parts import assert_parts_match_whole
 
 FLOATS = ["float32", "float64", "float16", "bfloat16"]
 DRAWS = [
@@ -45,16 +46,7 @@ def test_elements_beyond_what_jax_could_hold(isa_server, edge):
 
 @pytest.mark.parametrize("draw", DRAWS, ids=str)
 def test_slices_and_ranges_are_parts_of_the_whole(isa_server, draw):
-    request = {"engine": "jax", "shape": [301, 103], "seed": 5, **draw}
-    whole = isa_server.tensor(**request)
-    for text, part in [
-        ("7:290,3:6", whole[7:290, 3:6]),
-        ("17:,:", whole[17:]),
-        (":,-1", whole[:, -1]),
-    ]:
-        assert isa_server.tensor(**request, slice=text).tobytes() == part.tobytes()
-    ranged = isa_server.post("/v1/tensor", request, {"Range": "bytes=1001-9002"})
-    assert ranged.body == whole.tobytes()[1001:9003]
+    assert_parts_match_whole(isa_server, engine="jax", seed=5, **draw)
 
 
 @pytest.mark.parametrize("dtype", ["float32", "float64"])

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from engine_parts import assert_parts_match_whole
 
 FLOATS = ["float32", "float64", "float16", "bfloat16"]
 DRAWS = [
@@ -17,12 +18,7 @@ both_engines = pytest.mark.parametrize("engine", ["tensorflow", "tensorflow-stat
 
 @pytest.mark.parametrize("draw", DRAWS, ids=str)
 def test_slices_and_ranges_are_parts_of_the_whole(isa_server, draw):
-    request = {"engine": "tensorflow", "shape": [97, 211], "seed": 5, "seed2": 6, **draw}
-    whole = isa_server.tensor(**request)
-    assert isa_server.tensor(**request, slice="3:,9:12").tobytes() == whole[3:, 9:12].tobytes()
-    assert isa_server.tensor(**request, slice="41:").tobytes() == whole[41:].tobytes()
-    tail = isa_server.post("/v1/tensor", request, {"Range": "bytes=-7001"})
-    assert tail.body == whole.tobytes()[-7001:]
+    assert_parts_match_whole(isa_server, engine="tensorflow", seed=5, **draw)
 
 
 @pytest.mark.parametrize("edge", [2**31, 2**32, 2**34, 2**59])

@@ -5,6 +5,7 @@ Each function runs in its own venv, and fills a warm buffer wherever its library
 
 import ctypes
 import math
+import re
 import sys
 from collections.abc import Callable
 from functools import partial
@@ -221,7 +222,9 @@ def mkl_ways(op: str, dtype: str, count: int) -> Ways:
         if mkl.vslNewStream(ctypes.byref(stream), number << 20, SEED) == 0:
             for method, method_name in enumerate(methods):
                 ways[f"{generator} {method_name}"] = partial(fill, method, stream)
-    return ways
+    # MKL picks its kernels by the CPU's vendor too, so the table names the ones that it loaded.
+    kernels = re.findall(r"libmkl_vml_\w+", Path("/proc/self/maps").read_text())[0]
+    return {f"{way}, {kernels}": call for way, call in ways.items()}
 
 
 PEERS: dict[str, Callable[[str, str, int], Ways]] = {

@@ -13,7 +13,9 @@ from typing import Any
 
 from bench_ways import PEERS, Ways
 
-TRIAL_SECONDS = 0.02
+TRIALS = 8
+TRIAL_SECONDS = 0.01
+FINALISTS = 6
 
 
 def calls_a_second(way: Callable[[], object], seconds: float) -> dict[str, float]:
@@ -29,11 +31,13 @@ def calls_a_second(way: Callable[[], object], seconds: float) -> dict[str, float
 
 
 def fastest(ways: Ways) -> str | None:
-    def best_of_two(name: str) -> float:
-        """The first trial also compiles, and warms the buffer."""
-        return max(calls_a_second(ways[name], TRIAL_SECONDS)["cpu"] for _ in range(2))
-
-    return max(ways, key=best_of_two, default=None)
+    """Trials take turns and the best counts, so neither compiling nor a slow spell decides."""
+    best = dict.fromkeys(ways, 0.0)
+    for trial in range(TRIALS if len(ways) > 1 else 1):
+        ranking = sorted(best, key=best.__getitem__, reverse=True)
+        for name in ranking if trial < TRIALS / 2 else ranking[:FINALISTS]:
+            best[name] = max(best[name], calls_a_second(ways[name], TRIAL_SECONDS)["cpu"])
+    return max(best, key=best.__getitem__, default=None)
 
 
 def ways_for(peer: str, work: dict[str, Any]) -> Ways:
