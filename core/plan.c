@@ -86,7 +86,7 @@ static bool resolve_after(sb_plan *plan, const sb_request *request, sb_error *er
         if (!resolve_earlier(plan, &request->after[i], &plan->after[i], error)) {
             return sb_fail_within(error, "after[%zu]", i);
         }
-        plan->uses_libm |= plan->after[i].uses_libm;
+        plan->uses_libm |= plan->after[i].count && plan->after[i].uses_libm;
     }
     return true;
 }
