@@ -83,7 +83,7 @@ const sb_engine sb_engine_onnxruntime = {
         "    node.attribute.append(h.make_attribute('shape', shape, attr_type=7))  # INTS\n"
         "    graph = h.make_graph([node], 'g', [], [h.make_tensor_value_info('y', code, None)])\n"
         "    model = h.make_model(graph, opset_imports=[h.make_opsetid('', 21)], ir_version=10)\n"
-        "    return onnxruntime.InferenceSession(model.SerializeToString()).run(None, None)[0]",
+        "    return onnxruntime.InferenceSession(model.SerializeToString()).run(None, dict())[0]",
     .quirks = "The seed and the attributes are rounded to float32, for float64 output too: seed "
               "16777217 acts as 16777216. Seeds 0, 1, 2^31 and -1 give one stream, which repeats "
               "after 2^31 - 2 words. Only a session's first run is reproduced.",
