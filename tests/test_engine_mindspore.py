@@ -75,6 +75,8 @@ FIRST = [{"initializer": 0}]
         ({"op": "standard_normal", "seed2": str(2**63)}, "seed2", "2^63 - 1"),
         ({"op": "standard_normal", "seed": 1, "key_path": FIRST}, "key_path", "mindspore"),
         ({"op": "random_normal", "seed": 1, "attrs": {"scale": "inf"}}, "attrs.scale", "finite"),
+        ({"op": "random_normal", "seed": 1, "attrs": {"scale": 1e-39}}, "attrs.scale", "1e-27"),
+        ({"op": "random_normal", "seed": 1, "attrs": {"mean": -1e-30}}, "attrs.mean", "1e-27"),
         ({"op": "normal", "seed2": 1}, "seed2", "mindspore"),
         ({"op": "normal", "dtype": "float64"}, "dtype", "float32"),
         ({"op": "normal", "attrs": {"mean": 1e39}}, "attrs.mean", "finite"),

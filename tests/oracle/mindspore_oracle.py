@@ -38,13 +38,21 @@ def after_set_seed(request: Request, rng: random.Random) -> Request:
     }
 
 
+def clear_of_subnormals(value: float) -> float:
+    """Mul and Add flush subnormals on some threads and keep them on others."""
+    return value if abs(value) >= 1e-27 else 0.0
+
+
 def random_request(engine: str, rng: random.Random) -> Request:
     attrs = {
         "uniform": pick.bounds(rng),
         "normal": {"mean": pick.real(rng), "std": pick.spread(rng)},
         "truncated_normal": pick.truncation(rng),
         "standard_normal": {},
-        "random_normal": {"mean": pick.real(rng), "scale": rng.choice([1.0, pick.spread(rng)])},
+        "random_normal": {
+            "mean": clear_of_subnormals(pick.real(rng)),
+            "scale": clear_of_subnormals(rng.choice([1.0, pick.spread(rng)])),
+        },
     }
     op = rng.choice(list(attrs))
     shape = pick.shape(rng)

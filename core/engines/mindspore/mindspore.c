@@ -6,6 +6,7 @@
 #include "core/generators/philox.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 /* StandardNormal scrambles its two seeds with one Philox block under this key. */
 #define SCRAMBLING_KEY 0x02461E293EC8F720
@@ -44,9 +45,21 @@ static uint64_t skip_normal(sb_walk *walk, uint64_t count) {
     return sb_cxx_skip_normal(walk, SB_KERNEL(sb_minstd_units_f32), count);
 }
 
+/* Some of MindSpore's threads flush subnormals to zero, and any may run Mul or Add. A nonzero
+ * standard normal is at least 2^-36 in size, so attributes above 2^-90 never make a subnormal. */
+static bool check_never_subnormal(const sb_draw *draw, sb_slot slot, sb_error *error) {
+    float size = fabsf(sb_attr_f32(draw, slot));
+    return size == 0 || size >= 1e-27F ||
+           sb_fail_attr(error, draw, slot,
+                        "0 or at least 1e-27 in size: below that, MindSpore's result changes from "
+                        "run to run");
+}
+
 static bool prepare_random_normal(sb_draw *draw, sb_error *error) {
     return prepare_standard_normal(draw, error) &&
-           sb_check_finite_f32(draw, SB_MEAN, SB_STD, error);
+           sb_check_finite_f32(draw, SB_MEAN, SB_STD, error) &&
+           check_never_subnormal(draw, SB_MEAN, error) &&
+           check_never_subnormal(draw, SB_STD, error);
 }
 
 static void next_random_normal(sb_walk *walk, size_t count, void *out) {
