@@ -75,7 +75,7 @@ static bool claim_stream(sb_exchange *exchange) {
 
 static void submit_step(sb_exchange *exchange) {
     bool is_long = ++exchange->steps > SMALL_STEPS;
-    if (is_long && sb_connection_has_left(exchange->connection)) {
+    if (is_long && exchange->connection->has_left) {
         exchange->phase = SB_ABANDONED;
     } else if (is_long && !claim_stream(exchange)) {
         exchange->phase = SB_ANSWERED;

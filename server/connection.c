@@ -4,7 +4,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <poll.h>
 #include <stdlib.h>
 #include <sys/epoll.h>
 #include <unistd.h>
@@ -27,7 +26,13 @@ static void forget(sb_connection *connection) {
     free(connection);
 }
 
+static bool watch(sb_connection *connection, int change, uint32_t events) {
+    struct epoll_event event = {.events = events, .data.ptr = connection};
+    return epoll_ctl(connection->loop->connections.watched, change, connection->fd, &event) == 0;
+}
+
 static void stop_lingering(sb_connection *connection) {
+    watch(connection, EPOLL_CTL_DEL, 0);
     close(connection->fd);
     forget(connection);
 }
@@ -50,6 +55,15 @@ static void sweep_by(sb_loop *loop, uint64_t deadline) {
     }
 }
 
+/* After a short read the daemon waits for a new edge, and so misses an end of input that came with
+ * the last bytes. While it waits for a client that has left, each sweep makes another edge. */
+static void remind_daemon(sb_connection *connection) {
+    if (connection->has_left && connection->deadline) {
+        shutdown(connection->fd, SHUT_RD);
+        sweep_by(connection->loop, uv_now(&connection->loop->uv));
+    }
+}
+
 static void sweep(uv_timer_t *timer) {
     sb_loop *loop = timer->loop->data;
     loop->connections.next_sweep = 0;
@@ -57,6 +71,7 @@ static void sweep(uv_timer_t *timer) {
     LIST_FOREACH(connection, &loop->connections.all, link) {
         if (connection->deadline > uv_now(&loop->uv)) {
             sweep_by(loop, connection->deadline);
+            remind_daemon(connection);
         } else if (connection->deadline) {
             drop(connection);
         }
@@ -66,6 +81,7 @@ static void sweep(uv_timer_t *timer) {
 void sb_connection_allow(sb_connection *connection, uint64_t milliseconds) {
     connection->deadline = uv_now(&connection->loop->uv) + milliseconds;
     sweep_by(connection->loop, connection->deadline);
+    remind_daemon(connection);
 }
 
 void sb_connection_allow_at_most(sb_connection *connection, uint64_t milliseconds) {
@@ -103,23 +119,22 @@ void sb_connections_drop(sb_loop *loop) {
     }
 }
 
-static ssize_t peek(const sb_connection *connection) {
+static bool has_input(const sb_connection *connection) {
     char byte;
-    return recv(connection->fd, &byte, 1, MSG_PEEK | MSG_DONTWAIT);
+    return recv(connection->fd, &byte, 1, MSG_PEEK | MSG_DONTWAIT) > 0;
 }
 
 /* Closing a socket with unread input resets it, and a client that is still sending then never sees
  * its answer. So a copy of the socket stays open for a while, and its input is thrown away. */
 static bool linger(sb_connection *connection) {
-    if (connection->dropped || (!connection->still_sending && peek(connection) <= 0)) {
+    if (connection->dropped || !(connection->still_sending || has_input(connection))) {
         return false;
     }
     connection->fd = fcntl(connection->fd, F_DUPFD_CLOEXEC, 0);
     if (connection->fd < 0) {
         return false;
     }
-    struct epoll_event event = {.events = EPOLLIN, .data.ptr = connection};
-    if (epoll_ctl(connection->loop->connections.lingering, EPOLL_CTL_ADD, connection->fd, &event)) {
+    if (!watch(connection, EPOLL_CTL_ADD, EPOLLIN)) {
         close(connection->fd);
         return false;
     }
@@ -127,17 +142,26 @@ static bool linger(sb_connection *connection) {
     return true;
 }
 
-static void on_lingering_input(uv_poll_t *poll, int status, int events) {
-    (void)status, (void)events;
+static void discard_input(sb_connection *connection) {
     static char unused[DISCARD_BYTES]; /* MSG_TRUNC writes nothing to it */
+    ssize_t size = recv(connection->fd, unused, sizeof unused, MSG_TRUNC | MSG_DONTWAIT);
+    if (size == 0 || (size < 0 && errno != EAGAIN) || connection->dropped) {
+        stop_lingering(connection);
+    }
+}
+
+static void on_watched(uv_poll_t *poll, int status, int events) {
+    (void)status, (void)events;
     sb_loop *loop = poll->loop->data;
-    struct epoll_event ready[16];
-    int count = epoll_wait(loop->connections.lingering, ready, SB_COUNT_OF(ready), 0);
+    struct epoll_event ready[64];
+    int count = epoll_wait(loop->connections.watched, ready, SB_COUNT_OF(ready), 0);
     for (int i = 0; i < count; i++) {
         sb_connection *connection = ready[i].data.ptr;
-        ssize_t size = recv(connection->fd, unused, sizeof unused, MSG_TRUNC | MSG_DONTWAIT);
-        if (size == 0 || (size < 0 && errno != EAGAIN) || connection->dropped) {
-            stop_lingering(connection);
+        if (connection->mhd) {
+            connection->has_left = true;
+            remind_daemon(connection);
+        } else {
+            discard_input(connection);
         }
     }
 }
@@ -145,11 +169,11 @@ static void on_lingering_input(uv_poll_t *poll, int status, int events) {
 void sb_connections_init(sb_loop *loop) {
     sb_connection_set *set = &loop->connections;
     uv_timer_init(&loop->uv, &set->sweep_timer);
-    set->lingering = epoll_create1(EPOLL_CLOEXEC);
-    sb_require(set->lingering < 0 ? uv_translate_sys_error(errno)
-                                  : uv_poll_init(&loop->uv, &set->lingering_poll, set->lingering),
+    set->watched = epoll_create1(EPOLL_CLOEXEC);
+    sb_require(set->watched < 0 ? uv_translate_sys_error(errno)
+                                : uv_poll_init(&loop->uv, &set->watched_poll, set->watched),
                "watch sockets");
-    uv_poll_start(&set->lingering_poll, UV_READABLE, on_lingering_input);
+    uv_poll_start(&set->watched_poll, UV_READABLE, on_watched);
 }
 
 bool sb_connection_admit(sb_connection *connection) {
@@ -168,6 +192,10 @@ static sb_connection *track(sb_loop *loop, struct MHD_Connection *mhd) {
     open_count++;
     sb_connection_admit(connection);
     allow_idle(connection, sb_timeouts.headers);
+    /* The daemon does not watch a socket while it is suspended. */
+    if (!watch(connection, EPOLL_CTL_ADD, EPOLLRDHUP | EPOLLONESHOT)) {
+        drop(connection);
+    }
     return connection;
 }
 
@@ -182,6 +210,7 @@ void sb_connection_on_change(void *loop, struct MHD_Connection *mhd, void **cont
             sb_exchange_finish(connection->exchange, false);
         }
         connection->mhd = NULL;
+        watch(connection, EPOLL_CTL_DEL, 0);
         if (!linger(connection)) {
             forget(connection);
         }
@@ -203,16 +232,5 @@ void sb_connection_resume(sb_connection *connection) {
         connection->suspended = false;
         MHD_resume_connection(connection->mhd);
         connection->loop->daemon_due = true;
-    }
-}
-
-bool sb_connection_has_left(const sb_connection *connection) {
-    struct pollfd watched = {.fd = connection->fd, .events = POLLRDHUP};
-    return poll(&watched, 1, 0) > 0;
-}
-
-void sb_connection_notice_end(const sb_connection *connection) {
-    if (peek(connection) == 0) {
-        shutdown(connection->fd, SHUT_RD);
     }
 }

@@ -19,6 +19,7 @@ typedef struct sb_connection {
     struct sb_exchange *exchange;
     bool suspended;
     bool still_sending; /* the client was answered before it had finished */
+    bool has_left;      /* or has only closed its sending side, which looks the same */
     bool dropped;
 } sb_connection;
 
@@ -48,13 +49,5 @@ void sb_connection_await_request(sb_connection *connection);
 /* Suspend only from the daemon's callbacks, and only with a job under way that will resume. */
 void sb_connection_suspend(sb_connection *connection);
 void sb_connection_resume(sb_connection *connection);
-
-/* The daemon does not watch a suspended socket. A client that has only closed its sending side
- * looks the same as one that left. */
-bool sb_connection_has_left(const sb_connection *connection);
-
-/* After a short read the daemon waits for a new edge, and so misses an end of input that came with
- * the last bytes. This makes another edge in that case. */
-void sb_connection_notice_end(const sb_connection *connection);
 
 #endif

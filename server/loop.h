@@ -17,8 +17,8 @@ typedef struct {
     LIST_HEAD(, sb_connection) all;
     uv_timer_t sweep_timer;
     uint64_t next_sweep; /* 0 if none is due */
-    int lingering;       /* an epoll set */
-    uv_poll_t lingering_poll;
+    int watched;         /* an epoll set: for the end of input, and for input while lingering */
+    uv_poll_t watched_poll;
 } sb_connection_set;
 
 typedef struct {

@@ -181,9 +181,6 @@ static void expect_body(sb_exchange *exchange, const headers *found, uint64_t de
                          "a compressed body cannot be read; send it as it is");
     } else if (exchange->body_chunked || reserve(exchange, declared_size)) {
         sb_connection_allow(exchange->connection, sb_timeouts.stall);
-        if (exchange->body_claim.amount) {
-            sb_connection_notice_end(exchange->connection);
-        }
     }
 }
 
@@ -241,8 +238,5 @@ void sb_request_append(sb_exchange *exchange, const char *piece, size_t size) {
     if (call->body_size - exchange->body_size_at_renewal >= PROGRESS_BYTES) {
         exchange->body_size_at_renewal = call->body_size;
         sb_connection_allow(exchange->connection, sb_timeouts.stall);
-    }
-    if (exchange->body_claim.amount) {
-        sb_connection_notice_end(exchange->connection);
     }
 }

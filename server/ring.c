@@ -98,7 +98,7 @@ static void carry_on(sb_ring *ring, chunk *piece) {
     sb_exchange *exchange = ring->exchange;
     /* With nothing to send, as during a replay, no failed write would tell of a client's leaving.
      */
-    if (piece->job.skipped || (piece->size == 0 && sb_connection_has_left(exchange->connection))) {
+    if (piece->job.skipped || (piece->size == 0 && exchange->connection->has_left)) {
         exchange->phase = SB_ABANDONED;
         sb_connection_resume(exchange->connection);
     } else if (piece->size == 0) {

@@ -4,6 +4,8 @@ import contextlib
 import json
 import resource
 import select
+import signal
+import socket
 import time
 from concurrent.futures import ThreadPoolExecutor
 
@@ -92,11 +94,21 @@ def test_bodies_held_at_once(kind, target, body):
         assert server.post(target, body).status == 200
 
 
-def test_a_body_cut_short_frees_its_place_at_once():
-    opening = head("POST", "/v1/tensor", {"Content-Length": MIB})
-    with Server() as server:
-        for sent in range(0, 40_000, 2000):
-            Client(server, opening + bytes(sent)).close()
+def test_a_request_cut_short_frees_its_place_at_once():
+    starts = [
+        b"GET /v1/ten",
+        head("GET", SMALL)[:-2],
+        head("POST", "/v1/tensor", {"Content-Length": 99}) + b"{",
+        head("POST", "/v1/tensor", {"Content-Length": MIB}) + bytes(20_000),
+        head("POST", "/v1/tensor", {"Transfer-Encoding": "chunked"}) + b"9\r\n{",
+        head("GET", SMALL),
+    ]
+    with Server() as server, contextlib.ExitStack() as stack:
+        # Stopped, it finds the last bytes and the end of input together.
+        server.process.send_signal(signal.SIGSTOP)
+        for start in starts:
+            stack.enter_context(Client(server, start)).socket.shutdown(socket.SHUT_WR)
+        server.process.send_signal(signal.SIGCONT)
         wait_until_all_is_released(server, seconds=5)
 
 
