@@ -23,20 +23,18 @@ bool sb_answer_has_body(const sb_exchange *exchange) {
 
 static void on_job_done(sb_job *job) {
     sb_exchange *exchange = (sb_exchange *)job;
-    if (job->skipped || !exchange->connection) {
-        exchange->phase = SB_ABANDONED;
-    } else {
+    if (!exchange->abandoned) {
         advance(exchange);
     }
-    if (exchange->phase != SB_ANSWERING && exchange->connection) {
+    if (exchange->connection && (exchange->abandoned || exchange->phase == SB_ANSWERED)) {
         sb_connection_resume(exchange->connection);
     }
     sb_exchange_release(exchange);
 }
 
-static void submit(sb_exchange *exchange, void (*run)(sb_job *job)) {
-    exchange->job.run = run;
-    exchange->job.done = on_job_done;
+static void submit(sb_exchange *exchange, void (*run)(sb_job *job), bool is_bulk) {
+    exchange->job = (sb_job){
+        .run = run, .done = on_job_done, .unwanted = &exchange->abandoned, .is_bulk = is_bulk};
     exchange->references++;
     sb_pool_submit(exchange->loop, &exchange->job);
 }
@@ -76,11 +74,11 @@ static bool claim_stream(sb_exchange *exchange) {
 static void submit_step(sb_exchange *exchange) {
     bool is_long = ++exchange->steps > SMALL_STEPS;
     if (is_long && exchange->connection->has_left) {
-        exchange->phase = SB_ABANDONED;
+        exchange->abandoned = true;
     } else if (is_long && !claim_stream(exchange)) {
         exchange->phase = SB_ANSWERED;
     } else {
-        submit(exchange, step);
+        submit(exchange, step, is_long);
     }
 }
 
@@ -136,7 +134,7 @@ void sb_answer_start(sb_exchange *exchange) {
     exchange->phase = SB_ANSWERING;
     if (!exchange->has_reply) {
         if (call->body_size + (call->query ? strlen(call->query) : 0) > SB_SMALL_REQUEST_BYTES) {
-            submit(exchange, call_api);
+            submit(exchange, call_api, call->body_size > SMALL_MEMORY_BYTES);
             return;
         }
         call_api(&exchange->job);

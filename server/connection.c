@@ -37,8 +37,15 @@ static void stop_lingering(sb_connection *connection) {
     forget(connection);
 }
 
+static void abandon_work(sb_connection *connection) {
+    if (connection->exchange) {
+        connection->exchange->abandoned = true;
+    }
+}
+
 /* The daemon then finds the socket dead and closes it. A lingering one reads its end. */
 static void drop(sb_connection *connection) {
+    abandon_work(connection);
     connection->dropped = true;
     connection->deadline = 0;
     shutdown(connection->fd, SHUT_RDWR);
@@ -157,12 +164,15 @@ static void on_watched(uv_poll_t *poll, int status, int events) {
     int count = epoll_wait(loop->connections.watched, ready, SB_COUNT_OF(ready), 0);
     for (int i = 0; i < count; i++) {
         sb_connection *connection = ready[i].data.ptr;
-        if (connection->mhd) {
-            connection->has_left = true;
-            remind_daemon(connection);
-        } else {
+        if (!connection->mhd) {
             discard_input(connection);
+            continue;
         }
+        if (ready[i].events & EPOLLERR) {
+            abandon_work(connection);
+        }
+        connection->has_left = true;
+        remind_daemon(connection);
     }
 }
 

@@ -59,6 +59,9 @@ static enum MHD_Result on_headers(sb_exchange *exchange, const char *method, con
 }
 
 static enum MHD_Result on_whole_request(sb_exchange *exchange) {
+    if (exchange->abandoned) {
+        return MHD_NO;
+    }
     if (exchange->phase == SB_READING_BODY) {
         exchange->connection->deadline = 0;
         sb_answer_start(exchange);
@@ -67,7 +70,7 @@ static enum MHD_Result on_whole_request(sb_exchange *exchange) {
         sb_connection_suspend(exchange->connection);
         return MHD_YES;
     }
-    return exchange->phase == SB_ANSWERED ? sb_response_queue(exchange) : MHD_NO;
+    return sb_response_queue(exchange);
 }
 
 enum MHD_Result sb_exchange_on_request(void *context, struct MHD_Connection *mhd, const char *path,
@@ -121,6 +124,7 @@ void sb_exchange_finish(sb_exchange *exchange, bool whole) {
 
     connection->exchange = NULL;
     exchange->connection = NULL;
+    exchange->abandoned = true;
     sb_connection_await_request(connection);
     sb_exchange_release(exchange);
 }

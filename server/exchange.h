@@ -18,7 +18,6 @@ typedef enum {
     SB_READING_BODY,
     SB_ANSWERING,
     SB_ANSWERED,
-    SB_ABANDONED, /* the client left, or the server is stopping */
 } sb_phase;
 
 typedef struct sb_exchange {
@@ -27,6 +26,7 @@ typedef struct sb_exchange {
     sb_connection *connection; /* NULL once the daemon is done with it */
     unsigned references;       /* one for the daemon, one for each job */
     sb_phase phase;
+    atomic_bool abandoned; /* the client left, or the server is stopping */
     uint64_t started_ns;
 
     /* These, and the call's headers, point into the daemon's memory. */

@@ -3,7 +3,6 @@
 #include "server/address.h"
 #include "server/connection.h"
 #include "server/exchange.h"
-#include "server/pool.h"
 
 #include <limits.h>
 #include <stdlib.h>
@@ -75,7 +74,6 @@ static void on_inbox(uv_poll_t *poll, int status, int events) {
 }
 
 static void on_grace_ended(uv_timer_t *timer) {
-    sb_pool.cancelled = true;
     sb_connections_drop(timer->loop->data);
 }
 
@@ -128,6 +126,7 @@ void sb_loop_watch_signals(sb_loop *loop, sb_stop_signals *signals, uv_signal_cb
 void sb_loop_init(sb_loop *loop) {
     sb_require(uv_loop_init(&loop->uv), "start an event loop");
     loop->uv.data = loop;
+    STAILQ_INIT(&loop->bulk_line);
     sb_connections_init(loop);
     start_daemon(loop);
 

@@ -37,7 +37,8 @@ typedef struct sb_loop {
     sb_stop_signals signals;
     uv_timer_t grace_timer;
     bool daemon_due, draining;
-    size_t jobs;
+    size_t jobs, bulk_jobs;          /* in the pool */
+    STAILQ_HEAD(, sb_job) bulk_line; /* waiting to get there */
     sb_connection_set connections;
 } sb_loop;
 

@@ -8,6 +8,8 @@
 /* The core never wants fewer than four threads unless it wants one, and libgomp ends and recreates
  * threads whenever a team's size changes. */
 #define LARGEST_TEAM 4
+/* Enough to keep the workers busy through a turn of the loop. */
+#define BULK_JOBS_PER_WORKER 3
 
 struct sb_pool sb_pool;
 
@@ -34,9 +36,24 @@ void sb_pool_configure(int threads, char **argv) {
 static void run(uv_work_t *work) {
     sb_job *job = (sb_job *)work;
     sb_pool.waiting--;
-    job->skipped = sb_pool.cancelled;
-    if (!job->skipped) {
+    if (!*job->unwanted) {
         job->run(job);
+    }
+}
+
+static void done(uv_work_t *work, int status);
+
+static void enter_pool(sb_loop *loop, sb_job *job) {
+    loop->jobs++;
+    loop->bulk_jobs += job->is_bulk;
+    uv_queue_work(&loop->uv, &job->work, run, done);
+}
+
+static void advance_line(sb_loop *loop) {
+    sb_job *first = STAILQ_FIRST(&loop->bulk_line);
+    if (first && loop->bulk_jobs < (size_t)sb_pool.workers * BULK_JOBS_PER_WORKER) {
+        STAILQ_REMOVE_HEAD(&loop->bulk_line, link);
+        enter_pool(loop, first);
     }
 }
 
@@ -45,13 +62,19 @@ static void done(uv_work_t *work, int status) {
     sb_loop *loop = work->loop->data;
     sb_job *job = (sb_job *)work;
     loop->jobs--;
+    loop->bulk_jobs -= job->is_bulk;
+    advance_line(loop);
     job->done(job);
 }
 
 void sb_pool_submit(sb_loop *loop, sb_job *job) {
-    loop->jobs++;
     sb_pool.waiting++;
-    uv_queue_work(&loop->uv, &job->work, run, done);
+    if (job->is_bulk) {
+        STAILQ_INSERT_TAIL(&loop->bulk_line, job, link);
+        advance_line(loop);
+    } else {
+        enter_pool(loop, job);
+    }
 }
 
 static void do_nothing(sb_job *job) {
@@ -59,6 +82,7 @@ static void do_nothing(sb_job *job) {
 }
 
 void sb_pool_start(sb_loop *loop) {
-    static sb_job first = {.run = do_nothing, .done = do_nothing};
+    static const atomic_bool unwanted = true;
+    static sb_job first = {.done = do_nothing, .unwanted = &unwanted};
     sb_pool_submit(loop, &first);
 }

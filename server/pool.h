@@ -1,5 +1,6 @@
-/* libuv's thread pool, which all event loops share. Jobs run first come, first served, so long work
- * is cut into jobs of some milliseconds. */
+/* libuv's thread pool, which all event loops share. Long work is cut into jobs of some
+ * milliseconds, which take turns. Only a few of those are in libuv's queue at a time, so the job of a
+ * small request does not wait for a whole round. */
 #ifndef SB_POOL_H
 #define SB_POOL_H
 
@@ -11,14 +12,15 @@ typedef struct sb_job {
     uv_work_t work;
     void (*run)(struct sb_job *job);  /* on a worker; it must not call libmicrohttpd */
     void (*done)(struct sb_job *job); /* on the loop */
-    bool skipped;                     /* the server is stopping, and `run` was not called */
+    const atomic_bool *unwanted;      /* if it is set by then, `run` is left out */
+    STAILQ_ENTRY(sb_job) link;
+    bool is_bulk;
 } sb_job;
 
 extern struct sb_pool {
     int workers;
     int team; /* OpenMP threads that each worker fills with */
     _Atomic uint64_t waiting;
-    atomic_bool cancelled;
 } sb_pool;
 
 /* Divides the threads into workers and teams. It may restart the program with `argv`. */

@@ -63,7 +63,7 @@ static bool add_chunk(sb_ring *ring, size_t depth) {
         return false;
     }
     *piece = (chunk){
-        .job = {.run = fill, .done = on_filled},
+        .job = {.run = fill, .done = on_filled, .unwanted = &ring->exchange->abandoned, .is_bulk = true},
         .ring = ring,
         .claim = claim,
         .offset = ring->next_offset,
@@ -98,8 +98,10 @@ static void carry_on(sb_ring *ring, chunk *piece) {
     sb_exchange *exchange = ring->exchange;
     /* With nothing to send, as during a replay, no failed write would tell of a client's leaving.
      */
-    if (piece->job.skipped || (piece->size == 0 && exchange->connection->has_left)) {
-        exchange->phase = SB_ABANDONED;
+    if (piece->size == 0 && exchange->connection->has_left) {
+        exchange->abandoned = true;
+    }
+    if (exchange->abandoned) {
         sb_connection_resume(exchange->connection);
     } else if (piece->size == 0) {
         submit(piece);
@@ -140,7 +142,7 @@ ssize_t sb_ring_read(void *context, uint64_t position, char *out, size_t size) {
     sb_ring *ring = context;
     sb_exchange *exchange = ring->exchange;
     chunk *piece = STAILQ_FIRST(&ring->chunks);
-    if (!piece || exchange->phase == SB_ABANDONED) {
+    if (!piece || exchange->abandoned) {
         return MHD_CONTENT_READER_END_WITH_ERROR;
     }
     if (!piece->ready) {

@@ -2,6 +2,7 @@
 
 import contextlib
 import random
+import select
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -82,6 +83,18 @@ def test_long_work_takes_turns():
         assert len(server.get("/v1/tensor?op=normal&shape=1e6").body) == 4_000_000
         assert server.get("/v1/summary?op=normal&shape=9").status == 200
         assert metrics(server)["held_streams"] == len(LONG_WORK)
+
+
+def test_a_small_job_overtakes_the_line_of_long_ones():
+    with Server("--threads", "1") as server, contextlib.ExitStack() as stack:
+        for _ in range(200):
+            stack.enter_context(Client(server, head("GET", LONG_SUMMARY)))
+        wait_for_metric(server, "held_streams", 200, seconds=60)
+        # This body needs one bulk job, which is in line once the headers have come.
+        bulk = stack.enter_context(Client(server, head("GET", "/v1/tensor?op=bits&shape=2e4")))
+        bulk.socket.recv(MIB)
+        assert server.get("/v1/summary?op=normal&shape=9").status == 200
+        assert not select.select([bulk.socket], [], [], 0)[0]
 
 
 @pytest.mark.plain_build
