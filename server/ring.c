@@ -63,7 +63,10 @@ static bool add_chunk(sb_ring *ring, size_t depth) {
         return false;
     }
     *piece = (chunk){
-        .job = {.run = fill, .done = on_filled, .unwanted = &ring->exchange->abandoned, .is_bulk = true},
+        .job = {.run = fill,
+                .done = on_filled,
+                .unwanted = &ring->exchange->abandoned,
+                .is_bulk = true},
         .ring = ring,
         .claim = claim,
         .offset = ring->next_offset,
