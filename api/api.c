@@ -16,6 +16,8 @@ const sb_route sb_routes[] = {
     {"/v1/bundle", SB_POST, sb_route_bundle},
     {"/v1/ops", READS, sb_route_ops},
     {"/v1/engines", READS, sb_route_engines},
+    {"/", READS, sb_route_page},
+    {"/openapi.json", READS, sb_route_openapi},
 };
 
 const size_t sb_route_count = SB_COUNT_OF(sb_routes);

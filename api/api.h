@@ -92,6 +92,9 @@ bool sb_api_answer_text(const sb_limits *limits, const char *text, size_t size,
 void sb_reply_problem(sb_reply *reply, unsigned status, const char *field, const char *format, ...)
     SB_PRINTF(4);
 
+/* Makes a new or freed reply the page of "/", which holds none of the server's data. */
+void sb_reply_page(sb_reply *reply, unsigned status);
+
 /* Copies the value. */
 void sb_reply_header(sb_reply *reply, const char *name, const char *format, ...) SB_PRINTF(3);
 

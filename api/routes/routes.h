@@ -10,7 +10,7 @@ typedef bool sb_handler(const sb_limits *limits, const sb_call *call, sb_reply *
                         sb_error *error);
 
 sb_handler sb_route_tensor, sb_route_infer, sb_route_summary, sb_route_bundle, sb_route_ops,
-    sb_route_engines;
+    sb_route_engines, sb_route_page, sb_route_openapi;
 
 /* From the query, the JSON body, or the query and an uploaded x. */
 bool sb_fields_from_call(const sb_limits *limits, const sb_call *call, sb_fields *fields,
