@@ -15,7 +15,7 @@
 
 typedef struct {
     const char *host, *content_length, *transfer_encoding, *content_encoding, *authorization,
-        *origin, *preflight_method, *user_agent, *if_none_match, *range, *if_range;
+        *origin, *preflight_method, *user_agent, *if_none_match, *range, *if_range, *accept;
     const char *repeated; /* the name of a header that may stand only once */
     bool bad_name;
 } headers;
@@ -36,6 +36,7 @@ static const struct {
     HEADER("Origin", origin, true),
     HEADER("Access-Control-Request-Method", preflight_method, false),
     HEADER("User-Agent", user_agent, false),
+    HEADER("Accept", accept, false),
     HEADER("If-None-Match", if_none_match, false),
     HEADER("Range", range, true),
     HEADER("If-Range", if_range, true),
@@ -127,10 +128,17 @@ static void answer_metrics(sb_exchange *exchange) {
     }
 }
 
-static void refuse_stranger(sb_exchange *exchange, bool tried) {
-    sb_reply_problem(sb_exchange_refusal(exchange), MHD_HTTP_UNAUTHORIZED, "Authorization",
-                     "%s; send the header \"Authorization: Bearer TOKEN\"",
-                     tried ? "that is not this server's token" : "this server demands a token");
+static void refuse_stranger(sb_exchange *exchange, const headers *found) {
+    bool tried = found->authorization != NULL;
+    if (strcmp(exchange->call.path, "/") == 0 && found->accept &&
+        strstr(found->accept, "text/html")) {
+        /* A browser cannot send a bearer token for a page; the page itself asks for one. */
+        sb_reply_page(sb_exchange_refusal(exchange), MHD_HTTP_UNAUTHORIZED);
+    } else {
+        sb_reply_problem(sb_exchange_refusal(exchange), MHD_HTTP_UNAUTHORIZED, "Authorization",
+                         "%s; send the header \"Authorization: Bearer TOKEN\"",
+                         tried ? "that is not this server's token" : "this server demands a token");
+    }
     sb_reply_header(&exchange->reply, "WWW-Authenticate", "Bearer realm=\"seedbed\"%s",
                     tried ? ", error=\"invalid_token\"" : "");
 }
@@ -214,7 +222,7 @@ void sb_request_screen(sb_exchange *exchange, const char *version) {
         sb_cors_answer_preflight(&exchange->reply);
         exchange->has_reply = true;
     } else if (!sb_token_accepts(found.authorization)) {
-        refuse_stranger(exchange, found.authorization != NULL);
+        refuse_stranger(exchange, &found);
     } else if (strcmp(call->path, SB_METRICS_PATH) == 0) {
         answer_metrics(exchange);
     } else if (exchange->body_expected) {
