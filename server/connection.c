@@ -43,8 +43,7 @@ static void abandon_work(sb_connection *connection) {
     }
 }
 
-/* The daemon then finds the socket dead and closes it. A lingering one reads its end. */
-static void drop(sb_connection *connection) {
+void sb_connection_drop(sb_connection *connection) {
     abandon_work(connection);
     connection->dropped = true;
     connection->deadline = 0;
@@ -80,7 +79,7 @@ static void sweep(uv_timer_t *timer) {
             sweep_by(loop, connection->deadline);
             remind_daemon(connection);
         } else if (connection->deadline) {
-            drop(connection);
+            sb_connection_drop(connection);
         }
     }
 }
@@ -122,7 +121,7 @@ void sb_connections_drain(sb_loop *loop) {
 void sb_connections_drop(sb_loop *loop) {
     sb_connection *connection;
     LIST_FOREACH(connection, &loop->connections.all, link) {
-        drop(connection);
+        sb_connection_drop(connection);
     }
 }
 
@@ -204,7 +203,7 @@ static sb_connection *track(sb_loop *loop, struct MHD_Connection *mhd) {
     allow_idle(connection, sb_timeouts.headers);
     /* The daemon does not watch a socket while it is suspended. */
     if (!watch(connection, EPOLL_CTL_ADD, EPOLLRDHUP | EPOLLONESHOT)) {
-        drop(connection);
+        sb_connection_drop(connection);
     }
     return connection;
 }

@@ -46,6 +46,9 @@ void sb_connection_allow(sb_connection *connection, uint64_t milliseconds);
 void sb_connection_allow_at_most(sb_connection *connection, uint64_t milliseconds);
 void sb_connection_await_request(sb_connection *connection);
 
+/* Shuts the socket down. Whoever uses it next finds it dead, and closes it. */
+void sb_connection_drop(sb_connection *connection);
+
 /* Suspend only from the daemon's callbacks, and only with a job under way that will resume. */
 void sb_connection_suspend(sb_connection *connection);
 void sb_connection_resume(sb_connection *connection);

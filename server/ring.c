@@ -146,7 +146,10 @@ ssize_t sb_ring_read(void *context, uint64_t position, char *out, size_t size) {
     sb_exchange *exchange = ring->exchange;
     chunk *piece = STAILQ_FIRST(&ring->chunks);
     if (!piece || exchange->abandoned) {
-        return MHD_CONTENT_READER_END_WITH_ERROR;
+        /* After an error from a resumed reader, version 0.9.75 holds on to the socket until its
+         * timeout. A write that fails, as this byte's must, frees it at once. */
+        sb_connection_drop(exchange->connection);
+        return 1;
     }
     if (!piece->ready) {
         sb_connection_suspend(exchange->connection);

@@ -4,7 +4,7 @@ import socket
 
 import numpy as np
 import pytest
-from wire import MIB, SMALL, TEBIBYTE, UPLOAD, Client, chunked, head, npy, padded_request
+from wire import MIB, SMALL, TEBIBYTE, UPLOAD, Connection, chunked, head, npy, padded_request
 
 BULK = "/v1/tensor?op=normal&shape=1e5"
 CHUNKED = {"Transfer-Encoding": "chunked"}
@@ -23,7 +23,7 @@ def test_one_connection_carries_every_kind_of_answer(server):
         (head("GET", "/v1/tensor?op=nromal"), 422),
         (head("GET", "/metrics"), 200),
     ]
-    with Client(server, b"".join(request for request, _ in requests)) as client:
+    with Connection(server, b"".join(request for request, _ in requests)) as client:
         answers = [client.answer() for _ in requests]
     assert [answer.status for answer in answers] == [status for _, status in requests]
     assert answers[0].body == answers[3].body == server.get(SMALL).body
@@ -32,7 +32,7 @@ def test_one_connection_carries_every_kind_of_answer(server):
 
 @pytest.mark.parametrize(("target", "size"), [(SMALL, 4096), (TEBIBYTE, 1 << 40)])
 def test_head_and_304_give_the_real_length_and_no_body(server, target, size):
-    with Client(server, head("HEAD", target)) as client:
+    with Connection(server, head("HEAD", target)) as client:
         described = client.headers()
         client.socket.sendall(head("GET", target, {"If-None-Match": described.headers["ETag"]}))
         unchanged = client.headers()
@@ -46,7 +46,9 @@ def test_nothing_follows_a_304_of_unknown_length(server):
     target = SMALL + "&format=json"
     whole = server.get(target)
     assert server.request("HEAD", target).headers["Content-Length"] == str(len(whole.body))
-    with Client(server, head("GET", target, {"If-None-Match": whole.headers["ETag"]})) as client:
+    with Connection(
+        server, head("GET", target, {"If-None-Match": whole.headers["ETag"]})
+    ) as client:
         answer = client.headers()
         assert (answer.status, answer.headers["Content-Length"]) == (304, None)
         assert client.rest() == b""
@@ -65,7 +67,7 @@ def test_nothing_follows_a_304_of_unknown_length(server):
 )
 def test_doubtful_framing_is_refused_and_ends_the_connection(server, lines, cause):
     request = f"POST /v1/tensor HTTP/1.1\r\n{lines}\r\n\r\n{{}}".encode() + head("GET", SMALL)
-    with Client(server, request) as client:
+    with Connection(server, request) as client:
         answer = client.answer()
         assert answer.status == 400
         assert cause in answer.json()["detail"]
@@ -85,26 +87,26 @@ def test_doubtful_framing_is_refused_and_ends_the_connection(server, lines, caus
     ids=["target", "header", "length", "huge-length", "chunk", "version"],
 )
 def test_what_the_library_refuses_itself(server, request_bytes, status):
-    with Client(server, request_bytes) as client:
+    with Connection(server, request_bytes) as client:
         assert client.headers().status == status
 
 
 @pytest.mark.parametrize("junk", [b"GET \r\n\r\n", b"\x16\x03\x01\x02\x00\r\n\r\n", b"\0\0 \0\n\n"])
 def test_junk_ends_the_connection(server, junk):
-    with Client(server, junk) as client:
+    with Connection(server, junk) as client:
         client.socket.shutdown(socket.SHUT_WR)
         assert b" 200 " not in client.rest()
 
 
 @pytest.mark.parametrize("path", ["/healthz%00x", "/v1%2Fops", "/healthz/", "//healthz", "*"])
 def test_a_path_is_matched_as_it_was_sent(server, path):
-    with Client(server, head("GET", path)) as client:
+    with Connection(server, head("GET", path)) as client:
         assert client.answer().status == 404
 
 
 @pytest.mark.parametrize("query", ["seed=1%002", "seed", "seed=1&seed=2", "seed=%zz", "\xff=1"])
 def test_an_odd_query_gets_a_readable_refusal(server, query):
-    with Client(server, head("GET", "/v1/tensor?op=normal&shape=1&" + query)) as client:
+    with Connection(server, head("GET", "/v1/tensor?op=normal&shape=1&" + query)) as client:
         answer = client.answer()
     assert answer.status in (400, 422)
     assert answer.json()["detail"]
@@ -112,12 +114,12 @@ def test_an_odd_query_gets_a_readable_refusal(server, query):
 
 def test_older_and_proxy_style_requests(server):
     for request in (f"GET {SMALL} HTTP/1.0\r\n\r\n".encode(), head("GET", "http://test:1" + SMALL)):
-        with Client(server, request) as client:
+        with Connection(server, request) as client:
             assert client.answer().body == server.get(SMALL).body
 
 
 def test_a_client_may_close_its_sending_side(server):
-    with Client(server, head("GET", BULK, {"Connection": "close"})) as client:
+    with Connection(server, head("GET", BULK, {"Connection": "close"})) as client:
         client.socket.shutdown(socket.SHUT_WR)
         assert client.answer().body == server.get(BULK).body
 
@@ -126,13 +128,13 @@ def test_a_client_may_close_its_sending_side(server):
 def test_chunked_bodies(server, piece):
     file = npy(np.linspace(0, 1, 50_000))
     for target, body in [("/v1/tensor", padded_request(9000)), (UPLOAD, file)]:
-        with Client(server, head("POST", target, CHUNKED) + chunked(body, piece)) as client:
+        with Connection(server, head("POST", target, CHUNKED) + chunked(body, piece)) as client:
             assert client.answer().array().tobytes() == server.post(target, body).body
 
 
 def test_continue_is_sent_only_for_a_body_that_fits(server):
     expect = {"Expect": "100-continue"}
-    with Client(server, head("POST", "/v1/tensor", {"Content-Length": 99, **expect})) as client:
+    with Connection(server, head("POST", "/v1/tensor", {"Content-Length": 99, **expect})) as client:
         assert client.headers().status == 100
         client.socket.sendall(padded_request(99))
         assert client.answer().status == 200

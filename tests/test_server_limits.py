@@ -18,7 +18,7 @@ from wire import (
     SMALL,
     TEBIBYTE,
     UPLOAD,
-    Client,
+    Connection,
     chunked,
     descriptor_count,
     head,
@@ -65,10 +65,10 @@ def test_a_body_that_can_never_fit_gets_413(flag, target, body):
     size = len(body)
     with Server(flag, str(size)) as server:
         assert server.post(target, body).status == 200
-        with Client(server, head("POST", target, {"Content-Length": size + 1})) as unsent:
+        with Connection(server, head("POST", target, {"Content-Length": size + 1})) as unsent:
             assert_refused(unsent.answer(), 413, flag, size)
         opening = head("POST", target, {"Transfer-Encoding": "chunked"})
-        with Client(server, opening + chunked(body, 999)) as client:
+        with Connection(server, opening + chunked(body, 999)) as client:
             assert client.answer().status == 200
             client.socket.sendall(opening + chunked(body + bytes(MIB), 9999))
             assert_refused(client.answer(), 413, flag, size)
@@ -84,7 +84,7 @@ def test_bodies_held_at_once(kind, target, body):
     flag, limit = f"--max-held-{kind}-bytes", 2 * len(body)
     opening = head("POST", target, {"Content-Length": len(body)}) + body[:-1]
     with Server(flag, str(limit), "--event-loops", "2") as server:
-        with Client(server, opening) as first, Client(server, opening):
+        with Connection(server, opening) as first, Connection(server, opening):
             wait_for_metric(server, f"held_{kind}_bytes", limit)
             assert_refused(server.post(target, body), 503, flag, limit)
             assert_small_requests_answer(server)
@@ -107,14 +107,17 @@ def test_a_request_cut_short_frees_its_place_at_once():
         # Stopped, it finds the last bytes and the end of input together.
         server.process.send_signal(signal.SIGSTOP)
         for start in starts:
-            stack.enter_context(Client(server, start)).socket.shutdown(socket.SHUT_WR)
+            stack.enter_context(Connection(server, start)).socket.shutdown(socket.SHUT_WR)
         server.process.send_signal(signal.SIGCONT)
         wait_until_all_is_released(server, seconds=5)
 
 
 def test_streams_at_once():
     with Server("--max-streams", "2", "--event-loops", "2") as server:
-        with Client(server, head("GET", TEBIBYTE)), Client(server, head("GET", LONG_SUMMARY)):
+        with (
+            Connection(server, head("GET", TEBIBYTE)),
+            Connection(server, head("GET", LONG_SUMMARY)),
+        ):
             wait_for_metric(server, "held_streams", 2)
             for target in (TEBIBYTE, LONG_SUMMARY):
                 assert_refused(server.get(target), 503, "--max-streams", 2)
@@ -132,7 +135,7 @@ def test_working_memory():
             holders = []
             while not holders or holders[-1].status == 200:
                 assert len(holders) < 5
-                client = stack.enter_context(Client(server, head("GET", PERMUTATION + "4e6")))
+                client = stack.enter_context(Connection(server, head("GET", PERMUTATION + "4e6")))
                 holders.append(client.headers())
             assert len(holders) > 1
             assert_refused(server.get(PERMUTATION + "4e6"), 503, flag, limit)
@@ -144,11 +147,11 @@ def test_connections_at_once():
     with Server("--max-connections", "4", "--event-loops", "2") as server:
         with contextlib.ExitStack() as stack:
             for _ in range(4):
-                client = stack.enter_context(Client(server, head("GET", SMALL)))
+                client = stack.enter_context(Connection(server, head("GET", SMALL)))
                 assert client.answer().status == 200
             assert_refused(server.get(SMALL), 503, "--max-connections", 4)
             for _ in range(100):
-                stack.enter_context(Client(server))
+                stack.enter_context(Connection(server))
             assert server.get("/healthz").status == 200
             client.socket.sendall(head("GET", SMALL))
             assert client.answer().status == 200
@@ -162,7 +165,7 @@ def test_more_connections_than_the_usual_descriptor_limit():
         resource.setrlimit(resource.RLIMIT_NOFILE, (1024, hard))
         server = stack.enter_context(Server())
         resource.setrlimit(resource.RLIMIT_NOFILE, (hard, hard))
-        clients = [stack.enter_context(Client(server, head("GET", SMALL))) for _ in range(1500)]
+        clients = [stack.enter_context(Connection(server, head("GET", SMALL))) for _ in range(1500)]
         assert all(client.answer().status == 200 for client in clients)
         assert metrics(server)["held_connections"] == 1501
 
@@ -172,7 +175,7 @@ def test_running_out_of_descriptors_neither_spins_nor_kills():
         limits = resource.prlimit(server.process.pid, resource.RLIMIT_NOFILE)
         few = descriptor_count(server) + 5
         resource.prlimit(server.process.pid, resource.RLIMIT_NOFILE, (few, limits[1]))
-        clients = [Client(server, head("GET", SMALL)) for _ in range(20)]
+        clients = [Connection(server, head("GET", SMALL)) for _ in range(20)]
         wait_until_asleep(server)
         for client in clients:
             with client:
@@ -203,7 +206,7 @@ def impatient():
 def test_drips_are_dropped(impatient, opening, drop):
     descriptors = descriptor_count(impatient)
     started = time.monotonic()
-    with Client(impatient, opening) as client:
+    with Connection(impatient, opening) as client:
         wait_until(lambda: descriptor_count(impatient) > descriptors)
 
         def is_dropped():
@@ -218,7 +221,7 @@ def test_drips_are_dropped(impatient, opening, drop):
 
 
 def test_a_stalled_reader_is_dropped_and_can_tell(impatient):
-    with Client(impatient, head("GET", TEBIBYTE)) as client:
+    with Connection(impatient, head("GET", TEBIBYTE)) as client:
         promised = int(client.headers().headers["Content-Length"])
         wait_until_all_is_released(impatient, seconds=8)
         assert len(client.rest()) < promised
@@ -229,9 +232,9 @@ def test_slow_progress_and_long_computing_are_not_stalls(impatient):
     opening = head("POST", "/v1/tensor", {"Content-Length": piece * pieces})
     body = padded_request(piece * pieces)
     with (
-        Client(impatient, opening) as sender,
-        Client(impatient, head("GET", TEBIBYTE)) as reader,
-        Client(impatient, head("GET", LONG_SUMMARY)) as waiter,
+        Connection(impatient, opening) as sender,
+        Connection(impatient, head("GET", TEBIBYTE)) as reader,
+        Connection(impatient, head("GET", LONG_SUMMARY)) as waiter,
     ):
         for at in range(0, len(body), piece):
             time.sleep(0.2)

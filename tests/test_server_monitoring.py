@@ -10,7 +10,7 @@ from wire import (
     LONG_SUMMARY,
     SMALL,
     TEBIBYTE,
-    Client,
+    Connection,
     head,
     metrics,
     padded_request,
@@ -41,7 +41,7 @@ def test_metrics_count_across_loops():
         ]
         sent = 0
         for request in requests:
-            with Client(server, request) as client:
+            with Connection(server, request) as client:
                 sent += len(client.answer().body)
                 client.rest()  # by the close, it has been counted
         shown = metrics(server)
@@ -58,7 +58,7 @@ def test_metrics_count_across_loops():
 
 def test_queue_depth():
     with Server("--threads", "1") as server:
-        clients = [Client(server, head("GET", LONG_SUMMARY)) for _ in range(4)]
+        clients = [Connection(server, head("GET", LONG_SUMMARY)) for _ in range(4)]
         wait_for_metric(server, "queue_depth", 3)
         for client in clients:
             client.close()
@@ -92,18 +92,18 @@ def test_the_access_log(tmp_path):
         }
 
         odd = '"\\\x1b[2J\xff%s'
-        with Client(server, head('G"T', f"/{odd}?{odd}", {"User-Agent": odd})) as client:
+        with Connection(server, head('G"T', f"/{odd}?{odd}", {"User-Agent": odd})) as client:
             client.answer()
         line = logged(2)
         assert line["method"] == "G%22T"
         assert line["path"][1:] == line["query"] == line["user_agent"] == "%22%5C%1B[2J%FF%s"
 
-        with Client(server, head("GET", TEBIBYTE)) as client:
+        with Connection(server, head("GET", TEBIBYTE)) as client:
             client.file.read(1000)
         line = logged(3)
         assert (line["status"], line["complete"]) == (200, False)
 
-        with Client(server, head("GET", SMALL, {"Cookie": "a" * 100_000})) as client:
+        with Connection(server, head("GET", SMALL, {"Cookie": "a" * 100_000})) as client:
             client.rest()
         assert logged(4)["status"] == 431
         wait_until_all_is_released(server)

@@ -11,7 +11,7 @@ from wire import (
     MIB,
     SMALL,
     TEBIBYTE,
-    Client,
+    Connection,
     head,
     padded_request,
     wait_for_metric,
@@ -36,9 +36,9 @@ def test_running_requests_finish(loops):
     with Server("--event-loops", loops, "--grace-period", "1min") as server:
         expected = server.get(DOWNLOAD).body
         with (
-            Client(server, head("GET", DOWNLOAD)) as download,
-            Client(server, head("POST", "/v1/tensor", {"Content-Length": len(body)})) as upload,
-            Client(server, head("GET", SMALL)) as idle,
+            Connection(server, head("GET", DOWNLOAD)) as download,
+            Connection(server, head("POST", "/v1/tensor", {"Content-Length": len(body)})) as upload,
+            Connection(server, head("GET", SMALL)) as idle,
         ):
             assert idle.answer().status == 200
             wait_for_metric(server, "held_json_bytes", len(body))
@@ -56,10 +56,10 @@ def test_running_requests_finish(loops):
 def test_what_outlasts_the_grace_period_is_visibly_cut(loops, impatient):
     with (
         Server("--event-loops", loops, "--grace-period", "600" if impatient else "0.5") as server,
-        Client(server, head("GET", TEBIBYTE)) as stalled,
-        Client(server, head("GET", LONG_SUMMARY)) as waiting,
-        Client(server, head("POST", "/v1/tensor", {"Content-Length": MIB})) as sending,
-        Client(server, head("GET", TEBIBYTE)) as reading,
+        Connection(server, head("GET", TEBIBYTE)) as stalled,
+        Connection(server, head("GET", LONG_SUMMARY)) as waiting,
+        Connection(server, head("POST", "/v1/tensor", {"Content-Length": MIB})) as sending,
+        Connection(server, head("GET", TEBIBYTE)) as reading,
     ):
         wait_for_metric(server, "held_streams", 3)
         started = time.monotonic()
@@ -76,7 +76,7 @@ def test_what_outlasts_the_grace_period_is_visibly_cut(loops, impatient):
 
 def test_health_fails_while_stopping(loops):
     request = head("GET", "/healthz")
-    with Server("--event-loops", loops) as server, Client(server, request[:-2]) as client:
+    with Server("--event-loops", loops) as server, Connection(server, request[:-2]) as client:
         wait_for_metric(server, "held_connections", 2)
         stop(server)
         time.sleep(0.2)

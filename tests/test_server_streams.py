@@ -12,7 +12,7 @@ from wire import (
     MIB,
     SMALL,
     TEBIBYTE,
-    Client,
+    Connection,
     descriptor_count,
     head,
     metrics,
@@ -62,23 +62,25 @@ def test_a_stream_equals_its_small_pieces(server, engine):
     assert server.get(target, {"Range": "bytes=77-"}).body == whole[77:]
 
 
-@pytest.mark.parametrize("leave", [Client.close, Client.reset])
+@pytest.mark.parametrize("leave", [Connection.close, Connection.reset])
 @pytest.mark.parametrize("target", [TEBIBYTE, *LONG_WORK])
 def test_a_client_that_leaves_stops_its_work(target, leave):
-    with Server() as server:
-        client = Client(server, head("GET", target))
+    # The oldest connection gets a check on every turn, so that must not be the one under test.
+    with Server("--event-loops", "1") as server, Connection(server):
+        client = Connection(server, head("GET", target))
         wait_for_metric(server, "held_streams", 1)
         if target == LONG_WORK[-1]:
             client.headers()  # unread, they would turn the close into a reset
         leave(client)
-        wait_until_all_is_released(server, seconds=3)
+        wait_for_metric(server, "held_streams", 0, seconds=3)
+        wait_for_metric(server, "held_connections", 2, seconds=3)
         assert metrics(server)["unfinished_requests_total"] == 1
 
 
 def test_long_work_takes_turns():
     with Server("--threads", "1") as server, contextlib.ExitStack() as stack:
         for target in LONG_WORK:
-            stack.enter_context(Client(server, head("GET", target)))
+            stack.enter_context(Connection(server, head("GET", target)))
         wait_for_metric(server, "held_streams", len(LONG_WORK))
         assert len(server.get("/v1/tensor?op=normal&shape=1e6").body) == 4_000_000
         assert server.get("/v1/summary?op=normal&shape=9").status == 200
@@ -88,10 +90,10 @@ def test_long_work_takes_turns():
 def test_a_small_job_overtakes_the_line_of_long_ones():
     with Server("--threads", "1") as server, contextlib.ExitStack() as stack:
         for _ in range(200):
-            stack.enter_context(Client(server, head("GET", LONG_SUMMARY)))
+            stack.enter_context(Connection(server, head("GET", LONG_SUMMARY)))
         wait_for_metric(server, "held_streams", 200, seconds=60)
         # This body needs one bulk job, which is in line once the headers have come.
-        bulk = stack.enter_context(Client(server, head("GET", "/v1/tensor?op=bits&shape=2e4")))
+        bulk = stack.enter_context(Connection(server, head("GET", "/v1/tensor?op=bits&shape=2e4")))
         bulk.socket.recv(MIB)
         assert server.get("/v1/summary?op=normal&shape=9").status == 200
         assert not select.select([bulk.socket], [], [], 0)[0]
@@ -102,7 +104,7 @@ def test_a_small_job_overtakes_the_line_of_long_ones():
 def test_stalled_streams_cost_little_memory_and_no_cpu(streams, most_mib):
     with Server("--threads", "2") as server, contextlib.ExitStack() as stack:
         for _ in range(streams):
-            client = stack.enter_context(Client(server, head("GET", TEBIBYTE)))
+            client = stack.enter_context(Connection(server, head("GET", TEBIBYTE)))
             assert client.headers().status == 200
         wait_until_asleep(server)
         assert metrics(server)["held_streams"] == streams
@@ -120,7 +122,7 @@ def test_clients_may_vanish_at_any_moment(loops):
         chance = random.Random(seed)
         request = chance.choice(requests)
         sent = chance.choice([len(request), chance.randrange(len(request))])
-        client = Client(server, request[:sent])
+        client = Connection(server, request[:sent])
         client.socket.settimeout(0.005)
         with contextlib.suppress(TimeoutError):
             for _ in range(chance.randrange(4)):

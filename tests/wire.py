@@ -65,7 +65,7 @@ def reset_on_close(connection: socket.socket) -> None:
     connection.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))
 
 
-class Client(contextlib.AbstractContextManager["Client"]):
+class Connection(contextlib.AbstractContextManager["Connection"]):
     """One connection, which sends `opening` and then only what it is told to."""
 
     def __init__(self, server: Server, opening: bytes = b"") -> None:

@@ -88,7 +88,7 @@ ENDLESS_REQUESTS = [
 
 
 def record(server: Server, request: bytes) -> Case:
-    with wire.Client(server, request) as client:
+    with wire.Connection(server, request) as client:
         answer = client.answer()
     return Case(request, answer.status, hashlib.sha256(answer.body).digest())
 
