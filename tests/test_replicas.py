@@ -203,6 +203,17 @@ def test_posts_and_uploads_pass_a_dead_and_a_busy_replica():
         holder.close()
 
 
+@pytest.mark.parametrize("form", ["npy", "json"])
+def test_a_replicas_headers_arrive_unchanged(proxy, form):
+    url = f"/v1/tensor?op=normal&shape=2,3&seed=6&format={form}"
+    direct = proxy.replicas[0].get(url).headers
+    for headers, cache in [({}, "MISS"), ({}, "HIT"), ({"If-None-Match": '"other"'}, None)]:
+        relayed = proxy.get(url, headers).headers
+        assert relayed["X-Cache-Status"] == cache
+        for name in set(direct) - {"Date", "Connection", "Server"}:
+            assert relayed.get_all(name) == direct.get_all(name), name
+
+
 def test_posts_to_one_url_do_not_share_an_answer(proxy):
     bodies = {proxy.tensor(op="bits", shape=4, seed=seed).tobytes() for seed in range(4)}
     assert len(bodies) == 4
