@@ -5,7 +5,7 @@ const IMPORTS = {
   paddle: "paddle", seedbed: "seedbed", tf: "tensorflow as tf", torch: "torch",
 };
 // The others take seeds as unsigned.
-const SIGNED_SEEDS = /^(jax|tensorflow)/;
+const SIGNED_SEEDS = /^(jax|onnxruntime|tensorflow)/;
 
 const fileName = ({ fields }) => `${fields.op}.${fields.format === "raw" ? "bin" : fields.format}`;
 

@@ -197,6 +197,13 @@ def test_previews_only_a_corner_of_a_huge_tensor(page, relay, server, choices, c
     assert max(len(answer.body) for answer in relay.answers) < 2 << 20
 
 
+def test_seed_is_written_as_the_framework_takes_it(page):
+    page.fill(engine="onnxruntime", seed="-3")
+    assert "float(-3)" in page["python"].text
+    page.fill(engine="numpy")
+    assert f"({2**64 - 3})" in page["python"].text
+
+
 def test_tensors_with_little_to_draw(page):
     page.fill(shape="[]", dtype="bfloat16")
     assert page["description"].text.startswith("bfloat16 []")
