@@ -39,3 +39,10 @@ lint-python: $(VENVS)/test/ready
 format: $(VENVS)/test/ready | lint-packages
 	clang-format -i $(C_FILES)
 	$(TEST_BIN)/ruff format .
+
+.PHONY: engine-table freeze
+engine-table: $(BUILD)/seedbed $(VENVS)/test/ready
+	SEEDBED_BINARY=$(abspath $<) $(TEST_BIN)/python tests/engine_table.py
+
+freeze: $(BUILD)/seedbed $(VENVS)/test/ready
+	SEEDBED_BINARY=$(abspath $<) $(TEST_BIN)/python tests/freeze.py

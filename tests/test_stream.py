@@ -1,17 +1,14 @@
 """The server against docs/stream.md, and against the frozen vectors."""
 
-import hashlib
-import json
 import subprocess
 import sys
 
+import freeze
 import numpy as np
 import pytest
 import reference
 import stream_cases
 from harness import ROOT, Server
-
-FROZEN = ROOT / "tests" / "frozen.jsonl"
 
 
 def test_the_reference_equals_the_server(isa_server):
@@ -88,21 +85,20 @@ def test_bernoulli_breaks_a_tie_with_the_second_plane(isa_server):
             assert isa_server.tensor(op="bernoulli", x=x)[index] == expected
 
 
-def frozen():
-    return [json.loads(line) for line in FROZEN.read_text().splitlines()]
-
-
 def test_no_frozen_byte_or_etag_has_moved(isa_server):
-    for vector in frozen():
-        route = "/v1/bundle" if "tensors" in vector["request"] else "/v1/tensor"
-        answer = isa_server.post(route, vector["request"])
-        assert hashlib.sha256(answer.body).hexdigest() == vector["sha256"], vector["request"]
-        assert answer.headers["ETag"] == vector["etag"], vector["request"]
+    for line in freeze.frozen():
+        assert freeze.outcome(isa_server, line["request"]) == line
 
 
-def test_every_case_is_frozen():
-    requests = [vector["request"] for vector in frozen()]
-    assert [case for case in stream_cases.requests() if case not in requests] == []
+def test_every_case_is_frozen(server):
+    assert freeze.missing(server) == [], "run `make freeze`"
+
+
+def test_the_etag_of_a_libm_draw_has_not_moved(server):
+    if not server.get("/v1/engines").json()["libm"]["matches_reference"]:
+        pytest.skip("this host's libm is not the reference")
+    inferred = server.get("/v1/infer?engine=numpy&op=normal&shape=3").json()
+    assert (inferred["libm"], inferred["etag"]) == (True, '"LIBMETAG"')
 
 
 def test_threads_never_change_a_byte():
