@@ -23,18 +23,19 @@ static size_t round_up(size_t value, size_t multiple) {
 /* Fills some of the `count` elements, and returns how many. */
 static size_t fill_tile(const sb_draw *draw, uint64_t source, size_t count, char *out) {
     const sb_sampler *sampler = draw->sampler;
+    bool by_quads = sampler->fill_quads != NULL;
     size_t size = draw->dtype->size;
-    size_t lead = sampler->fill ? 0 : source % 4;
-    bool direct = !lead && !((uintptr_t)out & (size - 1)) && (sampler->fill || count >= BATCH);
+    size_t lead = by_quads ? source % 4 : 0;
+    bool direct = !lead && !((uintptr_t)out & (size - 1)) && (!by_quads || count >= BATCH);
     tile_buffer tile;
     char *target = direct ? out : tile.bytes;
     count = SB_MIN(count, SB_TILE - lead);
-    if (sampler->fill) {
-        sampler->fill(draw, source, count, target);
-    } else {
+    if (by_quads) {
         count -= direct ? count % BATCH : 0;
         sb_quads quads = {.first = source / 4, .count = round_up(lead + count, BATCH) / 4};
         sampler->fill_quads(draw, &quads, target);
+    } else {
+        sampler->fill(draw, source, count, target);
     }
     if (!direct) {
         memcpy(out, tile.bytes + lead * size, count * size);

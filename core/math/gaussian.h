@@ -6,22 +6,45 @@
 
 #define SB_CENTRAL_REACH 0.425
 
-/* z with Phi(z) = 1/2 + q, for |q| <= SB_CENTRAL_REACH. */
-SB_INLINE vf64 central_quantile(vf64 q) {
-    vf64 r = 0.180625 - q * q;
-    return q * POLYNOMIAL(r, sb_central_top) / POLYNOMIAL(r, sb_central_bottom);
+/* The quantiles work in place on several vectors, a step of each in turn. One vector's chain of
+ * products and sums is too long for the CPU to overlap with the next by itself. */
+#define SB_ABREAST 4
+#define SB_QUANTILE_BATCH ((size_t)SB_ABREAST * SB_LANES_64)
+#define EACH(k) _Pragma("GCC unroll 4") for (size_t k = 0; (k) < SB_ABREAST; (k)++)
+
+SB_INLINE void horner_abreast(const vf64 *x, const double terms[8], vf64 *sums) {
+    EACH(k) sums[k] = v_splat_f64(terms[7]);
+#pragma GCC unroll 7
+    for (int term = 6; term >= 0; term--) {
+        EACH(k) sums[k] = sums[k] * x[k] + terms[term];
+    }
 }
 
-/* z with Q(z) = 1 - Phi(z) = mass, for a mass from 1e-250 to 0.075. */
-SB_INLINE vf64 tail_quantile(vf64 mass) {
-    vf64 r = v_sqrt_f64(-stream_log_f64(mass));
-    vf64 z = POLYNOMIAL(r - 1.6, sb_near_tail_top) / POLYNOMIAL(r - 1.6, sb_near_tail_bottom);
-    vi64 far = r > 5;
-    if (v_mask_bits((vi32)far)) {
-        z = v_select_f64(
-            far, POLYNOMIAL(r - 5, sb_far_tail_top) / POLYNOMIAL(r - 5, sb_far_tail_bottom), z);
+/* q becomes the z with Phi(z) = 1/2 + q, for |q| <= SB_CENTRAL_REACH. */
+SB_INLINE void central_quantiles(vf64 q[SB_ABREAST]) {
+    vf64 r[SB_ABREAST], top[SB_ABREAST], bottom[SB_ABREAST];
+    EACH(k) r[k] = 0.180625 - q[k] * q[k];
+    horner_abreast(r, sb_central_top, top);
+    horner_abreast(r, sb_central_bottom, bottom);
+    EACH(k) q[k] = q[k] * top[k] / bottom[k];
+}
+
+/* A mass from 1e-250 to 0.075 becomes the z with Q(z) = 1 - Phi(z) = mass. */
+SB_INLINE void tail_quantiles(vf64 mass[SB_ABREAST]) {
+    vf64 r[SB_ABREAST], x[SB_ABREAST], top[SB_ABREAST], bottom[SB_ABREAST];
+    vi64 any_far = {0};
+    EACH(k) r[k] = v_sqrt_f64(-stream_log_f64(mass[k]));
+    EACH(k) x[k] = r[k] - 1.6;
+    horner_abreast(x, sb_near_tail_top, top);
+    horner_abreast(x, sb_near_tail_bottom, bottom);
+    EACH(k) mass[k] = top[k] / bottom[k];
+    EACH(k) any_far |= r[k] > 5;
+    if (v_mask_bits_64(any_far)) {
+        EACH(k) x[k] = r[k] - 5;
+        horner_abreast(x, sb_far_tail_top, top);
+        horner_abreast(x, sb_far_tail_bottom, bottom);
+        EACH(k) mass[k] = v_select_f64(r[k] > 5, top[k] / bottom[k], mass[k]);
     }
-    return z;
 }
 
 typedef struct {

@@ -15,6 +15,18 @@ static vf32 log_f32(vf32 x) {
     return stream_log_f32(x, 0);
 }
 
+static vf64 central_quantile(vf64 q) {
+    vf64 batch[SB_ABREAST] = {q, q, q, q};
+    central_quantiles(batch);
+    return batch[0];
+}
+
+static vf64 tail_quantile(vf64 mass) {
+    vf64 batch[SB_ABREAST] = {mass, mass, mass, mass};
+    tail_quantiles(batch);
+    return batch[0];
+}
+
 static long double upper_tail(long double z) {
     return erfcl(z / sqrtl(2)) / 2;
 }

@@ -77,17 +77,10 @@ static void distances_from_bound(sb_real_params params, const double *units, siz
     }
 }
 
-/* The tails cost most, so their elements are gathered and done together. */
-static void quantiles(sb_real_params params, const double *units, size_t count, double *noise) {
-    uint64_t in_tail[SB_TILE / 64] = {0};
-    for (size_t i = 0; i < count; i += SB_LANES_64) {
-        vf64 q = params.centre + v_load_f64(units + i) * params.mass;
-        v_store_f64(noise + i, central_quantile(q));
-        vi64 outside = v_max_f64(q, -q) > SB_CENTRAL_REACH;
-        in_tail[i / 64] |= (uint64_t)v_mask_bits_64(outside) << i % 64;
-    }
+static void redo_tails(sb_real_params params, const double *units, const uint64_t *in_tail,
+                       size_t count, double *noise) {
     uint16_t where[SB_TILE];
-    SB_ALIGNED double tails[SB_TILE + SB_LANES_64];
+    SB_ALIGNED double tails[SB_TILE + SB_QUANTILE_BATCH];
     size_t tail_count = 0;
     for (size_t group = 0; group < count / 64; group++) {
         for (uint64_t bits = in_tail[group]; bits; bits &= bits - 1) {
@@ -96,17 +89,40 @@ static void quantiles(sb_real_params params, const double *units, size_t count, 
             tails[tail_count++] = units[i];
         }
     }
-    v_store_f64(tails + tail_count, v_splat_f64(0.5));
-    for (size_t i = 0; i < tail_count; i += SB_LANES_64) {
-        vf64 unit = v_load_f64(tails + i);
-        vi64 lower = params.centre + unit * params.mass < 0;
-        vf64 z = tail_quantile(v_select_f64(lower, params.below + unit * params.mass,
-                                            params.above + (1 - unit) * params.mass));
-        v_store_f64(tails + i, v_select_f64(lower, -z, z));
+    EACH(k) v_store_f64(tails + tail_count + k * SB_LANES_64, v_splat_f64(0.5));
+    for (size_t i = 0; i < tail_count; i += SB_QUANTILE_BATCH) {
+        vf64 z[SB_ABREAST];
+        vi64 lower[SB_ABREAST];
+        EACH(k) {
+            vf64 unit = v_load_f64(tails + i + k * SB_LANES_64);
+            lower[k] = params.centre + unit * params.mass < 0;
+            z[k] = v_select_f64(lower[k], params.below + unit * params.mass,
+                                params.above + (1 - unit) * params.mass);
+        }
+        tail_quantiles(z);
+        EACH(k) v_store_f64(tails + i + k * SB_LANES_64, v_select_f64(lower[k], -z[k], z[k]));
     }
     for (size_t i = 0; i < tail_count; i++) {
         noise[where[i]] = tails[i];
     }
+}
+
+/* Every element is taken as central. The few in the tails are then gathered and done again. */
+static void quantiles(sb_real_params params, const double *units, size_t count, double *noise) {
+    uint64_t in_tail[SB_TILE / 64] = {0};
+    for (size_t i = 0; i < count; i += SB_QUANTILE_BATCH) {
+        vf64 z[SB_ABREAST];
+        uint64_t outside = 0;
+        EACH(k) {
+            z[k] = params.centre + v_load_f64(units + i + k * SB_LANES_64) * params.mass;
+            vf64 size = (vf64)((vi64)z[k] & INT64_MAX);
+            outside |= v_mask_bits_64(size > SB_CENTRAL_REACH) << k * SB_LANES_64;
+        }
+        in_tail[i / 64] |= outside << i % 64;
+        central_quantiles(z);
+        EACH(k) v_store_f64(noise + i + k * SB_LANES_64, z[k]);
+    }
+    redo_tails(params, units, in_tail, count, noise);
 }
 
 void SB_HERE(sb_truncated_normal_f64)(const sb_draw *draw, const sb_quads *quads, double *out) {
