@@ -23,7 +23,8 @@ static const known_answer known_answers[] = {
     {"philox", "normal", "float8_e4m3fn", 0xA04591CEF70BCAC2, {0}},
     {"philox", "log_normal", "float32", 0xD4C713BB784B21C7, {0}},
     {"philox", "log_normal", "float64", 0xE63C7CBE6D47352C, {0}},
-    {"philox", "truncated_normal", "float32", 0x0A3AFD65B74C6B9C, {0}},
+    {"philox", "truncated_normal", "float32", 0x0AD9C533866AA844, {0}},
+    {"philox", "truncated_normal", "float64", 0xAA5A372EABEA57A7, {0}},
     {"philox", "truncated_normal", "float64", 0x4F997B851DCCFB27, {"mean", -40, 0}},
     {"philox", "bernoulli", "bool", 0xA1C80E6495B12B71, {"p", 0.3, 0}},
     {"philox", "randint", "int16", 0x65CA4EFABFFE84DA, {"high", 1000, 0}},
@@ -64,7 +65,7 @@ static bool check(const known_answer *known, sb_error *error) {
     }
     return sb_checksum(0, values, sizeof values) == known->checksum ||
            sb_fail(error, "isa",
-                   "self-check failed: the %s kernels give wrong %s %s under engine %s, so this "
+                   "the %s kernels give wrong %s %s under engine %s, so this "
                    "build or this CPU is faulty",
                    sb_isa_name(), known->dtype, known->op, known->engine);
 }

@@ -108,6 +108,11 @@ def ratio(x: Array, name: str) -> Array:
     return np.asarray(horner(x, f"{name}_top") / horner(x, f"{name}_bottom"))
 
 
+def central(q: Array) -> Array:
+    r, name = 0.180625 - q * q, f"central_f{q.itemsize * 8}"
+    return np.asarray(q * horner(r, f"{name}_top") / horner(r, f"{name}_bottom"))
+
+
 def tail(p: Array) -> Array:
     r = np.sqrt(-log(p))
     return np.where(r <= 5, ratio(r - 1.6, "near_tail"), ratio(r - 5, "far_tail"))
@@ -160,7 +165,9 @@ def standard_normal(words: Words, i: Array, working: Any) -> Array:
     return np.asarray(r * np.where(i % 2 == t >> 31, cosine, sine))
 
 
-def truncated_normal(u: Array, low: float, high: float, mean: float, std: float) -> Array:
+def truncated_normal(
+    u: Array, low: float, high: float, mean: float, std: float, working: Any
+) -> Array:
     def standardised(p: float, q: float) -> float:
         return (p / 2 - q / 2) / std * 2 if math.isinf(p - q) else (p - q) / std
 
@@ -183,10 +190,11 @@ def truncated_normal(u: Array, low: float, high: float, mean: float, std: float)
     centre, below = (-n_inner, n_outer) if a < 0 else (n_inner, 1 - n_outer)
     m = n_outer - f_outer if a > 1 else f_inner - centre
     q = centre + u * m
-    r = 0.180625 - q * q
-    central = q * horner(r, "central_top") / horner(r, "central_bottom")
-    outer = np.where(q < 0, -tail(below + u * m), tail(f_outer + (1 - u) * m))
-    return np.asarray(np.where(abs(q) <= 0.425, central, outer) * s + mean)
+    if working is np.float32 and m >= 0.25:
+        signed_words = (u * 2**32 - 0.5 - 2**31).astype(np.float32)
+        q = signed_words * np.float32(m * 2**-32) + np.float32(centre + m / 2)
+    outer = np.where(q < 0, -tail(below + u * m), tail(f_outer + (1 - u) * m)).astype(q.dtype)
+    return np.asarray(np.where(abs(q) <= 0.425, central(q), outer) * s + mean)
 
 
 def permutation(words: Words, i: Array, n: int) -> Array:
@@ -246,7 +254,7 @@ def real_values(op: str, words: Words, i: Array, dtype: np.dtype[Any], attrs: Re
                 float(np.float32(p)) if 0 < abs(np.float32(p)) < math.inf else p
                 for p in (mean, std)
             )
-        v = truncated_normal(u, low, high, mean, std)
+        v = truncated_normal(u, low, high, mean, std, working_type(dtype, mean, std))
     else:
         working = working_type(dtype, mean, std)
         v = standard_normal(words, i, working) * working(std)

@@ -40,7 +40,9 @@ def test_the_recipes(server, tmp_path):
         op="normal", attrs={"std": 0.02}, dtype="bf16", shape=[1024, 4096], seed=1, name="w"
     )
     assert entries("shard3")["w"]["data"] == whole[:, 3072:].tobytes()
-    model, imitation = ({k: v["shape"] for k, v in entries(n).items()} for n in ("model", "imitation"))
+    model, imitation = (
+        {k: v["shape"] for k, v in entries(n).items()} for n in ("model", "imitation")
+    )
     assert model == imitation != {}
 
 

@@ -89,7 +89,7 @@ def test_extreme_words():
 
 
 def test_elementary_functions_keep_their_bounds_on_samples():
-    assert len(run(tool(".", "accuracy"), "499", "100000")) == 12
+    assert len(run(tool(".", "accuracy"), "499", "100000")) == 13
 
 
 @pytest.mark.parametrize("flag", ["-ffast-math", "-Ofast", "-funsafe-math-optimizations"])

@@ -17,7 +17,7 @@ static inline void sb_plane_words(const sb_draw *draw, int plane, const sb_quads
  * are values of the output's dtype. */
 typedef struct {
     double offset, scale, least, most;
-    bool in_float64; /* also for a narrower dtype */
+    bool in_float64; /* even if the dtype is narrower */
     bool halved;     /* uniform: offset and scale are halves, since the width overflows */
 
     /* truncated_normal */
@@ -33,6 +33,7 @@ SB_REAL_KERNEL(sb_uniform_f32, float)
 SB_REAL_KERNEL(sb_uniform_f64, double)
 SB_REAL_KERNEL(sb_normal_f32, float)
 SB_REAL_KERNEL(sb_normal_f64, double)
+SB_REAL_KERNEL(sb_truncated_normal_f32, float)
 SB_REAL_KERNEL(sb_truncated_normal_f64, double)
 SB_DECLARE_KERNEL(void, sb_truncated_normal_setup,
                   (double low, double high, double mean, double std, sb_real_params *params))

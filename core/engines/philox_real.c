@@ -40,8 +40,7 @@ static void set_affine(sb_draw *draw, double offset, double scale) {
     sb_real_params *params = SB_PARAMS(sb_real_params, draw);
     params->offset = offset;
     params->scale = scale;
-    params->in_float64 =
-        draw->dtype->id == SB_FLOAT64 || isinf((float)offset) || isinf((float)scale);
+    params->in_float64 = isinf((float)offset) || isinf((float)scale);
 }
 
 bool sb_philox_prepare_uniform(sb_draw *draw, sb_error *error) {
@@ -87,9 +86,11 @@ bool sb_philox_prepare_truncated_normal(sb_draw *draw, sb_error *error) {
     }
     double low = draw->attr[SB_LOW], high = draw->attr[SB_HIGH];
     sb_real_params *params = SB_PARAMS(sb_real_params, draw);
-    params->in_float64 = true;
     SB_KERNEL(sb_truncated_normal_setup)
     (low, high, working_value(draw, SB_MEAN), working_value(draw, SB_STD), params);
+    set_affine(draw, params->offset, params->scale);
+    /* float32 quantiles would be too coarse for a small part of the distribution. */
+    params->in_float64 |= params->from_bound || params->mass < 0.25;
     return set_support(draw, low, high, error);
 }
 
@@ -97,21 +98,14 @@ typedef void kernel_f32(const sb_draw *, const sb_quads *, float *);
 typedef void kernel_f64(const sb_draw *, const sb_quads *, double *);
 
 /* The kernels clamp to values of the output's dtype, so no rounding here can leave the support. */
-static void fill_from_f64(kernel_f64 *kernel, const sb_draw *draw, const sb_quads *quads,
-                          void *out) {
-    if (draw->dtype->id == SB_FLOAT64) {
-        kernel(draw, quads, out);
-        return;
-    }
-    _Alignas(64) double values[SB_TILE];
-    kernel(draw, quads, values);
-    SB_KERNEL(sb_store_doubles)(draw->dtype, values, 4 * quads->count, out);
-}
-
 static void fill_real(kernel_f32 *narrow, kernel_f64 *wide, const sb_draw *draw,
                       const sb_quads *quads, void *out) {
-    if (SB_PARAMS(const sb_real_params, draw)->in_float64) {
-        fill_from_f64(wide, draw, quads, out);
+    if (draw->dtype->id == SB_FLOAT64) {
+        wide(draw, quads, out);
+    } else if (SB_PARAMS(const sb_real_params, draw)->in_float64) {
+        _Alignas(64) double values[SB_TILE];
+        wide(draw, quads, values);
+        SB_KERNEL(sb_store_doubles)(draw->dtype, values, 4 * quads->count, out);
     } else if (draw->dtype->id == SB_FLOAT32) {
         narrow(draw, quads, out);
     } else {
@@ -130,5 +124,6 @@ void sb_philox_fill_normal(const sb_draw *draw, const sb_quads *quads, void *out
 }
 
 void sb_philox_fill_truncated_normal(const sb_draw *draw, const sb_quads *quads, void *out) {
-    fill_from_f64(SB_KERNEL(sb_truncated_normal_f64), draw, quads, out);
+    fill_real(SB_KERNEL(sb_truncated_normal_f32), SB_KERNEL(sb_truncated_normal_f64), draw, quads,
+              out);
 }

@@ -71,7 +71,21 @@ static const double sb_exp_f64[] = {
     0x1.ad7fd3b60837ap-26,
 };
 
-static const double sb_central_top[] = {
+static const float sb_central_f32_top[] = {
+    0x1.b18d90p+1F,
+    0x1.93755ep+5F,
+    0x1.3e8ce8p+7F,
+    0x1.d8c96cp+5F,
+};
+
+static const float sb_central_f32_bottom[] = {
+    0x1.000000p+0F,
+    0x1.1e503ep+4F,
+    0x1.3b015ap+6F,
+    0x1.0cb5a4p+6F,
+};
+
+static const double sb_central_f64_top[] = {
     0x1.b18d91e9eef75p+1,
     0x1.0a3f16e03e44dp+7,
     0x1.ecbf7cb17e707p+10,
@@ -82,7 +96,7 @@ static const double sb_central_top[] = {
     0x1.391a5b14bc94bp+11,
 };
 
-static const double sb_central_bottom[] = {
+static const double sb_central_f64_bottom[] = {
     0x1.0000000000000p+0,
     0x1.52768c3abc202p+5,
     0x1.577f350426717p+9,

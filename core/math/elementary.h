@@ -67,13 +67,21 @@ SB_INLINE vf64 stream_small_expm1_f64(vf64 r) {
 
 /* Adding 1.5 * 2^23 (or 2^52) rounds to an integer, and leaves that in the low bits. Scaling in two
  * halves lets the result overflow, or round once as a subnormal. */
-SB_INLINE vf32 stream_exp_f32(vf32 x) {
+typedef struct {
+    vf32 shifted, rest;
+} reduced_f32;
+
+SB_INLINE reduced_f32 stream_exp_reduce_f32(vf32 x) {
     x = v_clamp_f32(x, v_splat_f32(-104), v_splat_f32(89));
     vf32 shifted = x * 0x1.715476p+0F + 0x1.8p23F;
     vf32 k = shifted - 0x1.8p23F;
-    vf32 r = x - k * 0x1.62e4p-1F - k * 0x1.7f7d1cp-20F;
+    return (reduced_f32){shifted, x - k * 0x1.62e4p-1F - k * 0x1.7f7d1cp-20F};
+}
+
+SB_INLINE vf32 stream_exp_finish_f32(reduced_f32 x) {
+    vf32 r = x.rest;
     vf32 near_one = 1 + (r + r * r * POLYNOMIAL(r, sb_exp_f32));
-    vu32 biased = (vu32)shifted - (0x4B400000 - 2 * 127);
+    vu32 biased = (vu32)x.shifted - (0x4B400000 - 2 * 127);
     return near_one * (vf32)(biased >> 1 << 23) * (vf32)((biased - (biased >> 1)) << 23);
 }
 

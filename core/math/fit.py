@@ -96,8 +96,8 @@ def tail_quantile(shift: float) -> Function:
     return quantile
 
 
-def quantile_fit(name: str, target: Function, end: float) -> Fit:
-    return Fit(name, target, lambda x: 1 / target(x), (mp.zero, mp.mpf(end)), 8, 8)
+def quantile_fit(name: str, target: Function, end: float, terms: int = 8) -> Fit:
+    return Fit(name, target, lambda x: 1 / target(x), (mp.zero, mp.mpf(end)), terms, terms)
 
 
 def fits() -> list[Fit]:
@@ -116,7 +116,8 @@ def fits() -> list[Fit]:
         for suffix, terms in (("f32", narrow), ("f64", wide))
     ] + [
         # The three ranges and their variables are those of Wichura's algorithm AS 241 (1988).
-        quantile_fit("central", central_quantile, 0.180625),
+        quantile_fit("central_f32", central_quantile, 0.180625, terms=4),
+        quantile_fit("central_f64", central_quantile, 0.180625),
         quantile_fit("near_tail", tail_quantile(1.6), 3.4),
         quantile_fit("far_tail", tail_quantile(5), 19),
     ]
@@ -124,7 +125,7 @@ def fits() -> list[Fit]:
 
 def declaration(name: str, values: list[Real]) -> str:
     numbers = [float(value) for value in values]
-    if name.endswith("f32"):
+    if "f32" in name:
         rounded = struct.unpack(f"{len(numbers)}f", struct.pack(f"{len(numbers)}f", *numbers))
         kind, literals = "float", [n.hex().replace("0000000p", "p") + "F" for n in rounded]
     else:

@@ -1,4 +1,4 @@
-/* The standard normal distribution's quantile, tail and hazard, in float64 and without libm. */
+/* The standard normal distribution's quantile, tail and hazard, without libm. */
 #ifndef SB_MATH_GAUSSIAN_H
 #define SB_MATH_GAUSSIAN_H
 
@@ -24,12 +24,17 @@ SB_INLINE void horner_abreast(const vf64 *x, const double terms[8], vf64 *sums) 
 SB_INLINE void central_quantiles(vf64 q[SB_ABREAST]) {
     vf64 r[SB_ABREAST], top[SB_ABREAST], bottom[SB_ABREAST];
     EACH(k) r[k] = 0.180625 - q[k] * q[k];
-    horner_abreast(r, sb_central_top, top);
-    horner_abreast(r, sb_central_bottom, bottom);
+    horner_abreast(r, sb_central_f64_top, top);
+    horner_abreast(r, sb_central_f64_bottom, bottom);
     EACH(k) q[k] = q[k] * top[k] / bottom[k];
 }
 
-/* A mass from 1e-250 to 0.075 becomes the z with Q(z) = 1 - Phi(z) = mass. */
+SB_INLINE vf32 central_quantile_f32(vf32 q) {
+    vf32 r = 0.180625F - q * q;
+    return q * POLYNOMIAL(r, sb_central_f32_top) / POLYNOMIAL(r, sb_central_f32_bottom);
+}
+
+/* A mass from 1e-250 to 0.077 becomes the z with Q(z) = 1 - Phi(z) = mass. */
 SB_INLINE void tail_quantiles(vf64 mass[SB_ABREAST]) {
     vf64 r[SB_ABREAST], x[SB_ABREAST], top[SB_ABREAST], bottom[SB_ABREAST];
     vi64 any_far = {0};

@@ -15,6 +15,10 @@ static vf32 log_f32(vf32 x) {
     return stream_log_f32(x, 0);
 }
 
+static vf32 exp_f32(vf32 x) {
+    return stream_exp_finish_f32(stream_exp_reduce_f32(x));
+}
+
 static vf64 central_quantile(vf64 q) {
     vf64 batch[SB_ABREAST] = {q, q, q, q};
     central_quantiles(batch);
@@ -25,6 +29,10 @@ static vf64 tail_quantile(vf64 mass) {
     vf64 batch[SB_ABREAST] = {mass, mass, mass, mass};
     tail_quantiles(batch);
     return batch[0];
+}
+
+static double central_in_double(double q) {
+    return central_quantile(v_splat_f64(q))[0];
 }
 
 static long double upper_tail(long double z) {
@@ -56,7 +64,9 @@ static const struct {
     {"LOG", log_f32, log, 0x1p-31F, 1, 2},
     {"SIN", stream_sin_f32, sin, -(float)QUARTER_PI, (float)QUARTER_PI, 2},
     {"COS", stream_cos_f32, cos, -(float)QUARTER_PI, (float)QUARTER_PI, 2},
-    {"EXP", stream_exp_f32, exp, -104, 0x1.62e42ep6F, 2},
+    {"EXP", exp_f32, exp, -104, 0x1.62e42ep6F, 2},
+    {"CENTRAL", central_quantile_f32, central_in_double, -(float)SB_CENTRAL_REACH,
+     (float)SB_CENTRAL_REACH, 10},
 };
 
 static const struct {
@@ -70,7 +80,7 @@ static const struct {
     {"COS", stream_cos_f64, cosl, -QUARTER_PI, QUARTER_PI, 2},
     {"EXP", stream_exp_f64, expl, -746, 709.78, 2},
     {"CENTRAL", central_quantile, exact_central, -SB_CENTRAL_REACH, SB_CENTRAL_REACH, 10},
-    {"TAIL", tail_quantile, exact_tail, 1e-250, 0.075, 10},
+    {"TAIL", tail_quantile, exact_tail, 1e-250, 0.077, 10},
 };
 
 typedef struct {

@@ -5,11 +5,28 @@
 #include "core/engines/philox.h"
 #include "core/math/elementary.h"
 
+#include <math.h>
+
+/* No float32 normal is this many std out, so most draws need no clamp. */
+#define BEYOND_REACH_F32 7
+
+static void exponentiate_f32(float *values, size_t count, vf32 least, vf32 most) {
+    SB_ALIGNED float shifted[SB_TILE];
+    for (size_t i = 0; i < count; i += SB_LANES) {
+        reduced_f32 x = stream_exp_reduce_f32(v_load_f32(values + i));
+        v_store_f32(shifted + i, x.shifted);
+        v_store_f32(values + i, x.rest);
+    }
+    for (size_t i = 0; i < count; i += SB_LANES) {
+        reduced_f32 x = {v_load_f32(shifted + i), v_load_f32(values + i)};
+        v_store_f32(values + i, v_clamp_f32(stream_exp_finish_f32(x), least, most));
+    }
+}
+
 void SB_HERE(sb_normal_f32)(const sb_draw *draw, const sb_quads *quads, float *out) {
     const sb_real_params *params = SB_PARAMS(const sb_real_params, draw);
     float mean = (float)params->offset, std = (float)params->scale;
     vf32 least = v_splat_f32((float)params->least), most = v_splat_f32((float)params->most);
-    bool exponentiate = draw->op->id == SB_OP_LOG_NORMAL;
     size_t count = 4 * quads->count;
     SB_ALIGNED uint32_t words[SB_TILE];
     sb_plane_words(draw, 0, quads, words);
@@ -20,22 +37,23 @@ void SB_HERE(sb_normal_f32)(const sb_draw *draw, const sb_quads *quads, float *o
         v_store_f32(words + i, -2 * stream_log_f32(odd_integer, -31));
         v_store_u32(words + i + SB_LANES, pair.second);
     }
-    /* exp has a clamp of its own, and log_normal's support must not reach its argument. */
-    vf32 lowest = exponentiate ? v_splat_f32(-__FLT_MAX__) : least;
-    vf32 highest = exponentiate ? v_splat_f32(__FLT_MAX__) : most;
     for (size_t i = 0; i < count; i += 2 * SB_LANES) {
         vu32 turn = v_load_u32(words + i + SB_LANES);
         vf32 radius = (vf32)((vu32)v_sqrt_f32(v_load_f32(words + i)) ^ (turn << 1 & 0x80000000));
         vf32 angle = v_i32_to_f32((vi32)(turn << 2)) * 0x1.921fb6p-32F;
-        vf32 cosine = v_clamp_f32(radius * stream_cos_f32(angle) * std + mean, lowest, highest);
-        vf32 sine = v_clamp_f32(radius * stream_sin_f32(angle) * std + mean, lowest, highest);
+        vf32 cosine = radius * stream_cos_f32(angle) * std + mean;
+        vf32 sine = radius * stream_sin_f32(angle) * std + mean;
         v_pair pair = v_zip((vu32)v_select_negative(turn, sine, cosine),
                             (vu32)v_select_negative(turn, cosine, sine));
         v_store_u32(out + i, pair.first);
         v_store_u32(out + i + SB_LANES, pair.second);
     }
-    for (size_t i = 0; exponentiate && i < count; i += SB_LANES) {
-        v_store_f32(out + i, v_clamp_f32(stream_exp_f32(v_load_f32(out + i)), least, most));
+    if (draw->op->id == SB_OP_LOG_NORMAL) {
+        exponentiate_f32(out, count, least, most);
+    } else if (fabs(params->offset) + BEYOND_REACH_F32 * params->scale >= params->most) {
+        for (size_t i = 0; i < count; i += SB_LANES) {
+            v_store_f32(out + i, v_clamp_f32(v_load_f32(out + i), least, most));
+        }
     }
 }
 

@@ -1,4 +1,4 @@
-/* truncated_normal, by the inverse CDF, in float64 for every dtype. Where the interval is very far
+/* truncated_normal, by the inverse CDF. Where the interval is very far
  * out or very narrow, the quantile would underflow or cancel. There the distance from the nearer
  * bound is drawn instead, from a hazard that is linear in that distance. */
 #include "core/engines/philox.h"
@@ -77,39 +77,46 @@ static void distances_from_bound(sb_real_params params, const double *units, siz
     }
 }
 
-static void redo_tails(sb_real_params params, const double *units, const uint64_t *in_tail,
-                       size_t count, double *noise) {
+/* Every element is first taken as central. The few in the tails are marked, then gathered and done
+ * again. */
+typedef struct {
+    uint64_t marks[SB_TILE / 64];
+    size_t count;
     uint16_t where[SB_TILE];
-    SB_ALIGNED double tails[SB_TILE + SB_QUANTILE_BATCH];
-    size_t tail_count = 0;
-    for (size_t group = 0; group < count / 64; group++) {
-        for (uint64_t bits = in_tail[group]; bits; bits &= bits - 1) {
-            size_t i = 64 * group + (size_t)__builtin_ctzll(bits);
-            where[tail_count] = (uint16_t)i;
-            tails[tail_count++] = units[i];
+    SB_ALIGNED double values[SB_TILE + SB_QUANTILE_BATCH];
+} tail_list;
+
+static void list_marked(tail_list *tails, size_t element_count) {
+    size_t count = 0;
+    for (size_t group = 0; group < element_count / 64; group++) {
+        for (uint64_t bits = tails->marks[group]; bits; bits &= bits - 1) {
+            tails->where[count++] = (uint16_t)(64 * group + (size_t)__builtin_ctzll(bits));
         }
     }
-    EACH(k) v_store_f64(tails + tail_count + k * SB_LANES_64, v_splat_f64(0.5));
-    for (size_t i = 0; i < tail_count; i += SB_QUANTILE_BATCH) {
+    tails->count = count;
+}
+
+/* Turns the listed units into quantiles. */
+static void solve_tails(sb_real_params params, tail_list *tails) {
+    size_t count = tails->count;
+    EACH(k) v_store_f64(tails->values + count + k * SB_LANES_64, v_splat_f64(0.5));
+    for (double *batch = tails->values; batch < tails->values + count; batch += SB_QUANTILE_BATCH) {
         vf64 z[SB_ABREAST];
         vi64 lower[SB_ABREAST];
         EACH(k) {
-            vf64 unit = v_load_f64(tails + i + k * SB_LANES_64);
+            vf64 unit = v_load_f64(batch + k * SB_LANES_64);
             lower[k] = params.centre + unit * params.mass < 0;
             z[k] = v_select_f64(lower[k], params.below + unit * params.mass,
                                 params.above + (1 - unit) * params.mass);
         }
         tail_quantiles(z);
-        EACH(k) v_store_f64(tails + i + k * SB_LANES_64, v_select_f64(lower[k], -z[k], z[k]));
-    }
-    for (size_t i = 0; i < tail_count; i++) {
-        noise[where[i]] = tails[i];
+        EACH(k) v_store_f64(batch + k * SB_LANES_64, v_select_f64(lower[k], -z[k], z[k]));
     }
 }
 
-/* Every element is taken as central. The few in the tails are then gathered and done again. */
 static void quantiles(sb_real_params params, const double *units, size_t count, double *noise) {
-    uint64_t in_tail[SB_TILE / 64] = {0};
+    tail_list tails;
+    memset(tails.marks, 0, sizeof tails.marks);
     for (size_t i = 0; i < count; i += SB_QUANTILE_BATCH) {
         vf64 z[SB_ABREAST];
         uint64_t outside = 0;
@@ -118,11 +125,50 @@ static void quantiles(sb_real_params params, const double *units, size_t count, 
             vf64 size = (vf64)((vi64)z[k] & INT64_MAX);
             outside |= v_mask_bits_64(size > SB_CENTRAL_REACH) << k * SB_LANES_64;
         }
-        in_tail[i / 64] |= outside << i % 64;
+        tails.marks[i / 64] |= outside << i % 64;
         central_quantiles(z);
         EACH(k) v_store_f64(noise + i + k * SB_LANES_64, z[k]);
     }
-    redo_tails(params, units, in_tail, count, noise);
+    list_marked(&tails, count);
+    for (size_t i = 0; i < tails.count; i++) {
+        tails.values[i] = units[tails.where[i]];
+    }
+    solve_tails(params, &tails);
+    for (size_t i = 0; i < tails.count; i++) {
+        noise[tails.where[i]] = tails.values[i];
+    }
+}
+
+void SB_HERE(sb_truncated_normal_f32)(const sb_draw *draw, const sb_quads *quads, float *out) {
+    sb_real_params params = *SB_PARAMS(const sb_real_params, draw);
+    size_t count = 4 * quads->count;
+    SB_ALIGNED uint32_t words[SB_TILE];
+    sb_plane_words(draw, 0, quads, words);
+    float step = (float)(params.mass * 0x1p-32), middle = (float)(params.centre + params.mass / 2);
+    tail_list tails;
+    for (size_t group = 0; group < count / 64; group++) {
+        uint64_t marks = 0;
+        for (size_t i = 64 * group; i < 64 * group + 64; i += SB_LANES) {
+            vf32 q = v_i32_to_f32((vi32)(v_load_u32(words + i) ^ 0x80000000)) * step + middle;
+            vf32 size = (vf32)((vi32)q & INT32_MAX);
+            marks |= (uint64_t)v_mask_bits(size > (float)SB_CENTRAL_REACH) << i % 64;
+            v_store_f32(out + i, central_quantile_f32(q));
+        }
+        tails.marks[group] = marks;
+    }
+    list_marked(&tails, count);
+    for (size_t i = 0; i < tails.count; i++) {
+        tails.values[i] = (words[tails.where[i]] + 0.5) * 0x1p-32;
+    }
+    solve_tails(params, &tails);
+    for (size_t i = 0; i < tails.count; i++) {
+        out[tails.where[i]] = (float)tails.values[i];
+    }
+    float scale = (float)params.scale, offset = (float)params.offset;
+    vf32 least = v_splat_f32((float)params.least), most = v_splat_f32((float)params.most);
+    for (size_t i = 0; i < count; i += SB_LANES) {
+        v_store_f32(out + i, v_clamp_f32(v_load_f32(out + i) * scale + offset, least, most));
+    }
 }
 
 void SB_HERE(sb_truncated_normal_f64)(const sb_draw *draw, const sb_quads *quads, double *out) {
