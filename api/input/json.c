@@ -40,12 +40,27 @@ static const char *hint_for(const json_error_t *failure, const char *text, size_
     if (json_error_code(failure) == json_error_numeric_overflow) {
         return ". Write an integer of 2^63 or more, or an infinity, as a string: \"inf\"";
     }
-    if (strstr(failure->text, "'Infinity'") || strstr(failure->text, "near '-'") ||
-        strstr(failure->text, "'NaN'") || strstr(failure->text, "'inf'")) {
-        return ". JSON has no infinity or NaN; write them as strings: \"inf\", \"-inf\"";
-    }
-    if (strstr(failure->text, "near '''") || strstr(failure->text, "near '\xE2\x80\x9C'")) {
-        return ". JSON strings take straight double quotes";
+    static const char non_finite[] = ". Write an infinity or NaN as a string: \"inf\", \"-inf\"";
+    static const char quotes[] = ". JSON strings take straight double quotes";
+    static const char comma[] = ". JSON allows no comma after the last item";
+    static const char comments[] = ". JSON has no comments";
+    static const char *const hints[][2] = {
+        {"near 'Infinity'", non_finite},
+        {"near 'inf'", non_finite},
+        {"near 'NaN'", non_finite},
+        {"near '-'", non_finite},
+        {"near '''", quotes},
+        {"near '\xE2\x80\x9C'", quotes},
+        {"string or '}' expected near '}'", comma},
+        {"unexpected token near ']'", comma},
+        {"near '/'", comments},
+        {"near '#'", comments},
+        {"near '`'", ". Leave the Markdown fence out"},
+    };
+    for (size_t i = 0; i < SB_COUNT_OF(hints); i++) {
+        if (strstr(failure->text, hints[i][0])) {
+            return hints[i][1];
+        }
     }
     return "";
 }
