@@ -5,6 +5,7 @@ import http.client
 import json
 import random
 import shutil
+import ssl
 import time
 from dataclasses import dataclass
 from typing import BinaryIO
@@ -14,6 +15,8 @@ from ._request import Request
 
 CHUNK_BYTES = 1 << 20
 LONGEST_PAUSE_SECONDS = 30
+# Not every OSError: a full disk is no reason to try again.
+BROKEN_CONNECTION = (ConnectionError, TimeoutError, ssl.SSLError, http.client.HTTPException)
 
 
 class SeedbedError(Exception):
@@ -83,7 +86,7 @@ class Endpoint:
                 if error.status != 503 and error.field != "Range":
                     raise
                 failure = error
-            except (ConnectionError, TimeoutError, http.client.HTTPException) as error:
+            except BROKEN_CONNECTION as error:
                 failure = SeedbedError(f"the connection to {self.url} failed: {error!r}")
             if transfer.received > furthest:
                 failures, furthest = 0, transfer.received
