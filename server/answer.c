@@ -9,9 +9,9 @@
 
 /* A stream up to this size is computed whole, and sent with its headers. */
 #define SMALL_REPLY_BYTES (64 << 10)
-/* Small requests are answered whatever the load. Work of more steps counts as a stream, and more
- * memory draws on the budget. */
-#define SMALL_STEPS 4
+/* Small requests are answered whatever the load. Work that needs more steps or more memory counts
+ * as a stream. */
+#define SMALL_STEPS 3
 #define SMALL_MEMORY_BYTES (64 << 10)
 
 static void advance(sb_exchange *exchange);
@@ -72,8 +72,9 @@ static bool claim_stream(sb_exchange *exchange) {
 }
 
 static void submit_step(sb_exchange *exchange) {
-    bool is_long = ++exchange->steps > SMALL_STEPS;
-    if (is_long && exchange->connection->has_left) {
+    bool many_steps = ++exchange->steps > SMALL_STEPS;
+    bool is_long = many_steps || exchange->memory_claim.amount;
+    if (many_steps && exchange->connection->has_left) {
         exchange->abandoned = true;
     } else if (is_long && !claim_stream(exchange)) {
         exchange->phase = SB_ANSWERED;

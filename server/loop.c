@@ -40,7 +40,8 @@ static void before_waiting(uv_prepare_t *prepare) {
             uv_timer_stop(&loop->daemon_timer);
         }
     }
-    if (loop->draining && LIST_EMPTY(&loop->connections.all) && loop->jobs == 0) {
+    if (loop->draining && LIST_EMPTY(&loop->connections.all) && !loop->small_line.in_pool &&
+        !loop->bulk_line.in_pool) {
         uv_stop(&loop->uv);
     }
 }
@@ -126,7 +127,8 @@ void sb_loop_watch_signals(sb_loop *loop, sb_stop_signals *signals, uv_signal_cb
 void sb_loop_init(sb_loop *loop) {
     sb_require(uv_loop_init(&loop->uv), "start an event loop");
     loop->uv.data = loop;
-    STAILQ_INIT(&loop->bulk_line);
+    STAILQ_INIT(&loop->small_line.waiting);
+    STAILQ_INIT(&loop->bulk_line.waiting);
     sb_connections_init(loop);
     start_daemon(loop);
 

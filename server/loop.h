@@ -25,6 +25,12 @@ typedef struct {
     uv_signal_t terminate, interrupt;
 } sb_stop_signals;
 
+/* pool.c keeps these. */
+typedef struct {
+    STAILQ_HEAD(, sb_job) waiting;
+    size_t in_pool;
+} sb_job_line;
+
 typedef struct sb_loop {
     uv_loop_t uv;
     uv_thread_t thread;
@@ -37,8 +43,7 @@ typedef struct sb_loop {
     sb_stop_signals signals;
     uv_timer_t grace_timer;
     bool daemon_due, draining;
-    size_t jobs, bulk_jobs;          /* in the pool */
-    STAILQ_HEAD(, sb_job) bulk_line; /* waiting to get there */
+    sb_job_line small_line, bulk_line;
     sb_connection_set connections;
 } sb_loop;
 

@@ -9,7 +9,7 @@
  * threads whenever a team's size changes. */
 #define LARGEST_TEAM 4
 /* Enough to keep the workers busy through a turn of the loop. */
-#define BULK_JOBS_PER_WORKER 3
+#define JOBS_PER_WORKER 3
 
 struct sb_pool sb_pool;
 
@@ -43,17 +43,16 @@ static void run(uv_work_t *work) {
 
 static void done(uv_work_t *work, int status);
 
-static void enter_pool(sb_loop *loop, sb_job *job) {
-    loop->jobs++;
-    loop->bulk_jobs += job->is_bulk;
-    uv_queue_work(&loop->uv, &job->work, run, done);
+static sb_job_line *line_of(sb_loop *loop, const sb_job *job) {
+    return job->is_bulk ? &loop->bulk_line : &loop->small_line;
 }
 
-static void advance_line(sb_loop *loop) {
-    sb_job *first = STAILQ_FIRST(&loop->bulk_line);
-    if (first && loop->bulk_jobs < (size_t)sb_pool.workers * BULK_JOBS_PER_WORKER) {
-        STAILQ_REMOVE_HEAD(&loop->bulk_line, link);
-        enter_pool(loop, first);
+static void advance_line(sb_loop *loop, sb_job_line *line) {
+    sb_job *first = STAILQ_FIRST(&line->waiting);
+    if (first && line->in_pool < (size_t)sb_pool.workers * JOBS_PER_WORKER) {
+        STAILQ_REMOVE_HEAD(&line->waiting, link);
+        line->in_pool++;
+        uv_queue_work(&loop->uv, &first->work, run, done);
     }
 }
 
@@ -61,20 +60,15 @@ static void done(uv_work_t *work, int status) {
     (void)status;
     sb_loop *loop = work->loop->data;
     sb_job *job = (sb_job *)work;
-    loop->jobs--;
-    loop->bulk_jobs -= job->is_bulk;
-    advance_line(loop);
+    line_of(loop, job)->in_pool--;
+    advance_line(loop, line_of(loop, job));
     job->done(job);
 }
 
 void sb_pool_submit(sb_loop *loop, sb_job *job) {
     sb_pool.waiting++;
-    if (job->is_bulk) {
-        STAILQ_INSERT_TAIL(&loop->bulk_line, job, link);
-        advance_line(loop);
-    } else {
-        enter_pool(loop, job);
-    }
+    STAILQ_INSERT_TAIL(&line_of(loop, job)->waiting, job, link);
+    advance_line(loop, line_of(loop, job));
 }
 
 static void do_nothing(sb_job *job) {

@@ -1,6 +1,6 @@
 /* libuv's thread pool, which all event loops share. Long work is cut into jobs of some
- * milliseconds, which take turns. Only a few of those are in libuv's queue at a time, so the job of
- * a small request does not wait for a whole round. */
+ * milliseconds, which take turns. Bulk jobs and those of small requests wait in separate lines, and
+ * each line has only a few in libuv's queue, so neither kind can starve the other. */
 #ifndef SB_POOL_H
 #define SB_POOL_H
 

@@ -1,8 +1,9 @@
 """Bulk bodies: the same bytes however they are scheduled, and no work for a client that left."""
 
 import contextlib
+import json
 import random
-import select
+import signal
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -87,16 +88,16 @@ def test_long_work_takes_turns():
         assert metrics(server)["held_streams"] == len(LONG_WORK)
 
 
-def test_a_small_job_overtakes_the_line_of_long_ones():
-    with Server("--threads", "1") as server, contextlib.ExitStack() as stack:
-        for _ in range(200):
-            stack.enter_context(Connection(server, head("GET", LONG_SUMMARY)))
-        wait_for_metric(server, "held_streams", 200, seconds=60)
-        # This body needs one bulk job, which is in line once the headers have come.
-        bulk = stack.enter_context(Connection(server, head("GET", "/v1/tensor?op=bits&shape=2e4")))
-        bulk.socket.recv(MIB)
-        assert server.get("/v1/summary?op=normal&shape=9").status == 200
-        assert not select.select([bulk.socket], [], [], 0)[0]
+def test_small_jobs_overtake_the_line_of_bulk_ones():
+    with Server("--threads", "1", "--access-log", "-") as server, contextlib.ExitStack() as stack:
+        # Stopped, it finds every request at once. The tensor takes one job, the summary two.
+        server.process.send_signal(signal.SIGSTOP)
+        for target in [LONG_SUMMARY] * 25 + ["/v1/tensor?op=bits&shape=2e4"] + [LONG_SUMMARY] * 25:
+            stack.callback(Connection(server, head("GET", target)).reset)
+        stack.enter_context(Connection(server, head("GET", "/v1/summary?op=normal&shape=9")))
+        server.process.send_signal(signal.SIGCONT)
+        finished = [json.loads(server.process.stdout.readline())["path"] for _ in range(2)]
+        assert finished == ["/v1/summary", "/v1/tensor"]
 
 
 @pytest.mark.plain_build

@@ -22,6 +22,7 @@ import wire
 from harness import Server
 from wire import MIB, head
 
+PATIENCE_SECONDS = 60  # for an answer to begin, and for each further piece
 ALLOWED_GROWTH = 1.15
 ALLOWED_NOISE_MIB = 8
 
@@ -107,17 +108,26 @@ class Load:
 
     async def check(self, reader: asyncio.StreamReader, case: Case) -> bool:
         """Reads one answer, and returns whether the connection stays open."""
-        lines = (await reader.readuntil(b"\r\n\r\n")).decode().splitlines()
+        async with asyncio.timeout(PATIENCE_SECONDS):
+            lines = (await reader.readuntil(b"\r\n\r\n")).decode().splitlines()
         headers = dict(line.split(": ", 1) for line in lines[1:-1])
         status = int(lines[0].split()[1])
-        body = await reader.readexactly(int(headers["Content-Length"]))
+        size = left = int(headers["Content-Length"])
+        digest = hashlib.sha256()
+        while left:
+            async with asyncio.timeout(PATIENCE_SECONDS):
+                piece = await reader.read(left)
+            assert piece, f"a cut answer to {case.request[:200]!r}"
+            digest.update(piece)
+            left -= len(piece)
         if status == 503 and "Retry-After" in headers:
             self.counts["busy"] += 1
+            await asyncio.sleep(int(headers["Retry-After"]))
         else:
-            same = (status, hashlib.sha256(body).digest()) == (case.status, case.digest)
+            same = (status, digest.digest()) == (case.status, case.digest)
             assert same, f"a wrong answer ({status}) to {case.request[:200]!r}"
             self.counts["good" if status < 400 else "refused"] += 1
-            self.counts["bytes"] += len(body)
+            self.counts["bytes"] += size
         return headers.get("Connection") != "close"
 
     async def abandon(self, writer: asyncio.StreamWriter, chance: random.Random) -> None:
@@ -141,7 +151,7 @@ class Load:
                     return
                 case = chance.choice(self.bad if roll < 0.25 else self.good)
                 writer.write(case.request)
-                if not await asyncio.wait_for(self.check(reader, case), 120):
+                if not await self.check(reader, case):
                     return
         finally:
             writer.transport.abort()
