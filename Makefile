@@ -6,10 +6,14 @@ PYTHON ?= python3
 CFLAGS ?= -O2 -g
 
 .DEFAULT_GOAL := all
+MAKEFLAGS += --no-print-directory
 .DELETE_ON_ERROR:
 .PHONY: all run clean build-packages
 
 NEED := .ci/need-packages
+UNPACK := .ci/unpack-program
+# For a sub-make: every core, unless the caller has chosen a number.
+PARALLEL = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
 BUILD_PACKAGES := gcc libc6-dev libmicrohttpd-dev libjansson-dev libuv1-dev nettle-dev
 API_LIBS ?= -ljansson -lnettle
 SERVER_LIBS ?= -lmicrohttpd -luv
@@ -40,7 +44,8 @@ SERVER_OBJECTS := $(call objects_of,$(call sources_in,server))
 
 all: $(BUILD)/seedbed $(BUILD)/libseedbed.a $(BUILD)/libseedbed.so
 
-run: $(BUILD)/seedbed
+run:
+	@$(MAKE) $(PARALLEL) $(BUILD)/seedbed
 	$(BUILD)/seedbed serve $(ARGS)
 
 clean:

@@ -10,15 +10,13 @@ image:
 image-test: image $(VENVS)/test/ready
 	IMAGE=$(IMAGE) IMAGE_TOOL=$(IMAGE_TOOL) $(TEST_BIN)/pytest -q docker/test_image.py
 
-export NGINX_BINARY ?= $(abspath $(VENVS)/nginx/usr/sbin/nginx)
+export NGINX_BINARY ?= $(abspath $(BUILD)/nginx)
 
 test-tools: deployment-tools $(NGINX_BINARY)
 
 deployment-tools:
-	@$(NEED) curl docker-compose libcrypt1 libpcre2-8-0 libssl3 zlib1g
+	@$(NEED) curl docker-compose
 
-# Unpacked, because installing the package would start a system service. The lock is that of $(NEED).
-$(abspath $(VENVS)/nginx)/usr/sbin/nginx:
-	@mkdir -p $(VENVS)/nginx
-	flock $(NEED) $(if $(filter 0,$(shell id -u)),,sudo) apt-get update -qq
-	cd $(VENVS)/nginx && rm -f *.deb && apt-get download -qq nginx && dpkg-deb --extract *.deb .
+$(abspath $(BUILD)/nginx):
+	@$(NEED) libcrypt1 libpcre2-8-0 libssl3 zlib1g
+	@$(UNPACK) nginx /usr/sbin/nginx $@

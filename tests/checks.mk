@@ -1,5 +1,5 @@
-# `make test`: the linters, then pytest on the real binary. Other *.mk files add their own
-# prerequisites to `test-tools` (things that pytest needs) and to `test` (further checks).
+# `make test`: the linters and a short fuzzing run, then pytest on the real binary and on one with
+# sanitizers. Other *.mk files add what their tests need to `test-tools`.
 .PHONY: test test-tools pytest lint lint-c lint-python format
 
 TEST_BIN := $(VENVS)/test/bin
@@ -7,7 +7,11 @@ C_FILES = $(shell find core api server tests -name '*.[ch]')
 TYPED_PYTHON = $(shell find core api server docker tests -name '*.py' \
                  -not -name 'test_*' -not -name conftest.py -not -path '*/build/*' 2>/dev/null)
 
-test: lint pytest
+# The suites run one after another, since some tests measure memory or wait for timeouts.
+test:
+	@$(MAKE) $(PARALLEL) test-tools lint sanitize-build fuzz-short
+	@$(MAKE) -o test-tools pytest
+	@$(MAKE) -o test-tools sanitize
 
 test-tools: all $(VENVS)/test/ready
 

@@ -17,7 +17,7 @@ from harness import ROOT, Client, Server
 
 pytestmark = pytest.mark.plain_build
 
-NGINX = os.environ.get("NGINX_BINARY", ROOT / ".venv/nginx/usr/sbin/nginx")
+NGINX = os.environ.get("NGINX_BINARY", ROOT / "build" / "nginx")
 TERABYTE = "/v1/tensor?op=bits&dtype=uint8&shape=1099511627776"
 
 

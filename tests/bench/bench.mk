@@ -9,7 +9,7 @@ BENCH_VENVS_engines := numpy torch jax tensorflow mindspore paddle onnxruntime
 BENCH_VENVS_http := torch
 BENCH_VENVS := test $(foreach group,$(BENCH_GROUPS),$(BENCH_VENVS_$(group)))
 
-bench: all $(BENCH_VENVS:%=$(VENVS)/%/ready)
-	@$(NEED) curl $(if $(filter http,$(BENCH_GROUPS)),nginx wrk)
+bench: all $(BENCH_VENVS:%=$(VENVS)/%/ready) $(if $(filter http,$(BENCH_GROUPS)),$(NGINX_BINARY))
+	@$(NEED) curl $(if $(filter http,$(BENCH_GROUPS)),wrk)
 	@PYTHONPATH=tests SEEDBED_BINARY=$(abspath $(BUILD)/seedbed) $(VENVS)/test/bin/python \
 	    tests/bench/bench.py $(if $(ROUNDS),--rounds $(ROUNDS)) $(BENCH_GROUPS)

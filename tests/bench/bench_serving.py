@@ -1,5 +1,6 @@
 """The rows that cross a socket. Every server here is started for the row, on loopback."""
 
+import os
 import re
 import socket
 import subprocess
@@ -73,7 +74,7 @@ def nginx_serving(server: Server) -> Iterator[str]:
         reserved.bind(("127.0.0.1", 0))
         port = reserved.getsockname()[1]
         (folder / "nginx.conf").write_text(NGINX_CONFIG.format(port=port))
-        with running("/usr/sbin/nginx", "-p", name, "-c", "nginx.conf", "-e", "stderr"):
+        with running(os.environ["NGINX_BINARY"], "-p", name, "-c", "nginx.conf", "-e", "stderr"):
             url = f"http://127.0.0.1:{port}"
             patience = ["--retry", "10", "--retry-delay", "1", "--retry-connrefused"]
             warm = [*CURL, *patience, "--no-show-error", "-o", "/dev/null", f"{url}/{BULK_BYTES}"]

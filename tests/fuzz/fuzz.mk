@@ -11,7 +11,6 @@ FUZZ_CFLAGS := -O1 -gline-tables-only -Wno-pass-failed -DSB_FUZZING -fno-sanitiz
                -fsanitize-coverage-ignorelist=tests/fuzz/unguided.txt
 .PHONY: fuzz fuzz-short fuzzers $(FUZZ_NAMES:%=fuzz-%) $(FUZZ_NAMES:%=fuzz-short-%)
 
-test: fuzz-short
 fuzz: $(FUZZ_NAMES:%=fuzz-%)
 fuzz-short: $(FUZZ_NAMES:%=fuzz-short-%)
 
