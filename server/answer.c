@@ -13,6 +13,7 @@
  * as a stream. */
 #define SMALL_STEPS 3
 #define SMALL_MEMORY_BYTES (64 << 10)
+#define LARGE_JSON_BYTES (128 << 10)
 
 static void advance(sb_exchange *exchange);
 
@@ -32,19 +33,34 @@ static void on_job_done(sb_job *job) {
     sb_exchange_release(exchange);
 }
 
-static void submit(sb_exchange *exchange, void (*run)(sb_job *job), bool is_bulk) {
-    exchange->job = (sb_job){
-        .run = run, .done = on_job_done, .unwanted = &exchange->abandoned, .is_bulk = is_bulk};
+static void submit(sb_exchange *exchange, void (*run)(sb_job *job), sb_job_kind kind) {
+    exchange->job =
+        (sb_job){.run = run, .done = on_job_done, .unwanted = &exchange->abandoned, .kind = kind};
     exchange->references++;
     sb_pool_submit(exchange->loop, &exchange->job);
 }
 
+static bool holds_json(const sb_exchange *exchange) {
+    return exchange->body_claim.budget == &sb_budgets.json_bytes;
+}
+
 static void call_api(sb_job *job) {
     sb_exchange *exchange = (sb_exchange *)job;
+    const sb_reply *reply = &exchange->reply;
     sb_api_answer(&sb_compute.limits, &exchange->call, &exchange->reply);
     exchange->has_reply = true;
-    if (!exchange->reply.borrows_body) {
-        sb_exchange_drop_body(exchange);
+    if (reply->borrows_body) {
+        return;
+    }
+    sb_exchange_drop_body(exchange);
+    /* A bundle's index can be ten times its JSON and lasts as long as the download, so it takes the
+     * body's place in the budget. */
+    sb_budget *budget = &sb_budgets.json_bytes;
+    if (holds_json(exchange) && reply->stream && reply->parallel &&
+        reply->memory_bytes > SMALL_MEMORY_BYTES &&
+        !sb_claim_raise(&exchange->body_claim, budget,
+                        SB_MIN(reply->memory_bytes, budget->limit))) {
+        sb_exchange_refuse_busy(exchange, budget);
     }
 }
 
@@ -79,7 +95,7 @@ static void submit_step(sb_exchange *exchange) {
     } else if (is_long && !claim_stream(exchange)) {
         exchange->phase = SB_ANSWERED;
     } else {
-        submit(exchange, step, is_long);
+        submit(exchange, step, is_long ? SB_JOB_BULK : SB_JOB_SMALL);
     }
 }
 
@@ -130,12 +146,20 @@ static void advance(sb_exchange *exchange) {
     }
 }
 
+static sb_job_kind parse_kind(const sb_exchange *exchange) {
+    if (exchange->call.body_size <= SMALL_MEMORY_BYTES) {
+        return SB_JOB_SMALL;
+    }
+    return holds_json(exchange) && exchange->call.body_size > LARGE_JSON_BYTES ? SB_JOB_LARGE_PARSE
+                                                                               : SB_JOB_BULK;
+}
+
 void sb_answer_start(sb_exchange *exchange) {
     const sb_call *call = &exchange->call;
     exchange->phase = SB_ANSWERING;
     if (!exchange->has_reply) {
         if (call->body_size + (call->query ? strlen(call->query) : 0) > SB_SMALL_REQUEST_BYTES) {
-            submit(exchange, call_api, call->body_size > SMALL_MEMORY_BYTES);
+            submit(exchange, call_api, parse_kind(exchange));
             return;
         }
         call_api(&exchange->job);

@@ -20,7 +20,7 @@ extern struct sb_budgets {
 
 extern const sb_flag sb_budget_flags[];
 
-/* One holder's part of a budget. It starts as zeros. */
+/* One holder's part of a budget. It starts as zeros, and still names its budget once released. */
 typedef struct {
     sb_budget *budget;
     uint64_t amount;

@@ -3,6 +3,7 @@
 #include "server/address.h"
 #include "server/connection.h"
 #include "server/exchange.h"
+#include "server/pool.h"
 
 #include <limits.h>
 #include <stdlib.h>
@@ -40,8 +41,7 @@ static void before_waiting(uv_prepare_t *prepare) {
             uv_timer_stop(&loop->daemon_timer);
         }
     }
-    if (loop->draining && LIST_EMPTY(&loop->connections.all) && !loop->small_line.in_pool &&
-        !loop->bulk_line.in_pool) {
+    if (loop->draining && LIST_EMPTY(&loop->connections.all) && !sb_pool_has_jobs_of(loop)) {
         uv_stop(&loop->uv);
     }
 }
@@ -127,8 +127,7 @@ void sb_loop_watch_signals(sb_loop *loop, sb_stop_signals *signals, uv_signal_cb
 void sb_loop_init(sb_loop *loop) {
     sb_require(uv_loop_init(&loop->uv), "start an event loop");
     loop->uv.data = loop;
-    STAILQ_INIT(&loop->small_line.waiting);
-    STAILQ_INIT(&loop->bulk_line.waiting);
+    sb_pool_join(loop);
     sb_connections_init(loop);
     start_daemon(loop);
 

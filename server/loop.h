@@ -25,6 +25,14 @@ typedef struct {
     uv_signal_t terminate, interrupt;
 } sb_stop_signals;
 
+typedef enum {
+    SB_JOB_SMALL,
+    SB_JOB_BULK,
+    /* It cannot be cut into steps and may take 100 MiB, so at most half the workers run one. */
+    SB_JOB_LARGE_PARSE,
+    SB_JOB_KINDS,
+} sb_job_kind;
+
 /* pool.c keeps these. */
 typedef struct {
     STAILQ_HEAD(, sb_job) waiting;
@@ -43,7 +51,8 @@ typedef struct sb_loop {
     sb_stop_signals signals;
     uv_timer_t grace_timer;
     bool daemon_due, draining;
-    sb_job_line small_line, bulk_line;
+    sb_job_line lines[SB_JOB_KINDS];
+    uv_timer_t parse_timer;
     sb_connection_set connections;
 } sb_loop;
 

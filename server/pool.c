@@ -1,6 +1,7 @@
 #include "server/pool.h"
 
 #include <limits.h>
+#include <malloc.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -10,8 +11,10 @@
 #define LARGEST_TEAM 4
 /* Enough to keep the workers busy through a turn of the loop. */
 #define JOBS_PER_WORKER 3
+#define PARSE_RETRY_MS 4
 
 struct sb_pool sb_pool;
+static atomic_int large_parses;
 
 /* libgomp's threads spin for milliseconds after each region unless told otherwise, and it reads
  * the setting before main. If the restart fails, the only loss is that CPU time. */
@@ -39,44 +42,85 @@ static void run(uv_work_t *work) {
     if (!*job->unwanted) {
         job->run(job);
     }
+    if (job->kind == SB_JOB_LARGE_PARSE) {
+        malloc_trim(0); /* or each worker's heap would keep its own peak */
+        large_parses--;
+    }
 }
 
 static void done(uv_work_t *work, int status);
 
-static sb_job_line *line_of(sb_loop *loop, const sb_job *job) {
-    return job->is_bulk ? &loop->bulk_line : &loop->small_line;
+static void retry_parse(uv_timer_t *timer);
+
+/* Loops do not wake each other, so those that wait for a turn ask again. */
+static void retry_parse_later(sb_loop *loop) {
+    if (!uv_is_active((uv_handle_t *)&loop->parse_timer) &&
+        !STAILQ_EMPTY(&loop->lines[SB_JOB_LARGE_PARSE].waiting)) {
+        uv_timer_start(&loop->parse_timer, retry_parse, PARSE_RETRY_MS, 0);
+    }
 }
 
-static void advance_line(sb_loop *loop, sb_job_line *line) {
+static bool take_parse_turn(void) {
+    if (++large_parses <= (sb_pool.workers + 1) / 2) {
+        return true;
+    }
+    large_parses--;
+    return false;
+}
+
+static void advance_line(sb_loop *loop, sb_job_kind kind) {
+    sb_job_line *line = &loop->lines[kind];
     sb_job *first = STAILQ_FIRST(&line->waiting);
-    if (first && line->in_pool < (size_t)sb_pool.workers * JOBS_PER_WORKER) {
+    if (first && line->in_pool < (size_t)sb_pool.workers * JOBS_PER_WORKER &&
+        (kind != SB_JOB_LARGE_PARSE || take_parse_turn())) {
         STAILQ_REMOVE_HEAD(&line->waiting, link);
         line->in_pool++;
         uv_queue_work(&loop->uv, &first->work, run, done);
     }
+    retry_parse_later(loop);
+}
+
+static void retry_parse(uv_timer_t *timer) {
+    advance_line(timer->loop->data, SB_JOB_LARGE_PARSE);
 }
 
 static void done(uv_work_t *work, int status) {
     (void)status;
     sb_loop *loop = work->loop->data;
     sb_job *job = (sb_job *)work;
-    line_of(loop, job)->in_pool--;
-    advance_line(loop, line_of(loop, job));
+    loop->lines[job->kind].in_pool--;
+    if (job->kind != SB_JOB_LARGE_PARSE) {
+        advance_line(loop, job->kind);
+    }
     job->done(job);
 }
 
 void sb_pool_submit(sb_loop *loop, sb_job *job) {
     sb_pool.waiting++;
-    STAILQ_INSERT_TAIL(&line_of(loop, job)->waiting, job, link);
-    advance_line(loop, line_of(loop, job));
+    STAILQ_INSERT_TAIL(&loop->lines[job->kind].waiting, job, link);
+    advance_line(loop, job->kind);
 }
 
-static void do_nothing(sb_job *job) {
-    (void)job;
+bool sb_pool_has_jobs_of(const sb_loop *loop) {
+    for (size_t i = 0; i < SB_JOB_KINDS; i++) {
+        if (loop->lines[i].in_pool || !STAILQ_EMPTY(&loop->lines[i].waiting)) {
+            return true;
+        }
+    }
+    return false;
 }
 
-void sb_pool_start(sb_loop *loop) {
-    static const atomic_bool unwanted = true;
-    static sb_job first = {.done = do_nothing, .unwanted = &unwanted};
-    sb_pool_submit(loop, &first);
+static void do_nothing(uv_work_t *work) {
+    (void)work;
+}
+
+void sb_pool_join(sb_loop *loop) {
+    for (size_t i = 0; i < SB_JOB_KINDS; i++) {
+        STAILQ_INIT(&loop->lines[i].waiting);
+    }
+    uv_timer_init(&loop->uv, &loop->parse_timer);
+    static uv_work_t first;
+    if (!first.loop) {
+        uv_queue_work(&loop->uv, &first, do_nothing, NULL);
+    }
 }

@@ -66,7 +66,7 @@ static bool add_chunk(sb_ring *ring, size_t depth) {
         .job = {.run = fill,
                 .done = on_filled,
                 .unwanted = &ring->exchange->abandoned,
-                .is_bulk = true},
+                .kind = SB_JOB_BULK},
         .ring = ring,
         .claim = claim,
         .offset = ring->next_offset,

@@ -98,7 +98,6 @@ int sb_serve_main(int argc, char **argv) {
         sb_loop_init(&loops[i]);
     }
     address = sb_listener_start(address, loops, loop_count);
-    sb_pool_start(&loops[0]);
     for (size_t i = 1; i < loop_count; i++) {
         sb_require(uv_thread_create(&loops[i].thread, run_loop, &loops[i]), "start a thread");
     }

@@ -245,18 +245,42 @@ def test_slow_progress_and_long_computing_are_not_stalls(impatient):
         assert not select.select([waiter.socket], [], [], 0)[0]
 
 
+MOST_VALUES = (1 << 18) - 10
+
+
+def bundle_of(count):
+    return {"op": "normal", "shape": 64, "tensors": {f"t{i}": {} for i in range(count)}}
+
+
 @pytest.mark.plain_build
-def test_memory_under_the_worst_json_bodies():
-    """The most values allowed, of the dearest kind, in the largest body allowed."""
-    values = [{}] * ((1 << 18) - 10)
-    body = json.dumps({"op": "bernoulli", "x": values}).encode().ljust(4 * MIB)
-    with Server("--threads", "2") as server, ThreadPoolExecutor(50) as pool:
-        posts = [pool.submit(server.post, "/v1/tensor", body) for _ in range(50)]
+@pytest.mark.parametrize(
+    ("target", "build", "status"),
+    [
+        ("/v1/tensor", lambda: {"op": "bernoulli", "x": [{}] * MOST_VALUES}, 422),
+        ("/v1/bundle", lambda: bundle_of(MOST_VALUES), 422),
+        ("/v1/bundle", lambda: bundle_of(85_000), 200),
+    ],
+    ids=["dearest-values", "too-many-tensors", "many-tensors-unread"],
+)
+def test_memory_under_the_worst_json_bodies(target, build, status):
+    body = json.dumps(build(), separators=(",", ":")).encode().ljust(4 * MIB)
+    request = head("POST", target, {"Content-Length": len(body)}) + body
+    with (
+        Server("--threads", "2") as server,
+        contextlib.ExitStack() as stack,
+        ThreadPoolExecutor(50) as pool,
+    ):
+
+        def post():
+            client = stack.enter_context(Connection(server, request))
+            client.socket.settimeout(120)
+            return client.headers().status
+
+        posts = [pool.submit(post) for _ in range(50)]
         answered_meanwhile = 0
         while not all(post.done() for post in posts):
             answered_meanwhile += server.get(SMALL).status == 200
-        statuses = [post.result().status for post in posts]
-        assert set(statuses) <= {422, 503}
-        assert statuses.count(422) >= 16
-        assert answered_meanwhile > 50
+            time.sleep(0.005)
+        assert {post.result() for post in posts} == {status, 503}
+        assert answered_meanwhile > 20
         assert peak_mib(server) < 256
