@@ -44,6 +44,8 @@ REQUESTS = {
     "unknown": ("GET", "/nowhere", None),
     "ops": ("GET", "/v1/ops", None),
     "engines": ("GET", "/v1/engines", None),
+    "page": ("GET", "/", None),
+    "description": ("GET", "/openapi.json", None),
     "metrics": ("GET", "/metrics", None),
 }
 
