@@ -12,7 +12,7 @@
 #define PAUSE_MS 20
 /* Without this mark the kernel holds megabytes for each stalled reader, and a slow reader seems
  * stalled until it has taken a third of them. */
-#define UNSENT_BYTES (256 << 10)
+#define UNSENT_BYTES (512 << 10)
 
 static struct {
     int fd;

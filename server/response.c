@@ -31,8 +31,8 @@ static struct MHD_Response *create(sb_exchange *exchange) {
         return describe_body(reply->size);
     }
     if (exchange->ring) {
-        return MHD_create_response_from_callback(reply->size, SB_BLOCK_BYTES, sb_ring_read,
-                                                 exchange->ring, NULL);
+        return MHD_create_response_from_callback(reply->size, SB_MIN(reply->size, SB_BLOCK_BYTES),
+                                                 sb_ring_read, exchange->ring, NULL);
     }
     exchange->sends_text = true;
     const char *text = reply->stream ? exchange->text : reply->text;

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #define CHUNK_BYTES_PER_THREAD (512 << 10)
+#define LEAST_CHUNK_BYTES (128 << 10)
 #define MOST_FILLING 4 /* one loop cannot send faster than this many workers fill */
 #define CACHE_LINE 64
 
@@ -43,18 +44,18 @@ static void submit(chunk *piece) {
     sb_pool_submit(exchange->loop, &piece->job);
 }
 
-/* Streams divide the budget evenly. When others hold it all, a stream still gets one block. */
+/* Streams divide the budget evenly. When others hold it all, a stream still gets one chunk. */
 static bool add_chunk(sb_ring *ring, size_t depth) {
     const sb_reply *reply = &ring->exchange->reply;
     uint64_t share = sb_budgets.buffer_bytes.limit / sb_budgets.streams.used / depth;
     uint64_t wanted = SB_MIN(share, (uint64_t)sb_pool.team * CHUNK_BYTES_PER_THREAD);
-    wanted -= wanted % SB_BLOCK_BYTES;
+    wanted -= wanted % LEAST_CHUNK_BYTES;
     sb_claim claim = {0};
     if (!wanted || !sb_claim_raise(&claim, &sb_budgets.buffer_bytes, wanted)) {
         if (ring->chunk_count > 0) {
             return false;
         }
-        wanted = SB_BLOCK_BYTES;
+        wanted = LEAST_CHUNK_BYTES;
     }
     size_t capacity = SB_MIN(wanted, reply->size - ring->next_offset);
     chunk *piece = malloc(sizeof *piece + CACHE_LINE + capacity);

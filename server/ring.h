@@ -6,7 +6,7 @@
 #include "server/exchange.h"
 
 /* What a stream sends per turn of the loop. More is cheaper, but delays everyone else. */
-#define SB_BLOCK_BYTES (128 << 10)
+#define SB_BLOCK_BYTES (256 << 10)
 
 typedef struct sb_ring sb_ring;
 
