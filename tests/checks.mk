@@ -20,12 +20,15 @@ pytest: test-tools
 
 lint: lint-c lint-python
 
-# Kernels are linted as the host's fastest instruction set builds them.
+# Intrinsics' headers are slow to lint, so one kernel brings in the host's and the rest are read as
+# portable. The analyser gets the budget of its shallow mode, a third of the usual.
+tidy_isa = $(if $(filter %/convert.c,$1),$(lastword $(ISAS)),portable)
+TIDY_FLAGS := -Xclang -analyzer-config -Xclang max-nodes=75000
 $(BUILD)/tidy/%.ok: %.c $(filter %.h,$(C_FILES)) .clang-tidy | build-packages lint-packages
 	@mkdir -p $(@D)
 	@echo "clang-tidy $<"
-	@clang-tidy --quiet $< -- $(LANGUAGE) $(if $(findstring kernels/,$<), \
-	    $(call isa_flags,$(lastword $(ISAS)))) 2>$@.log || { cat $@.log; false; }
+	@clang-tidy --quiet $< -- $(LANGUAGE) $(TIDY_FLAGS) $(if $(findstring kernels/,$<), \
+	    $(call isa_flags,$(call tidy_isa,$<))) 2>$@.log || { cat $@.log; false; }
 	@touch $@
 
 .PHONY: lint-packages

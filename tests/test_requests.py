@@ -91,7 +91,7 @@ def test_seeds_are_echoed_as_strings(server):
         (b'{"op":"normal",\n "shape":[2,]}', 400, "line 2, column 13"),
         (b'{"op":"normal",}', 400, "no comma"),
         (b'{"shape":[2,]}', 400, "no comma"),
-        (b'{ // note\n}', 400, "no comments"),
+        (b"{ // note\n}", 400, "no comments"),
         (b"```json\n{}\n```", 400, "Markdown"),
         (b'{"op":"normal","op":"uniform"}', 400, "duplicate"),
         (b'{"op":"normal","OP":"uniform"}', 422, "twice"),
