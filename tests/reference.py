@@ -225,7 +225,7 @@ def permutation(words: Words, i: Array, n: int) -> Array:
 
 
 def least_at_or_above(dtype: np.dtype[Any], bound: float) -> float:
-    largest = float(ml_dtypes.finfo(dtype).max)
+    largest = float(ml_dtypes.finfo(dtype).max)  # type: ignore[no-untyped-call]
     value = np.array([max(-largest, min(bound, largest))]).astype(dtype)
     if float(value[0]) < bound:
         value = np.nextafter(value, np.array([largest]).astype(dtype))
@@ -240,7 +240,8 @@ def hold_and_round(v: Array, dtype: np.dtype[Any], low: float, high: float) -> A
 
 def real_values(op: str, words: Words, i: Array, dtype: np.dtype[Any], attrs: Request) -> Array:
     low, high = float(attrs.get("low", "-inf")), float(attrs.get("high", "inf"))
-    mean, std = float(attrs.get("mean", 0)), float(attrs.get("std", attrs.get("scale", 1)))
+    mean, std = float(attrs.get("mean", 0)), float(attrs.get("std", 1))
+    std = float(attrs.get("scale", std))
     if op == "constant":
         v = np.full(len(i), float(attrs["value"]))
     elif op == "uniform":
@@ -271,8 +272,11 @@ def elements(request: Request, indices: Any) -> Array:
     attrs = {**DEFAULTS.get(op, {}), **request.get("attrs", {})}
     i = np.asarray(indices, np.uint64)
     if op == "bits":
-        offsets = (i[:, None] * dtype.itemsize + np.arange(dtype.itemsize, dtype=np.uint64)).ravel()
-        return (words(0, offsets >> 2) >> offsets % 4 * 8).astype(np.uint8).view(dtype)
+        offsets: Array = (
+            i[:, None] * dtype.itemsize + np.arange(dtype.itemsize, dtype=np.uint64)
+        ).ravel()
+        stream: Array = words(0, offsets >> 2) >> offsets % 4 * 8
+        return stream.astype(np.uint8).view(dtype)
     if op == "bernoulli":
         p = np.broadcast_to(attrs["p"], i.shape)
         thresholds = np.array([math.floor(float(each) * 2**64) for each in p], object)
