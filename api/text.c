@@ -21,18 +21,6 @@ bool sb_text_reserve(sb_text *text, uint64_t more) {
     return !text->failed;
 }
 
-void sb_text_add_bytes(sb_text *text, const void *bytes, size_t size) {
-    if (sb_text_reserve(text, size)) {
-        memcpy(text->data + text->size, bytes, size);
-        text->size += size;
-        text->data[text->size] = '\0';
-    }
-}
-
-void sb_text_add(sb_text *text, const char *string) {
-    sb_text_add_bytes(text, string, strlen(string));
-}
-
 void sb_text_add_whole(sb_text *text, sb_int128 value) {
     sb_text_add(text, sb_whole_text(value).text);
 }

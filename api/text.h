@@ -5,6 +5,8 @@
 
 #include "core/dtype.h"
 
+#include <string.h>
+
 typedef struct {
     char *data; /* from malloc, and ends in a NUL */
     size_t size, capacity;
@@ -12,8 +14,20 @@ typedef struct {
 } sb_text;
 
 bool sb_text_reserve(sb_text *text, uint64_t more);
-void sb_text_add_bytes(sb_text *text, const void *bytes, size_t size);
-void sb_text_add(sb_text *text, const char *string);
+
+/* Inline, so that adding a literal is a store or two. */
+static inline void sb_text_add_bytes(sb_text *text, const void *bytes, size_t size) {
+    if (size < text->capacity - text->size || sb_text_reserve(text, size)) {
+        memcpy(text->data + text->size, bytes, size);
+        text->size += size;
+        text->data[text->size] = '\0';
+    }
+}
+
+static inline void sb_text_add(sb_text *text, const char *string) {
+    sb_text_add_bytes(text, string, strlen(string));
+}
+
 void sb_text_add_whole(sb_text *text, sb_int128 value);
 
 /* The shortest digits that give this value of a float type back; or inf, -inf, nan. */

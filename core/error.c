@@ -72,10 +72,14 @@ sb_phrase sb_whole_text(sb_int128 value) {
     char *start = digits + sizeof digits;
     *--start = '\0';
     sb_uint128 magnitude = value < 0 ? -(sb_uint128)value : (sb_uint128)value;
-    do {
+    for (; magnitude > UINT64_MAX; magnitude /= 10) {
         *--start = (char)('0' + (int)(magnitude % 10));
-        magnitude /= 10;
-    } while (magnitude);
+    }
+    uint64_t rest = (uint64_t)magnitude; /* far quicker to divide */
+    do {
+        *--start = (char)('0' + (int)(rest % 10));
+        rest /= 10;
+    } while (rest);
     if (value < 0) {
         *--start = '-';
     }
@@ -84,7 +88,8 @@ sb_phrase sb_whole_text(sb_int128 value) {
 }
 
 sb_phrase sb_shape_text(const sb_shape *shape) {
-    sb_phrase phrase = {"["};
+    sb_phrase phrase;
+    memcpy(phrase.text, "[", 2); /* an initialiser would clear the rest too */
     for (int axis = 0; axis < shape->rank; axis++) {
         append(phrase.text, sizeof phrase.text, axis ? "," : "");
         append(phrase.text, sizeof phrase.text, sb_whole_text(shape->dims[axis]).text);

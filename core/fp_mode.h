@@ -5,15 +5,15 @@
 
 #include <fenv.h>
 
-static inline fenv_t sb_fp_mode_enter(void) {
-    fenv_t callers;
-    fegetenv(&callers);
-    fesetenv(FE_DFL_ENV);
+static inline femode_t sb_fp_mode_enter(void) {
+    femode_t callers;
+    fegetmode(&callers);
+    fesetmode(FE_DFL_MODE);
     return callers;
 }
 
-static inline void sb_fp_mode_leave(const fenv_t *callers) {
-    fesetenv(callers);
+static inline void sb_fp_mode_leave(const femode_t *callers) {
+    fesetmode(callers);
 }
 
 #endif

@@ -12,7 +12,7 @@
 static uint64_t fingerprint;
 
 static void take_fingerprint(void) {
-    fenv_t callers = sb_fp_mode_enter();
+    femode_t callers = sb_fp_mode_enter();
     for (uint64_t i = 1; i <= SAMPLES; i++) {
         double unit = (double)((i * 0x9E3779B97F4A7C15U) >> 11) * 0x1p-53;
         double angle = unit * 6.28, power = unit * 24 - 12, edge = unit * 8 - 4;

@@ -78,7 +78,7 @@ static size_t gather_tile(const sb_draw *draw, sb_runs *runs, size_t count, char
 }
 
 static void fill_on_this_thread(const sb_plan *plan, uint64_t first, size_t count, char *out) {
-    fenv_t callers = sb_fp_mode_enter();
+    femode_t callers = sb_fp_mode_enter();
     const sb_draw *draw = &plan->draw;
     sb_runs runs;
     sb_runs_start(&runs, plan, first);

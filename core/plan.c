@@ -133,7 +133,7 @@ static sb_plan *make_plan(const sb_request *request, sb_error *error) {
 }
 
 sb_plan *sb_plan_infer(const sb_request *request, sb_error *error) {
-    fenv_t callers = sb_fp_mode_enter();
+    femode_t callers = sb_fp_mode_enter();
     error->status = SB_OK;
     sb_plan *plan = make_plan(request, error);
     sb_fp_mode_leave(&callers);

@@ -147,7 +147,7 @@ size_t sb_read(sb_reader *reader, uint64_t first, size_t count, void *out, int t
         sb_fill_parallel(plan, first, count, out, threads);
         return count;
     }
-    fenv_t callers = sb_fp_mode_enter();
+    femode_t callers = sb_fp_mode_enter();
     size_t done = read_sequential(reader, first, count, out);
     sb_fp_mode_leave(&callers);
     return done;

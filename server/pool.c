@@ -2,6 +2,7 @@
 
 #include <limits.h>
 #include <malloc.h>
+#include <sched.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -36,7 +37,18 @@ void sb_pool_configure(int threads, char **argv) {
     setenv("UV_THREADPOOL_SIZE", sb_whole_text(sb_pool.workers).text, 1);
 }
 
+/* A batch thread keeps its share of the CPU, but on waking does not push aside the loop that has
+ * just given it a job and has more to send. */
+static void stop_preempting(void) {
+    static _Thread_local bool stopped;
+    if (!stopped && sched_getscheduler(0) == SCHED_OTHER) {
+        sched_setscheduler(0, SCHED_BATCH, &(struct sched_param){0});
+    }
+    stopped = true;
+}
+
 static void run(uv_work_t *work) {
+    stop_preempting();
     sb_job *job = (sb_job *)work;
     sb_pool.waiting--;
     if (!*job->unwanted) {
