@@ -11,8 +11,6 @@ typedef struct {
 #undef SB_LIMIT
 } sb_limits;
 
-extern const sb_limits sb_default_limits;
-
 typedef enum { SB_GET = 1, SB_HEAD = 2, SB_POST = 4, SB_OTHER_METHOD = 8 } sb_method;
 
 typedef struct {

@@ -1,11 +1,5 @@
 #include "api/limits.h"
 
-const sb_limits sb_default_limits = {
-#define SB_LIMIT(member, flag, fallback, subject) .member = (fallback),
-#include "api/limits.def"
-#undef SB_LIMIT
-};
-
 bool sb_check_limit(const sb_limits *limits, const uint64_t *limit, sb_uint128 needed,
                     const char *field, sb_error *error) {
     static const struct {

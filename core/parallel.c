@@ -97,7 +97,7 @@ static void fill_on_this_thread(const sb_plan *plan, uint64_t first, size_t coun
     sb_fp_mode_leave(&callers);
 }
 
-int sb_team_size(size_t count, int threads) {
+static int team_size(size_t count, int threads) {
     if (count < (size_t)16 * 1024) {
         return 1;
     }
@@ -106,7 +106,7 @@ int sb_team_size(size_t count, int threads) {
 }
 
 void sb_fill_parallel(const sb_plan *plan, uint64_t first, size_t count, void *out, int threads) {
-    int team = sb_team_size(count, threads);
+    int team = team_size(count, threads);
     if (team == 1) {
         fill_on_this_thread(plan, first, count, out);
         return;

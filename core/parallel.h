@@ -4,9 +4,7 @@
 
 #include "core/plan.h"
 
-/* One thread below 16K elements, at most four up to 128K, then all. */
-int sb_team_size(size_t count, int threads);
-
+/* On one thread below 16K elements, at most four up to 128K, and then all. */
 void sb_fill_parallel(const sb_plan *plan, uint64_t first, size_t count, void *out, int threads);
 
 #endif

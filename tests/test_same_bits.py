@@ -83,6 +83,10 @@ def test_a_cpu_without_avx2_starts_and_serves(server):
             process.terminate()
 
 
+def test_the_team_grows_with_the_work():
+    assert run(tool(".", "teams")) == ["16383: 1", "16384: 4", "131072: 4", "131073: 9"]
+
+
 def test_extreme_words():
     assert run(tool(".", "extremes")) == ["extreme words: ok"]
     assert run(*EMULATOR, tool("cross", "extremes")) == ["extreme words: ok"]

@@ -3,7 +3,7 @@
 #ifndef SB_API_INPUT_ARRAYS_H
 #define SB_API_INPUT_ARRAYS_H
 
-#include "api/input/json.h"
+#include "api/input/values.h"
 
 bool sb_decode_shape(json_t *value, const char *field, sb_shape *shape, sb_error *error);
 bool sb_decode_like(json_t *value, sb_input *like, sb_error *error);

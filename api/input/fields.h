@@ -3,13 +3,14 @@
 #define SB_API_INPUT_FIELDS_H
 
 #include "api/input/json.h"
+#include "api/input/values.h"
 
-typedef enum {
+enum {
 #define SB_FIELD(id, ...) SB_FIELD_##id,
 #include "api/input/fields.def"
 #undef SB_FIELD
     SB_FIELD_COUNT
-} sb_field;
+};
 
 extern const char *const sb_field_names[SB_FIELD_COUNT];
 

@@ -1,4 +1,4 @@
-/* JSON text, and the plain values in it. Everything returned lives in the arena. */
+/* Parsing JSON text, within the limits. The result lives in the arena. */
 #ifndef SB_API_INPUT_JSON_H
 #define SB_API_INPUT_JSON_H
 
@@ -8,24 +8,5 @@
 /* `field` names the query parameter that holds the text, or is NULL for a body. */
 json_t *sb_json_parse(const sb_limits *limits, const char *text, size_t size, const char *field,
                       sb_error *error);
-
-/* A value as a message shows it. */
-sb_phrase sb_json_text(const json_t *value);
-
-/* `<field> must be <expected>; got <value>` */
-bool sb_fail_value(sb_error *error, const char *field, const char *expected, const json_t *value);
-
-/* Sets members[i] to the object's value for names[i], or NULL. Refuses any other key, and one
- * given twice in different spellings. A NULL name is skipped. */
-bool sb_json_members(json_t *object, const char *const *names, size_t count, json_t **members,
-                     sb_error *error);
-
-/* Leaves `string` alone if `value` is NULL. Surrounding blanks are dropped. */
-bool sb_json_word(const json_t *value, const char *field, const char **string, sb_error *error);
-
-/* These two take a number, or a string that spells one. */
-bool sb_json_number(const json_t *value, const char *field, sb_attr *number, sb_error *error);
-bool sb_json_whole(const json_t *value, const char *field, sb_int128 least, sb_int128 most,
-                   sb_int128 *whole, sb_error *error);
 
 #endif

@@ -6,7 +6,7 @@ CROSS_PACKAGES := gcc-$(subst _,-,$(OTHER_ARCH))-linux-gnu \
                   libc6-dev-$(if $(filter x86_64,$(ARCH)),arm64,amd64)-cross
 KERNEL_CHECKS := $(BUILD)/tests/kernels
 
-$(KERNEL_CHECKS)/digest: $(KERNEL_CHECKS)/digest.o $(CORE_OBJECTS)
+$(KERNEL_CHECKS)/digest $(KERNEL_CHECKS)/teams: %: %.o $(CORE_OBJECTS)
 	@$(LINK) $^ -o $@ -lm
 
 $(KERNEL_CHECKS)/extremes: $(KERNEL_CHECKS)/extremes.o \
@@ -24,7 +24,7 @@ other-builds: build-packages
 	@$(MAKE) -s BUILD=$(BUILD)/cross CFLAGS=-O2 CC=$(OTHER_ARCH)-linux-gnu-gcc \
 	    $(BUILD)/cross/tests/kernels/digest $(BUILD)/cross/tests/kernels/extremes
 
-test-tools: $(addprefix $(KERNEL_CHECKS)/,digest extremes accuracy) other-builds
+test-tools: $(addprefix $(KERNEL_CHECKS)/,digest teams extremes accuracy) other-builds
 
 accuracy: $(KERNEL_CHECKS)/accuracy
 	$< 1 100000000
