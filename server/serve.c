@@ -91,13 +91,13 @@ int sb_serve_main(int argc, char **argv) {
     sb_access_log_open(access_log);
     sb_metrics_init(loop_count);
     tune_allocator();
-    fit_connections_to_descriptors();
     signal(SIGPIPE, SIG_IGN); /* a log's reader may go away */
 
     for (size_t i = 0; i < loop_count; i++) {
         sb_loop_init(&loops[i]);
     }
     address = sb_listener_start(address, loops, loop_count);
+    fit_connections_to_descriptors(); /* last, so that a failed start prints only its cause */
     for (size_t i = 1; i < loop_count; i++) {
         sb_require(uv_thread_create(&loops[i].thread, run_loop, &loops[i]), "start a thread");
     }

@@ -160,6 +160,8 @@ def test_connections_at_once():
 
 def test_more_connections_than_the_usual_descriptor_limit():
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    if hard < 2048:
+        pytest.skip(f"the hard ulimit -n of {hard} leaves no room for 1,500 clients")
     with contextlib.ExitStack() as stack:
         stack.callback(resource.setrlimit, resource.RLIMIT_NOFILE, (soft, hard))
         resource.setrlimit(resource.RLIMIT_NOFILE, (1024, hard))
