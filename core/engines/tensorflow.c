@@ -1,5 +1,5 @@
 /* TensorFlow 2.19.1 on an x86-64 CPU, in eager mode. The two engines differ only in how seeds
- * become a Philox key and stream. The scrambling key is TensorFlow's. */
+ * become a Philox key and stream. */
 #include "core/generators/philox.h"
 #include "core/kernels/convert.h"
 #include "core/kernels/tensorflow_floats.h"
@@ -7,8 +7,6 @@
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
-
-#define SCRAMBLING_KEY 0x02461E293EC8F720U
 
 /* A group is the elements that one block gives: two in float64, else four. */
 #define MOST_GROUPS (SB_TILE / 2)
@@ -215,7 +213,7 @@ static bool prepare_stateful(sb_draw *draw, sb_error *error) {
 static bool prepare_stateless(sb_draw *draw, sb_error *error) {
     params *p = SB_PARAMS(params, draw);
     uint32_t mixed[4];
-    sb_philox_block(SCRAMBLING_KEY, draw->seed2, draw->seed, mixed);
+    sb_philox_scramble(draw->seed, draw->seed2, mixed);
     p->key = (uint64_t)mixed[1] << 32 | mixed[0];
     p->stream = (uint64_t)mixed[3] << 32 | mixed[2];
     return prepare_op(draw, error);

@@ -14,6 +14,11 @@
 /* The counter is (block, stream), low words first. */
 void sb_philox_block(uint64_t key, uint64_t stream, uint64_t block, uint32_t words[4]);
 
+/* Mixes two seeds by one block under TensorFlow's fixed key, which MindSpore uses too. */
+static inline void sb_philox_scramble(uint64_t seed, uint64_t seed2, uint32_t words[4]) {
+    sb_philox_block(0x02461E293EC8F720, seed2, seed, words);
+}
+
 /* The four words of block `base + q`, for each q of `quads`. */
 SB_DECLARE_KERNEL(void, sb_philox_words,
                   (uint64_t key, uint64_t stream, uint64_t base, const sb_quads *quads,

@@ -8,12 +8,9 @@
 #include <inttypes.h>
 #include <math.h>
 
-/* StandardNormal scrambles its two seeds with one Philox block under this key. */
-#define SCRAMBLING_KEY 0x02461E293EC8F720
-
 static void seed_generator(void *generator, const sb_draw *draw) {
     uint32_t words[4];
-    sb_philox_block(SCRAMBLING_KEY, draw->seed2, draw->seed, words);
+    sb_philox_scramble(draw->seed, draw->seed2, words);
     *(sb_minstd *)generator = sb_minstd_seeded((uint64_t)words[1] << 32 | words[0]);
 }
 
