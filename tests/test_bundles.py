@@ -1,15 +1,14 @@
 """POST /v1/bundle."""
 
 import json
-import re
 import struct
-from pathlib import Path
 
 import numpy as np
 import pytest
 import safetensors
 import safetensors.numpy
 from harness import Server
+from wire import peak_mib
 
 BUNDLE = {
     "seed": 7,
@@ -164,6 +163,6 @@ def test_seven_billion_parameters_stream_in_little_memory():
         while size := response.readinto(buffer):
             received += size
         connection.close()
-        status = Path(f"/proc/{running.process.pid}/status").read_text()
+        peak = peak_mib(running)
     assert received == int(response.headers["Content-Length"]) > 2 * 7 * 10**9
-    assert int(re.search(r"VmHWM:\s+(\d+) kB", status)[1]) < 64 * 1024
+    assert peak < 64

@@ -12,6 +12,7 @@ from pathlib import Path
 
 from bench_rounds import Row, Worker, in_turns
 from harness import Server
+from wire import peak_mib
 
 BULK_BYTES = 512 * 2**20
 SMALL_BYTES = 4096
@@ -161,8 +162,7 @@ def size_rows(rounds: int) -> Iterator[Row]:
     def from_new_server(size: int) -> float:
         with Server() as server:
             seconds = download_seconds(tensor_url(server, size), size)
-            status = Path(f"/proc/{server.process.pid}/status").read_text()
-        peaks[size].append(int(re.findall(r"VmHWM:\s+(\d+) kB", status)[0]) / 1024)
+            peaks[size].append(peak_mib(server))
         return seconds
 
     times = in_turns(
