@@ -36,7 +36,7 @@ isa_flags = -DSB_ISA=$1 -DSB_ISA_HEADER='"core/isa/$1.h"' $(ISA_FLAGS_$1)
 
 sources_in = $(sort $(shell find $1 -name '*.c'))
 objects_of = $(patsubst %.c,$(BUILD)/%.o,$1)
-KERNEL_SOURCES := $(call sources_in,core/kernels)
+KERNEL_SOURCES := $(filter %.isa.c,$(call sources_in,core))
 CORE_OBJECTS := $(call objects_of,$(filter-out $(KERNEL_SOURCES),$(call sources_in,core))) \
                 $(foreach isa,$(ISAS),$(KERNEL_SOURCES:%.c=$(BUILD)/$(isa)/%.o))
 API_OBJECTS := $(call objects_of,$(call sources_in,api))

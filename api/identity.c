@@ -1,8 +1,8 @@
 #include "api/identity.h"
 
 #include "api/formats/format.h"
-#include "core/attrs.h"
-#include "core/libm.h"
+#include "core/math/libm.h"
+#include "core/plan/attrs.h"
 
 #include <nettle/base16.h>
 #include <stdlib.h>

@@ -2,7 +2,7 @@
 #ifndef SB_API_SHORTEST_H
 #define SB_API_SHORTEST_H
 
-#include "core/dtype.h"
+#include "core/dtypes/dtype.h"
 
 /* 0.digits * 10^point */
 typedef struct {

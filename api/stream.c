@@ -1,7 +1,7 @@
 #include "api/stream.h"
 
-#include "core/cost.h"
-#include "core/parallel.h"
+#include "core/fill/parallel.h"
+#include "core/plan/cost.h"
 
 #include <stdlib.h>
 #include <string.h>

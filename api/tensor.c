@@ -2,7 +2,7 @@
 
 #include "api/formats/format.h"
 #include "api/limits.h"
-#include "core/cost.h"
+#include "core/plan/cost.h"
 #include "core/spelling.h"
 
 #include <nettle/sha2.h>

@@ -3,7 +3,7 @@
 #define SB_API_TENSOR_H
 
 #include "api/input/fields.h"
-#include "core/plan.h"
+#include "core/plan/plan.h"
 
 typedef struct sb_format sb_format;
 

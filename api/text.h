@@ -3,7 +3,7 @@
 #ifndef SB_API_TEXT_H
 #define SB_API_TEXT_H
 
-#include "core/dtype.h"
+#include "core/dtypes/dtype.h"
 
 #include <string.h>
 

@@ -6,7 +6,7 @@
 #ifndef SB_ENGINE_H
 #define SB_ENGINE_H
 
-#include "core/dtype.h"
+#include "core/dtypes/dtype.h"
 #include "core/op.h"
 
 /* The most elements that a sampler is asked for at once. */

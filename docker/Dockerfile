@@ -8,7 +8,7 @@ WORKDIR /src
 RUN apt-get update -qq && apt-get install -qq --no-install-recommends make
 COPY Makefile ./
 COPY .ci/need-packages .ci/
-RUN mkdir core core/kernels api server && make build-packages
+RUN mkdir core api server && make build-packages
 COPY . .
 RUN make -j"$(nproc)" build/seedbed LDFLAGS=-s && docker/gather-files build/seedbed /image
 

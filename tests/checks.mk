@@ -22,12 +22,12 @@ lint: lint-c lint-python
 
 # Intrinsics' headers are slow to lint, so one kernel brings in the host's and the rest are read as
 # portable. The analyser gets the budget of its shallow mode, a third of the usual.
-tidy_isa = $(if $(filter %/convert.c,$1),$(lastword $(ISAS)),portable)
+tidy_isa = $(if $(filter %/encode.isa.c,$1),$(lastword $(ISAS)),portable)
 TIDY_FLAGS := -Xclang -analyzer-config -Xclang max-nodes=75000
 $(BUILD)/tidy/%.ok: %.c $(filter %.h,$(C_FILES)) .clang-tidy | build-packages lint-packages
 	@mkdir -p $(@D)
 	@echo "clang-tidy $<"
-	@clang-tidy --quiet $< -- $(LANGUAGE) $(TIDY_FLAGS) $(if $(findstring kernels/,$<), \
+	@clang-tidy --quiet $< -- $(LANGUAGE) $(TIDY_FLAGS) $(if $(filter %.isa.c tests/kernels/%,$<), \
 	    $(call isa_flags,$(call tidy_isa,$<))) 2>$@.log || { cat $@.log; false; }
 	@touch $@
 
@@ -41,7 +41,7 @@ lint-c: $(patsubst %.c,$(BUILD)/tidy/%.ok,$(filter %.c,$(C_FILES))) | lint-packa
 lint-python: $(VENVS)/test/ready
 	$(TEST_BIN)/ruff check .
 	$(TEST_BIN)/ruff format --check .
-	@MYPYPATH=tests $(TEST_BIN)/mypy $(TYPED_PYTHON)
+	@MYPYPATH=tests/support $(TEST_BIN)/mypy $(TYPED_PYTHON)
 
 format: $(VENVS)/test/ready | lint-packages
 	clang-format -i $(C_FILES)
@@ -49,7 +49,7 @@ format: $(VENVS)/test/ready | lint-packages
 
 .PHONY: engine-table freeze
 engine-table: $(BUILD)/seedbed $(VENVS)/test/ready
-	SEEDBED_BINARY=$(abspath $<) $(TEST_BIN)/python tests/engine_table.py
+	SEEDBED_BINARY=$(abspath $<) $(TEST_BIN)/python tests/support/engine_table.py
 
 freeze: $(BUILD)/seedbed $(VENVS)/test/ready
-	SEEDBED_BINARY=$(abspath $<) $(TEST_BIN)/python tests/freeze.py
+	SEEDBED_BINARY=$(abspath $<) $(TEST_BIN)/python tests/support/freeze.py

@@ -2,7 +2,7 @@
 #include "api/formats/format.h"
 
 #include "api/limits.h"
-#include "core/infer.h"
+#include "core/plan/infer.h"
 
 /* -1.2345678901234567e-308 and a comma. */
 #define LONGEST_ELEMENT 25

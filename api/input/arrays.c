@@ -1,6 +1,6 @@
 #include "api/input/arrays.h"
 
-#include "core/infer.h"
+#include "core/plan/infer.h"
 
 #include <stdlib.h>
 

@@ -1,4 +1,5 @@
-/* The fields that describe arrays: shape, like and x. core/infer.h has the rules on their values.
+/* The fields that describe arrays: shape, like and x. core/plan/infer.h has the rules on their
+ * values.
  */
 #ifndef SB_API_INPUT_ARRAYS_H
 #define SB_API_INPUT_ARRAYS_H

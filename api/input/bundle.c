@@ -1,7 +1,7 @@
 #include "api/input/bundle.h"
 
 #include "api/formats/format.h"
-#include "core/attrs.h"
+#include "core/plan/attrs.h"
 #include "core/spelling.h"
 
 #include <fnmatch.h>

@@ -1,6 +1,6 @@
 #include "api/input/npy.h"
 
-#include "core/infer.h"
+#include "core/plan/infer.h"
 
 #include <ctype.h>
 #include <stdlib.h>

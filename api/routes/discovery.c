@@ -1,7 +1,7 @@
 /* /v1/ops and /v1/engines: core's tables as JSON. */
 #include "api/formats/format.h"
 #include "api/routes/routes.h"
-#include "core/libm.h"
+#include "core/math/libm.h"
 
 #include <inttypes.h>
 #include <stdio.h>

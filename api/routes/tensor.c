@@ -4,7 +4,7 @@
 #include "api/limits.h"
 #include "api/routes/routes.h"
 #include "api/stream.h"
-#include "core/infer.h"
+#include "core/plan/infer.h"
 
 #include <stdlib.h>
 

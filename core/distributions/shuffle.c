@@ -1,6 +1,6 @@
 #include "core/distributions/shuffle.h"
 
-#include "core/kernels/convert.h"
+#include "core/dtypes/encode.h"
 
 /* A swap in a large permutation misses the cache. */
 #define DRAWS_PER_SWAP 4

@@ -1,4 +1,4 @@
-/* Vector types and primitives for core/kernels. A kernel's result must not depend on the number of
+/* Vector types and primitives for the kernels. A kernel's result must not depend on the number of
  * lanes. Comparisons give masks of all ones or zeros, and a cast between vectors keeps the bits.
  *
  * Each instruction set's header provides:

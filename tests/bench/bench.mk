@@ -11,5 +11,5 @@ BENCH_VENVS := test $(foreach group,$(BENCH_GROUPS),$(BENCH_VENVS_$(group)))
 
 bench: all $(BENCH_VENVS:%=$(VENVS)/%/ready) $(if $(filter http,$(BENCH_GROUPS)),$(NGINX_BINARY))
 	@$(NEED) curl $(if $(filter http,$(BENCH_GROUPS)),wrk)
-	@PYTHONPATH=tests SEEDBED_BINARY=$(abspath $(BUILD)/seedbed) $(VENVS)/test/bin/python \
+	@PYTHONPATH=tests/support SEEDBED_BINARY=$(abspath $(BUILD)/seedbed) $(VENVS)/test/bin/python \
 	    tests/bench/bench.py $(if $(ROUNDS),--rounds $(ROUNDS)) $(BENCH_GROUPS)

@@ -1,12 +1,12 @@
 /* usage: digest ISA THREADS
  * Prints a checksum for every engine, op and dtype, for comparing builds and CPUs. A line that
  * depends on libm begins with "libm" and the library's fingerprint. */
-#include "core/checksum.h"
-#include "core/cost.h"
+#include "core/fill/checksum.h"
+#include "core/fill/selfcheck.h"
 #include "core/isa/dispatch.h"
-#include "core/libm.h"
-#include "core/plan.h"
-#include "core/selfcheck.h"
+#include "core/math/libm.h"
+#include "core/plan/cost.h"
+#include "core/plan/plan.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -1,6 +1,6 @@
 /* Feeds the philox kernels words that no seed is known to give. This file stands in for the
  * generator, so it is linked without it. */
-#include "core/engines/philox.h"
+#include "core/engines/philox/philox.h"
 
 #include <math.h>
 #include <stdio.h>

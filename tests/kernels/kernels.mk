@@ -1,4 +1,4 @@
-# Checks that reach below HTTP; tests/test_same_bits.py runs those of `make test`.
+# Checks that reach below HTTP; tests/kernels/test_same_bits.py runs those of `make test`.
 .PHONY: accuracy quality other-builds
 
 OTHER_ARCH := $(if $(filter x86_64,$(ARCH)),aarch64,x86_64)
@@ -10,7 +10,7 @@ $(KERNEL_CHECKS)/digest $(KERNEL_CHECKS)/teams: %: %.o $(CORE_OBJECTS)
 	@$(LINK) $^ -o $@ -lm
 
 $(KERNEL_CHECKS)/extremes: $(KERNEL_CHECKS)/extremes.o \
-                           $(filter-out %/philox_words.o %/generators/philox.o,$(CORE_OBJECTS))
+                           $(filter-out %/generators/philox.isa.o %/generators/philox.o,$(CORE_OBJECTS))
 	@$(LINK) $^ -o $@ -lm
 
 $(KERNEL_CHECKS)/accuracy: $(BUILD)/portable/tests/kernels/accuracy.o $(CORE_OBJECTS)
@@ -30,4 +30,4 @@ accuracy: $(KERNEL_CHECKS)/accuracy
 	$< 1 100000000
 
 quality: $(BUILD)/seedbed $(VENVS)/test/ready
-	SEEDBED_BINARY=$(abspath $<) PYTHONPATH=tests $(VENVS)/test/bin/python tests/kernels/quality.py
+	SEEDBED_BINARY=$(abspath $<) PYTHONPATH=tests/support $(VENVS)/test/bin/python tests/kernels/quality.py

@@ -20,7 +20,7 @@ from seedbed import Client, SeedbedError, _request, _transfer
 
 BIG = {"op": "normal", "shape": [300, 1000], "seed": 3}
 BUNDLE = {"op": "normal", "tensors": {"w": {"shape": [500, 100]}, "slice": {"shape": [3]}}}
-DTYPES = re.findall(r'^SB_DTYPE\(\w+, "(\w+)"', (ROOT / "core/dtypes.def").read_text(), re.M)
+DTYPES = re.findall(r'^SB_DTYPE\(\w+, "(\w+)"', (ROOT / "core/dtypes/dtypes.def").read_text(), re.M)
 
 
 @pytest.fixture(autouse=True)

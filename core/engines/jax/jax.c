@@ -1,9 +1,9 @@
 /* JAX 0.10.2 on an x86-64 CPU with FMA: its default Threefry keys, and each sampler called
  * directly, outside any jit. float64 is JAX's 64-bit mode; all else is its default mode. */
+#include "core/dtypes/encode.h"
+#include "core/engines/jax/floats.h"
 #include "core/engines/jax/permutation.h"
 #include "core/generators/threefry.h"
-#include "core/kernels/convert.h"
-#include "core/kernels/jax_floats.h"
 
 #include <float.h>
 #include <inttypes.h>
@@ -106,7 +106,7 @@ static double erf_of_bound(const sb_dtype *dtype, double bound) {
     const sb_dtype *working = wide ? dtype : &sb_dtypes[SB_FLOAT32];
     double factor = sb_dtype_round(dtype->id == SB_BFLOAT16 ? working : dtype,
                                    1 / sb_dtype_round(dtype, M_SQRT2));
-    /* core/kernels/flushing.h says why this is doubled. */
+    /* core/distributions/flushing.h says why this is doubled. */
     if (fabs(sb_dtype_round(working, 2 * bound * factor)) < 2 * (wide ? DBL_MIN : FLT_MIN)) {
         return copysign(0, bound);
     }

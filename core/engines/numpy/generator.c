@@ -1,8 +1,8 @@
 /* NumPy 2.5's Generator over PCG64, as np.random.default_rng makes it, on x86-64 Linux. */
+#include "core/distributions/unit_doubles.h"
 #include "core/distributions/ziggurat.h"
 #include "core/engines/numpy/numpy.h"
-#include "core/kernels/numpy_transforms.h"
-#include "core/kernels/unit_doubles.h"
+#include "core/engines/numpy/transforms.h"
 
 #include <math.h>
 

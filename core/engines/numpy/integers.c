@@ -3,8 +3,8 @@
  * An integer comes from a candidate of the dtype's width (one bit for bool; 32 for a 64-bit type
  * whose range allows it), by Lemire's method or by masking. Both may reject it. A pass draws only
  * as many candidates as values are missing, so it never draws too many. */
+#include "core/dtypes/encode.h"
 #include "core/engines/numpy/numpy.h"
-#include "core/kernels/convert.h"
 
 #include <string.h>
 

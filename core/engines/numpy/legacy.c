@@ -1,8 +1,8 @@
 /* NumPy 2.5's RandomState over MT19937, which np.random.seed seeds, on x86-64 Linux. */
 #include "core/distributions/polar.h"
+#include "core/distributions/unit_doubles.h"
 #include "core/engines/numpy/numpy.h"
 #include "core/generators/mt19937.h"
-#include "core/kernels/unit_doubles.h"
 
 typedef struct {
     const sb_numpy_source *source;

@@ -1,6 +1,6 @@
 /* The float64 draws of both NumPy engines. */
 #include "core/engines/numpy/numpy.h"
-#include "core/kernels/numpy_transforms.h"
+#include "core/engines/numpy/transforms.h"
 
 #include <math.h>
 

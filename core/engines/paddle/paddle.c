@@ -1,9 +1,9 @@
 /* PaddlePaddle 3.3.1 on the CPU, x86-64 Linux: the generator that paddle.seed sets. */
 #include "core/distributions/libstdcxx.h"
+#include "core/dtypes/encode.h"
 #include "core/engines/paddle/exp.h"
 #include "core/engines/paddle/truncated.h"
 #include "core/generators/mt19937_64.h"
-#include "core/kernels/convert.h"
 
 #include <math.h>
 

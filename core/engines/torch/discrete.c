@@ -1,7 +1,7 @@
 /* torch.bernoulli, torch.randint and torch.randperm. Integers are remainders, never rejected. */
 #include "core/distributions/shuffle.h"
+#include "core/dtypes/encode.h"
 #include "core/engines/torch/torch.h"
-#include "core/kernels/convert.h"
 
 /* From these sizes on, PyTorch takes two words for an integer. */
 #define WIDE_RANGE ((uint64_t)1 << 28)

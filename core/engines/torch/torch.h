@@ -3,8 +3,8 @@
 #define SB_ENGINES_TORCH_H
 
 #include "core/engine.h"
+#include "core/engines/torch/transforms.h"
 #include "core/generators/mt19937.h"
-#include "core/kernels/torch_transforms.h"
 
 typedef struct {
     sb_mt19937 mt;

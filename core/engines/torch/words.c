@@ -1,7 +1,7 @@
 /* From the generator to a tile, and from a tile to the output. */
+#include "core/distributions/unit_doubles.h"
+#include "core/dtypes/encode.h"
 #include "core/engines/torch/torch.h"
-#include "core/kernels/convert.h"
-#include "core/kernels/unit_doubles.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 /* The input is a letter that picks a tensor, then a slice of it. Each element that the slice gives
  * must be the whole tensor's at that place. */
-#include "core/slice.h"
+#include "core/plan/slice.h"
 
 #include "tests/fuzz/answers.h"
 

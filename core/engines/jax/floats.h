@@ -1,0 +1,26 @@
+/* JAX's steps from Threefry results to floats. Each `count` is a multiple of 64. The float32 forms
+ * serve float16 and bfloat16 too. */
+#ifndef SB_JAX_FLOATS_H
+#define SB_JAX_FLOATS_H
+
+#include "core/distributions/flushed.h"
+#include "core/isa/dispatch.h"
+
+typedef struct {
+    double least, most;
+} sb_clip;
+
+SB_DECLARE_KERNEL(void, sb_jax_uniform_f32,
+                  (const sb_dtype *dtype, sb_scaling scaling, const uint32_t *words, size_t count,
+                   float *out))
+SB_DECLARE_KERNEL(void, sb_jax_uniform_f64,
+                  (sb_scaling scaling, const uint64_t *words, size_t count, double *out))
+
+/* sqrt(2) erfinv(x), clipped, in place. */
+SB_DECLARE_KERNEL(void, sb_jax_normal_f32,
+                  (const sb_dtype *dtype, sb_clip clip, size_t count, float *values))
+SB_DECLARE_KERNEL(void, sb_jax_normal_f64, (sb_clip clip, size_t count, double *values))
+
+SB_DECLARE_KERNEL(float, sb_jax_erf, (float x))
+
+#endif

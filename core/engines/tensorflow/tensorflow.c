@@ -1,0 +1,282 @@
+/* TensorFlow 2.19.1 on an x86-64 CPU, in eager mode. The two engines differ only in how seeds
+ * become a Philox key and stream. */
+#include "core/dtypes/encode.h"
+#include "core/engines/tensorflow/floats.h"
+#include "core/generators/philox.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+/* A group is the elements that one block gives: two in float64, else four. */
+#define MOST_GROUPS (SB_TILE / 2)
+#define TRUNCATED_BLOCKS_PER_ELEMENT 64
+
+typedef struct {
+    uint64_t key, stream;
+    sb_scaling scaling;
+} params;
+
+/* Values before scaling: doubles for float64, else floats. */
+typedef union {
+    float narrow[SB_TILE];
+    double wide[SB_TILE];
+} tile;
+
+static bool is_wide(const sb_draw *draw) {
+    return draw->dtype->id == SB_FLOAT64;
+}
+
+static size_t group_size(const sb_draw *draw) {
+    return is_wide(draw) ? 2 : 4;
+}
+
+static size_t list_groups(const sb_draw *draw, const sb_quads *quads, uint64_t *groups) {
+    unsigned halved = is_wide(draw);
+    size_t count = quads->count << halved;
+    for (size_t i = 0; i < count; i++) {
+        groups[i] = (sb_quad_at(quads, i >> halved) << halved) + (i & halved);
+    }
+    return count;
+}
+
+static void listed_words(const sb_draw *draw, const uint64_t *blocks, size_t count,
+                         uint32_t *words) {
+    const params *p = SB_PARAMS(const params, draw);
+    for (size_t done = 0; done < count; done += SB_TILE / 4) {
+        sb_quads part = {.list = blocks + done, .count = SB_MIN(count - done, SB_TILE / 4)};
+        SB_KERNEL(sb_philox_words)(p->key, p->stream, 0, &part, words + 4 * done);
+    }
+}
+
+/* Group g takes block g. */
+static void group_words(const sb_draw *draw, const sb_quads *quads, uint32_t *words) {
+    if (is_wide(draw)) {
+        uint64_t groups[MOST_GROUPS];
+        listed_words(draw, groups, list_groups(draw, quads, groups), words);
+    } else {
+        const params *p = SB_PARAMS(const params, draw);
+        SB_KERNEL(sb_philox_words)(p->key, p->stream, 0, quads, words);
+    }
+}
+
+static void box_muller(const sb_draw *draw, const uint32_t *words, size_t count, tile *normals) {
+    if (!is_wide(draw)) {
+        SB_KERNEL(sb_tensorflow_normals_f32)(words, count, normals->narrow);
+        return;
+    }
+    SB_KERNEL(sb_tensorflow_fractions_f64)(words, count, normals->wide);
+    for (double *pair = normals->wide; pair < normals->wide + count; pair += 2) {
+        double radius = sqrt(-2 * log(SB_MAX(pair[0], 1e-7)));
+        double sine, cosine;
+        sincos(2 * M_PI * pair[1], &sine, &cosine);
+        pair[0] = sine * radius;
+        pair[1] = cosine * radius;
+    }
+}
+
+static void store_scaled(const sb_draw *draw, tile *values, size_t count, void *out) {
+    sb_scaling scaling = SB_PARAMS(const params, draw)->scaling;
+    if (is_wide(draw)) {
+        SB_KERNEL(sb_tensorflow_scale_f64)(scaling, count, values->wide);
+        memcpy(out, values->wide, count * sizeof(double));
+    } else {
+        SB_KERNEL(sb_tensorflow_scale_f32)(draw->dtype, scaling, count, values->narrow);
+        SB_KERNEL(sb_store_floats)(draw->dtype, values->narrow, count, out);
+    }
+}
+
+static void fill_uniform(const sb_draw *draw, const sb_quads *quads, void *out) {
+    uint32_t words[4 * MOST_GROUPS];
+    tile fractions;
+    size_t count = 4 * quads->count;
+    group_words(draw, quads, words);
+    if (is_wide(draw)) {
+        SB_KERNEL(sb_tensorflow_fractions_f64)(words, count, fractions.wide);
+    } else {
+        SB_KERNEL(sb_tensorflow_fractions_f32)(draw->dtype, words, count, fractions.narrow);
+    }
+    store_scaled(draw, &fractions, count, out);
+}
+
+static void fill_normal(const sb_draw *draw, const sb_quads *quads, void *out) {
+    uint32_t words[4 * MOST_GROUPS];
+    tile normals;
+    group_words(draw, quads, words);
+    box_muller(draw, words, 4 * quads->count, &normals);
+    store_scaled(draw, &normals, 4 * quads->count, out);
+}
+
+/* Moves the values under 2 in size from one group of `drawn` to `kept`, from `place` on, until the
+ * group there is full. Returns the next free place. */
+static size_t keep_central(bool wide, const tile *drawn, size_t group, tile *kept, size_t place) {
+    size_t size = wide ? 2 : 4;
+    size_t end = (place | (size - 1)) + 1;
+    for (size_t i = group * size; i < (group + 1) * size && place < end; i++) {
+        if (wide) {
+            kept->wide[place] = drawn->wide[i];
+            place += fabs(drawn->wide[i]) < 2;
+        } else {
+            kept->narrow[place] = drawn->narrow[i];
+            place += fabsf(drawn->narrow[i]) < 2;
+        }
+    }
+    return place;
+}
+
+/* Each group has a run of blocks to itself. A pass takes one more for every group still short. */
+static void fill_truncated_normal(const sb_draw *draw, const sb_quads *quads, void *out) {
+    uint64_t blocks[MOST_GROUPS] = {0};
+    size_t places[MOST_GROUPS];
+    uint32_t words[4 * MOST_GROUPS];
+    tile drawn, kept;
+    bool wide = is_wide(draw);
+    size_t size = group_size(draw);
+    size_t pending = list_groups(draw, quads, blocks);
+    for (size_t i = 0; i < pending; i++) {
+        blocks[i] *= TRUNCATED_BLOCKS_PER_ELEMENT * size;
+        places[i] = i * size;
+    }
+    while (pending > 0) {
+        size_t padded = (pending + SB_QUAD_MULTIPLE - 1) / SB_QUAD_MULTIPLE * SB_QUAD_MULTIPLE;
+        listed_words(draw, blocks, padded, words);
+        box_muller(draw, words, padded * size, &drawn);
+        size_t still = 0;
+        for (size_t i = 0; i < pending; i++) {
+            size_t end = (places[i] | (size - 1)) + 1;
+            places[still] = keep_central(wide, &drawn, i, &kept, places[i]);
+            blocks[still] = blocks[i] + 1;
+            still += places[still] < end;
+        }
+        pending = still;
+    }
+    store_scaled(draw, &kept, 4 * quads->count, out);
+}
+
+static void fill_randint(const sb_draw *draw, const sb_quads *quads, void *out) {
+    uint32_t *words = out;
+    uint32_t low = (uint32_t)draw->low, span = (uint32_t)(draw->high - draw->low);
+    group_words(draw, quads, words);
+    for (size_t i = 0; i < 4 * quads->count; i++) {
+        words[i] = low + words[i] % span;
+    }
+}
+
+/* The bounds cannot be chosen, so a given one need only agree as far as rounding lets it. */
+static bool fix_bound(sb_draw *draw, sb_slot slot, sb_error *error) {
+    double mean = draw->attr[SB_MEAN], reach = 2 * fabs(draw->attr[SB_STD]);
+    double bound = slot == SB_LOW ? mean - reach : mean + reach;
+    double slack = (fabs(mean) + reach) * (is_wide(draw) ? 0x1p-50 : 0x1p-22);
+    if (draw->given >> slot & 1 && fabs(draw->attr[slot] - bound) > slack) {
+        sb_phrase rule;
+        snprintf(rule.text, sizeof rule.text,
+                 "left out or equal to %.40s, since TensorFlow always cuts at mean %c 2 std",
+                 sb_real_text(bound).text, slot == SB_LOW ? '-' : '+');
+        return sb_fail_attr(error, draw, slot, rule.text);
+    }
+    draw->attr[slot] = bound;
+    return true;
+}
+
+static bool prepare_op(sb_draw *draw, sb_error *error) {
+    sb_scaling *scaling = &SB_PARAMS(params, draw)->scaling;
+    switch (draw->sampler->op) {
+    case SB_OP_UNIFORM:
+        return sb_flushed_uniform(draw, scaling, error);
+    case SB_OP_TRUNCATED_NORMAL:
+        return sb_flushed_normal(draw, scaling, error) && fix_bound(draw, SB_LOW, error) &&
+               fix_bound(draw, SB_HIGH, error);
+    case SB_OP_RANDINT:
+        return draw->high <= INT32_MAX ||
+               sb_fail_attr(error, draw, SB_HIGH,
+                            "at most 2147483647, since TensorFlow holds it in an int32");
+    default:
+        return sb_flushed_normal(draw, scaling, error);
+    }
+}
+
+/* Python's remainder, which is never negative. */
+static uint64_t reduced(uint64_t seed) {
+    return (uint64_t)(((int64_t)seed % INT32_MAX + INT32_MAX) % INT32_MAX);
+}
+
+static bool prepare_stateful(sb_draw *draw, sb_error *error) {
+    params *p = SB_PARAMS(params, draw);
+    p->key = reduced(draw->seed);
+    p->stream = reduced(draw->seed2);
+    if (p->key == 0 && p->stream == 0) {
+        p->stream = INT32_MAX;
+    }
+    return prepare_op(draw, error);
+}
+
+static bool prepare_stateless(sb_draw *draw, sb_error *error) {
+    params *p = SB_PARAMS(params, draw);
+    uint32_t mixed[4];
+    sb_philox_scramble(draw->seed, draw->seed2, mixed);
+    p->key = (uint64_t)mixed[1] << 32 | mixed[0];
+    p->stream = (uint64_t)mixed[3] << 32 | mixed[2];
+    return prepare_op(draw, error);
+}
+
+#define FLOATS                                                                                     \
+    .dtypes = SB_WIDE_FLOATS | SB_HALF_FLOATS, .default_dtype = SB_FLOAT32, .takes = SB_TAKES_SEED2
+
+#define SAMPLERS(seeded, prefix, seed)                                                             \
+    {                                                                                              \
+        {.op = SB_OP_UNIFORM,                                                                      \
+         FLOATS,                                                                                   \
+         .prepare = (seeded),                                                                      \
+         .fill_quads = fill_uniform,                                                               \
+         .call = prefix "uniform({shape}, minval=float({low}), maxval={high}, " seed,              \
+         .note = "Rounding can make a value equal high."},                                         \
+            {.op = SB_OP_NORMAL,                                                                   \
+             FLOATS,                                                                               \
+             .libm_dtypes = SB_ONLY(FLOAT64),                                                      \
+             .prepare = (seeded),                                                                  \
+             .fill_quads = fill_normal,                                                            \
+             .call = prefix "normal({shape}, mean={mean}, stddev={std}, " seed,                    \
+             .note = "No value lies beyond 5.68 std, in float64 either."},                         \
+            {.op = SB_OP_TRUNCATED_NORMAL,                                                         \
+             FLOATS,                                                                               \
+             .libm_dtypes = SB_ONLY(FLOAT64),                                                      \
+             .prepare = (seeded),                                                                  \
+             .fill_quads = fill_truncated_normal,                                                  \
+             .call = prefix "truncated_normal({shape}, mean={mean}, stddev={std}, " seed,          \
+             .note = "Always cut at mean +- 2 std, which is what low and high default to."},       \
+            {.op = SB_OP_RANDINT,                                                                  \
+             .dtypes = SB_ONLY(INT32),                                                             \
+             .default_dtype = SB_INT32,                                                            \
+             .takes = SB_TAKES_SEED2,                                                              \
+             .prepare = (seeded),                                                                  \
+             .fill_quads = fill_randint,                                                           \
+             .call = prefix "uniform({shape}, minval={low}, maxval={high}, " seed,                 \
+             .note = "A plain remainder, so wide ranges are biased."},                             \
+    }
+
+static const sb_sampler stateful_samplers[] =
+    SAMPLERS(prepare_stateful, "tf.random.", "dtype=tf.{dtype}, seed={seed2})");
+static const sb_sampler stateless_samplers[] =
+    SAMPLERS(prepare_stateless, "tf.random.stateless_", "dtype=tf.{dtype}, seed=seed)");
+
+const sb_engine sb_engine_tensorflow = {
+    .name = "tensorflow",
+    .reference = "TensorFlow 2.19.1",
+    .seeding = "tf.random.set_seed({seed})",
+    .quirks = "The first call after set_seed, with seed2 as the op's seed. Both seeds are read as "
+              "signed and reduced modulo 2^31 - 1. Subnormals count as zero, except in float16.",
+    .stream_version = 1,
+    .samplers = stateful_samplers,
+    .sampler_count = SB_COUNT_OF(stateful_samplers),
+};
+
+const sb_engine sb_engine_tensorflow_stateless = {
+    .name = "tensorflow-stateless",
+    .reference = "TensorFlow 2.19.1",
+    .seeding = "seed = tf.constant([{seed}, {seed2}], tf.int64)",
+    .quirks = "Under jit_compile=True TensorFlow gives another stream. Subnormals count as zero, "
+              "except in float16.",
+    .stream_version = 1,
+    .samplers = stateless_samplers,
+    .sampler_count = SB_COUNT_OF(stateless_samplers),
+};

@@ -1,0 +1,112 @@
+/* `seedbed serve`: flags and start-up. */
+#include "server/cli/commands.h"
+#include "server/config/compute.h"
+#include "server/config/cors.h"
+#include "server/config/token.h"
+#include "server/http/access_log.h"
+#include "server/http/connection.h"
+#include "server/http/listener.h"
+#include "server/http/metrics.h"
+#include "server/http/pool.h"
+
+#include <inttypes.h>
+#include <malloc.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/resource.h>
+
+#define MOST_LOOPS 64
+#define MOST_AUTOMATIC_LOOPS 16
+#define DAY_MS 86400000
+
+static uint64_t loop_count;
+static const char *token_file, *cors_origins, *access_log;
+static sb_loop loops[MOST_LOOPS];
+
+static const sb_flag flags[] = {
+    {"event-loops", SB_FLAG_NUMBER, &loop_count, "threads that read and send [about half the CPUs]",
+     .least = 1, .most = MOST_LOOPS},
+    {"header-timeout", SB_FLAG_DURATION, &sb_timeouts.headers, "time to send a request's headers",
+     .least = 1, .most = DAY_MS},
+    {"stall-timeout", SB_FLAG_DURATION, &sb_timeouts.stall, "time without progress", .least = 1,
+     .most = DAY_MS},
+    {"grace-period", SB_FLAG_DURATION, &sb_timeouts.grace, "time to finish after SIGTERM",
+     .most = DAY_MS},
+    {"token-file", SB_FLAG_TEXT, &token_file, "demand this bearer token (or set SEEDBED_TOKEN)",
+     .placeholder = "FILE"},
+    {"cors-origins", SB_FLAG_LIST, &cors_origins, "origins whose pages may call it, or *",
+     .placeholder = "A,B"},
+    {"access-log", SB_FLAG_TEXT, &access_log, "append a JSON line per request; - is stdout",
+     .placeholder = "FILE"},
+    {0},
+};
+
+static const sb_usage usage = {
+    .synopsis = "serve [FLAGS]",
+    .about = "Serves tensors over HTTP until SIGTERM or SIGINT.\n\n"
+             "  seedbed serve --host 0.0.0.0 --max-response-bytes 16GiB --access-log -\n",
+    .tables = {sb_address_flags, sb_compute_flags, sb_budget_flags, flags},
+};
+
+/* By default glibc moves these thresholds with the load, and may then keep a freed upload for good.
+ * Fixed, they recycle streams' chunks while they are warm and return anything larger. */
+static void tune_allocator(void) {
+    mallopt(M_MMAP_THRESHOLD, 3 << 20);
+    mallopt(M_TRIM_THRESHOLD, 16 << 20);
+}
+
+static void fit_connections_to_descriptors(void) {
+    struct rlimit files;
+    getrlimit(RLIMIT_NOFILE, &files);
+    setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
+    getrlimit(RLIMIT_NOFILE, &files);
+
+    uint64_t others = SB_SURPLUS_CONNECTIONS + 16 + 10 * loop_count;
+    uint64_t room = files.rlim_cur > others ? files.rlim_cur - others : 1;
+    if (room < sb_budgets.connections.limit) {
+        sb_budgets.connections.limit = room;
+        sb_complain("--max-connections is lowered to %" PRIu64 " to fit ulimit -n", room);
+    }
+}
+
+/* Sending a byte costs about as much as computing it, and small tensors are computed on a loop. */
+static uint64_t automatic_loop_count(uint64_t threads) {
+    return threads <= 2 ? threads : SB_MIN((threads + 1) / 2, MOST_AUTOMATIC_LOOPS);
+}
+
+static void run_loop(void *loop) {
+    sb_loop_run(loop);
+}
+
+int sb_serve_main(int argc, char **argv) {
+    sb_flags_parse(&usage, argc, argv);
+    sb_address address = sb_address_from_flags();
+    sb_compute_prepare();
+    sb_pool_configure((int)sb_compute.threads, argv - 1);
+    if (!loop_count) {
+        loop_count = automatic_loop_count(sb_compute.threads);
+    }
+    sb_token_load(token_file);
+    sb_cors_allow(cors_origins);
+    sb_access_log_open(access_log);
+    sb_metrics_init(loop_count);
+    tune_allocator();
+    signal(SIGPIPE, SIG_IGN); /* a log's reader may go away */
+
+    for (size_t i = 0; i < loop_count; i++) {
+        sb_loop_init(&loops[i]);
+    }
+    address = sb_listener_start(address, loops, loop_count);
+    fit_connections_to_descriptors(); /* last, so that a failed start prints only its cause */
+    for (size_t i = 1; i < loop_count; i++) {
+        sb_require(uv_thread_create(&loops[i].thread, run_loop, &loops[i]), "start a thread");
+    }
+    printf("listening on http://%s\n", sb_address_text(&address).text);
+    fflush(stdout);
+
+    sb_loop_run(&loops[0]);
+    for (size_t i = 1; i < loop_count; i++) {
+        uv_thread_join(&loops[i].thread);
+    }
+    return EXIT_SUCCESS;
+}

@@ -1,0 +1,33 @@
+/* Limits that every event loop draws on. */
+#ifndef SB_BUDGET_H
+#define SB_BUDGET_H
+
+#include "server/config/flags.h"
+
+#include <stdatomic.h>
+
+typedef struct {
+    uint64_t limit;
+    _Atomic uint64_t used;
+    const char *name, *flag, *what;
+} sb_budget;
+
+extern struct sb_budgets {
+#define SB_BUDGET(member, ...) sb_budget member;
+#include "server/config/budgets.def"
+#undef SB_BUDGET
+} sb_budgets;
+
+extern const sb_flag sb_budget_flags[];
+
+/* One holder's part of a budget. It starts as zeros, and still names its budget once released. */
+typedef struct {
+    sb_budget *budget;
+    uint64_t amount;
+} sb_claim;
+
+/* Raises the claim to `amount`, or leaves it as it is and returns false. */
+bool sb_claim_raise(sb_claim *claim, sb_budget *budget, uint64_t amount);
+void sb_claim_release(sb_claim *claim);
+
+#endif

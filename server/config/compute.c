@@ -1,0 +1,45 @@
+#include "server/config/compute.h"
+
+#include "core/fill/selfcheck.h"
+#include "core/isa/dispatch.h"
+#include "server/config/cpus.h"
+
+#include <stdlib.h>
+
+#define MOST_THREADS 1024
+
+sb_compute_settings sb_compute = {
+    .isa = "auto",
+    .limits =
+        {
+#define SB_LIMIT(member, flag, initial, what) .member = (initial),
+#include "api/limits.def"
+#undef SB_LIMIT
+        },
+};
+
+const sb_flag sb_compute_flags[] = {
+    {"threads", SB_FLAG_NUMBER, &sb_compute.threads, "CPUs to use [all that it may]", .least = 1,
+     .most = MOST_THREADS},
+    {"isa", SB_FLAG_TEXT, &sb_compute.isa, "instruction set: auto, portable, avx2 or neon",
+     .placeholder = "NAME"},
+#define SB_LIMIT(member, flag, initial, what)                                                      \
+    {flag, SB_FLAG_NUMBER, &sb_compute.limits.member, .help = (what)},
+#include "api/limits.def"
+#undef SB_LIMIT
+    {0},
+};
+
+void sb_compute_prepare(void) {
+    if (!sb_compute.threads) {
+        unsigned cpus = sb_cpu_count();
+        sb_compute.threads = SB_MIN(cpus, MOST_THREADS);
+    }
+    sb_error error;
+    if (!sb_isa_select(sb_compute.isa, &error)) {
+        sb_quit(SB_EXIT_USAGE, "--isa: %s", error.detail);
+    }
+    if (!sb_self_check(&error)) {
+        sb_quit(EXIT_FAILURE, "the self-check failed: %s", error.detail);
+    }
+}

@@ -1,0 +1,250 @@
+#include "server/http/request.h"
+
+#include "server/config/compute.h"
+#include "server/config/cors.h"
+#include "server/config/token.h"
+#include "server/http/metrics.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+/* A body makes progress only in steps of this size, so a trickle runs into the stall timeout. */
+#define PROGRESS_BYTES (64 << 10)
+
+typedef struct {
+    const char *host, *content_length, *transfer_encoding, *content_encoding, *authorization,
+        *origin, *preflight_method, *user_agent, *if_none_match, *range, *if_range, *accept;
+    const char *repeated; /* the name of a header that may stand only once */
+    bool bad_name;
+} headers;
+
+#define HEADER(name, member, once)                                                                 \
+    { name, sizeof(name) - 1, offsetof(headers, member), once }
+
+static const struct {
+    const char *name;
+    size_t length, offset;
+    bool once;
+} known_headers[] = {
+    HEADER("Host", host, true),
+    HEADER("Content-Length", content_length, true),
+    HEADER("Transfer-Encoding", transfer_encoding, true),
+    HEADER("Content-Encoding", content_encoding, true),
+    HEADER("Authorization", authorization, true),
+    HEADER("Origin", origin, true),
+    HEADER("Access-Control-Request-Method", preflight_method, false),
+    HEADER("User-Agent", user_agent, false),
+    HEADER("Accept", accept, false),
+    HEADER("If-None-Match", if_none_match, false),
+    HEADER("Range", range, true),
+    HEADER("If-Range", if_range, true),
+};
+
+static enum MHD_Result note_header(void *context, enum MHD_ValueKind kind, const char *name,
+                                   size_t length, const char *value, size_t value_length) {
+    (void)kind, (void)value_length;
+    headers *found = context;
+    found->bad_name |= strpbrk(name, " \t") != NULL;
+    for (size_t i = 0; i < SB_COUNT_OF(known_headers); i++) {
+        if (length == known_headers[i].length && strcasecmp(name, known_headers[i].name) == 0) {
+            const char **slot = (const char **)((char *)found + known_headers[i].offset);
+            if (*slot && known_headers[i].once) {
+                found->repeated = known_headers[i].name;
+            }
+            *slot = value;
+        }
+    }
+    return MHD_YES;
+}
+
+static sb_method method_named(const char *name) {
+    return strcmp(name, MHD_HTTP_METHOD_GET) == 0    ? SB_GET
+           : strcmp(name, MHD_HTTP_METHOD_POST) == 0 ? SB_POST
+           : strcmp(name, MHD_HTTP_METHOD_HEAD) == 0 ? SB_HEAD
+                                                     : SB_OTHER_METHOD;
+}
+
+/* libmicrohttpd lets these pass, though a proxy in front may see the request end elsewhere. */
+static bool refuse_bad_framing(sb_exchange *exchange, const headers *found, const char *version) {
+    const char *fault = NULL;
+    if (found->repeated) {
+        fault = " stands more than once";
+    } else if (found->bad_name) {
+        fault = "a header's name holds a space";
+    } else if (found->transfer_encoding && found->content_length) {
+        fault = "give Content-Length or Transfer-Encoding, not both";
+    } else if (found->transfer_encoding && strcasecmp(found->transfer_encoding, "chunked") != 0) {
+        fault = "the only Transfer-Encoding allowed is chunked";
+    } else if (!found->host && strcmp(version, MHD_HTTP_VERSION_1_0) != 0) {
+        fault = "an HTTP/1.1 request needs a Host header";
+    } else {
+        return false;
+    }
+    sb_reply_problem(sb_exchange_refusal(exchange), MHD_HTTP_BAD_REQUEST, found->repeated, "%s%s",
+                     found->repeated ? found->repeated : "", fault);
+    exchange->body_expected = true; /* nothing that follows can be trusted to be a request */
+    return true;
+}
+
+static bool refuse_unless_reading(sb_exchange *exchange) {
+    if (exchange->call.method & (SB_GET | SB_HEAD)) {
+        return false;
+    }
+    sb_reply_problem(sb_exchange_refusal(exchange), MHD_HTTP_METHOD_NOT_ALLOWED, NULL,
+                     "%s takes GET and HEAD", exchange->call.path);
+    sb_reply_header(&exchange->reply, "Allow", "GET, HEAD");
+    return true;
+}
+
+static void reply_with_text(sb_exchange *exchange, const char *type, const char *text) {
+    exchange->has_reply = true;
+    exchange->reply.status = MHD_HTTP_OK;
+    exchange->reply.text = text;
+    exchange->reply.size = strlen(text);
+    sb_reply_header(&exchange->reply, "Content-Type", "%s", type);
+    sb_reply_header(&exchange->reply, "Cache-Control", "no-store");
+}
+
+static void answer_health(sb_exchange *exchange) {
+    if (exchange->loop->draining) {
+        sb_reply_problem(sb_exchange_refusal(exchange), MHD_HTTP_SERVICE_UNAVAILABLE, NULL,
+                         "the server is stopping");
+    } else if (!refuse_unless_reading(exchange)) {
+        reply_with_text(exchange, "application/json", "{\"status\":\"ok\"}\n");
+    }
+}
+
+static void answer_metrics(sb_exchange *exchange) {
+    if (refuse_unless_reading(exchange)) {
+        return;
+    }
+    exchange->text = sb_metrics_text();
+    if (exchange->text) {
+        reply_with_text(exchange, "text/plain; version=0.0.4; charset=utf-8", exchange->text);
+    } else {
+        sb_exchange_refuse_no_memory(exchange);
+    }
+}
+
+static void refuse_stranger(sb_exchange *exchange, const headers *found) {
+    bool tried = found->authorization != NULL;
+    if (strcmp(exchange->call.path, "/") == 0 && found->accept &&
+        strstr(found->accept, "text/html")) {
+        /* A browser cannot send a bearer token for a page; the page itself asks for one. */
+        sb_reply_page(sb_exchange_refusal(exchange), MHD_HTTP_UNAUTHORIZED);
+    } else {
+        sb_reply_problem(sb_exchange_refusal(exchange), MHD_HTTP_UNAUTHORIZED, "Authorization",
+                         "%s; send the header \"Authorization: Bearer TOKEN\"",
+                         tried ? "that is not this server's token" : "this server demands a token");
+    }
+    sb_reply_header(&exchange->reply, "WWW-Authenticate", "Bearer realm=\"seedbed\"%s",
+                    tried ? ", error=\"invalid_token\"" : "");
+}
+
+/* Makes room for `size` bytes of body, or refuses the request. */
+static bool reserve(sb_exchange *exchange, uint64_t size) {
+    bool is_npy = sb_call_is_upload(&exchange->call);
+    sb_budget *budget = is_npy ? &sb_budgets.npy_bytes : &sb_budgets.json_bytes;
+    uint64_t limit = is_npy ? sb_compute.limits.npy_body_bytes : sb_compute.limits.json_body_bytes;
+    const char *flag = is_npy ? "max-npy-body-bytes" : "max-json-body-bytes";
+    if (budget->limit < limit) {
+        limit = budget->limit;
+        flag = budget->flag;
+    }
+    if (size > limit) {
+        sb_reply_problem(sb_exchange_refusal(exchange), MHD_HTTP_CONTENT_TOO_LARGE, "body",
+                         "the body has %s%" PRIu64 " bytes; a %s body may have %" PRIu64 " (--%s)",
+                         exchange->body_chunked ? "at least " : "", size, is_npy ? ".npy" : "JSON",
+                         limit, flag);
+        return false;
+    }
+    size_t capacity = SB_MIN(SB_MAX(size, 2 * exchange->body_capacity), limit);
+    if (size > SB_SMALL_REQUEST_BYTES && !sb_claim_raise(&exchange->body_claim, budget, capacity)) {
+        sb_exchange_refuse_busy(exchange, budget);
+        return false;
+    }
+    char *body = realloc(exchange->call.body, capacity);
+    if (!body) {
+        sb_exchange_refuse_no_memory(exchange);
+        return false;
+    }
+    exchange->call.body = body;
+    exchange->body_capacity = capacity;
+    return true;
+}
+
+static void expect_body(sb_exchange *exchange, const headers *found, uint64_t declared_size) {
+    const sb_route *route = sb_route_find(exchange->call.path);
+    if (!route || !(route->methods & exchange->call.method)) {
+        /* 404 or 405, whatever the body is. */
+        sb_api_answer(&sb_compute.limits, &exchange->call, &exchange->reply);
+        exchange->has_reply = true;
+    } else if (exchange->call.method != SB_POST) {
+        sb_reply_problem(sb_exchange_refusal(exchange), MHD_HTTP_BAD_REQUEST, "body",
+                         "%s takes no body; send it with POST", exchange->method);
+    } else if (found->content_encoding && strcasecmp(found->content_encoding, "identity") != 0) {
+        sb_reply_problem(sb_exchange_refusal(exchange), MHD_HTTP_BAD_REQUEST, "Content-Encoding",
+                         "a compressed body cannot be read; send it as it is");
+    } else if (exchange->body_chunked || reserve(exchange, declared_size)) {
+        sb_connection_allow(exchange->connection, sb_timeouts.stall);
+    }
+}
+
+void sb_request_screen(sb_exchange *exchange, const char *version) {
+    headers found = {0};
+    MHD_get_connection_values_n(exchange->connection->mhd, MHD_HEADER_KIND, note_header, &found);
+    sb_call *call = &exchange->call;
+    call->method = method_named(exchange->method);
+    call->if_none_match = found.if_none_match;
+    call->range = found.range;
+    call->if_range = found.if_range;
+    call->private_cache = sb_token_required();
+    exchange->origin = found.origin;
+    exchange->user_agent = found.user_agent;
+
+    uint64_t declared_size = found.content_length ? strtoull(found.content_length, NULL, 10) : 0;
+    exchange->body_chunked = found.transfer_encoding != NULL;
+    exchange->body_expected = exchange->body_chunked || declared_size > 0;
+    bool admitted = sb_connection_admit(exchange->connection);
+
+    if (refuse_bad_framing(exchange, &found, version)) {
+        return;
+    }
+    if (strcmp(call->path, SB_HEALTH_PATH) == 0) {
+        answer_health(exchange);
+    } else if (!admitted) {
+        sb_exchange_refuse_busy(exchange, &sb_budgets.connections);
+    } else if (found.preflight_method && strcmp(exchange->method, MHD_HTTP_METHOD_OPTIONS) == 0 &&
+               sb_cors_allows(found.origin)) {
+        /* Browsers send no credentials with it. */
+        sb_cors_answer_preflight(&exchange->reply);
+        exchange->has_reply = true;
+    } else if (!sb_token_accepts(found.authorization)) {
+        refuse_stranger(exchange, &found);
+    } else if (strcmp(call->path, SB_METRICS_PATH) == 0) {
+        answer_metrics(exchange);
+    } else if (exchange->body_expected) {
+        expect_body(exchange, &found, declared_size);
+    }
+}
+
+void sb_request_append(sb_exchange *exchange, const char *piece, size_t size) {
+    sb_call *call = &exchange->call;
+    if (exchange->has_reply) {
+        return;
+    }
+    if (size > exchange->body_capacity - call->body_size &&
+        !reserve(exchange, call->body_size + size)) {
+        /* The daemon cannot answer in the middle of a chunked body, so the rest is read first. */
+        sb_connection_allow(exchange->connection, sb_timeouts.headers);
+        return;
+    }
+    memcpy(call->body + call->body_size, piece, size);
+    call->body_size += size;
+    if (call->body_size - exchange->body_size_at_renewal >= PROGRESS_BYTES) {
+        exchange->body_size_at_renewal = call->body_size;
+        sb_connection_allow(exchange->connection, sb_timeouts.stall);
+    }
+}

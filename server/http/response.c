@@ -1,0 +1,65 @@
+#include "server/http/response.h"
+
+#include "server/config/cors.h"
+#include "server/http/answer.h"
+#include "server/http/ring.h"
+
+static ssize_t never_read(void *context, uint64_t position, char *out, size_t size) {
+    (void)context, (void)position, (void)out, (void)size;
+    return MHD_CONTENT_READER_END_WITH_ERROR;
+}
+
+/* The daemon takes Content-Length from the response's size, even where it sends no body. */
+static struct MHD_Response *describe_body(uint64_t size) {
+    if (size != SB_SIZE_UNKNOWN) {
+        return MHD_create_response_from_callback(size, 1, never_read, NULL, NULL);
+    }
+    /* Version 0.9.75 would follow a chunked 304 with a last chunk, which the client would take for
+     * the start of the next response. This flag has it close the connection instead. */
+    struct MHD_Response *response =
+        MHD_create_response_from_callback(MHD_SIZE_UNKNOWN, 1, never_read, NULL, NULL);
+    if (response) {
+        MHD_set_response_options(response, MHD_RF_HTTP_1_0_COMPATIBLE_STRICT, MHD_RO_END);
+    }
+    return response;
+}
+
+/* The exchange outlives the daemon's use of the body, so nothing is copied or handed over. */
+static struct MHD_Response *create(sb_exchange *exchange) {
+    const sb_reply *reply = &exchange->reply;
+    if (!sb_answer_has_body(exchange)) {
+        return describe_body(reply->size);
+    }
+    if (exchange->ring) {
+        return MHD_create_response_from_callback(reply->size, SB_MIN(reply->size, SB_BLOCK_BYTES),
+                                                 sb_ring_read, exchange->ring, NULL);
+    }
+    exchange->sends_text = true;
+    const char *text = reply->stream ? exchange->text : reply->text;
+    return MHD_create_response_from_buffer(reply->size, (void *)text, MHD_RESPMEM_PERSISTENT);
+}
+
+static bool add_headers(struct MHD_Response *response, const sb_exchange *exchange) {
+    const sb_reply *reply = &exchange->reply;
+    for (size_t i = 0; i < reply->header_count; i++) {
+        if (!MHD_add_response_header(response, reply->headers[i].name, reply->headers[i].value)) {
+            return false;
+        }
+    }
+    bool is_last = exchange->loop->draining || !exchange->connection->slot.amount;
+    return sb_cors_add_headers(response, exchange->origin, reply) &&
+           (!is_last || MHD_add_response_header(response, MHD_HTTP_HEADER_CONNECTION, "close"));
+}
+
+enum MHD_Result sb_response_queue(sb_exchange *exchange) {
+    struct MHD_Response *response = create(exchange);
+    if (!response) {
+        return MHD_NO;
+    }
+    enum MHD_Result result =
+        add_headers(response, exchange)
+            ? MHD_queue_response(exchange->connection->mhd, exchange->reply.status, response)
+            : MHD_NO;
+    MHD_destroy_response(response);
+    return result;
+}

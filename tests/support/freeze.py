@@ -1,0 +1,65 @@
+"""Adds the requests that frozen.jsonl lacks, with today's bytes and ETags: `make freeze`.
+
+A line that is there is never rewritten.
+"""
+
+import hashlib
+import json
+from collections.abc import Iterator
+from typing import Any
+
+import stream_cases
+from harness import ROOT, Answer, Server
+
+FROZEN = ROOT / "tests" / "stream" / "frozen.jsonl"
+
+
+def frozen() -> list[dict[str, Any]]:
+    return [json.loads(line) for line in FROZEN.read_text().splitlines()]
+
+
+def outcome(server: Server, request: dict[str, Any]) -> dict[str, Any]:
+    answer: Answer = server.post("/v1/bundle" if "tensors" in request else "/v1/tensor", request)
+    assert answer.status == 200, (request, answer.body)
+    digest = hashlib.sha256(answer.body).hexdigest()
+    return {"request": request, "etag": answer.headers["ETag"], "sha256": digest}
+
+
+def requests(server: Server) -> Iterator[dict[str, Any]]:
+    """The stream's cases, then one request for each other thing that shapes a file or an ETag."""
+    yield from stream_cases.requests()
+    base = {"op": "log_normal", "shape": [3, 40, 5], "seed": 1, "attrs": {"std": 20}}
+    for name in server.get("/v1/ops").json()["formats"]:
+        yield {**base, "format": name, "slice": "1:,7"}
+        yield {**base, "format": name, "dtype": "float64", "name": 'é "w"\\\n'}
+        yield {"op": "bernoulli", "x": [[0.1, 0.9], [1, 0]], "dtype": "bool", "format": name}
+        yield {"op": "bits", "shape": [], "dtype": "uint64", "format": name}
+        yield {"op": "bits", "shape": [2, 0], "format": name}
+    yield {"op": "normal", "shape": [2**30, 2**30], "slice": "-3:,-5:"}
+    yield {"op": "permutation", "shape": [2**60], "slice": "-99:"}
+    yield {
+        "op": "normal",
+        "rules": [{"match": "*.b", "op": "constant", "attrs": {"value": 1}, "dtype": "int8"}],
+        "tensors": {"a.b": {"shape": 3}, "w": {"shape": [2, 2]}, "__metadata__": {"k": "é\t"}},
+    }
+    unit = {"op": "uniform", "shape": [33], "seed": 42}
+    for engine in server.get("/v1/engines").json()["engines"]:
+        yield {**unit, "engine": engine["name"]}
+        if engine["after"]:
+            earlier = {"op": "randint", "shape": [2, 3], "attrs": {"high": 9}, "repeat": 2}
+            yield {**unit, "engine": engine["name"], "after": [earlier]}
+    yield {**unit, "engine": "jax", "key_path": [{"split": [3, 1]}, {"fold_in": 7}]}
+    yield {**unit, "engine": "mindspore", "key_path": [{"initializer": 2}]}
+    yield {**unit, "engine": "tensorflow", "op": "truncated_normal", "attrs": {"std": 0.3}}
+
+
+def missing(server: Server) -> list[dict[str, Any]]:
+    known = [line["request"] for line in frozen()]
+    return [request for request in requests(server) if request not in known]
+
+
+if __name__ == "__main__":
+    with Server() as running:
+        lines = [json.dumps(outcome(running, request)) + "\n" for request in missing(running)]
+    with FROZEN.open("a") as file:
+        file.writelines(lines)
