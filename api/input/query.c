@@ -7,10 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-typedef enum { AS_TEXT, AS_JSON, AS_SHAPE, AS_SPREAD } query_spelling;
-
-static const query_spelling spellings[SB_FIELD_COUNT] = {
-#define SB_FIELD(id, name, spelling) AS_##spelling,
+const sb_query_spelling sb_query_spellings[SB_FIELD_COUNT] = {
+#define SB_FIELD(id, name, spelling) SB_AS_##spelling,
 #include "api/input/fields.def"
 #undef SB_FIELD
 };
@@ -77,7 +75,7 @@ static json_t *shape_list(char *text) {
 static bool fail_unknown(const char *key, sb_error *error) {
     sb_choices choices = {.given = key};
     for (size_t i = 0; i < SB_FIELD_COUNT; i++) {
-        if (spellings[i] != AS_SPREAD) {
+        if (sb_query_spellings[i] != SB_AS_SPREAD) {
             sb_choices_add(&choices, sb_field_names[i]);
         }
     }
@@ -128,7 +126,7 @@ static bool take_pair(const sb_limits *limits, char *pair, sb_fields *fields, sb
     while (field < SB_FIELD_COUNT && !sb_spelled_as(key, sb_field_names[field])) {
         field++;
     }
-    if (field == SB_FIELD_COUNT || spellings[field] == AS_SPREAD) {
+    if (field == SB_FIELD_COUNT || sb_query_spellings[field] == SB_AS_SPREAD) {
         return take_attr(key, string, fields, error);
     }
     const char *name = sb_field_names[field];
@@ -137,11 +135,12 @@ static bool take_pair(const sb_limits *limits, char *pair, sb_fields *fields, sb
         return sb_fail(error, name, "%s is given twice", name);
     }
     text = trim(text);
-    if (spellings[field] == AS_JSON || (spellings[field] == AS_SHAPE && *text == '{')) {
+    if (sb_query_spellings[field] == SB_AS_JSON ||
+        (sb_query_spellings[field] == SB_AS_SHAPE && *text == '{')) {
         *value = sb_json_parse(limits, text, strlen(text), name, error);
         return *value != NULL;
     }
-    *value = spellings[field] == AS_SHAPE ? shape_list(text) : string;
+    *value = sb_query_spellings[field] == SB_AS_SHAPE ? shape_list(text) : string;
     return *value || sb_fail_no_memory(error);
 }
 

@@ -35,11 +35,17 @@ static json_t *describe_op(const sb_op *op) {
                                         attr->required ? json_null() : json_real(attr->fallback),
                                         "aliases", split_words(sb_op_attr_alias(attr))));
     }
+    json_t *engines = json_array();
+    for (size_t i = 0; i < sb_engine_count; i++) {
+        if (sb_engine_sampler(sb_engines[i], op, NULL)) {
+            json_array_append_new(engines, json_string(sb_engines[i]->name));
+        }
+    }
     const sb_sampler *sampler = sb_engine_sampler(&sb_engine_philox, op, NULL);
-    return json_pack("{ss so ss so so ss}", "name", op->name, "aliases", split_words(op->aliases),
-                     "summary", op->summary, "attrs", attrs, "dtypes",
+    return json_pack("{ss so ss so so ss? so}", "name", op->name, "aliases",
+                     split_words(op->aliases), "summary", op->summary, "attrs", attrs, "dtypes",
                      dtype_names(sb_engine_dtypes(&sb_engine_philox, op)), "default_dtype",
-                     sb_dtypes[sampler->default_dtype].name);
+                     sampler ? sb_dtypes[sampler->default_dtype].name : NULL, "engines", engines);
 }
 
 bool sb_route_ops(const sb_limits *limits, const sb_call *call, sb_reply *reply, sb_error *error) {

@@ -1,4 +1,6 @@
-/* / and /openapi.json: files that the assembler copies in. api/files.mk lists them for make. */
+/* The embedded files, which api/files.mk lists for make, and the page at /. */
+#include "api/routes/files.h"
+
 #include "api/routes/routes.h"
 
 #include <string.h>
@@ -7,8 +9,7 @@
 #define TEXT(text) ".ascii \"" text "\"\n"
 #define EMBED(name, parts)                                                                         \
     __asm__(".pushsection .rodata\n.globl " #name "\n.hidden " #name "\n" #name ":\n" parts        \
-            ".byte 0\n.popsection");                                                               \
-    extern const char name[] /* NOLINT(bugprone-macro-parentheses): a declarator */
+            ".byte 0\n.popsection")
 
 EMBED(sb_openapi_text, FILE_BYTES("api/openapi.json"));
 
@@ -28,16 +29,12 @@ EMBED(sb_page_text,
       TEXT("</script></html>"));
 /* clang-format on */
 
-static void reply_with(sb_reply *reply, const char *content_type, const char *text) {
-    reply->text = text;
-    reply->size = strlen(text);
-    sb_reply_fixed_header(reply, "Content-Type", content_type);
-}
-
 void sb_reply_page(sb_reply *reply, unsigned status) {
     sb_reply_init(reply);
     reply->status = status;
-    reply_with(reply, "text/html; charset=utf-8", sb_page_text);
+    reply->text = sb_page_text;
+    reply->size = strlen(sb_page_text);
+    sb_reply_fixed_header(reply, "Content-Type", "text/html; charset=utf-8");
     /* Trusted types make the browser refuse any string that a script would turn into markup. */
     sb_reply_fixed_header(reply, "Content-Security-Policy",
                           "default-src 'none'; script-src 'unsafe-inline'; style-src "
@@ -49,12 +46,5 @@ void sb_reply_page(sb_reply *reply, unsigned status) {
 bool sb_route_page(const sb_limits *limits, const sb_call *call, sb_reply *reply, sb_error *error) {
     (void)limits, (void)call, (void)error;
     sb_reply_page(reply, 200);
-    return true;
-}
-
-bool sb_route_openapi(const sb_limits *limits, const sb_call *call, sb_reply *reply,
-                      sb_error *error) {
-    (void)limits, (void)call, (void)error;
-    reply_with(reply, "application/json", sb_openapi_text);
     return true;
 }

@@ -16,7 +16,8 @@ import schemathesis
 from harness import BINARY, ROOT, Server
 from outside import shell
 
-TEXT = (ROOT / "api/openapi.json").read_bytes()
+with Server() as describing:
+    TEXT = describing.get("/openapi.json").body
 DOCUMENT = json.loads(TEXT)
 SCHEMAS = DOCUMENT["components"]["schemas"]
 OPERATIONS = [
@@ -90,7 +91,7 @@ def test_is_served_and_is_openapi(server):
 
 def test_has_every_route_and_method(server):
     routes = in_sources(r'^    \{"(/.*?)", ', "api/api.c")
-    routes |= in_sources(r'^#define SB_\w+_PATH "(/.*)"', "server/*.h")
+    routes |= in_sources(r'^#define SB_\w+_PATH "(/.*)"', "server/**/*.h")
     assert set(DOCUMENT["paths"]) == routes
     for route in routes:
         allowed = server.request("DELETE", route).headers["Allow"].split(", ")
@@ -137,7 +138,7 @@ def test_has_every_status_and_header():
     statuses = in_sources(r'^ +\{(\d{3}), "', "api/problem.c") | DAEMONS_STATUSES
     assert {name for name in responses if name.isdigit()} == statuses
     sent = in_sources(
-        r'sb_reply_(?:fixed_)?header\([^,()]+,\s+"([\w-]+)"', "api/**/*.c", "server/*.c"
+        r'sb_reply_(?:fixed_)?header\([^,()]+,\s+"([\w-]+)"', "api/**/*.c", "server/**/*.c"
     )
     assert len(sent) > 10
     for name in sent - TRANSPORT_HEADERS:

@@ -1,0 +1,150 @@
+/* /openapi.json. The file api/openapi.json holds what only a person can write. All that the tables
+ * know, and all that every operation repeats, is filled in here. */
+#include "api/formats/format.h"
+#include "api/input/query.h"
+#include "api/routes/files.h"
+#include "api/routes/routes.h"
+
+#include <string.h>
+
+static json_t *reference(const char *section, const char *name) {
+    return json_pack("{s s+++}", "$ref", "#/components/", section, "/", name);
+}
+
+static json_t *enum_of(json_t *schemas, const char *name) {
+    json_t *names = json_array();
+    json_object_set_new(schemas, name, json_pack("{ss so}", "type", "string", "enum", names));
+    return json_object_get(json_object_get(schemas, name), "enum");
+}
+
+static void add_names(json_t *schemas) {
+    json_t *ops = enum_of(schemas, "OpName"), *dtypes = enum_of(schemas, "DtypeName"),
+           *engines = enum_of(schemas, "EngineName"), *formats = enum_of(schemas, "FormatName");
+    for (size_t i = 0; i < SB_OP_COUNT; i++) {
+        json_array_append_new(ops, json_string(sb_ops[i].name));
+    }
+    for (size_t i = 0; i < SB_DTYPE_COUNT; i++) {
+        json_array_append_new(dtypes, json_string(sb_dtypes[i].name));
+    }
+    for (size_t i = 0; i < sb_engine_count; i++) {
+        json_array_append_new(engines, json_string(sb_engines[i]->name));
+    }
+    for (const sb_format *const *format = sb_formats; *format; format++) {
+        json_array_append_new(formats, json_string((*format)->name));
+    }
+}
+
+static json_t *describe_attr(const char *spelling) {
+    sb_phrase ops = {""};
+    for (const sb_op *op = sb_ops; op < sb_ops + SB_OP_COUNT; op++) {
+        if (sb_op_attr_find(op, spelling)) {
+            sb_phrase_list(&ops, op->name);
+        }
+    }
+    json_t *schema = reference("schemas", "Number");
+    json_object_set_new(schema, "description", json_sprintf("An attribute of %s.", ops.text));
+    return schema;
+}
+
+static void add_attrs(json_t *attrs) {
+    for (const sb_op *op = sb_ops; op < sb_ops + SB_OP_COUNT; op++) {
+        for (const sb_op_attr *attr = op->attrs; attr->name; attr++) {
+            json_object_set_new(attrs, attr->name, describe_attr(attr->name));
+            if (*sb_op_attr_alias(attr)) {
+                json_object_set_new(attrs, sb_op_attr_alias(attr),
+                                    describe_attr(sb_op_attr_alias(attr)));
+            }
+        }
+    }
+}
+
+/* Lists a query parameter in `list`, and defines it unless the file does. */
+static void add_parameter(json_t *components, json_t *list, const char *name, json_t *schema,
+                          bool as_json) {
+    json_t *parameters = json_object_get(components, "parameters");
+    json_t *parameter =
+        as_json ? json_pack("{ss ss s{s{sO}}}", "name", name, "in", "query", "content",
+                            "application/json", "schema", schema)
+                : json_pack("{ss ss sO}", "name", name, "in", "query", "schema", schema);
+    json_object_update_missing(parameters, json_pack("{so}", name, parameter));
+    json_array_append_new(list, reference("parameters", name));
+}
+
+static json_t *properties_of(json_t *components, const char *schema) {
+    return json_object_get(json_object_get(json_object_get(components, "schemas"), schema),
+                           "properties");
+}
+
+/* Returns the query's parameters but op, which each operation describes in its own way. A field
+ * that the file does not describe takes any value. */
+static json_t *add_fields(json_t *components) {
+    json_t *fields = properties_of(components, "TensorRequest"), *list = json_array();
+    for (size_t i = 0; i < SB_FIELD_COUNT; i++) {
+        const char *name = sb_field_names[i];
+        json_object_update_missing(fields, json_pack("{s{}}", name));
+        if (i != SB_FIELD_OP && i != SB_FIELD_ATTRS) {
+            add_parameter(components, list, name, json_object_get(fields, name),
+                          sb_query_spellings[i] == SB_AS_JSON);
+        }
+    }
+    const char *name;
+    json_t *attrs = properties_of(components, "Attrs"), *schema;
+    add_attrs(attrs);
+    json_object_foreach(attrs, name, schema) {
+        add_parameter(components, list, name, schema, false);
+    }
+    return list;
+}
+
+/* The statuses that the server can give before any route sees the request. */
+static void add_common_responses(json_t *operation) {
+    static const char *const statuses[] = {"400", "401", "414", "431", "503"};
+    bool needs_no_token = json_object_get(operation, "security") != NULL;
+    for (size_t i = 0; i < SB_COUNT_OF(statuses); i++) {
+        if (!needs_no_token || strcmp(statuses[i], "401") != 0) {
+            json_object_update_missing(
+                json_object_get(operation, "responses"),
+                json_pack("{so}", statuses[i], reference("responses", statuses[i])));
+        }
+    }
+}
+
+static json_t *head_of(json_t *get) {
+    json_t *responses = json_object(), *response;
+    const char *status, *id = json_string_value(json_object_get(get, "operationId"));
+    json_object_foreach(json_object_get(get, "responses"), status, response) {
+        json_object_set_new(responses, status, reference("responses", "AsGet"));
+    }
+    json_t *head = json_pack("{ss+ ss so}", "operationId", "head", id + strlen("get"), "summary",
+                             "The headers of GET", "responses", responses);
+    json_object_update_missing(head, get);
+    return head;
+}
+
+/* The paths that take a request in their query are those with a list of parameters. */
+static void complete_path(json_t *path, json_t *query) {
+    json_t *get = json_object_get(path, "get"), *post = json_object_get(path, "post");
+    json_array_extend(json_object_get(path, "parameters"), query);
+    if (post) {
+        add_common_responses(post);
+    }
+    if (get) {
+        add_common_responses(get);
+        json_object_set_new(path, "head", head_of(get));
+    }
+}
+
+bool sb_route_openapi(const sb_limits *limits, const sb_call *call, sb_reply *reply,
+                      sb_error *error) {
+    (void)limits, (void)call;
+    json_t *document = sb_arena_load_json(sb_openapi_text, strlen(sb_openapi_text), 0, NULL);
+    json_t *components = json_object_get(document, "components"), *path;
+    json_object_set_new(json_object_get(document, "info"), "version", json_string(SB_VERSION));
+    add_names(json_object_get(components, "schemas"));
+    json_t *query = add_fields(components);
+    const char *name;
+    json_object_foreach(json_object_get(document, "paths"), name, path) {
+        complete_path(path, query);
+    }
+    return sb_reply_json(reply, document, error);
+}
