@@ -53,12 +53,20 @@ static void refuse_method(const sb_route *route, sb_reply *reply) {
     sb_reply_header(reply, "Allow", "%s", allowed.text);
 }
 
+static void begin(sb_reply *reply, sb_error *error) {
+    error->status = SB_OK;
+    sb_reply_init(reply);
+    sb_arena_open();
+}
+
 /* Any failed allocation voids the outcome, since JSON built meanwhile may lack parts. */
 static bool conclude(bool answered, sb_reply *reply, sb_error *error) {
     if (!sb_arena_close()) {
         answered = sb_fail_no_memory(error);
     }
-    if (!answered) {
+    if (answered) {
+        sb_reply_warning_headers(reply);
+    } else {
         sb_reply_free(reply);
     }
     return answered;
@@ -75,18 +83,15 @@ void sb_api_answer(const sb_limits *limits, const sb_call *call, sb_reply *reply
         return;
     }
     sb_error error;
-    sb_reply_init(reply);
-    sb_arena_open();
+    begin(reply, &error);
     if (conclude(route->answer(limits, call, reply, &error), reply, &error)) {
         return;
     }
-    static const unsigned statuses[] = {
-        [SB_INVALID] = 422, [SB_UNREADABLE] = 400, [SB_NO_MEMORY] = 503};
-    const char *field = error.field;
-    if (call->query && call->query[0] && strncmp(field, "attrs.", 6) == 0) {
-        field += 6; /* In a query, attributes stand at the top level. */
+    if (call->query && call->query[0] && strncmp(error.field, "attrs.", 6) == 0) {
+        /* In a query, attributes stand at the top level. */
+        memmove(error.field, error.field + 6, sizeof error.field - 6);
     }
-    sb_reply_problem(reply, statuses[error.status], field, "%s", error.detail);
+    sb_reply_refusal(reply, &error);
 }
 
 /* Also as a file or a pasted URL has it: after a BOM or the path, and before a line's end. */
@@ -136,7 +141,6 @@ static bool answer_text(const sb_limits *limits, const char *text, size_t size,
 
 bool sb_api_answer_text(const sb_limits *limits, const char *text, size_t size,
                         const char *default_format, sb_reply *reply, sb_error *error) {
-    sb_reply_init(reply);
-    sb_arena_open();
+    begin(reply, error);
     return conclude(answer_text(limits, text, size, default_format, reply, error), reply, error);
 }

@@ -1,6 +1,6 @@
 #include "api/conditional.h"
 
-#include "api/reply.h"
+#include "api/problem.h"
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -10,10 +10,15 @@
 
 #define BLANKS " \t"
 
-/* A weak tag matches too. Tags hold no quotes, so searching with ours finds whole tags only. */
-static bool lists_etag(const char *list, const char *etag) {
+/* Tags hold no quotes, so searching with ours finds complete tags only. */
+static bool lists_etag(const char *list, const char *etag, bool weak_matches) {
     list += strspn(list, BLANKS);
-    return (list[0] == '*' && !list[1 + strspn(list + 1, BLANKS)]) || strstr(list, etag);
+    for (const char *at = list; (at = strstr(at, etag)); at++) {
+        if (weak_matches || at - list < 2 || strncmp(at - 2, "W/", 2) != 0) {
+            return true;
+        }
+    }
+    return list[0] == '*' && !list[1 + strspn(list + 1, BLANKS)];
 }
 
 static bool is_etag(const char *value, const char *etag) {
@@ -66,11 +71,17 @@ static void drop_content_type(sb_reply *reply) {
 
 void sb_reply_conditionally(const sb_call *call, const sb_etag *etag, bool takes_ranges,
                             sb_reply *reply) {
+    if (call->if_match && !lists_etag(call->if_match, etag->text, false)) {
+        sb_reply_free(reply);
+        sb_reply_problem(reply, 412, "If-Match", "If-Match does not list this request's ETag, %s",
+                         etag->text);
+        return;
+    }
     sb_reply_header(reply, "ETag", "%s", etag->text);
     sb_reply_fixed_header(reply, "Cache-Control",
                           call->private_cache ? "private, max-age=86400" : "public, max-age=86400");
     sb_reply_fixed_header(reply, "Accept-Ranges", takes_ranges ? "bytes" : "none");
-    if (call->if_none_match && lists_etag(call->if_none_match, etag->text)) {
+    if (call->if_none_match && lists_etag(call->if_none_match, etag->text, true)) {
         reply->status = 304;
         drop_content_type(reply);
         return;

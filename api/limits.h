@@ -1,11 +1,26 @@
-/* Refusals for the limits of limits.def. */
+/* What one request may ask for, and the refusals when it asks for more. */
 #ifndef SB_API_LIMITS_H
 #define SB_API_LIMITS_H
 
-#include "api/api.h"
+#include "core/error.h"
 
-/* `limit` points at a member of `limits`. */
+typedef struct {
+#define SB_LIMIT(member, ...) uint64_t member;
+#include "api/limits.def"
+#undef SB_LIMIT
+    /* All the working memory that a server has for its clients, or 0 where there is no server. */
+    uint64_t working_bytes;
+} sb_limits;
+
+/* A reply that occupies no more than this is not counted as working memory. */
+#define SB_LITTLE_MEMORY (64 << 10)
+
+/* `limit` points at a member of `limits`. If `error` already holds a refusal from here, this one is
+ * added to it, so making every check in a row names every flag that must be raised. */
 bool sb_check_limit(const sb_limits *limits, const uint64_t *limit, sb_uint128 needed,
                     const char *field, sb_error *error);
+
+/* The same for working memory. */
+bool sb_check_memory(const sb_limits *limits, uint64_t needed, const char *field, sb_error *error);
 
 #endif

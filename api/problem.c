@@ -1,5 +1,6 @@
-/* Errors as RFC 9457's application/problem+json. */
-#include "api/reply.h"
+#include "api/problem.h"
+
+#include "api/text_reply.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -15,9 +16,13 @@ static const char *title_of(unsigned status) {
         {401, "Unauthorized"},
         {404, "Not Found"},
         {405, "Method Not Allowed"},
+        {408, "Request Timeout"},
+        {412, "Precondition Failed"},
         {413, "Content Too Large"},
+        {414, "URI Too Long"},
         {416, "Range Not Satisfiable"},
         {422, "Unprocessable Content"},
+        {431, "Request Header Fields Too Large"},
         {503, "Service Unavailable"},
     };
     for (size_t i = 0; i < SB_COUNT_OF(titles); i++) {
@@ -97,4 +102,10 @@ void sb_reply_problem(sb_reply *reply, unsigned status, const char *field, const
     if (reply->status == 503) {
         sb_reply_fixed_header(reply, "Retry-After", "1");
     }
+}
+
+void sb_reply_refusal(sb_reply *reply, const sb_error *error) {
+    static const unsigned statuses[] = {
+        [SB_INVALID] = 422, [SB_UNREADABLE] = 400, [SB_NO_MEMORY] = 503};
+    sb_reply_problem(reply, statuses[error->status], error->field, "%s", error->detail);
 }

@@ -1,7 +1,6 @@
 #include "api/reply.h"
 
 #include "api/stream.h"
-#include "api/task.h"
 
 #include <assert.h>
 #include <stdarg.h>
@@ -10,13 +9,15 @@
 #include <string.h>
 
 void sb_reply_init(sb_reply *reply) {
-    memset(reply, 0, offsetof(sb_reply, header_text));
+    memset(reply, 0, offsetof(sb_reply, warnings.text));
     reply->status = 200;
 }
 
 void sb_reply_free(sb_reply *reply) {
     sb_stream_free(reply->stream);
-    sb_task_free(reply->task);
+    if (reply->task) {
+        reply->task->free(reply->task);
+    }
     free(reply->owned_text);
     sb_reply_init(reply);
 }
@@ -38,23 +39,22 @@ void sb_reply_header(sb_reply *reply, const char *name, const char *format, ...)
     sb_reply_fixed_header(reply, name, value);
 }
 
-void sb_reply_own_text(sb_reply *reply, sb_text *text) {
-    reply->text = reply->owned_text = text->data;
-    reply->size = text->size;
-    *text = (sb_text){0};
+void sb_reply_warning_headers(sb_reply *reply) {
+    for (size_t i = 0; i < reply->warnings.count; i++) {
+        sb_reply_fixed_header(reply, "Seedbed-Warning", reply->warnings.text[i]);
+    }
 }
 
-static int add_dumped(const char *bytes, size_t size, void *text) {
-    sb_text_add_bytes(text, bytes, size);
-    return 0;
+void sb_reply_step(sb_reply *reply, int threads) {
+    sb_steps *task = reply->task;
+    reply->task = NULL;
+    if (task->step(task, reply, threads)) {
+        task->free(task);
+    } else {
+        reply->task = task;
+    }
 }
 
-bool sb_reply_json(sb_reply *reply, const json_t *value, sb_error *error) {
-    sb_text text = {0};
-    bool dumped = value && json_dump_callback(value, add_dumped, &text, JSON_COMPACT) == 0;
-    sb_text_add(&text, "\n");
-    dumped &= !text.failed;
-    sb_reply_own_text(reply, &text);
-    sb_reply_fixed_header(reply, "Content-Type", "application/json");
-    return dumped || sb_fail_no_memory(error);
+double sb_reply_progress(const sb_reply *reply) {
+    return reply->task ? reply->task->progress : 1;
 }

@@ -2,6 +2,7 @@
 #ifndef SB_API_STREAM_H
 #define SB_API_STREAM_H
 
+#include "api/reply.h"
 #include "api/tensor.h"
 #include "api/text.h"
 

@@ -3,8 +3,11 @@
 #ifndef SB_API_TASK_H
 #define SB_API_TASK_H
 
+#include "api/reply.h"
 #include "api/tensor.h"
 #include "api/text.h"
+
+typedef struct sb_task sb_task;
 
 typedef struct {
     int passes;   /* over the tensor */
@@ -19,6 +22,7 @@ typedef struct {
 } sb_task_kind;
 
 struct sb_task {
+    sb_steps steps;
     const sb_task_kind *kind;
     sb_tensor tensor;
     sb_text text;
@@ -30,9 +34,11 @@ struct sb_task {
     _Alignas(16) char state[]; /* the kind's own; starts as zeros */
 };
 
+/* What such a task occupies. */
+uint64_t sb_task_memory(const sb_task_kind *kind, const sb_tensor *tensor, uint64_t text_bound);
+
 /* Takes the tensor over, whatever the outcome. All memory is claimed here. */
 bool sb_task_start(const sb_task_kind *kind, sb_tensor *tensor, uint64_t text_bound,
                    sb_reply *reply, sb_error *error);
-void sb_task_free(sb_task *task);
 
 #endif

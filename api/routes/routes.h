@@ -3,8 +3,9 @@
 #ifndef SB_API_ROUTES_H
 #define SB_API_ROUTES_H
 
+#include "api/api.h"
 #include "api/input/fields.h"
-#include "api/reply.h"
+#include "api/text_reply.h"
 
 typedef bool sb_handler(const sb_limits *limits, const sb_call *call, sb_reply *reply,
                         sb_error *error);

@@ -197,6 +197,8 @@ bool sb_route_summary(const sb_limits *limits, const sb_call *call, sb_reply *re
                  tensor.format->name)) &&
         sb_plan_check_known(tensor.plan, error) && measure(limits, &tensor, &text_bound, error) &&
         sb_tensor_check_cost(limits, &tensor, 0, error) &&
+        sb_check_memory(limits, sb_task_memory(&summary_task, &tensor, text_bound), "shape",
+                        error) &&
         sb_task_start(&summary_task, &tensor, text_bound, reply, error);
     sb_reply_fixed_header(reply, "Content-Type", "application/json");
     reply->borrows_body = fields.upload != NULL;

@@ -22,9 +22,14 @@ static bool check_known(const sb_limits *limits, checked_tensor *checked, sb_err
         format->write_header(tensor, &checked->header);
     }
     checked->size = checked->header.size + sb_tensor_bytes(tensor);
-    if (!sb_check_limit(limits, &limits->response_bytes, checked->size, "shape", error) ||
-        (format->task && !format->task->measure(limits, tensor, &checked->size, error)) ||
-        !sb_tensor_check_cost(limits, tensor, 0, error)) {
+    bool fits = sb_check_limit(limits, &limits->response_bytes, checked->size, "shape", error);
+    fits &= !format->task || format->task->measure(limits, tensor, &checked->size, error);
+    fits &= sb_tensor_check_cost(limits, tensor, 0, error);
+    fits &= sb_check_memory(limits,
+                            format->task ? sb_task_memory(format->task, tensor, checked->size)
+                                         : sb_tensor_memory(tensor),
+                            "shape", error);
+    if (!fits) {
         return false;
     }
     checked->etag = sb_identify(tensor, &checked->url);
@@ -54,7 +59,7 @@ static bool send_text(const sb_call *call, checked_tensor *checked, sb_reply *re
                       sb_error *error) {
     reply->size = SB_SIZE_UNKNOWN;
     sb_reply_conditionally(call, &checked->etag, false, reply);
-    return reply->status == 304 || sb_task_start(checked->tensor.format->task, &checked->tensor,
+    return reply->status >= 300 || sb_task_start(checked->tensor.format->task, &checked->tensor,
                                                  checked->size, reply, error);
 }
 
@@ -83,7 +88,7 @@ bool sb_answer_tensor(const sb_limits *limits, const sb_call *call, const sb_fie
         describe_in_headers(call, &checked, reply);
         answered = checked.tensor.format->task ? send_text(call, &checked, reply, error)
                                                : send_stream(limits, call, &checked, reply, error);
-        reply->borrows_body = fields->upload && (reply->stream || reply->task);
+        reply->borrows_body = fields->upload && (reply->body || reply->task);
     }
     release(&checked);
     return answered;
@@ -96,7 +101,7 @@ bool sb_route_tensor(const sb_limits *limits, const sb_call *call, sb_reply *rep
            sb_answer_tensor(limits, call, &fields, reply, error);
 }
 
-static json_t *describe_in_json(const checked_tensor *checked) {
+static json_t *describe_in_json(const checked_tensor *checked, const sb_warnings *warnings) {
     const sb_plan *plan = checked->tensor.plan;
     const sb_draw *draw = &plan->draw;
     sb_shape shape = sb_plan_shape(plan);
@@ -124,6 +129,13 @@ static json_t *describe_in_json(const checked_tensor *checked) {
         json_object_set_new(result, "url",
                             checked->url.size ? json_string(checked->url.data) : json_null());
     }
+    if (warnings->count) {
+        json_t *list = json_array();
+        for (size_t i = 0; i < warnings->count; i++) {
+            json_array_append_new(list, json_string(warnings->text[i]));
+        }
+        json_object_set_new(result, "warnings", list);
+    }
     return result;
 }
 
@@ -134,7 +146,7 @@ bool sb_route_infer(const sb_limits *limits, const sb_call *call, sb_reply *repl
     bool answered = sb_fields_from_call(limits, call, &fields, error) &&
                     sb_tensor_plan(&fields, &checked.tensor, error) &&
                     (!checked.tensor.plan->known || check_known(limits, &checked, error)) &&
-                    sb_reply_json(reply, describe_in_json(&checked), error);
+                    sb_reply_json(reply, describe_in_json(&checked, &reply->warnings), error);
     release(&checked);
     return answered;
 }
