@@ -38,6 +38,10 @@ SB_INLINE unsigned v_mask_bits_64(vi64 mask) {
     return (unsigned)_mm256_movemask_pd((__m256d)mask);
 }
 
+SB_INLINE vu32 v_lookup_64(const uint32_t *table, vu32 index) {
+    return (vu32)_mm256_i32gather_epi32((const int *)table, (__m256i)index, 4);
+}
+
 SB_INLINE void v_store_pairs_f64(double *out, vf64 a, vf64 b) {
     _mm256_storeu2_m128d(out + 4, out, _mm256_unpacklo_pd(a, b));
     _mm256_storeu2_m128d(out + 6, out + 2, _mm256_unpackhi_pd(a, b));

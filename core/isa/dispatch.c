@@ -44,6 +44,24 @@ const char *sb_isa_name(void) {
     return names[sb_active_isa];
 }
 
+const char *sb_isa_runnable(size_t index) {
+    const bool runs[] = {SB_ISAS(RUNS_ENTRY, 0)};
+    for (size_t isa = 0; isa < SB_COUNT_OF(names); isa++) {
+        if (runs[isa] && index-- == 0) {
+            return names[isa];
+        }
+    }
+    return NULL;
+}
+
+sb_phrase sb_isa_names(void) {
+    sb_phrase list = {0};
+    for (size_t i = 0; sb_isa_runnable(i); i++) {
+        sb_phrase_list(&list, sb_isa_runnable(i));
+    }
+    return list;
+}
+
 __attribute__((constructor)) static void select_best(void) {
     sb_error unused;
     sb_isa_select("auto", &unused);

@@ -32,6 +32,10 @@ SB_INLINE unsigned v_mask_bits_64(vi64 mask) {
     return (unsigned)(bits[0] | bits[1] << 1);
 }
 
+SB_INLINE vu32 v_lookup_64(const uint32_t *table, vu32 index) {
+    return (vu32){table[index[0]], table[index[1]], table[index[2]], table[index[3]]};
+}
+
 SB_INLINE void v_store_pairs_f64(double *out, vf64 a, vf64 b) {
     v_store_f64(out, (vf64){a[0], b[0]});
     v_store_f64(out + 2, (vf64){a[1], b[1]});

@@ -7,6 +7,7 @@
  *   v_select_negative(sign, a, b)    a where the sign bit is set, else b
  *   v_mask_bits(mask)                bit i is the top bit of 32-bit lane i
  *   v_mask_bits_64(mask)             the same for 64-bit lanes
+ *   v_lookup_64(table, index)        table[index] for each lane, from a table of 64 words
  *   v_store_pairs_f64(out, a, b)     writes a0 b0 a1 b1 ...
  *   v_multiply_wide(a, b)            64-bit products of 32-bit lanes, in the order of v_mix
  *   v_mix(v)                         a reordering of lanes that undoes itself

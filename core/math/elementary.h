@@ -1,5 +1,6 @@
-/* The philox stream's elementary functions, from IEEE + - * / alone. docs/stream.md gives each
- * one's steps and measured error. Every operation here is part of the frozen stream. */
+/* The philox stream's elementary functions, from IEEE + - * / alone. Every operation here is part
+ * of the frozen stream, and docs/stream.md gives the steps. Errors are in units in the last place,
+ * as `make accuracy` finds them: on every input in float32, and on 10^8 samples in float64. */
 #ifndef SB_MATH_ELEMENTARY_H
 #define SB_MATH_ELEMENTARY_H
 
@@ -23,7 +24,7 @@ SB_DEFINE_HORNER(f64, double)
 /* log(1 + f) = 2 atanh(s) for s = f / (2 + f), arranged so that the leading f is exact. */
 #define LOG_1_PLUS(f, s, terms) ((f) - (s) * ((f) - (s) * (s)*POLYNOMIAL((s) * (s), terms)))
 
-/* log(x * 2^power), for a positive normal x. */
+/* log(x * 2^power), for a positive normal x. Worst error 1.07, at 0x1.6a02a2p-21. */
 SB_INLINE vf32 stream_log_f32(vf32 x, int power) {
     const int32_t root_half = 0x3F3504F3;
     vi32 shifted = (vi32)x + (power * (1 << 23) - root_half);
@@ -37,6 +38,7 @@ SB_INLINE vf64 small_u64_to_f64(vu64 value) {
     return (vf64)(value | 0x4330000000000000) - 0x1p52;
 }
 
+/* Worst error 1.51, at 0x1.67d7f8b636bd8p-3. */
 SB_INLINE vf64 stream_log_f64(vf64 x) {
     const uint64_t root_half = 0x3FE6A09E667F3BCD;
     vu64 shifted = (vu64)x + (((uint64_t)1023 << 52) - root_half);
@@ -46,16 +48,22 @@ SB_INLINE vf64 stream_log_f64(vf64 x) {
     return exponent * 0x1.62e42fefa39efp-1 + LOG_1_PLUS(f, s, sb_log_f64);
 }
 
-/* Sine and cosine take |x| <= pi / 4. */
+/* Sine and cosine take |x| <= pi / 4. Worst error 0.76, at 0x1.917ccp-1. */
 SB_INLINE vf32 stream_sin_f32(vf32 x) {
     return x + x * (x * x) * POLYNOMIAL(x * x, sb_sin_f32);
 }
+
+/* Worst error 0.75, at -0x1.8c92805410f34p-1. */
 SB_INLINE vf64 stream_sin_f64(vf64 x) {
     return x + x * (x * x) * POLYNOMIAL(x * x, sb_sin_f64);
 }
+
+/* Worst error 1.69, at 0x1.91f8d4p-1. */
 SB_INLINE vf32 stream_cos_f32(vf32 x) {
     return 1 + x * x * POLYNOMIAL(x * x, sb_cos_f32);
 }
+
+/* Worst error 1.14, at 0x1.8130bc0ef79c8p-1. */
 SB_INLINE vf64 stream_cos_f64(vf64 x) {
     return 1 + x * x * POLYNOMIAL(x * x, sb_cos_f64);
 }
@@ -78,6 +86,7 @@ SB_INLINE reduced_f32 stream_exp_reduce_f32(vf32 x) {
     return (reduced_f32){shifted, x - k * 0x1.62e4p-1F - k * 0x1.7f7d1cp-20F};
 }
 
+/* After the reduction, the worst error is 0.98, at -0x1.7714d4p+2. */
 SB_INLINE vf32 stream_exp_finish_f32(reduced_f32 x) {
     vf32 r = x.rest;
     vf32 near_one = 1 + (r + r * r * POLYNOMIAL(r, sb_exp_f32));
@@ -85,6 +94,7 @@ SB_INLINE vf32 stream_exp_finish_f32(reduced_f32 x) {
     return near_one * (vf32)(biased >> 1 << 23) * (vf32)((biased - (biased >> 1)) << 23);
 }
 
+/* Worst error 1.01, at 0x1.9c7295a3797d4p+7. */
 SB_INLINE vf64 stream_exp_f64(vf64 x) {
     x = v_clamp_f64(x, v_splat_f64(-746), v_splat_f64(710));
     vf64 shifted = x * 0x1.71547652b82fep+0 + 0x1.8p52;

@@ -1,4 +1,5 @@
-/* The standard normal distribution's quantile, tail and hazard, without libm. */
+/* The standard normal distribution's quantile, tail and hazard, without libm. Errors are measured
+ * as in elementary.h. */
 #ifndef SB_MATH_GAUSSIAN_H
 #define SB_MATH_GAUSSIAN_H
 
@@ -20,7 +21,8 @@ SB_INLINE void horner_abreast(const vf64 *x, const double terms[8], vf64 *sums) 
     }
 }
 
-/* q becomes the z with Phi(z) = 1/2 + q, for |q| <= SB_CENTRAL_REACH. */
+/* q becomes the z with Phi(z) = 1/2 + q, for |q| <= SB_CENTRAL_REACH.
+ * Worst error 6.91, at -0x1.921fa206687f8p-4. */
 SB_INLINE void central_quantiles(vf64 q[SB_ABREAST]) {
     vf64 r[SB_ABREAST], top[SB_ABREAST], bottom[SB_ABREAST];
     EACH(k) r[k] = 0.180625 - q[k] * q[k];
@@ -29,12 +31,14 @@ SB_INLINE void central_quantiles(vf64 q[SB_ABREAST]) {
     EACH(k) q[k] = q[k] * top[k] / bottom[k];
 }
 
+/* Worst error 5.40, at 0x1.8c2c5ap-4. */
 SB_INLINE vf32 central_quantile_f32(vf32 q) {
     vf32 r = 0.180625F - q * q;
     return q * POLYNOMIAL(r, sb_central_f32_top) / POLYNOMIAL(r, sb_central_f32_bottom);
 }
 
-/* A mass from 1e-250 to 0.077 becomes the z with Q(z) = 1 - Phi(z) = mass. */
+/* A mass from 1e-250 to 0.077 becomes the z with Q(z) = 1 - Phi(z) = mass.
+ * Worst error 7.97, at 0x1.7cc6ca3c5cf5ap-622. */
 SB_INLINE void tail_quantiles(vf64 mass[SB_ABREAST]) {
     vf64 r[SB_ABREAST], x[SB_ABREAST], top[SB_ABREAST], bottom[SB_ABREAST];
     vi64 any_far = {0};

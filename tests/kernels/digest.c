@@ -1,10 +1,9 @@
 /* usage: digest ISA THREADS
- * Prints a checksum for every engine, op and dtype, for comparing builds and CPUs. A line that
- * depends on libm begins with "libm" and the library's fingerprint. */
+ * Prints a checksum for every engine, op and dtype, for comparing builds and CPUs. It is linked
+ * with coarse_libm.c, so no line depends on the C library's last bits. */
 #include "core/fill/checksum.h"
 #include "core/fill/selfcheck.h"
 #include "core/isa/dispatch.h"
-#include "core/math/libm.h"
 #include "core/plan/cost.h"
 #include "core/plan/plan.h"
 
@@ -62,9 +61,6 @@ static bool print_digest(const sb_request *draw, const variant *tried, int threa
         size_t size = (plan->count * sb_plan_element_size(plan) + 7) / 8 * 8;
         memset(values, 0xA5, size);
         applies = sb_fill(plan, 0, plan->count, values, threads) == SB_OK;
-        if (plan->uses_libm) {
-            printf("libm %016" PRIx64 " ", sb_libm_fingerprint());
-        }
         printf("%s %s %s %s %016" PRIx64 "\n", draw->engine, draw->op, draw->dtype, tried->label,
                sb_checksum(0, values, size));
     }

@@ -104,11 +104,10 @@ static bool holds_as_attrs_and_as_x(const expectation *expected) {
 }
 
 int main(void) {
-    static const char *const isas[] = {"auto", "portable"};
     bool passed = true;
-    for (size_t isa = 0; isa < SB_COUNT_OF(isas); isa++) {
+    for (size_t isa = 0; sb_isa_runnable(isa); isa++) {
         sb_error error;
-        passed &= sb_isa_select(isas[isa], &error);
+        passed &= sb_isa_select(sb_isa_runnable(isa), &error);
         for (size_t i = 0; i < SB_COUNT_OF(expectations); i++) {
             passed &= holds_as_attrs_and_as_x(&expectations[i]);
         }

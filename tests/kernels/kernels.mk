@@ -1,13 +1,17 @@
-# Checks that reach below HTTP; tests/kernels/test_same_bits.py runs those of `make test`.
-.PHONY: accuracy quality other-builds
+# Checks that reach below HTTP; the test files beside this one run those of `make test`.
+.PHONY: accuracy quality known-answers other-builds
 
 OTHER_ARCH := $(if $(filter x86_64,$(ARCH)),aarch64,x86_64)
 CROSS_PACKAGES := gcc-$(subst _,-,$(OTHER_ARCH))-linux-gnu \
                   libc6-dev-$(if $(filter x86_64,$(ARCH)),arm64,amd64)-cross
 KERNEL_CHECKS := $(BUILD)/tests/kernels
 
-$(KERNEL_CHECKS)/digest $(KERNEL_CHECKS)/teams: %: %.o $(CORE_OBJECTS)
+$(KERNEL_CHECKS)/known_answers $(KERNEL_CHECKS)/teams: %: %.o $(CORE_OBJECTS)
 	@$(LINK) $^ -o $@ -lm
+
+COARSE_FUNCTIONS = sincos $(shell sed -n 's/^COARSE(\(.*\))$$/\1/p' tests/kernels/coarse_libm.c)
+$(KERNEL_CHECKS)/digest: %: %.o $(KERNEL_CHECKS)/coarse_libm.o $(CORE_OBJECTS)
+	@$(LINK) $^ -o $@ -lm $(foreach name,$(COARSE_FUNCTIONS),-Wl,--wrap=$(name),--wrap=$(name)f)
 
 $(KERNEL_CHECKS)/extremes: $(KERNEL_CHECKS)/extremes.o \
                            $(filter-out %/generators/philox.isa.o %/generators/philox.o,$(CORE_OBJECTS))
@@ -24,7 +28,10 @@ other-builds: build-packages
 	@$(MAKE) -s BUILD=$(BUILD)/cross CFLAGS=-O2 CC=$(OTHER_ARCH)-linux-gnu-gcc \
 	    $(BUILD)/cross/tests/kernels/digest $(BUILD)/cross/tests/kernels/extremes
 
-test-tools: $(addprefix $(KERNEL_CHECKS)/,digest teams extremes accuracy) other-builds
+test-tools: $(addprefix $(KERNEL_CHECKS)/,digest known_answers teams extremes accuracy) other-builds
+
+known-answers: $(KERNEL_CHECKS)/known_answers
+	$< auto
 
 accuracy: $(KERNEL_CHECKS)/accuracy
 	$< 1 100000000

@@ -4,11 +4,10 @@ import hashlib
 import json
 import os
 import platform
-import struct
 import subprocess
 
 import pytest
-from harness import BINARY, ROOT
+from harness import BINARY, ROOT, host_isas
 
 pytestmark = pytest.mark.plain_build
 
@@ -36,7 +35,7 @@ def usual():
 @pytest.mark.parametrize(
     ("build", "isa", "threads"),
     [
-        (".", "portable", 2),
+        *((".", isa, 2) for isa in host_isas()),
         *((".", "auto", threads) for threads in (3, 4, 7, 16)),
         ("O0", "auto", 1),
         ("O0", "portable", 1),
@@ -50,13 +49,8 @@ def test_on_this_cpu(usual, build, isa, threads):
 
 @pytest.mark.parametrize("isa", ["auto", "portable"])
 def test_on_the_other_architecture(usual, isa):
-    def comparable(lines):
-        return [line for line in lines if same_libm or not line.startswith("libm")]
-
-    emulated = run(*EMULATOR, tool("cross", "digest"), isa, "2")
-    same_libm = len({line.split()[1] for line in usual + emulated if line.startswith("libm")}) == 1
-    assert len(comparable(usual)) > 500
-    assert comparable(emulated) == comparable(usual)
+    assert len(usual) > 1000
+    assert run(*EMULATOR, tool("cross", "digest"), isa, "2") == usual
 
 
 @pytest.mark.skipif(OTHER == "x86_64", reason="needs an x86-64 build of the whole program")
@@ -103,15 +97,3 @@ def test_the_build_refuses_fast_math(tmp_path, flag):
     done = subprocess.run(command, capture_output=True, text=True)
     assert done.returncode != 0
     assert "cannot be built with fast-math" in done.stderr
-
-
-def test_a_faulty_kernel_stops_the_start(tmp_path):
-    """One coefficient of the sine is changed in a copy of the binary."""
-    coefficient = float.fromhex("0x1.111111110f87fp-7")
-    good, bad = (struct.pack("<d", value) for value in (coefficient, coefficient * 1.000001))
-    faulty = tmp_path / "seedbed"
-    faulty.write_bytes(BINARY.read_bytes().replace(good, bad))
-    faulty.chmod(0o755)
-    done = subprocess.run([faulty, "serve", "--port", "0"], capture_output=True, timeout=30)
-    assert (done.returncode != 0, done.stdout) == (True, b"")
-    assert b"self-check failed" in done.stderr

@@ -1,0 +1,9 @@
+#include "core/fill/selfcheck.h"
+
+const sb_known_answer sb_known_answers_jax[] = {
+    {0xD31F8E0308945275, {.op = "normal", .dtype = "float32"}},
+    {0xEC1603640C5231CE, {.op = "normal", .dtype = "float64"}},
+    {0x801F4A2EEB64B565, {.op = "truncated_normal", .dtype = "bfloat16"}},
+    {0x370F002C55202105, {.op = "randint", .dtype = "int32", SB_KNOWN_ATTR("high", 1000)}},
+    {0},
+};

@@ -1,0 +1,26 @@
+#include "core/fill/selfcheck.h"
+
+const sb_known_answer sb_known_answers_philox[] = {
+    {0x87BBAD0C3A6A08BF, {.op = "bits", .dtype = "uint32"}},
+    {0xA7D11D60EA66DA2A, {.op = "uniform", .dtype = "float32"}},
+    {0x407A4E968508A088, {.op = "uniform", .dtype = "float64"}},
+    {0xD85A17FDEF7C95DE, {.op = "normal", .dtype = "float32"}},
+    {0xF2F49921EBC5DBB0, {.op = "normal", .dtype = "float64"}},
+    {0x4EE83A43CA34DF76, {.op = "normal", .dtype = "float16"}},
+    {0x4226EA290D947B31, {.op = "normal", .dtype = "bfloat16"}},
+    {0xA04591CEF70BCAC2, {.op = "normal", .dtype = "float8_e4m3fn"}},
+    {0xD4C713BB784B21C7, {.op = "log_normal", .dtype = "float32"}},
+    {0xE63C7CBE6D47352C, {.op = "log_normal", .dtype = "float64"}},
+    {0x0AD9C533866AA844, {.op = "truncated_normal", .dtype = "float32"}},
+    {0xAA5A372EABEA57A7, {.op = "truncated_normal", .dtype = "float64"}},
+    {0x4F997B851DCCFB27,
+     {.op = "truncated_normal", .dtype = "float64", SB_KNOWN_ATTR("mean", -40)}},
+    {0x7F66B7110CDE24FA,
+     {.op = "truncated_normal", .dtype = "float16", SB_KNOWN_ATTR("mean", -40)}},
+    {0xA1C80E6495B12B71, {.op = "bernoulli", .dtype = "bool", SB_KNOWN_ATTR("p", 0.3)}},
+    {0x65CA4EFABFFE84DA, {.op = "randint", .dtype = "int16", SB_KNOWN_ATTR("high", 1000)}},
+    {0xCE6F51FA1D92159D, {.op = "randint", .dtype = "int64", SB_KNOWN_ATTR("high", 3e9)}},
+    {0xD6DCA34E6C8EC9DD, {.op = "randint", .dtype = "int64", SB_KNOWN_ATTR("high", 1e15)}},
+    {0x2CEE983818D5DB9C, {.op = "permutation", .dtype = "int32"}},
+    {0},
+};
