@@ -1,9 +1,9 @@
 /* `seedbed get`: a tensor or bundle without a server. */
 #include "server/cli/commands.h"
+#include "server/cli/get_body.h"
 #include "server/cli/get_output.h"
 #include "server/cli/get_progress.h"
-#include "server/cli/get_stream.h"
-#include "server/config/compute.h"
+#include "server/config/settings.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -29,7 +29,7 @@ static const sb_usage usage = {
              "  seedbed get 'op=normal&shape=2,3&seed=42&format=json'\n"
              "  seedbed get '{\"op\":\"normal\",\"shape\":[2,3],\"engine\":\"torch\"}' -o x.npy\n"
              "  seedbed get @model.json -o model.safetensors\n",
-    .tables = {flags, sb_compute_flags},
+    .tables = {flags, sb_settings_flags},
     .most_operands = 1,
 };
 
@@ -75,7 +75,7 @@ static _Noreturn void refuse(const char *operand, const sb_error *error) {
 }
 
 static void answer(const char *operand, sb_reply *reply) {
-    const sb_limits *limits = &sb_compute.limits;
+    const sb_limits *limits = &sb_settings.limits;
     size_t size = strlen(operand);
     char *from_file =
         operand[0] == '@' ? read_request(operand + 1, limits->json_body_bytes, &size) : NULL;
@@ -97,15 +97,15 @@ int sb_get_main(int argc, char **argv) {
         sb_quit(SB_EXIT_USAGE, "get needs a request, such as 'op=normal&shape=2,3&format=json'; "
                                "see seedbed get --help");
     }
-    sb_compute_prepare();
-    int threads = (int)sb_compute.threads;
+    sb_settings_apply();
+    int threads = (int)sb_settings.threads;
     static sb_reply reply;
     answer(argv[1], &reply);
 
     sb_output_open(output_path, reply.stream != NULL);
     sb_progress_start(reply.stream ? reply.size : 0);
     if (reply.stream) {
-        sb_write_stream(&reply, threads);
+        sb_write_body(&reply, threads);
     } else {
         while (reply.task) {
             sb_reply_step(&reply, threads);

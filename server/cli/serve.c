@@ -1,13 +1,13 @@
 /* `seedbed serve`: flags and start-up. */
 #include "server/cli/commands.h"
-#include "server/config/compute.h"
 #include "server/config/cors.h"
+#include "server/config/settings.h"
 #include "server/config/token.h"
 #include "server/http/access_log.h"
 #include "server/http/connection.h"
 #include "server/http/listener.h"
 #include "server/http/metrics.h"
-#include "server/http/pool.h"
+#include "server/work/pool.h"
 
 #include <inttypes.h>
 #include <malloc.h>
@@ -45,7 +45,7 @@ static const sb_usage usage = {
     .synopsis = "serve [FLAGS]",
     .about = "Serves tensors over HTTP until SIGTERM or SIGINT.\n\n"
              "  seedbed serve --host 0.0.0.0 --max-response-bytes 16GiB --access-log -\n",
-    .tables = {sb_address_flags, sb_compute_flags, sb_budget_flags, flags},
+    .tables = {sb_address_flags, sb_settings_flags, sb_budget_flags, flags},
 };
 
 /* By default glibc moves these thresholds with the load, and may then keep a freed upload for good.
@@ -81,10 +81,10 @@ static void run_loop(void *loop) {
 int sb_serve_main(int argc, char **argv) {
     sb_flags_parse(&usage, argc, argv);
     sb_address address = sb_address_from_flags();
-    sb_compute_prepare();
-    sb_pool_configure((int)sb_compute.threads, argv - 1);
+    sb_settings_apply();
+    sb_pool_configure((int)sb_settings.threads, argv - 1);
     if (!loop_count) {
-        loop_count = automatic_loop_count(sb_compute.threads);
+        loop_count = automatic_loop_count(sb_settings.threads);
     }
     sb_token_load(token_file);
     sb_cors_allow(cors_origins);

@@ -1,7 +1,7 @@
 #include "server/http/answer.h"
 
-#include "server/config/compute.h"
-#include "server/http/ring.h"
+#include "server/config/settings.h"
+#include "server/work/producer.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -47,7 +47,7 @@ static bool holds_json(const sb_exchange *exchange) {
 static void call_api(sb_job *job) {
     sb_exchange *exchange = (sb_exchange *)job;
     const sb_reply *reply = &exchange->reply;
-    sb_api_answer(&sb_compute.limits, &exchange->call, &exchange->reply);
+    sb_api_answer(&sb_settings.limits, &exchange->call, &exchange->reply);
     exchange->has_reply = true;
     if (reply->borrows_body) {
         return;

@@ -5,7 +5,7 @@
 #include "server/http/metrics.h"
 #include "server/http/request.h"
 #include "server/http/response.h"
-#include "server/http/ring.h"
+#include "server/work/producer.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

@@ -5,7 +5,7 @@
 
 #include "api/api.h"
 #include "server/http/connection.h"
-#include "server/http/pool.h"
+#include "server/work/pool.h"
 
 /* A body or query up to this size is parsed on the loop, and draws on no budget. */
 #define SB_SMALL_REQUEST_BYTES 4096

@@ -3,7 +3,7 @@
 #include "server/config/address.h"
 #include "server/http/connection.h"
 #include "server/http/exchange.h"
-#include "server/http/pool.h"
+#include "server/work/pool.h"
 
 #include <limits.h>
 #include <stdlib.h>

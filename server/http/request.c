@@ -1,7 +1,7 @@
 #include "server/http/request.h"
 
-#include "server/config/compute.h"
 #include "server/config/cors.h"
+#include "server/config/settings.h"
 #include "server/config/token.h"
 #include "server/http/metrics.h"
 
@@ -147,7 +147,8 @@ static void refuse_stranger(sb_exchange *exchange, const headers *found) {
 static bool reserve(sb_exchange *exchange, uint64_t size) {
     bool is_npy = sb_call_is_upload(&exchange->call);
     sb_budget *budget = is_npy ? &sb_budgets.npy_bytes : &sb_budgets.json_bytes;
-    uint64_t limit = is_npy ? sb_compute.limits.npy_body_bytes : sb_compute.limits.json_body_bytes;
+    uint64_t limit =
+        is_npy ? sb_settings.limits.npy_body_bytes : sb_settings.limits.json_body_bytes;
     const char *flag = is_npy ? "max-npy-body-bytes" : "max-json-body-bytes";
     if (budget->limit < limit) {
         limit = budget->limit;
@@ -179,7 +180,7 @@ static void expect_body(sb_exchange *exchange, const headers *found, uint64_t de
     const sb_route *route = sb_route_find(exchange->call.path);
     if (!route || !(route->methods & exchange->call.method)) {
         /* 404 or 405, whatever the body is. */
-        sb_api_answer(&sb_compute.limits, &exchange->call, &exchange->reply);
+        sb_api_answer(&sb_settings.limits, &exchange->call, &exchange->reply);
         exchange->has_reply = true;
     } else if (exchange->call.method != SB_POST) {
         sb_reply_problem(sb_exchange_refusal(exchange), MHD_HTTP_BAD_REQUEST, "body",

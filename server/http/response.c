@@ -2,7 +2,7 @@
 
 #include "server/config/cors.h"
 #include "server/http/answer.h"
-#include "server/http/ring.h"
+#include "server/work/producer.h"
 
 static ssize_t never_read(void *context, uint64_t position, char *out, size_t size) {
     (void)context, (void)position, (void)out, (void)size;

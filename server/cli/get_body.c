@@ -1,6 +1,6 @@
 /* A parallel stream has a maker per thread, which also spreads a bundle's small tensors over the
  * cores. A sequential one has a single maker, which leads a team. */
-#include "server/cli/get_stream.h"
+#include "server/cli/get_body.h"
 
 #include "server/cli/get_output.h"
 #include "server/cli/get_progress.h"
@@ -90,7 +90,7 @@ static void write_chunks(pipeline *line) {
     }
 }
 
-void sb_write_stream(const sb_reply *reply, int threads) {
+void sb_write_body(const sb_reply *reply, int threads) {
     uint64_t chunk_count = (reply->size + CHUNK_BYTES - 1) / CHUNK_BYTES;
     if (!chunk_count) {
         return;

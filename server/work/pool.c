@@ -1,4 +1,4 @@
-#include "server/http/pool.h"
+#include "server/work/pool.h"
 
 #include <limits.h>
 #include <malloc.h>

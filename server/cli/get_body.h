@@ -5,6 +5,6 @@
 #include "api/api.h"
 
 /* Exits if it fails. */
-void sb_write_stream(const sb_reply *reply, int threads);
+void sb_write_body(const sb_reply *reply, int threads);
 
 #endif

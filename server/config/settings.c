@@ -1,4 +1,4 @@
-#include "server/config/compute.h"
+#include "server/config/settings.h"
 
 #include "core/fill/selfcheck.h"
 #include "core/isa/dispatch.h"
@@ -8,7 +8,7 @@
 
 #define MOST_THREADS 1024
 
-sb_compute_settings sb_compute = {
+struct sb_settings sb_settings = {
     .isa = "auto",
     .limits =
         {
@@ -18,25 +18,25 @@ sb_compute_settings sb_compute = {
         },
 };
 
-const sb_flag sb_compute_flags[] = {
-    {"threads", SB_FLAG_NUMBER, &sb_compute.threads, "CPUs to use [all that it may]", .least = 1,
+const sb_flag sb_settings_flags[] = {
+    {"threads", SB_FLAG_NUMBER, &sb_settings.threads, "CPUs to use [all that it may]", .least = 1,
      .most = MOST_THREADS},
-    {"isa", SB_FLAG_TEXT, &sb_compute.isa, "instruction set: auto, portable, avx2 or neon",
+    {"isa", SB_FLAG_TEXT, &sb_settings.isa, "instruction set: auto, portable, avx2 or neon",
      .placeholder = "NAME"},
 #define SB_LIMIT(member, flag, initial, what)                                                      \
-    {flag, SB_FLAG_NUMBER, &sb_compute.limits.member, .help = (what)},
+    {flag, SB_FLAG_NUMBER, &sb_settings.limits.member, .help = (what)},
 #include "api/limits.def"
 #undef SB_LIMIT
     {0},
 };
 
-void sb_compute_prepare(void) {
-    if (!sb_compute.threads) {
+void sb_settings_apply(void) {
+    if (!sb_settings.threads) {
         unsigned cpus = sb_cpu_count();
-        sb_compute.threads = SB_MIN(cpus, MOST_THREADS);
+        sb_settings.threads = SB_MIN(cpus, MOST_THREADS);
     }
     sb_error error;
-    if (!sb_isa_select(sb_compute.isa, &error)) {
+    if (!sb_isa_select(sb_settings.isa, &error)) {
         sb_quit(SB_EXIT_USAGE, "--isa: %s", error.detail);
     }
     if (!sb_self_check(&error)) {

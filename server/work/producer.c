@@ -1,4 +1,4 @@
-#include "server/http/ring.h"
+#include "server/work/producer.h"
 
 #include "server/http/metrics.h"
 
