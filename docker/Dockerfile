@@ -7,8 +7,9 @@ FROM ${BASE} AS build
 WORKDIR /src
 RUN apt-get update -qq && apt-get install -qq --no-install-recommends make
 COPY Makefile ./
+COPY core/isa/isas.mk core/isa/
 COPY .ci/need-packages .ci/
-RUN mkdir core api server && make build-packages
+RUN mkdir api server && make build-packages
 COPY . .
 RUN make -j"$(nproc)" build/seedbed LDFLAGS=-s && docker/gather-files build/seedbed /image
 

@@ -102,9 +102,9 @@ int sb_get_main(int argc, char **argv) {
     static sb_reply reply;
     answer(argv[1], &reply);
 
-    sb_output_open(output_path, reply.stream != NULL);
-    sb_progress_start(reply.stream ? reply.size : 0);
-    if (reply.stream) {
+    sb_output_open(output_path, reply.body != NULL);
+    sb_progress_start(reply.body ? reply.size : 0);
+    if (reply.body) {
         sb_write_body(&reply, threads);
     } else {
         while (reply.task) {

@@ -1,128 +1,64 @@
-/* A parallel stream has a maker per thread, which also spreads a bundle's small tensors over the
- * cores. A sequential one has a single maker, which leads a team. */
 #include "server/cli/get_body.h"
 
 #include "server/cli/get_output.h"
 #include "server/cli/get_progress.h"
-#include "server/config/flags.h"
+#include "server/config/require.h"
+#include "server/work/producer.h"
 
-#include <pthread.h>
-#include <stdlib.h>
-#include <string.h>
+#define CHUNKS_PER_WORKER 3
 
-#define CHUNK_BYTES ((size_t)1 << 20)
-#define SLOTS_PER_MAKER 3
+static uv_loop_t loop;
+static sb_jobs jobs;
 
-typedef struct {
-    char *bytes;
-    bool ready;
-} slot;
-
-/* Chunk i passes through slot i mod slot_count. */
-typedef struct {
-    const sb_reply *reply;
-    int team;
-    uint64_t chunk_count, slot_count, claimed, written;
-    slot *slots;
-    pthread_mutex_t lock;
-    pthread_cond_t chunk_made, slot_freed;
-} pipeline;
-
-static size_t chunk_size(const pipeline *line, uint64_t chunk) {
-    return SB_MIN(CHUNK_BYTES, line->reply->size - chunk * CHUNK_BYTES);
-}
-
-static void make_chunk(const pipeline *line, uint64_t chunk, char *out) {
-    size_t size = chunk_size(line, chunk);
-    for (size_t done = 0; done < size;) {
-        done += sb_reply_read(line->reply, chunk * CHUNK_BYTES + done, size - done, out + done,
-                              line->team);
+/* A parallel body has a worker per thread, which also spreads a bundle's small tensors over the
+ * cores. A sequential one has a single worker, which leads a team. libuv's pool cannot be resized,
+ * so the first body decides. */
+static void start_pool(const sb_reply *reply, int threads) {
+    if (!sb_pool.workers) {
+        sb_pool_configure(reply->parallel ? threads : 1, reply->parallel ? 1 : threads);
+        sb_require(uv_loop_init(&loop), "start an event loop");
+        sb_jobs_init(&jobs, &loop);
     }
 }
 
-static void *make_chunks(void *context) {
-    pipeline *line = context;
-    pthread_mutex_lock(&line->lock);
-    while (line->claimed < line->chunk_count) {
-        if (line->claimed == line->written + line->slot_count) {
-            pthread_cond_wait(&line->slot_freed, &line->lock);
-            continue;
+static void ignore_job(void *context, bool made_bytes) {
+    (void)context, (void)made_bytes;
+}
+
+void sb_read_body(const sb_reply *reply, int threads, sb_body_taker *take, void *context) {
+    static const atomic_bool never;
+    static sb_budget unlimited = {.limit = UINT64_MAX};
+    start_pool(reply, threads);
+    sb_producer *producer = sb_producer_start(&(sb_producer_order){
+        .reply = reply,
+        .jobs = &jobs,
+        .depth = (size_t)sb_pool.workers * CHUNKS_PER_WORKER,
+        .budget = &unlimited,
+        .unwanted = &never,
+        .after_job = ignore_job,
+    });
+    for (uint64_t done = 0; done < reply->size;) {
+        const char *bytes;
+        size_t size = producer ? sb_producer_peek(producer, &bytes) : 0;
+        if (size) {
+            take(context, bytes, size);
+            sb_producer_consume(producer, size);
+            done += size;
+        } else if (sb_producer_is_working(producer)) {
+            uv_run(&loop, UV_RUN_ONCE);
+        } else {
+            sb_quit(EXIT_FAILURE, "out of memory; try fewer --threads");
         }
-        uint64_t chunk = line->claimed++;
-        slot *place = &line->slots[chunk % line->slot_count];
-        pthread_mutex_unlock(&line->lock);
-        make_chunk(line, chunk, place->bytes);
-        pthread_mutex_lock(&line->lock);
-        place->ready = true;
-        pthread_cond_signal(&line->chunk_made);
+        sb_progress_show((double)done / (double)reply->size);
     }
-    pthread_cond_broadcast(&line->slot_freed);
-    pthread_mutex_unlock(&line->lock);
-    return NULL;
+    sb_producer_free(producer);
 }
 
-/* Gives up after a second, so that the bar appears during a long replay too. */
-static bool await_chunk(pipeline *line, const slot *place) {
-    struct timespec deadline;
-    clock_gettime(CLOCK_REALTIME, &deadline);
-    deadline.tv_sec++;
-    pthread_mutex_lock(&line->lock);
-    if (!place->ready) {
-        pthread_cond_timedwait(&line->chunk_made, &line->lock, &deadline);
-    }
-    bool ready = place->ready;
-    pthread_mutex_unlock(&line->lock);
-    return ready;
-}
-
-static void write_chunks(pipeline *line) {
-    while (line->written < line->chunk_count) {
-        slot *place = &line->slots[line->written % line->slot_count];
-        if (await_chunk(line, place)) {
-            sb_output_write(place->bytes, chunk_size(line, line->written));
-            pthread_mutex_lock(&line->lock);
-            place->ready = false;
-            line->written++;
-            pthread_cond_signal(&line->slot_freed);
-            pthread_mutex_unlock(&line->lock);
-        }
-        sb_progress_show((double)line->written / (double)line->chunk_count);
-    }
+static void write_to_output(void *context, const char *bytes, size_t size) {
+    (void)context;
+    sb_output_write(bytes, size);
 }
 
 void sb_write_body(const sb_reply *reply, int threads) {
-    uint64_t chunk_count = (reply->size + CHUNK_BYTES - 1) / CHUNK_BYTES;
-    if (!chunk_count) {
-        return;
-    }
-    size_t maker_count = reply->parallel ? SB_MIN((size_t)threads, chunk_count) : 1;
-    pipeline line = {.reply = reply,
-                     .team = reply->parallel ? 1 : threads,
-                     .chunk_count = chunk_count,
-                     .slot_count = SLOTS_PER_MAKER * maker_count,
-                     .lock = PTHREAD_MUTEX_INITIALIZER,
-                     .chunk_made = PTHREAD_COND_INITIALIZER,
-                     .slot_freed = PTHREAD_COND_INITIALIZER};
-    line.slots = calloc(line.slot_count, sizeof(slot));
-    char *buffers = malloc(line.slot_count * CHUNK_BYTES);
-    pthread_t *makers = calloc(maker_count, sizeof(pthread_t));
-    if (!line.slots || !buffers || !makers) {
-        sb_quit(EXIT_FAILURE, "out of memory; try fewer --threads");
-    }
-    for (size_t i = 0; i < line.slot_count; i++) {
-        line.slots[i].bytes = buffers + i * CHUNK_BYTES;
-    }
-    for (size_t i = 0; i < maker_count; i++) {
-        int failure = pthread_create(&makers[i], NULL, make_chunks, &line);
-        if (failure) {
-            sb_quit(EXIT_FAILURE, "cannot start a thread: %s", strerror(failure));
-        }
-    }
-    write_chunks(&line);
-    for (size_t i = 0; i < maker_count; i++) {
-        pthread_join(makers[i], NULL);
-    }
-    free(makers);
-    free(buffers);
-    free(line.slots);
+    sb_read_body(reply, threads, write_to_output, NULL);
 }

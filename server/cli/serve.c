@@ -1,6 +1,7 @@
 /* `seedbed serve`: flags and start-up. */
 #include "server/cli/commands.h"
 #include "server/config/cors.h"
+#include "server/config/require.h"
 #include "server/config/settings.h"
 #include "server/config/token.h"
 #include "server/http/access_log.h"
@@ -10,14 +11,19 @@
 #include "server/work/pool.h"
 
 #include <inttypes.h>
-#include <malloc.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/resource.h>
+#include <unistd.h>
 
 #define MOST_LOOPS 64
 #define MOST_AUTOMATIC_LOOPS 16
 #define DAY_MS 86400000
+#define WORKERS_BEFORE_TEAMS 4
+/* The core never wants fewer than four threads unless it wants one, and libgomp ends and recreates
+ * threads whenever a team's size changes. */
+#define LARGEST_TEAM 4
 
 static uint64_t loop_count;
 static const char *token_file, *cors_origins, *access_log;
@@ -48,11 +54,23 @@ static const sb_usage usage = {
     .tables = {sb_address_flags, sb_settings_flags, sb_budget_flags, flags},
 };
 
-/* By default glibc moves these thresholds with the load, and may then keep a freed upload for good.
- * Fixed, they recycle streams' chunks while they are warm and return anything larger. */
-static void tune_allocator(void) {
-    mallopt(M_MMAP_THRESHOLD, 3 << 20);
-    mallopt(M_TRIM_THRESHOLD, 16 << 20);
+/* libgomp's threads spin for milliseconds after each region unless told otherwise, and it reads
+ * the setting before main. If the restart fails, the only loss is that CPU time. */
+static void restart_without_spinning(char **argv) {
+    char path[PATH_MAX];
+    size_t size = sizeof path;
+    if (!getenv("OMP_WAIT_POLICY") && setenv("OMP_WAIT_POLICY", "passive", 0) == 0 &&
+        uv_exepath(path, &size) == 0) {
+        execv(path, argv);
+    }
+}
+
+static void divide_threads(int threads, char **argv) {
+    int team = SB_MAX(1, SB_MIN(threads / WORKERS_BEFORE_TEAMS, LARGEST_TEAM));
+    if (team > 1) {
+        restart_without_spinning(argv);
+    }
+    sb_pool_configure(threads / team, team);
 }
 
 static void fit_connections_to_descriptors(void) {
@@ -82,7 +100,8 @@ int sb_serve_main(int argc, char **argv) {
     sb_flags_parse(&usage, argc, argv);
     sb_address address = sb_address_from_flags();
     sb_settings_apply();
-    sb_pool_configure((int)sb_settings.threads, argv - 1);
+    sb_settings.limits.working_bytes = sb_budgets.working_bytes.limit;
+    divide_threads((int)sb_settings.threads, argv - 1);
     if (!loop_count) {
         loop_count = automatic_loop_count(sb_settings.threads);
     }
@@ -90,7 +109,6 @@ int sb_serve_main(int argc, char **argv) {
     sb_cors_allow(cors_origins);
     sb_access_log_open(access_log);
     sb_metrics_init(loop_count);
-    tune_allocator();
     signal(SIGPIPE, SIG_IGN); /* a log's reader may go away */
 
     for (size_t i = 0; i < loop_count; i++) {

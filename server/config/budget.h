@@ -26,8 +26,8 @@ typedef struct {
     uint64_t amount;
 } sb_claim;
 
-/* Raises the claim to `amount`, or leaves it as it is and returns false. */
-bool sb_claim_raise(sb_claim *claim, sb_budget *budget, uint64_t amount);
+/* Makes the claim `amount`. If there is no room, leaves it as it is and returns false. */
+bool sb_claim_set(sb_claim *claim, sb_budget *budget, uint64_t amount);
 void sb_claim_release(sb_claim *claim);
 
 #endif

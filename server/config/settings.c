@@ -4,9 +4,11 @@
 #include "core/isa/dispatch.h"
 #include "server/config/cpus.h"
 
+#include <malloc.h>
 #include <stdlib.h>
 
 #define MOST_THREADS 1024
+#define LISTED_ISA(isa, runs, unused) ", " #isa
 
 struct sb_settings sb_settings = {
     .isa = "auto",
@@ -21,7 +23,7 @@ struct sb_settings sb_settings = {
 const sb_flag sb_settings_flags[] = {
     {"threads", SB_FLAG_NUMBER, &sb_settings.threads, "CPUs to use [all that it may]", .least = 1,
      .most = MOST_THREADS},
-    {"isa", SB_FLAG_TEXT, &sb_settings.isa, "instruction set: auto, portable, avx2 or neon",
+    {"isa", SB_FLAG_TEXT, &sb_settings.isa, "instruction set: auto" SB_ISAS(LISTED_ISA, 0),
      .placeholder = "NAME"},
 #define SB_LIMIT(member, flag, initial, what)                                                      \
     {flag, SB_FLAG_NUMBER, &sb_settings.limits.member, .help = (what)},
@@ -30,7 +32,15 @@ const sb_flag sb_settings_flags[] = {
     {0},
 };
 
+/* By default glibc moves these thresholds with the load, and may then keep a freed upload for good.
+ * Fixed, they recycle a body's chunks while they are warm and return anything larger. */
+static void tune_allocator(void) {
+    mallopt(M_MMAP_THRESHOLD, 3 << 20);
+    mallopt(M_TRIM_THRESHOLD, 16 << 20);
+}
+
 void sb_settings_apply(void) {
+    tune_allocator();
     if (!sb_settings.threads) {
         unsigned cpus = sb_cpu_count();
         sb_settings.threads = SB_MIN(cpus, MOST_THREADS);

@@ -1,11 +1,11 @@
 #include "server/config/token.h"
 
+#include "api/sha256.h"
 #include "server/config/flags.h"
 
 #include <ctype.h>
 #include <errno.h>
 #include <nettle/memops.h>
-#include <nettle/sha2.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -31,7 +31,7 @@ static void hash(const char *text, size_t size, uint8_t *digest) {
     struct sha256_ctx context;
     sha256_init(&context);
     sha256_update(&context, size, (const uint8_t *)text);
-    sha256_digest(&context, SHA256_DIGEST_SIZE, digest);
+    sb_sha256_finish(&context, digest);
 }
 
 static void demand(const char *source, const char *text, size_t size) {

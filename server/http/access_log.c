@@ -66,7 +66,7 @@ void sb_access_log_write(const sb_exchange *exchange, const sb_outcome *outcome)
     print_field("user_agent", exchange->user_agent);
     fprintf(out, ",\"status\":%u,\"bytes\":%" PRIu64 ",\"seconds\":%.6f,\"complete\":%s}\n",
             outcome->status, outcome->bytes, (double)outcome->nanoseconds / 1e9,
-            outcome->whole ? "true" : "false");
+            outcome->complete ? "true" : "false");
     fflush(out);
     funlockfile(out);
 }

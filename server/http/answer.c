@@ -1,29 +1,23 @@
 #include "server/http/answer.h"
 
 #include "server/config/settings.h"
-#include "server/work/producer.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
-/* A stream up to this size is computed whole, and sent with its headers. */
+/* A body up to this size is computed at once, and sent with its headers. */
 #define SMALL_REPLY_BYTES (64 << 10)
-/* Small requests are answered whatever the load. Work that needs more steps or more memory counts
- * as a stream. */
+/* Small requests are answered whatever the load. Work that needs more steps, or working memory,
+ * counts as a long request. */
 #define SMALL_STEPS 3
-#define SMALL_MEMORY_BYTES (64 << 10)
+#define MOST_FILLING 4 /* one loop cannot send faster than this many workers fill */
 #define LARGE_JSON_BYTES (128 << 10)
 
 static void advance(sb_exchange *exchange);
 
-bool sb_answer_has_body(const sb_exchange *exchange) {
-    return exchange->call.method != SB_HEAD && exchange->reply.status != MHD_HTTP_NOT_MODIFIED &&
-           exchange->reply.size > 0;
-}
-
 static void on_job_done(sb_job *job) {
     sb_exchange *exchange = (sb_exchange *)job;
+    exchange->job_under_way = false;
     if (!exchange->abandoned) {
         advance(exchange);
     }
@@ -36,8 +30,8 @@ static void on_job_done(sb_job *job) {
 static void submit(sb_exchange *exchange, void (*run)(sb_job *job), sb_job_kind kind) {
     exchange->job =
         (sb_job){.run = run, .done = on_job_done, .unwanted = &exchange->abandoned, .kind = kind};
-    exchange->references++;
-    sb_pool_submit(exchange->loop, &exchange->job);
+    exchange->job_under_way = true;
+    sb_jobs_submit(exchange->jobs, &exchange->job);
 }
 
 static bool holds_json(const sb_exchange *exchange) {
@@ -46,28 +40,19 @@ static bool holds_json(const sb_exchange *exchange) {
 
 static void call_api(sb_job *job) {
     sb_exchange *exchange = (sb_exchange *)job;
-    const sb_reply *reply = &exchange->reply;
     sb_api_answer(&sb_settings.limits, &exchange->call, &exchange->reply);
     exchange->has_reply = true;
-    if (reply->borrows_body) {
-        return;
-    }
-    sb_exchange_drop_body(exchange);
-    /* A bundle's index can be ten times its JSON and lasts as long as the download, so it takes the
-     * body's place in the budget. */
-    sb_budget *budget = &sb_budgets.json_bytes;
-    if (holds_json(exchange) && reply->stream && reply->parallel &&
-        reply->memory_bytes > SMALL_MEMORY_BYTES &&
-        !sb_claim_raise(&exchange->body_claim, budget,
-                        SB_MIN(reply->memory_bytes, budget->limit))) {
-        sb_exchange_refuse_busy(exchange, budget);
-    }
 }
 
 static void read_text(sb_exchange *exchange, int threads) {
     size_t done = exchange->text_size;
-    exchange->text_size += sb_reply_read(&exchange->reply, done, exchange->reply.size - done,
-                                         exchange->text + done, threads);
+    size_t size = sb_reply_read(&exchange->reply, done, exchange->reply.size - done,
+                                exchange->text + done, threads);
+    if (size == SB_READ_FAILED) {
+        sb_exchange_refuse_no_memory(exchange);
+    } else {
+        exchange->text_size += size;
+    }
 }
 
 static void step(sb_job *job) {
@@ -79,11 +64,11 @@ static void step(sb_job *job) {
     }
 }
 
-static bool claim_stream(sb_exchange *exchange) {
-    if (sb_claim_raise(&exchange->stream_claim, &sb_budgets.streams, 1)) {
+static bool claim_long_request(sb_exchange *exchange) {
+    if (sb_claim_set(&exchange->long_claim, &sb_budgets.long_requests, 1)) {
         return true;
     }
-    sb_exchange_refuse_busy(exchange, &sb_budgets.streams);
+    sb_exchange_refuse_busy(exchange, &sb_budgets.long_requests);
     return false;
 }
 
@@ -92,29 +77,56 @@ static void submit_step(sb_exchange *exchange) {
     bool is_long = many_steps || exchange->memory_claim.amount;
     if (many_steps && exchange->connection->has_left) {
         exchange->abandoned = true;
-    } else if (is_long && !claim_stream(exchange)) {
+    } else if (is_long && !claim_long_request(exchange)) {
         exchange->phase = SB_ANSWERED;
     } else {
         submit(exchange, step, is_long ? SB_JOB_BULK : SB_JOB_SMALL);
     }
 }
 
+/* The api has refused what could never fit. */
 static void claim_memory(sb_exchange *exchange) {
-    sb_budget *budget = &sb_budgets.working_bytes;
-    uint64_t wanted = exchange->reply.memory_bytes;
-    if (wanted > budget->limit) {
-        sb_reply_problem(sb_exchange_refusal(exchange), MHD_HTTP_UNPROCESSABLE_CONTENT, "shape",
-                         "this request needs %" PRIu64 " bytes of working memory; the limit is "
-                         "%" PRIu64 " (--%s)",
-                         wanted, budget->limit, budget->flag);
-    } else if (!sb_claim_raise(&exchange->memory_claim, budget, wanted)) {
-        sb_exchange_refuse_busy(exchange, budget);
+    uint64_t bytes = exchange->reply.memory_bytes;
+    if (!sb_claim_set(&exchange->memory_claim, &sb_budgets.working_bytes,
+                      bytes > SB_LITTLE_MEMORY ? bytes : 0)) {
+        sb_exchange_refuse_busy(exchange, &sb_budgets.working_bytes);
     }
 }
 
-static void start_stream(sb_exchange *exchange) {
+static void after_chunk_job(void *context, bool made_bytes) {
+    sb_exchange *exchange = context;
+    sb_connection *connection = exchange->connection;
+    if (!connection) {
+        sb_exchange_release(exchange);
+        return;
+    }
+    /* With nothing to send, no failed write would tell of a client's leaving. */
+    if (!made_bytes && connection->has_left) {
+        exchange->abandoned = true;
+    }
+    const char *bytes;
+    if (exchange->abandoned || sb_producer_peek(exchange->producer, &bytes) ||
+        !sb_producer_is_working(exchange->producer)) {
+        sb_connection_resume(connection);
+    }
+}
+
+static bool start_producer(sb_exchange *exchange) {
+    exchange->producer = sb_producer_start(&(sb_producer_order){
+        .reply = &exchange->reply,
+        .jobs = exchange->jobs,
+        .depth = SB_MIN(sb_pool.workers, MOST_FILLING) + 1,
+        .budget = &sb_budgets.buffer_bytes,
+        .unwanted = &exchange->abandoned,
+        .after_job = after_chunk_job,
+        .context = exchange,
+    });
+    return exchange->producer;
+}
+
+static void start_body(sb_exchange *exchange) {
     if (exchange->reply.size > SMALL_REPLY_BYTES) {
-        if (claim_stream(exchange) && !sb_ring_start(exchange)) {
+        if (claim_long_request(exchange) && !start_producer(exchange)) {
             sb_exchange_refuse_no_memory(exchange);
         }
         return;
@@ -127,19 +139,22 @@ static void start_stream(sb_exchange *exchange) {
     }
 }
 
-static bool must_read_stream(const sb_exchange *exchange) {
-    return !exchange->reply.task && exchange->reply.stream && sb_answer_has_body(exchange);
+static bool must_make_body(const sb_exchange *exchange) {
+    return !exchange->reply.task && exchange->reply.body && sb_exchange_sends_body(exchange);
 }
 
 static void advance(sb_exchange *exchange) {
     const sb_reply *reply = &exchange->reply;
-    if (reply->memory_bytes > SMALL_MEMORY_BYTES && (reply->task || sb_answer_has_body(exchange))) {
+    if (!reply->borrows_body) {
+        sb_exchange_drop_body(exchange);
+    }
+    if (reply->task || sb_exchange_sends_body(exchange)) {
         claim_memory(exchange);
     }
-    if (must_read_stream(exchange) && !exchange->text) {
-        start_stream(exchange);
+    if (must_make_body(exchange) && !exchange->text) {
+        start_body(exchange);
     }
-    if (reply->task || (reply->stream && exchange->text && exchange->text_size < reply->size)) {
+    if (reply->task || (reply->body && exchange->text && exchange->text_size < reply->size)) {
         submit_step(exchange);
     } else {
         exchange->phase = SB_ANSWERED;
@@ -147,7 +162,7 @@ static void advance(sb_exchange *exchange) {
 }
 
 static sb_job_kind parse_kind(const sb_exchange *exchange) {
-    if (exchange->call.body_size <= SMALL_MEMORY_BYTES) {
+    if (exchange->call.body_size <= SB_LITTLE_MEMORY) {
         return SB_JOB_SMALL;
     }
     return holds_json(exchange) && exchange->call.body_size > LARGE_JSON_BYTES ? SB_JOB_LARGE_PARSE

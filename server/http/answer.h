@@ -1,5 +1,5 @@
-/* From a whole request to a reply whose status is final. What takes microseconds is done on the
- * loop; the rest is done in the pool, one step per job. */
+/* From a request that has been read to a reply whose status is final. What takes microseconds is
+ * done on the loop; the rest is done in the pool, one step per job. */
 #ifndef SB_ANSWER_H
 #define SB_ANSWER_H
 
@@ -7,8 +7,5 @@
 
 /* Leaves the exchange SB_ANSWERED, or SB_ANSWERING until a job resumes its connection. */
 void sb_answer_start(sb_exchange *exchange);
-
-/* False for HEAD and 304, which only describe one. */
-bool sb_answer_has_body(const sb_exchange *exchange);
 
 #endif

@@ -1,6 +1,6 @@
 #include "server/http/connection.h"
 
-#include "server/http/exchange.h"
+#include "server/config/require.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -12,6 +12,8 @@
 #define SURPLUS_WAIT_MS 1000 /* for the request of a connection beyond the limit */
 #define DRAINING_WAIT_MS 100 /* for a request that was on its way when the signal came */
 #define DISCARD_BYTES (1 << 20)
+
+struct sb_timeouts sb_timeouts = {.headers = 10000, .stall = 60000, .grace = 10000};
 
 static _Atomic uint64_t open_count;
 
@@ -28,7 +30,7 @@ static void forget(sb_connection *connection) {
 
 static bool watch(sb_connection *connection, int change, uint32_t events) {
     struct epoll_event event = {.events = events, .data.ptr = connection};
-    return epoll_ctl(connection->loop->connections.watched, change, connection->fd, &event) == 0;
+    return epoll_ctl(connection->set->watched, change, connection->fd, &event) == 0;
 }
 
 static void stop_lingering(sb_connection *connection) {
@@ -38,8 +40,8 @@ static void stop_lingering(sb_connection *connection) {
 }
 
 static void abandon_work(sb_connection *connection) {
-    if (connection->exchange) {
-        connection->exchange->abandoned = true;
+    if (connection->request) {
+        *connection->abandoned = true;
     }
 }
 
@@ -52,11 +54,10 @@ void sb_connection_drop(sb_connection *connection) {
 
 static void sweep(uv_timer_t *timer);
 
-static void sweep_by(sb_loop *loop, uint64_t deadline) {
-    sb_connection_set *set = &loop->connections;
+static void sweep_by(sb_connections *set, uint64_t deadline) {
     if (!set->next_sweep || deadline < set->next_sweep) {
         set->next_sweep = deadline;
-        uint64_t wait = deadline - uv_now(&loop->uv);
+        uint64_t wait = deadline - uv_now(set->uv);
         uv_timer_start(&set->sweep_timer, sweep, SB_MAX(wait, SWEEP_GAP_MS), 0);
     }
 }
@@ -66,17 +67,17 @@ static void sweep_by(sb_loop *loop, uint64_t deadline) {
 static void remind_daemon(sb_connection *connection) {
     if (connection->has_left && connection->deadline) {
         shutdown(connection->fd, SHUT_RD);
-        sweep_by(connection->loop, uv_now(&connection->loop->uv));
+        sweep_by(connection->set, uv_now(connection->set->uv));
     }
 }
 
 static void sweep(uv_timer_t *timer) {
-    sb_loop *loop = timer->loop->data;
-    loop->connections.next_sweep = 0;
+    sb_connections *set = timer->data;
+    set->next_sweep = 0;
     sb_connection *connection;
-    LIST_FOREACH(connection, &loop->connections.all, link) {
-        if (connection->deadline > uv_now(&loop->uv)) {
-            sweep_by(loop, connection->deadline);
+    LIST_FOREACH(connection, &set->all, link) {
+        if (connection->deadline > uv_now(set->uv)) {
+            sweep_by(set, connection->deadline);
             remind_daemon(connection);
         } else if (connection->deadline) {
             sb_connection_drop(connection);
@@ -85,23 +86,23 @@ static void sweep(uv_timer_t *timer) {
 }
 
 void sb_connection_allow(sb_connection *connection, uint64_t milliseconds) {
-    connection->deadline = uv_now(&connection->loop->uv) + milliseconds;
-    sweep_by(connection->loop, connection->deadline);
+    connection->deadline = uv_now(connection->set->uv) + milliseconds;
+    sweep_by(connection->set, connection->deadline);
     remind_daemon(connection);
 }
 
 void sb_connection_allow_at_most(sb_connection *connection, uint64_t milliseconds) {
     if (!connection->deadline ||
-        uv_now(&connection->loop->uv) + milliseconds < connection->deadline) {
+        uv_now(connection->set->uv) + milliseconds < connection->deadline) {
         sb_connection_allow(connection, milliseconds);
     }
 }
 
 /* How long a connection with no request under way may stay, given that `usual` is wanted. */
 static void allow_idle(sb_connection *connection, uint64_t usual) {
-    uint64_t most = connection->loop->draining ? DRAINING_WAIT_MS
-                    : connection->slot.amount  ? usual
-                                               : SURPLUS_WAIT_MS;
+    uint64_t most = connection->set->draining ? DRAINING_WAIT_MS
+                    : connection->slot.amount ? usual
+                                              : SURPLUS_WAIT_MS;
     sb_connection_allow(connection, SB_MIN(usual, most));
 }
 
@@ -109,18 +110,19 @@ void sb_connection_await_request(sb_connection *connection) {
     allow_idle(connection, sb_timeouts.stall);
 }
 
-void sb_connections_drain(sb_loop *loop) {
+void sb_connections_drain(sb_connections *set) {
+    set->draining = true;
     sb_connection *connection;
-    LIST_FOREACH(connection, &loop->connections.all, link) {
-        if (!connection->exchange) {
+    LIST_FOREACH(connection, &set->all, link) {
+        if (!connection->request) {
             sb_connection_allow_at_most(connection, DRAINING_WAIT_MS);
         }
     }
 }
 
-void sb_connections_drop(sb_loop *loop) {
+void sb_connections_drop(sb_connections *set) {
     sb_connection *connection;
-    LIST_FOREACH(connection, &loop->connections.all, link) {
+    LIST_FOREACH(connection, &set->all, link) {
         sb_connection_drop(connection);
     }
 }
@@ -158,9 +160,9 @@ static void discard_input(sb_connection *connection) {
 
 static void on_watched(uv_poll_t *poll, int status, int events) {
     (void)status, (void)events;
-    sb_loop *loop = poll->loop->data;
+    sb_connections *set = poll->data;
     struct epoll_event ready[64];
-    int count = epoll_wait(loop->connections.watched, ready, SB_COUNT_OF(ready), 0);
+    int count = epoll_wait(set->watched, ready, SB_COUNT_OF(ready), 0);
     for (int i = 0; i < count; i++) {
         sb_connection *connection = ready[i].data.ptr;
         if (!connection->mhd) {
@@ -175,29 +177,30 @@ static void on_watched(uv_poll_t *poll, int status, int events) {
     }
 }
 
-void sb_connections_init(sb_loop *loop) {
-    sb_connection_set *set = &loop->connections;
-    uv_timer_init(&loop->uv, &set->sweep_timer);
+void sb_connections_init(sb_connections *set, uv_loop_t *uv) {
+    set->uv = uv;
+    set->sweep_timer.data = set->watched_poll.data = set;
+    uv_timer_init(set->uv, &set->sweep_timer);
     set->watched = epoll_create1(EPOLL_CLOEXEC);
     sb_require(set->watched < 0 ? uv_translate_sys_error(errno)
-                                : uv_poll_init(&loop->uv, &set->watched_poll, set->watched),
+                                : uv_poll_init(set->uv, &set->watched_poll, set->watched),
                "watch sockets");
     uv_poll_start(&set->watched_poll, UV_READABLE, on_watched);
 }
 
 bool sb_connection_admit(sb_connection *connection) {
-    return sb_claim_raise(&connection->slot, &sb_budgets.connections, 1);
+    return sb_claim_set(&connection->slot, &sb_budgets.connections, 1);
 }
 
-static sb_connection *track(sb_loop *loop, struct MHD_Connection *mhd) {
+sb_connection *sb_connection_open(sb_connections *set, struct MHD_Connection *mhd) {
     int fd = MHD_get_connection_info(mhd, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
     sb_connection *connection = malloc(sizeof *connection);
     if (!connection) {
         shutdown(fd, SHUT_RDWR);
         return NULL;
     }
-    *connection = (sb_connection){.loop = loop, .mhd = mhd, .fd = fd};
-    LIST_INSERT_HEAD(&loop->connections.all, connection, link);
+    *connection = (sb_connection){.set = set, .mhd = mhd, .fd = fd};
+    LIST_INSERT_HEAD(&set->all, connection, link);
     open_count++;
     sb_connection_admit(connection);
     allow_idle(connection, sb_timeouts.headers);
@@ -208,26 +211,12 @@ static sb_connection *track(sb_loop *loop, struct MHD_Connection *mhd) {
     return connection;
 }
 
-void sb_connection_on_change(void *loop, struct MHD_Connection *mhd, void **context,
-                             enum MHD_ConnectionNotificationCode change) {
-    sb_connection *connection = *context;
-    if (change == MHD_CONNECTION_NOTIFY_STARTED) {
-        *context = track(loop, mhd);
-    } else if (connection) {
-        /* The daemon does not complete a request when epoll fails it. */
-        if (connection->exchange) {
-            sb_exchange_finish(connection->exchange, false);
-        }
-        connection->mhd = NULL;
-        watch(connection, EPOLL_CTL_DEL, 0);
-        if (!linger(connection)) {
-            forget(connection);
-        }
+void sb_connection_close(sb_connection *connection) {
+    connection->mhd = NULL;
+    watch(connection, EPOLL_CTL_DEL, 0);
+    if (!linger(connection)) {
+        forget(connection);
     }
-}
-
-sb_connection *sb_connection_of(struct MHD_Connection *mhd) {
-    return MHD_get_connection_info(mhd, MHD_CONNECTION_INFO_SOCKET_CONTEXT)->socket_context;
 }
 
 void sb_connection_suspend(sb_connection *connection) {
@@ -240,6 +229,6 @@ void sb_connection_resume(sb_connection *connection) {
     if (connection->suspended) {
         connection->suspended = false;
         MHD_resume_connection(connection->mhd);
-        connection->loop->daemon_due = true;
+        connection->set->daemon_due = true;
     }
 }

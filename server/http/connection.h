@@ -4,39 +4,58 @@
 #define SB_CONNECTION_H
 
 #include "server/config/budget.h"
-#include "server/http/loop.h"
+
+#include <microhttpd.h>
+#include <sys/queue.h>
+#include <uv.h>
+
+/* Milliseconds. */
+extern struct sb_timeouts { uint64_t headers, stall, grace; } sb_timeouts;
 
 /* Connections beyond the limit that are taken in to be told so, or to ask for /healthz. */
 #define SB_SURPLUS_CONNECTIONS 64
 
+/* The connections of one event loop. */
+typedef struct {
+    uv_loop_t *uv;
+    LIST_HEAD(, sb_connection) all;
+    uv_timer_t sweep_timer;
+    uint64_t next_sweep; /* 0 if none is due */
+    int watched;         /* an epoll set: for the end of input, and for input while lingering */
+    uv_poll_t watched_poll;
+    bool daemon_due; /* the daemon has something to do for one of them */
+    bool draining;
+} sb_connections;
+
 typedef struct sb_connection {
     LIST_ENTRY(sb_connection) link;
-    sb_loop *loop;
+    sb_connections *set;
     struct MHD_Connection *mhd; /* NULL while it lingers */
     int fd;
-    sb_claim slot;     /* empty beyond the limit */
-    uint64_t deadline; /* on the loop's clock; 0 for none */
-    struct sb_exchange *exchange;
+    sb_claim slot;          /* empty beyond the limit */
+    uint64_t deadline;      /* on the loop's clock; 0 for none */
+    void *request;          /* the one under way, or NULL */
+    atomic_bool *abandoned; /* the request's flag, which is set when the connection fails */
     bool suspended;
     bool still_sending; /* the client was answered before it had finished */
     bool has_left;      /* or has only closed its sending side, which looks the same */
     bool dropped;
 } sb_connection;
 
-void sb_connections_init(sb_loop *loop);
+void sb_connections_init(sb_connections *set, uv_loop_t *uv);
 
 /* In the whole process, surplus and lingering ones included. */
 uint64_t sb_connections_open(void);
 
 /* Hurries those without a request to their end; cuts them all. */
-void sb_connections_drain(sb_loop *loop);
-void sb_connections_drop(sb_loop *loop);
+void sb_connections_drain(sb_connections *set);
+void sb_connections_drop(sb_connections *set);
 
-void sb_connection_on_change(void *loop, struct MHD_Connection *mhd, void **context,
-                             enum MHD_ConnectionNotificationCode change);
+/* For a socket that the daemon has taken on. Returns NULL if memory runs out. */
+sb_connection *sb_connection_open(sb_connections *set, struct MHD_Connection *mhd);
 
-/* NULL if memory ran out when it was accepted. */
-sb_connection *sb_connection_of(struct MHD_Connection *mhd);
+/* For a socket that the daemon is about to close. */
+void sb_connection_close(sb_connection *connection);
 
 /* Whether it is within the limit, or can now be brought within it. */
 bool sb_connection_admit(sb_connection *connection);

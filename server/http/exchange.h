@@ -1,13 +1,12 @@
-/* One request and its answer. exchange.c holds its life from the daemon's callbacks; request.c
- * reads and screens it, answer.c computes the reply, response.c and ring.c send it. */
+/* One request and its answer: the record that the other files work on, and ways to refuse it. */
 #ifndef SB_EXCHANGE_H
 #define SB_EXCHANGE_H
 
 #include "api/api.h"
 #include "server/http/connection.h"
-#include "server/work/pool.h"
+#include "server/work/producer.h"
 
-/* A body or query up to this size is parsed on the loop, and draws on no budget. */
+/* A body or query up to this size is parsed on the loop, and counts against no budget. */
 #define SB_SMALL_REQUEST_BYTES 4096
 
 #define SB_HEALTH_PATH "/healthz"
@@ -22,9 +21,9 @@ typedef enum {
 
 typedef struct sb_exchange {
     sb_job job; /* first, so that a job leads back to its exchange */
-    sb_loop *loop;
+    sb_jobs *jobs;
     sb_connection *connection; /* NULL once the daemon is done with it */
-    unsigned references;       /* one for the daemon, one for each job */
+    bool job_under_way;
     sb_phase phase;
     atomic_bool abandoned; /* the client left, or the server is stopping */
     uint64_t started_ns;
@@ -40,29 +39,25 @@ typedef struct sb_exchange {
 
     bool has_reply;
     unsigned steps;
-    sb_claim stream_claim, memory_claim;
-    char *text; /* a body that the server holds whole */
+    sb_claim long_claim, memory_claim;
+    char *text; /* a body that the server holds all of */
     size_t text_size;
-    struct sb_ring *ring;
-    uint64_t bytes_streamed;
+    sb_producer *producer;
+    uint64_t bytes_produced;
     bool sends_text;
     sb_reply reply;
 
     char target[]; /* the path, and after it the query */
 } sb_exchange;
 
-/* The daemon's callbacks. */
-void *sb_exchange_on_target(void *context, const char *target, struct MHD_Connection *mhd);
-enum MHD_Result sb_exchange_on_request(void *context, struct MHD_Connection *mhd, const char *path,
-                                       const char *method, const char *version, const char *piece,
-                                       size_t *piece_size, void **state);
-void sb_exchange_on_completed(void *context, struct MHD_Connection *mhd, void **state,
-                              enum MHD_RequestTerminationCode outcome);
+/* Makes it the connection's request. Returns NULL if memory runs out. */
+sb_exchange *sb_exchange_open(sb_connection *connection, sb_jobs *jobs, const char *target);
 
-/* Counts and logs it, and gives up the daemon's reference. */
-void sb_exchange_finish(sb_exchange *exchange, bool whole);
-
+/* Frees it, unless the daemon or a job still needs it. Each of them calls this when it is done. */
 void sb_exchange_release(sb_exchange *exchange);
+
+/* False for HEAD and 304, which only describe one. */
+bool sb_exchange_sends_body(const sb_exchange *exchange);
 
 /* Frees the body and its claim. */
 void sb_exchange_drop_body(sb_exchange *exchange);

@@ -1,6 +1,6 @@
 #include "server/http/listener.h"
 
-#include "server/http/connection.h"
+#include "server/config/require.h"
 
 #include <errno.h>
 #include <netinet/tcp.h>

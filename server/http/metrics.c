@@ -53,7 +53,7 @@ void sb_metrics_count(const char *path, const sb_outcome *outcome) {
     route->by_status[outcome->status % STATUS_COUNT]++;
     route->by_duration[bucket]++;
     route->microseconds += (outcome->nanoseconds + 500) / 1000;
-    if (!outcome->whole) {
+    if (!outcome->complete) {
         unfinished++;
     }
 }

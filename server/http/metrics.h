@@ -1,4 +1,4 @@
-/* Counters for the whole process, and their text for Prometheus. */
+/* Counters for the complete process, and their text for Prometheus. */
 #ifndef SB_METRICS_H
 #define SB_METRICS_H
 
@@ -6,7 +6,7 @@
 
 typedef struct {
     unsigned status;
-    bool whole; /* all of the response was handed to the kernel */
+    bool complete; /* all of the response was handed to the kernel */
     uint64_t bytes, nanoseconds;
 } sb_outcome;
 
@@ -14,7 +14,7 @@ void sb_metrics_init(size_t loop_count);
 
 void sb_metrics_count(const char *path, const sb_outcome *outcome);
 
-/* Bodies' bytes count as they pass, since one stream may last for hours. */
+/* Bodies' bytes count as they pass, since one download may last for hours. */
 void sb_metrics_count_sent(uint64_t bytes);
 void sb_metrics_count_received(uint64_t bytes);
 

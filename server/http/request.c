@@ -108,7 +108,7 @@ static void reply_with_text(sb_exchange *exchange, const char *type, const char 
 }
 
 static void answer_health(sb_exchange *exchange) {
-    if (exchange->loop->draining) {
+    if (exchange->connection->set->draining) {
         sb_reply_problem(sb_exchange_refusal(exchange), MHD_HTTP_SERVICE_UNAVAILABLE, NULL,
                          "the server is stopping");
     } else if (!refuse_unless_reading(exchange)) {
@@ -162,7 +162,7 @@ static bool reserve(sb_exchange *exchange, uint64_t size) {
         return false;
     }
     size_t capacity = SB_MIN(SB_MAX(size, 2 * exchange->body_capacity), limit);
-    if (size > SB_SMALL_REQUEST_BYTES && !sb_claim_raise(&exchange->body_claim, budget, capacity)) {
+    if (size > SB_SMALL_REQUEST_BYTES && !sb_claim_set(&exchange->body_claim, budget, capacity)) {
         sb_exchange_refuse_busy(exchange, budget);
         return false;
     }

@@ -1,8 +1,35 @@
 #include "server/http/response.h"
 
 #include "server/config/cors.h"
-#include "server/http/answer.h"
-#include "server/work/producer.h"
+#include "server/http/metrics.h"
+
+#include <string.h>
+
+/* What a download sends per turn of the loop. More is cheaper, but delays everyone else. */
+#define BLOCK_BYTES (256 << 10)
+
+static ssize_t read_produced(void *context, uint64_t position, char *out, size_t size) {
+    (void)position;
+    sb_exchange *exchange = context;
+    const char *bytes;
+    size_t ready = sb_producer_peek(exchange->producer, &bytes);
+    if (exchange->abandoned || (!ready && !sb_producer_is_working(exchange->producer))) {
+        /* After an error from a resumed reader, version 0.9.75 holds on to the socket until its
+         * timeout. A write that fails, as this byte's must, frees it at once. */
+        sb_connection_drop(exchange->connection);
+        return 1;
+    }
+    if (!ready) {
+        sb_connection_suspend(exchange->connection);
+        return 0;
+    }
+    size = SB_MIN(size, ready);
+    memcpy(out, bytes, size);
+    sb_producer_consume(exchange->producer, size);
+    exchange->bytes_produced += size;
+    sb_metrics_count_sent(size);
+    return (ssize_t)size;
+}
 
 static ssize_t never_read(void *context, uint64_t position, char *out, size_t size) {
     (void)context, (void)position, (void)out, (void)size;
@@ -27,15 +54,15 @@ static struct MHD_Response *describe_body(uint64_t size) {
 /* The exchange outlives the daemon's use of the body, so nothing is copied or handed over. */
 static struct MHD_Response *create(sb_exchange *exchange) {
     const sb_reply *reply = &exchange->reply;
-    if (!sb_answer_has_body(exchange)) {
+    if (!sb_exchange_sends_body(exchange)) {
         return describe_body(reply->size);
     }
-    if (exchange->ring) {
-        return MHD_create_response_from_callback(reply->size, SB_MIN(reply->size, SB_BLOCK_BYTES),
-                                                 sb_ring_read, exchange->ring, NULL);
+    if (exchange->producer) {
+        return MHD_create_response_from_callback(reply->size, SB_MIN(reply->size, BLOCK_BYTES),
+                                                 read_produced, exchange, NULL);
     }
     exchange->sends_text = true;
-    const char *text = reply->stream ? exchange->text : reply->text;
+    const char *text = reply->body ? exchange->text : reply->text;
     return MHD_create_response_from_buffer(reply->size, (void *)text, MHD_RESPMEM_PERSISTENT);
 }
 
@@ -46,7 +73,7 @@ static bool add_headers(struct MHD_Response *response, const sb_exchange *exchan
             return false;
         }
     }
-    bool is_last = exchange->loop->draining || !exchange->connection->slot.amount;
+    bool is_last = exchange->connection->set->draining || !exchange->connection->slot.amount;
     return sb_cors_add_headers(response, exchange->origin, reply) &&
            (!is_last || MHD_add_response_header(response, MHD_HTTP_HEADER_CONNECTION, "close"));
 }

@@ -4,9 +4,18 @@
 #ifndef SB_POOL_H
 #define SB_POOL_H
 
-#include "server/http/loop.h"
-
 #include <stdatomic.h>
+#include <stdbool.h>
+#include <sys/queue.h>
+#include <uv.h>
+
+typedef enum {
+    SB_JOB_SMALL,
+    SB_JOB_BULK,
+    /* It cannot be cut into steps and may take 100 MiB, so at most half the workers run one. */
+    SB_JOB_LARGE_PARSE,
+    SB_JOB_KINDS,
+} sb_job_kind;
 
 typedef struct sb_job {
     uv_work_t work;
@@ -17,20 +26,32 @@ typedef struct sb_job {
     sb_job_kind kind;
 } sb_job;
 
+typedef struct {
+    STAILQ_HEAD(, sb_job) waiting;
+    size_t in_pool;
+} sb_job_line;
+
+/* The jobs of one event loop. */
+typedef struct {
+    uv_loop_t *uv;
+    sb_job_line lines[SB_JOB_KINDS];
+    uv_timer_t parse_timer;
+} sb_jobs;
+
 extern struct sb_pool {
     int workers;
     int team; /* OpenMP threads that each worker fills with */
     _Atomic uint64_t waiting;
 } sb_pool;
 
-/* Divides the threads into workers and teams. It may restart the program with `argv`. */
-void sb_pool_configure(int threads, char **argv);
+/* Call it once, before sb_jobs_init. */
+void sb_pool_configure(int workers, int team);
 
-/* Opens the loop's lines, and starts the workers so that no request has to. */
-void sb_pool_join(sb_loop *loop);
+/* The first call also starts the workers, so that no request has to. */
+void sb_jobs_init(sb_jobs *jobs, uv_loop_t *uv);
 
-bool sb_pool_has_jobs_of(const sb_loop *loop);
+void sb_jobs_submit(sb_jobs *jobs, sb_job *job);
 
-void sb_pool_submit(sb_loop *loop, sb_job *job);
+bool sb_jobs_are_done(const sb_jobs *jobs);
 
 #endif

@@ -1,22 +1,38 @@
-/* A bulk body on its way: workers fill a few chunks ahead, the loop sends them in order, and a new
- * chunk starts only when an old one has gone. So a client's pace is the pace of the work. */
-#ifndef SB_RING_H
-#define SB_RING_H
+/* Makes a large body ahead of whoever takes it. Workers fill a few chunks, the taker gets them in
+ * order, and a new chunk starts only when an old one has gone. So the taker's pace is the pace of
+ * the work. Every function runs on the event loop that owns the jobs. */
+#ifndef SB_PRODUCER_H
+#define SB_PRODUCER_H
 
-#include "server/http/exchange.h"
+#include "api/api.h"
+#include "server/config/budget.h"
+#include "server/work/pool.h"
 
-/* What a stream sends per turn of the loop. More is cheaper, but delays everyone else. */
-#define SB_BLOCK_BYTES (256 << 10)
+typedef struct sb_producer sb_producer;
 
-typedef struct sb_ring sb_ring;
+typedef struct {
+    const sb_reply *reply;
+    sb_jobs *jobs;
+    size_t depth;                /* chunks held at once, if the body can be read in parallel */
+    sb_budget *budget;           /* of the chunks' bytes, which all producers divide evenly */
+    const atomic_bool *unwanted; /* once it is set, no more is made */
+    /* Called after each job. A job that was spent on a replay has made no bytes. */
+    void (*after_job)(void *context, bool made_bytes);
+    void *context;
+} sb_producer_order;
 
-/* Sets `exchange->ring`. Returns false, with no job started, if memory runs out. */
-bool sb_ring_start(sb_exchange *exchange);
+/* Returns NULL, with no job started, if memory runs out. */
+sb_producer *sb_producer_start(const sb_producer_order *order);
 
-/* The daemon's content reader. */
-ssize_t sb_ring_read(void *context, uint64_t position, char *out, size_t size);
+/* Points at the next bytes and returns their number, which is 0 if none are ready. If no job is
+ * under way either, none will come: the body has ended or is unwanted, or memory ran out. */
+size_t sb_producer_peek(const sb_producer *producer, const char **bytes);
 
-/* Only once its jobs are done. Takes NULL. */
-void sb_ring_free(sb_ring *ring);
+/* Moves past `size` of the bytes that sb_producer_peek gave. */
+void sb_producer_consume(sb_producer *producer, size_t size);
+
+/* Whether a job is under way. These two take NULL, and freeing must wait for the last job. */
+bool sb_producer_is_working(const sb_producer *producer);
+void sb_producer_free(sb_producer *producer);
 
 #endif

@@ -1,6 +1,8 @@
 """The Compose file and the Kubernetes manifest: valid for their tools, and fit for the server."""
 
+import os
 import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -60,3 +62,14 @@ def test_kubernetes_manifest_fits_the_server(server, grace_seconds, budget_bytes
     assert container["image"].split(":") == output_of(BINARY, "--version").split()
     for probe in "readinessProbe", "livenessProbe":
         assert server.get(container[probe]["httpGet"]["path"]).status == 200
+
+
+def test_the_dockerfile_copies_what_make_needs_to_install_packages(tmp_path):
+    layers = (ROOT / "docker/Dockerfile").read_text().split("COPY . .")[0]
+    for source, folder in re.findall(r"^COPY (\S+) (\S+)$", layers, re.MULTILINE):
+        (tmp_path / folder).mkdir(parents=True, exist_ok=True)
+        shutil.copy(ROOT / source, tmp_path / folder)
+    command = re.findall(r"^RUN (.*)$", layers, re.MULTILINE)[-1]
+    assert "make build-packages" in command
+    environment = {"PATH": os.environ["PATH"], "SEEDBED_NO_INSTALL": "1"}
+    subprocess.run(command, shell=True, cwd=tmp_path, env=environment, check=True)

@@ -143,6 +143,25 @@ def test_working_memory():
         wait_until_all_is_released(server)
 
 
+@pytest.mark.parametrize(
+    ("flag", "query"),
+    [
+        ("--max-working-bytes", "engine=numpy&op=permutation&shape=1e6"),
+        ("--max-working-bytes", "op=normal&shape=1e5&format=json"),
+        ("--max-response-bytes", "op=normal&shape=1e5"),
+        ("--max-json-elements", "op=normal&shape=2e5&format=json"),
+        ("--max-replay-draws", "engine=numpy&op=normal&shape=1e6&slice=-1:"),
+        ("--max-permutation-elements", "engine=numpy&op=permutation&shape=1e6"),
+    ],
+)
+def test_infer_head_and_get_agree_on_a_limit(flag, query):
+    with Server(flag, "100000") as server:
+        refusal = server.get(f"/v1/tensor?{query}")
+        assert_refused(refusal, 422, flag, 100000)
+        assert server.get(f"/v1/infer?{query}").body == refusal.body
+        assert server.request("HEAD", f"/v1/tensor?{query}").status == 422
+
+
 def test_connections_at_once():
     with Server("--max-connections", "4", "--event-loops", "2") as server:
         with contextlib.ExitStack() as stack:

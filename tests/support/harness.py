@@ -1,9 +1,9 @@
 """Starting the real binary and talking to it."""
 
+import functools
 import http.client
 import json
 import os
-import platform
 import subprocess
 import tempfile
 from collections.abc import Mapping
@@ -19,10 +19,14 @@ ROOT = Path(__file__).resolve().parents[2]
 BINARY = Path(os.environ.get("SEEDBED_BINARY", ROOT / "build" / "seedbed"))
 
 
+@functools.cache
 def host_isas() -> list[str]:
-    if platform.machine() == "aarch64":
-        return ["portable", "neon"]
-    return ["portable", "avx2"] if " avx2" in Path("/proc/cpuinfo").read_text() else ["portable"]
+    """The instruction sets that the binary runs on this CPU, slowest first."""
+    command = [str(BINARY), "get", "--isa", "unknown", "op=bits&shape=0"]
+    refusal = subprocess.run(command, capture_output=True, text=True).stderr
+    _, found, names = refusal.strip().partition("Allowed: auto, ")
+    assert found, refusal
+    return names.split(", ")[::-1]
 
 
 def numpy_dtype(name: str) -> np.dtype[Any]:
