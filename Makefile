@@ -54,14 +54,6 @@ $(BUILD)/seedbed: $(SERVER_OBJECTS) $(API_OBJECTS) $(CORE_OBJECTS)
 	@echo "link $@"
 	@$(LINK) $^ -o $@ $(SERVER_LIBS) $(API_LIBS) -lm
 
-$(BUILD)/libseedbed.a: $(CORE_OBJECTS)
-	@rm -f $@
-	@$(AR) rcs $@ $^
-
-$(BUILD)/libseedbed.so: $(CORE_OBJECTS)
-	@echo "link $@"
-	@$(LINK) -shared -Wl,-soname,libseedbed.so.1 $^ -o $@ -lm
-
 $(BUILD)/%.o: %.c Makefile | build-packages
 	@mkdir -p $(@D)
 	@echo "cc $<"

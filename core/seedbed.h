@@ -1,5 +1,8 @@
-/* libseedbed: reproducible random tensors. Describe a tensor in an sb_request, turn that into an
- * sb_plan, then fill any part of it. Names and rules are those of the HTTP interface. */
+/* libseedbed: reproducible random tensors. Names and rules are those of the HTTP interface.
+ *
+ * There are two ways in. An sb_result is made from a request as text, and takes every field, format
+ * and bundle. An sb_plan is made from an sb_request, a struct that is frozen and gains no fields.
+ * Neither depends on the caller's locale or floating-point mode, and both work after fork. */
 #ifndef SEEDBED_H
 #define SEEDBED_H
 
@@ -33,6 +36,64 @@ typedef struct {
     int64_t dims[SB_MAX_RANK];
 } sb_shape;
 
+/* Requests as text. */
+
+/* Settings, named as the flags of `seedbed get` without the dashes in front: "threads" (0, the
+ * default, leaves the number to OpenMP) and the limits, such as "max-replay-draws". */
+typedef struct sb_options sb_options;
+
+/* Returns NULL if memory runs out. */
+SB_PUBLIC sb_options *sb_options_create(void);
+SB_PUBLIC sb_status sb_options_set(sb_options *options, const char *name, uint64_t value,
+                                   sb_error *error);
+SB_PUBLIC void sb_options_free(sb_options *options);
+
+/* The bytes that a server would answer, which are made when they are read. One thread at a time may
+ * use a result; any number of threads may each use their own. */
+typedef struct sb_result sb_result;
+
+/* `request` is a tensor or a bundle in JSON, a query string or a URL. Returns NULL, and says why in
+ * `error`, if it is refused. `options` and `error` may be NULL. No argument need outlive the call.
+ */
+SB_PUBLIC sb_result *sb_result_open(const char *request, const sb_options *options,
+                                    sb_error *error);
+
+/* The answer to POST `target`, such as "/v1/summary", or "/v1/tensor?op=bernoulli" with a .npy file
+ * as the body. A refusal is a result too: its status is 400 or more and its bytes are the problem
+ * in JSON. Returns NULL only if memory runs out. */
+SB_PUBLIC sb_result *sb_result_post(const char *target, const void *body, size_t body_size,
+                                    const sb_options *options);
+
+SB_PUBLIC void sb_result_close(sb_result *result);
+
+/* A summary, or a tensor as JSON, is computed whole before its size is known. This does some
+ * milliseconds of that work and returns whether any is left. Only a caller that wants to be able to
+ * stop needs it, since each function below first finishes the work. */
+SB_PUBLIC bool sb_result_step(sb_result *result);
+
+SB_PUBLIC unsigned sb_result_status(sb_result *result); /* as in HTTP */
+SB_PUBLIC uint64_t sb_result_size(sb_result *result);   /* in bytes */
+
+/* Returns false if the result is not a single tensor. */
+SB_PUBLIC bool sb_result_shape(sb_result *result, sb_shape *shape);
+
+/* A header of the answer, such as "ETag" or "Seedbed-Dtype", and its warnings, counted from 0. Each
+ * is NULL if there is none, and otherwise lives as long as the result. */
+SB_PUBLIC const char *sb_result_header(sb_result *result, const char *name);
+SB_PUBLIC const char *sb_result_warning(sb_result *result, size_t index);
+
+/* Writes `size` bytes from `offset`. Returns SB_INVALID if they are not all inside the result, and
+ * SB_NO_MEMORY if a bundle ran out of it. Going backwards makes a sequential engine start again
+ * from the seed. */
+SB_PUBLIC sb_status sb_result_fill(sb_result *result, uint64_t offset, size_t size, void *out);
+
+/* The same, but a sequential engine stops after some milliseconds, perhaps with nothing `written`:
+ * call again for the rest. */
+SB_PUBLIC sb_status sb_result_read(sb_result *result, uint64_t offset, size_t size, void *out,
+                                   size_t *written);
+
+/* Requests as structs. */
+
 /* The attribute is `value + offset`, exactly. `offset` is for integers that no double holds. */
 typedef struct {
     const char *name;
@@ -53,7 +114,7 @@ typedef struct {
     sb_shape shape;
     const sb_attr *attrs;
     size_t attr_count;
-    uint64_t repeat; /* 0 means once */
+    uint64_t repeat; /* 0 means once, where in a request as text it means never */
 } sb_earlier_draw;
 
 typedef enum { SB_KEY_SPLIT, SB_KEY_FOLD_IN, SB_KEY_INITIALIZER } sb_key_step_kind;

@@ -5,8 +5,10 @@ PREFIX ?= /usr/local
 BINDIR ?= $(PREFIX)/bin
 LIBDIR ?= $(PREFIX)/lib
 INCLUDEDIR ?= $(PREFIX)/include
+MANDIR ?= $(PREFIX)/share/man
 LDCONFIG ?= ldconfig
-DEB_MAINTAINER ?= The seedbed project
+# Debian demands an address. This one is reserved and reaches nobody; a distributor gives their own.
+DEB_MAINTAINER ?= The seedbed project <nobody@seedbed.invalid>
 
 SUMMARY := reproducible random tensors
 SHARED_LIBRARY := libseedbed.so.$(VERSION)
@@ -14,6 +16,14 @@ CHECK_PREFIX = $(if $(filter-out /%,$(firstword $(PREFIX))), \
                  $(error PREFIX must be an absolute path, not "$(PREFIX)"))
 # The loader finds /usr/local/lib only through its cache.
 REFRESH_LOADER = $(if $(DESTDIR),,@[ "$$(id -u)" != 0 ] || PATH="$$PATH:/sbin" $(LDCONFIG))
+
+# $(call install_filled,FILE,FOLDER) installs server/package/FILE.in with its @NAMES@ filled in. The
+# CMake package finds the header from its own place, so that an installation can be moved.
+install_filled = sed -e 's|@VERSION@|$(VERSION)|' -e 's|@SUMMARY@|$(SUMMARY)|' \
+    -e 's|@PREFIX@|$(PREFIX)|' -e 's|@LIBDIR@|$(LIBDIR)|' -e 's|@INCLUDEDIR@|$(INCLUDEDIR)|' \
+    -e 's|dir=$(PREFIX)/|dir=$${prefix}/|' \
+    -e "s|@LIB_TO_INCLUDE@|$$(realpath -ms --relative-to="$(LIBDIR)" "$(INCLUDEDIR)")|" \
+    server/package/$1.in | install -D -m 644 /dev/stdin "$(DESTDIR)$2/$1"
 
 install: all
 	$(CHECK_PREFIX)
@@ -23,18 +33,19 @@ install: all
 	install -m 644 $(BUILD)/libseedbed.so "$(DESTDIR)$(LIBDIR)/$(SHARED_LIBRARY)"
 	ln -sf $(SHARED_LIBRARY) "$(DESTDIR)$(LIBDIR)/libseedbed.so.1"
 	ln -sf libseedbed.so.1 "$(DESTDIR)$(LIBDIR)/libseedbed.so"
-	@printf '%s\n' 'prefix=$(PREFIX)' 'libdir=$(LIBDIR:$(PREFIX)/%=$${prefix}/%)' \
-	    'includedir=$(INCLUDEDIR:$(PREFIX)/%=$${prefix}/%)' '' \
-	    'Name: seedbed' 'Description: $(SUMMARY)' 'Version: $(VERSION)' \
-	    'Cflags: -I"$${includedir}"' 'Libs: -L"$${libdir}" -lseedbed' 'Libs.private: -fopenmp -lm' | \
-	    install -D -m 644 /dev/stdin "$(DESTDIR)$(LIBDIR)/pkgconfig/seedbed.pc"
+	@$(call install_filled,seedbed.pc,$(LIBDIR)/pkgconfig)
+	@$(call install_filled,seedbed-config.cmake,$(LIBDIR)/cmake/seedbed)
+	@$(call install_filled,seedbed-config-version.cmake,$(LIBDIR)/cmake/seedbed)
+	@$(call install_filled,seedbed.1,$(MANDIR)/man1)
 	$(REFRESH_LOADER)
 
 uninstall:
 	$(CHECK_PREFIX)
 	rm -f "$(DESTDIR)$(BINDIR)/seedbed" "$(DESTDIR)$(INCLUDEDIR)/seedbed.h" \
+	    "$(DESTDIR)$(MANDIR)/man1/seedbed.1" \
 	    $(foreach file,libseedbed.a libseedbed.so libseedbed.so.1 $(SHARED_LIBRARY) \
 	        pkgconfig/seedbed.pc,"$(DESTDIR)$(LIBDIR)/$(file)")
+	rm -rf "$(DESTDIR)$(LIBDIR)/cmake/seedbed"
 	$(REFRESH_LOADER)
 
 # dpkg-shlibdeps reads the dependencies off the files themselves, and wants a debian/control nearby.
@@ -44,6 +55,7 @@ deb: all
 	rm -rf $(BUILD)/deb
 	@$(MAKE) -s install DESTDIR=$(DEB_TREE) PREFIX=/usr
 	@install -d $(DEB_TREE)/DEBIAN
+	@gzip -9n $(DEB_TREE)/usr/share/man/man1/seedbed.1
 	@cd $(DEB_TREE) && strip --strip-unneeded usr/bin/seedbed usr/lib/$(SHARED_LIBRARY) && \
 	    strip --strip-debug usr/lib/libseedbed.a && find usr -type f | sort | xargs md5sum >DEBIAN/md5sums
 	@echo 'activate-noawait ldconfig' >$(DEB_TREE)/DEBIAN/triggers

@@ -37,9 +37,9 @@ def publish(folder: Path) -> str:
     return repository.as_uri()
 
 
-def examples(heading: str, language: str) -> list[str]:
-    """The fenced blocks under one heading of docs/clients.md."""
-    manual = (ROOT / "docs/clients.md").read_text()
+def examples(page: str, heading: str, language: str) -> list[str]:
+    """The fenced blocks under one heading of a page of the manual."""
+    manual = (ROOT / "docs" / page).read_text()
     section = re.split(r"^##+ ", manual.split(f"# {heading}\n")[1], flags=re.M)[0]
     blocks = re.findall(rf"^```{language}\n(.*?)^```", section, flags=re.M | re.S)
     assert blocks, f"no {language} under {heading}"

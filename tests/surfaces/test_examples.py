@@ -17,7 +17,7 @@ pytestmark = pytest.mark.plain_build
 @pytest.fixture
 def example(server):
     def aimed_at_the_server(heading, language):
-        (text,) = examples(heading, language)
+        (text,) = examples("clients.md", heading, language)
         return text.replace("http://localhost:8080", server.url)
 
     return aimed_at_the_server

@@ -11,8 +11,9 @@ from outside import examples, publish, shell
 
 pytestmark = pytest.mark.plain_build
 
-FILES = """bin/seedbed include/seedbed.h lib/libseedbed.a lib/libseedbed.so lib/libseedbed.so.1
-lib/libseedbed.so.{version} lib/pkgconfig/seedbed.pc"""
+FILES = """bin/seedbed include/seedbed.h lib/cmake/seedbed/seedbed-config-version.cmake
+lib/cmake/seedbed/seedbed-config.cmake lib/libseedbed.a lib/libseedbed.so lib/libseedbed.so.1
+lib/libseedbed.so.{version} lib/pkgconfig/seedbed.pc share/man/man1/seedbed.1"""
 
 
 @pytest.fixture(scope="module")
@@ -60,7 +61,9 @@ def with_library(script, prefix, folder):
 
 
 def test_files_are_there_for_everyone(prefix, version):
-    assert files_under(prefix) == FILES.format(version=version).split()
+    assert [name.removesuffix(".gz") for name in files_under(prefix)] == FILES.format(
+        version=version
+    ).split()
     assert all(path.stat().st_mode & 0o004 for path in prefix.rglob("*"))
 
 
@@ -76,17 +79,48 @@ def assert_prints_the_manuals_tensor(output, server):
     assert np.array(output.split(), np.float32).tobytes() == expected.tobytes()
 
 
-def test_the_manuals_program(site, server, tmp_path):
-    (tmp_path / "fill.c").write_text(*examples("C library", "c"))
-    output = with_library(*examples("C library", "sh"), site / "package/usr", tmp_path)
+@pytest.fixture
+def sources(tmp_path):
+    (tmp_path / "draw.c").write_text(*examples("c.md", "Requests as text", "c"))
+    (tmp_path / "fill.c").write_text(*examples("c.md", "Requests as structs", "c"))
+    return tmp_path
+
+
+def test_the_manuals_program(site, server, sources):
+    output = with_library(*examples("c.md", "Linking", "sh"), site / "package/usr", sources)
     assert_prints_the_manuals_tensor(output, server)
-    assert "[libseedbed.so.1]" in shell("readelf -d fill", tmp_path)
+    assert "[libseedbed.so.1]" in shell("readelf -d draw", sources)
 
 
-def test_static_linking(prefix, server, tmp_path):
-    (tmp_path / "fill.c").write_text(*examples("C library", "c"))
-    script = 'eval "cc -static fill.c $(pkg-config --static --cflags --libs seedbed)"; ./a.out'
-    assert_prints_the_manuals_tensor(with_library(script, prefix, tmp_path), server)
+def test_static_linking(prefix, server, sources):
+    script = 'eval "cc -static draw.c $(pkg-config --static --cflags --libs seedbed)"; ./a.out'
+    assert_prints_the_manuals_tensor(with_library(script, prefix, sources), server)
+
+
+@pytest.mark.parametrize("libraries", ["-lseedbed", "-static -lseedbed -fopenmp -lm"])
+def test_link_lines_of_the_first_release(site, server, sources, libraries):
+    script = f'eval "cc fill.c $(pkg-config --cflags --libs-only-L seedbed) {libraries}"; ./a.out'
+    assert_prints_the_manuals_tensor(with_library(script, site / "my prefix", sources), server)
+
+
+def test_cmake_builds_the_manuals_program_as_cpp(site, server, sources):
+    (project,) = examples("c.md", "Linking", "cmake")
+    (sources / "draw.c").rename(sources / "draw.cpp")
+    (sources / "CMakeLists.txt").write_text(
+        f"""{project}
+        add_executable(alone draw.cpp)
+        target_link_libraries(alone seedbed::static)
+        find_package(seedbed 2 QUIET)
+        if(seedbed_FOUND)
+          message(FATAL_ERROR "another major version was accepted")
+        endif()"""
+    )
+    script = """cmake -B out -DCMAKE_PREFIX_PATH="$prefix" -DCMAKE_CXX_FLAGS='-Wall -Werror'
+        cmake --build out"""
+    shell(script, sources, prefix=site / "package/usr")
+    for program in ("draw", "alone"):
+        assert_prints_the_manuals_tensor(shell(f"out/{program}", sources), server)
+    assert "libseedbed" not in shell("readelf -d out/alone", sources)
 
 
 @pytest.mark.parametrize("compiler", ["cc -std=c99 -xc", "c++ -std=c++11 -xc++"])
@@ -105,7 +139,7 @@ def test_library_exports_the_header_and_needs_little(prefix):
     archived = shell("nm -gj --defined-only lib/libseedbed.a", prefix).split()
     assert [name for name in archived if not name.startswith("sb_")] == []
     needed = re.findall(r"NEEDED.*\[lib(\w+)", shell("readelf -d lib/libseedbed.so", prefix))
-    assert set(needed) <= {"c", "m", "gomp", "omp"}
+    assert set(needed) <= {"c", "m", "gomp", "omp", "nettle"}
 
 
 def test_callers_floating_point_mode(site, tmp_path):

@@ -295,7 +295,7 @@ def test_processes_share_a_cache(server, tmp_path):
 
 @pytest.mark.plain_build
 def test_pip_installs_it_with_its_fixtures(server, relay, tmp_path):
-    (tmp_path / "test_mine.py").write_text(*examples("pytest", "python"))
+    (tmp_path / "test_mine.py").write_text(*examples("clients.md", "pytest", "python"))
     variables = {"python": sys.executable, "PYTHONPATH": tmp_path / "site"}
     shell(
         """$python -m pip install -q --no-index --no-deps --no-build-isolation --target site \

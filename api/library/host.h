@@ -1,0 +1,24 @@
+/* The rest of api/ parses and prints as if it owned the process. Inside another program, each call
+ * therefore leaves that program's locale and floating-point mode, on its own thread only. */
+#ifndef SB_LIBRARY_HOST_H
+#define SB_LIBRARY_HOST_H
+
+#include "core/math/fp_mode.h"
+
+#include <locale.h>
+
+typedef struct {
+    locale_t locale;
+    femode_t fp_mode;
+} sb_host_state;
+
+locale_t sb_plain_locale(void);
+
+sb_host_state sb_host_leave(void);
+void sb_host_return(const sb_host_state *host);
+
+/* The library's private jansson uses these in place of libc's; api/library.mk says why. */
+extern void *sb_jansson_stdin;
+const struct lconv *sb_jansson_localeconv(void);
+
+#endif

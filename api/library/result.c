@@ -1,0 +1,168 @@
+/* The sb_result of seedbed.h: a reply of api.h, kept safe inside another program. */
+#include "api/library/host.h"
+#include "api/library/options.h"
+#include "api/limits.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#define BODY_ALIGNMENT _Alignof(max_align_t)
+
+struct sb_result {
+    sb_options options;
+    sb_call call;
+    sb_reply reply;
+    /* The call's target, and then its body, which the reply may borrow. */
+    _Alignas(BODY_ALIGNMENT) char text[];
+};
+
+static sb_result *allocate(const sb_options *options, size_t text_size) {
+    sb_result *result = malloc(sizeof *result + text_size);
+    if (result) {
+        result->options = options ? *options : sb_default_options;
+    }
+    return result;
+}
+
+static bool check_size(const sb_limits *limits, bool upload, size_t size, sb_error *error) {
+    return sb_check_limit(limits, upload ? &limits->npy_body_bytes : &limits->json_body_bytes, size,
+                          NULL, error);
+}
+
+sb_result *sb_result_open(const char *request, const sb_options *options, sb_error *error) {
+    sb_error unused;
+    error = error ? error : &unused;
+    sb_result *result = allocate(options, 0);
+    if (!result) {
+        sb_fail_no_memory(error);
+        return NULL;
+    }
+    const sb_limits *limits = &result->options.limits;
+    size_t size = strlen(request);
+    sb_host_state host = sb_host_leave();
+    bool answered = check_size(limits, false, size, error) &&
+                    sb_api_answer_text(limits, request, size, NULL, &result->reply, error);
+    sb_host_return(&host);
+    if (!answered) {
+        free(result);
+        return NULL;
+    }
+    return result;
+}
+
+sb_result *sb_result_post(const char *target, const void *body, size_t body_size,
+                          const sb_options *options) {
+    /* An upload's elements are read where they lie, so the body is aligned as if from malloc. */
+    size_t target_room = (strlen(target) / BODY_ALIGNMENT + 1) * BODY_ALIGNMENT;
+    sb_result *result = allocate(options, target_room + body_size);
+    if (!result) {
+        return NULL;
+    }
+    memcpy(result->text, target, strlen(target) + 1);
+    char *query = result->text;
+    sb_call *call = &result->call;
+    *call =
+        (sb_call){.method = SB_POST, .body = result->text + target_room, .body_size = body_size};
+    call->path = strsep(&query, "?");
+    call->query = query;
+
+    const sb_limits *limits = &result->options.limits;
+    sb_error error;
+    sb_host_state host = sb_host_leave();
+    if (check_size(limits, sb_call_is_upload(call), body_size, &error)) {
+        memcpy(call->body, body_size ? body : "", body_size);
+        sb_api_answer(limits, call, &result->reply);
+    } else {
+        sb_reply_problem(&result->reply, 413, NULL, "%s", error.detail);
+    }
+    sb_host_return(&host);
+    return result;
+}
+
+void sb_result_close(sb_result *result) {
+    if (result) {
+        sb_reply_free(&result->reply);
+        free(result);
+    }
+}
+
+bool sb_result_step(sb_result *result) {
+    if (result->reply.task) {
+        sb_host_state host = sb_host_leave();
+        sb_reply_step(&result->reply, (int)result->options.threads);
+        sb_host_return(&host);
+    }
+    return result->reply.task != NULL;
+}
+
+static const sb_reply *finished(sb_result *result) {
+    while (sb_result_step(result)) {
+    }
+    return &result->reply;
+}
+
+unsigned sb_result_status(sb_result *result) {
+    return finished(result)->status;
+}
+
+uint64_t sb_result_size(sb_result *result) {
+    return finished(result)->size;
+}
+
+const char *sb_result_header(sb_result *result, const char *name) {
+    const sb_reply *reply = finished(result);
+    for (size_t i = 0; i < reply->header_count; i++) {
+        if (strcasecmp_l(reply->headers[i].name, name, sb_plain_locale()) == 0) {
+            return reply->headers[i].value;
+        }
+    }
+    return NULL;
+}
+
+const char *sb_result_warning(sb_result *result, size_t index) {
+    const sb_warnings *warnings = &finished(result)->warnings;
+    return index < warnings->count ? warnings->text[index] : NULL;
+}
+
+bool sb_result_shape(sb_result *result, sb_shape *shape) {
+    const char *list = sb_result_header(result, "Seedbed-Shape");
+    *shape = (sb_shape){0};
+    for (const char *at = list; at && (at = strpbrk(at, "0123456789"));) {
+        char *end;
+        shape->dims[shape->rank++] = strtoll(at, &end, 10);
+        at = end;
+    }
+    return list != NULL;
+}
+
+sb_status sb_result_read(sb_result *result, uint64_t offset, size_t size, void *out,
+                         size_t *written) {
+    const sb_reply *reply = finished(result);
+    *written = 0;
+    if (offset > reply->size || size > reply->size - offset) {
+        return SB_INVALID;
+    }
+    if (size && reply->text) {
+        memcpy(out, reply->text + offset, size);
+    } else if (size) {
+        sb_host_state host = sb_host_leave();
+        size = sb_reply_read(reply, offset, size, out, (int)result->options.threads);
+        sb_host_return(&host);
+        if (size == SB_READ_FAILED) {
+            return SB_NO_MEMORY;
+        }
+    }
+    *written = size;
+    return SB_OK;
+}
+
+sb_status sb_result_fill(sb_result *result, uint64_t offset, size_t size, void *out) {
+    size_t done = 0, written;
+    sb_status status;
+    do {
+        status = sb_result_read(result, offset + done, size - done, (char *)out + done, &written);
+        done += written;
+    } while (status == SB_OK && done < size);
+    return status;
+}
