@@ -1,3 +1,6 @@
+/* Half a block is not whole vectors of eight words. */
+#define SB_MOST_LANES 8
+
 #include "core/generators/mt19937_64.h"
 #include "core/engine.h"
 #include "core/isa/vector.h"

@@ -8,7 +8,6 @@
 #define CHAINS 4
 #define STRIDE ((size_t)CHAINS * SB_LANES)
 _Static_assert(4 * SB_QUAD_MULTIPLE % STRIDE == 0, "a batch of quads is whole strides");
-_Static_assert(SB_LANES == 4 || SB_LANES == 8, "a vector holds one or two quads");
 
 SB_INLINE void encrypt(uint64_t key, v_pair *words, int chains) {
     static const int turns[2][4] = {{13, 15, 26, 6}, {17, 29, 16, 24}};
@@ -26,54 +25,81 @@ SB_INLINE void encrypt(uint64_t key, v_pair *words, int chains) {
             }
             if (round < ROUNDS) {
                 w->first += w->second;
-                w->second = (w->second << turn | w->second >> (32 - turn)) ^ w->first;
+                w->second = v_rotate_left(w->second, turn) ^ w->first;
             }
         }
     }
 }
 
-SB_INLINE v_pair split(uint64_t counter) {
-    return (v_pair){v_splat_u32((uint32_t)(counter >> 32)), v_splat_u32((uint32_t)counter)};
-}
-
-SB_INLINE void one_stride(uint64_t key, const sb_quads *quads, size_t element, v_pair *words) {
-    vi32 in_early_quad = (vi32)v_lane_numbers() < 4;
-#pragma GCC unroll 4
-    for (size_t chain = 0; chain < CHAINS; chain++, element += SB_LANES) {
-        v_pair early = split(4 * sb_quad_at(quads, element / 4));
-        v_pair late = split(4 * sb_quad_at(quads, (element + SB_LANES - 1) / 4));
-        words[chain].first = v_select_u32(in_early_quad, early.first, late.first);
-        words[chain].second =
-            v_select_u32(in_early_quad, early.second, late.second) | (v_lane_numbers() & 3);
-    }
-    encrypt(key, words, CHAINS);
-}
-
 uint64_t SB_HERE(sb_threefry)(uint64_t key, uint64_t counter) {
-    v_pair words = split(counter);
+    v_pair words = {v_splat_u32((uint32_t)(counter >> 32)), v_splat_u32((uint32_t)counter)};
     encrypt(key, &words, 1);
     return (uint64_t)words.first[0] << 32 | words.second[0];
 }
 
-void SB_HERE(sb_threefry_64)(uint64_t key, const sb_quads *quads, uint64_t *results) {
-    for (size_t i = 0; i < 4 * quads->count; i += STRIDE) {
+#define EACH_CHAIN(chain)                                                                          \
+    _Pragma("GCC unroll 4") for (size_t chain = 0; (chain) < CHAINS; (chain)++)
+
+void SB_HERE(sb_threefry_pairs)(uint64_t key, size_t count, uint32_t *firsts, uint32_t *seconds) {
+    for (size_t i = 0; i < count; i += STRIDE) {
         v_pair words[CHAINS];
-        one_stride(key, quads, i, words);
-        for (size_t j = 0; j < STRIDE; j += SB_LANES_64) {
-            const v_pair *w = &words[j / SB_LANES];
-            size_t byte = j % SB_LANES * sizeof(uint32_t);
-            v_store_u64(results + i + j, v_load_u32_as_u64((const char *)&w->first + byte) << 32 |
-                                             v_load_u32_as_u64((const char *)&w->second + byte));
+        EACH_CHAIN(chain) {
+            size_t at = i + chain * SB_LANES;
+            words[chain] = (v_pair){v_load_u32(firsts + at), v_load_u32(seconds + at)};
+        }
+        encrypt(key, words, CHAINS);
+        EACH_CHAIN(chain) {
+            v_store_u32(firsts + i + chain * SB_LANES, words[chain].first);
+            v_store_u32(seconds + i + chain * SB_LANES, words[chain].second);
         }
     }
 }
 
+typedef uint32_t quad_words __attribute__((vector_size(16)));
+
+static void encrypt_quads(uint64_t key, const sb_quads *quads, uint32_t *firsts,
+                          uint32_t *seconds) {
+    sb_quads own = *quads;
+    for (size_t i = 0; i < own.count; i++) {
+        uint64_t counter = 4 * sb_quad_at(&own, i);
+        quad_words high = (quad_words){0} + (uint32_t)(counter >> 32);
+        quad_words low = (quad_words){0, 1, 2, 3} + (uint32_t)counter;
+        memcpy(firsts + 4 * i, &high, sizeof high);
+        memcpy(seconds + 4 * i, &low, sizeof low);
+    }
+    SB_HERE(sb_threefry_pairs)(key, 4 * own.count, firsts, seconds);
+}
+
+void SB_HERE(sb_threefry_64)(uint64_t key, const sb_quads *quads, uint64_t *results) {
+    SB_ALIGNED uint32_t firsts[SB_TILE], seconds[SB_TILE];
+    size_t count = 4 * quads->count;
+    encrypt_quads(key, quads, firsts, seconds);
+    for (size_t i = 0; i < count; i += SB_LANES_64) {
+        v_store_u64(results + i,
+                    v_load_u32_as_u64(firsts + i) << 32 | v_load_u32_as_u64(seconds + i));
+    }
+}
+
 void SB_HERE(sb_threefry_32)(uint64_t key, const sb_quads *quads, uint32_t *results) {
-    for (size_t i = 0; i < 4 * quads->count; i += STRIDE) {
+    size_t count = 4 * quads->count;
+    uint64_t first = 4 * quads->first;
+    if (quads->list || first >> 32 != (first + count) >> 32) {
+        SB_ALIGNED uint32_t seconds[SB_TILE];
+        encrypt_quads(key, quads, results, seconds);
+        for (size_t i = 0; i < count; i += SB_LANES) {
+            v_store_u32(results + i, v_load_u32(results + i) ^ v_load_u32(seconds + i));
+        }
+        return;
+    }
+    vu32 high = v_splat_u32((uint32_t)(first >> 32)), low = v_lane_numbers() + (uint32_t)first;
+    for (size_t i = 0; i < count; i += STRIDE) {
         v_pair words[CHAINS];
-        one_stride(key, quads, i, words);
-#pragma GCC unroll 4
-        for (size_t chain = 0; chain < CHAINS; chain++) {
+        EACH_CHAIN(chain) {
+            words[chain] = (v_pair){high, low};
+            low += SB_LANES;
+        }
+        encrypt(key, words, CHAINS);
+        EACH_CHAIN(chain) {
             v_store_u32(results + i + chain * SB_LANES, words[chain].first ^ words[chain].second);
         }
     }

@@ -1,5 +1,5 @@
 /* The primitives of vector.h for AVX2, with FMA and F16C. */
-#include <immintrin.h>
+#include "core/isa/x86_intrinsics.h"
 
 SB_INLINE vf32 v_sqrt_f32(vf32 x) {
     return _mm256_sqrt_ps(x);
@@ -25,6 +25,18 @@ SB_INLINE vf64 v_min_f64(vf64 a, vf64 b) {
 SB_INLINE vf64 v_max_f64(vf64 a, vf64 b) {
     return _mm256_max_pd(a, b);
 }
+SB_INLINE vu32 v_min_u32(vu32 a, vu32 b) {
+    return (vu32)_mm256_min_epu32((__m256i)a, (__m256i)b);
+}
+SB_INLINE vu32 v_max_u32(vu32 a, vu32 b) {
+    return (vu32)_mm256_max_epu32((__m256i)a, (__m256i)b);
+}
+SB_INLINE vi32 v_min_i32(vi32 a, vi32 b) {
+    return (vi32)_mm256_min_epi32((__m256i)a, (__m256i)b);
+}
+SB_INLINE vi32 v_max_i32(vi32 a, vi32 b) {
+    return (vi32)_mm256_max_epi32((__m256i)a, (__m256i)b);
+}
 
 SB_INLINE vf32 v_select_negative(vu32 sign, vf32 a, vf32 b) {
     return _mm256_blendv_ps(b, a, (__m256)sign);
@@ -38,8 +50,29 @@ SB_INLINE unsigned v_mask_bits_64(vi64 mask) {
     return (unsigned)_mm256_movemask_pd((__m256d)mask);
 }
 
-SB_INLINE vu32 v_lookup_64(const uint32_t *table, vu32 index) {
+/* Row m lists the set bits of m, a byte each. */
+static const uint32_t set_bits[16] = {0, 0,     1,     0x100,   2,     0x200,   0x201,   0x20100,
+                                      3, 0x300, 0x301, 0x30100, 0x302, 0x30200, 0x30201, 0x3020100};
+
+SB_INLINE size_t v_store_chosen(uint32_t *to, vi32 chosen, vu32 values) {
+    unsigned bits = v_mask_bits(chosen);
+    uint64_t late = set_bits[bits >> 4] + 0x04040404;
+    uint64_t lanes = set_bits[bits & 15] | late << 8 * __builtin_popcount(bits & 15);
+    __m256i order = _mm256_cvtepu8_epi32(_mm_cvtsi64_si128((int64_t)lanes));
+    v_store_u32(to, (vu32)_mm256_permutevar8x32_epi32((__m256i)values, order));
+    return (size_t)__builtin_popcount(bits);
+}
+
+SB_INLINE vu32 v_lookup_u32(const uint32_t *table, vu32 index) {
     return (vu32)_mm256_i32gather_epi32((const int *)table, (__m256i)index, 4);
+}
+
+SB_INLINE vu32 v_lookup_64(const uint32_t *table, vu32 index) {
+    return v_lookup_u32(table, index);
+}
+
+SB_INLINE vf64 v_lookup_16_f64(const double *table, const uint32_t *indices) {
+    return (vf64){table[indices[0]], table[indices[1]], table[indices[2]], table[indices[3]]};
 }
 
 SB_INLINE void v_store_pairs_f64(double *out, vf64 a, vf64 b) {
@@ -61,6 +94,10 @@ SB_INLINE vu32 v_mix(vu32 v) {
     return (vu32)_mm256_shuffle_epi32((__m256i)v, 0xD8);
 }
 
+SB_INLINE vu32 v_deal(vu32 v) {
+    return (vu32)_mm256_permutevar8x32_epi32((__m256i)v, (__m256i)(vu32){0, 2, 4, 6, 1, 3, 5, 7});
+}
+
 SB_INLINE v_product v_multiply_wide(vu32 a, uint32_t b) {
     __m256i factor = _mm256_set1_epi64x(b);
     v_pair halves = v_unzip((vu32)_mm256_mul_epu32((__m256i)a, factor),
@@ -68,18 +105,24 @@ SB_INLINE v_product v_multiply_wide(vu32 a, uint32_t b) {
     return (v_product){.high = halves.second, .low = halves.first};
 }
 
-SB_INLINE void v_store_quads(uint32_t *out, vu32 a, vu32 b, vu32 c, vu32 d) {
-    v_pair ab = v_zip(a, b);
-    v_pair cd = v_zip(c, d);
-    __m128i *quads = (__m128i *)out;
-    _mm256_storeu2_m128i(quads + 4, quads,
-                         _mm256_unpacklo_epi64((__m256i)ab.first, (__m256i)cd.first));
-    _mm256_storeu2_m128i(quads + 5, quads + 1,
-                         _mm256_unpackhi_epi64((__m256i)ab.first, (__m256i)cd.first));
-    _mm256_storeu2_m128i(quads + 6, quads + 2,
-                         _mm256_unpacklo_epi64((__m256i)ab.second, (__m256i)cd.second));
-    _mm256_storeu2_m128i(quads + 7, quads + 3,
-                         _mm256_unpackhi_epi64((__m256i)ab.second, (__m256i)cd.second));
+SB_INLINE vf32 v_load_eights(const float *from) {
+    return v_load_f32(from);
+}
+
+SB_INLINE void v_store_eights(float *to, vf32 value) {
+    v_store_f32(to, value);
+}
+
+SB_INLINE vu32 v_load_u8(const void *from) {
+    return (vu32)_mm256_cvtepu8_epi32(_mm_loadl_epi64(from));
+}
+
+SB_INLINE vu32 v_load_u16(const void *from) {
+    return (vu32)_mm256_cvtepu16_epi32(_mm_loadu_si128(from));
+}
+
+SB_INLINE vf32 v_load_f16(const void *from) {
+    return _mm256_cvtph_ps(_mm_loadu_si128(from));
 }
 
 SB_INLINE vf64 v_load_i32_as_f64(const void *from) {

@@ -13,6 +13,12 @@ static bool cpu_has_avx2(void) {
            __builtin_cpu_supports("bmi2") && __get_cpuid(1, &eax, &ebx, &ecx, &edx) &&
            (ecx & bit_F16C);
 }
+
+static bool cpu_has_avx512(void) {
+    return cpu_has_avx2() && __builtin_cpu_supports("avx512f") &&
+           __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512dq") &&
+           __builtin_cpu_supports("avx512vl");
+}
 #endif
 
 #define NAME_ENTRY(isa, runs, unused) #isa,
@@ -52,14 +58,6 @@ const char *sb_isa_runnable(size_t index) {
         }
     }
     return NULL;
-}
-
-sb_phrase sb_isa_names(void) {
-    sb_phrase list = {0};
-    for (size_t i = 0; sb_isa_runnable(i); i++) {
-        sb_phrase_list(&list, sb_isa_runnable(i));
-    }
-    return list;
 }
 
 __attribute__((constructor)) static void select_best(void) {

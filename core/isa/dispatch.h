@@ -37,7 +37,5 @@ const char *sb_isa_name(void);
 
 /* The names of the sets that this CPU runs, slowest first, and then NULL. */
 const char *sb_isa_runnable(size_t index);
-/* The same, as a list with commas. */
-sb_phrase sb_isa_names(void);
 
 #endif

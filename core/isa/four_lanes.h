@@ -17,6 +17,18 @@ SB_INLINE vf64 v_min_f64(vf64 a, vf64 b) {
 SB_INLINE vf64 v_max_f64(vf64 a, vf64 b) {
     return v_select_f64(a > b, a, b);
 }
+SB_INLINE vu32 v_min_u32(vu32 a, vu32 b) {
+    return v_select_u32(a < b, a, b);
+}
+SB_INLINE vu32 v_max_u32(vu32 a, vu32 b) {
+    return v_select_u32(a > b, a, b);
+}
+SB_INLINE vi32 v_min_i32(vi32 a, vi32 b) {
+    return (vi32)v_select_u32(a < b, (vu32)a, (vu32)b);
+}
+SB_INLINE vi32 v_max_i32(vi32 a, vi32 b) {
+    return (vi32)v_select_u32(a > b, (vu32)a, (vu32)b);
+}
 
 SB_INLINE vf32 v_select_negative(vu32 sign, vf32 a, vf32 b) {
     return v_select_f32((vi32)sign >> 31, a, b);
@@ -32,8 +44,26 @@ SB_INLINE unsigned v_mask_bits_64(vi64 mask) {
     return (unsigned)(bits[0] | bits[1] << 1);
 }
 
-SB_INLINE vu32 v_lookup_64(const uint32_t *table, vu32 index) {
+SB_INLINE size_t v_store_chosen(uint32_t *to, vi32 chosen, vu32 values) {
+    size_t count = 0;
+#pragma GCC unroll 4
+    for (int lane = 0; lane < 4; lane++) {
+        to[count] = values[lane];
+        count += (uint32_t)chosen[lane] >> 31;
+    }
+    return count;
+}
+
+SB_INLINE vu32 v_lookup_u32(const uint32_t *table, vu32 index) {
     return (vu32){table[index[0]], table[index[1]], table[index[2]], table[index[3]]};
+}
+
+SB_INLINE vu32 v_lookup_64(const uint32_t *table, vu32 index) {
+    return v_lookup_u32(table, index);
+}
+
+SB_INLINE vf64 v_lookup_16_f64(const double *table, const uint32_t *indices) {
+    return (vf64){table[indices[0]], table[indices[1]]};
 }
 
 SB_INLINE void v_store_pairs_f64(double *out, vf64 a, vf64 b) {
@@ -53,15 +83,34 @@ SB_INLINE vu32 v_mix(vu32 v) {
     return v;
 }
 
-SB_INLINE void v_store_quads(uint32_t *out, vu32 a, vu32 b, vu32 c, vu32 d) {
-    v_pair ac = v_zip(a, c);
-    v_pair bd = v_zip(b, d);
-    v_pair early = v_zip(ac.first, bd.first);
-    v_pair late = v_zip(ac.second, bd.second);
-    v_store_u32(out, early.first);
-    v_store_u32(out + 4, early.second);
-    v_store_u32(out + 8, late.first);
-    v_store_u32(out + 12, late.second);
+SB_INLINE vu32 v_deal(vu32 v) {
+    return v;
+}
+
+SB_INLINE vf32 v_load_eights(const float *from) {
+    return v_load_f32(from);
+}
+
+SB_INLINE void v_store_eights(float *to, vf32 value) {
+    v_store_f32(to, value);
+}
+
+SB_INLINE vu32 v_load_u8(const void *from) {
+    const uint8_t *bytes = from;
+    return (vu32){bytes[0], bytes[1], bytes[2], bytes[3]};
+}
+
+SB_INLINE vu32 v_load_u16(const void *from) {
+    half_vu16 loaded;
+    memcpy(&loaded, from, sizeof loaded);
+    return __builtin_convertvector(loaded, vu32);
+}
+
+/* Moved into float32's fields, a code is 2^112 too small, whether it is subnormal or not. */
+SB_INLINE vf32 v_load_f16(const void *from) {
+    vu32 code = v_load_u16(from), moved = (code & 0x7FFF) << 13;
+    vu32 finite = (vu32)((vf32)moved * 0x1p112F);
+    return (vf32)(v_select_u32(moved >= 0x0F800000, moved | 0x7F800000, finite) | code >> 15 << 31);
 }
 
 SB_INLINE vf64 v_load_i32_as_f64(const void *from) {

@@ -1,5 +1,6 @@
 # One entry per row of core/isa/isas.def.
 ARCH ?= $(firstword $(subst -, ,$(shell $(CC) -dumpmachine 2>/dev/null || uname -m)))
-ISAS := portable $(if $(filter x86_64,$(ARCH)),avx2) $(if $(filter aarch64,$(ARCH)),neon)
+ISAS := portable $(if $(filter x86_64,$(ARCH)),avx2 avx512) $(if $(filter aarch64,$(ARCH)),neon)
 ISA_FLAGS_avx2 := -mavx2 -mfma -mf16c -mbmi2
+ISA_FLAGS_avx512 := $(ISA_FLAGS_avx2) -mavx512f -mavx512bw -mavx512dq -mavx512vl
 isa_flags = -DSB_ISA=$1 -DSB_ISA_HEADER='"core/isa/$1.h"' $(ISA_FLAGS_$1)

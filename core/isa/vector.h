@@ -1,18 +1,28 @@
 /* Vector types and primitives for the kernels. A kernel's result must not depend on the number of
  * lanes. Comparisons give masks of all ones or zeros, and a cast between vectors keeps the bits.
  *
+ * SB_LANES is 4, 8 or 16. A file that has no use for 16 defines SB_MOST_LANES as 8 before its first
+ * #include.
+ *
  * Each instruction set's header provides:
  *   v_sqrt_f32, v_sqrt_f64, v_fma_f32, v_fma_f64
- *   v_min_f32(a, b) = a < b ? a : b, v_max_f32(a, b) = a > b ? a : b, and the same for f64
+ *   v_min_f32(a, b) = a < b ? a : b, v_max_f32(a, b) = a > b ? a : b; the same for f64, i32, u32
  *   v_select_negative(sign, a, b)    a where the sign bit is set, else b
  *   v_mask_bits(mask)                bit i is the top bit of 32-bit lane i
  *   v_mask_bits_64(mask)             the same for 64-bit lanes
- *   v_lookup_64(table, index)        table[index] for each lane, from a table of 64 words
+ *   v_store_chosen(out, mask, v)     packs the lanes of the mask, and counts them; it may write a
+ *                                    whole vector
+ *   v_lookup_u32(table, index)       table[index] for each lane
+ *   v_lookup_64(table, index)        the same, and faster, from a table of 64 words
+ *   v_lookup_16_f64(table, indices)  the same from 16 doubles, for indices in memory
  *   v_store_pairs_f64(out, a, b)     writes a0 b0 a1 b1 ...
  *   v_multiply_wide(a, b)            64-bit products of 32-bit lanes, in the order of v_mix
  *   v_mix(v)                         a reordering of lanes that undoes itself
- *   v_unzip(a, b)                    even and odd lanes, in an order that only v_zip need know
- *   v_store_quads(out, a, b, c, d)   writes a0 b0 c0 d0 a1 b1 ...
+ *   v_unzip(a, b), v_zip(even, odd)  part and join even and odd lanes, within each group of four
+ *   v_deal(v)                        deals the lanes out to the groups of four, like cards
+ *   v_load_eights, v_store_eights    elements in runs of eight that begin 16 apart
+ *   v_load_u8, v_load_u16, v_load_f16
+ *                                    widen SB_LANES elements; a NaN may become another
  *   v_load_i32_as_f64, v_load_u32_as_u64, v_load_f32_as_f64, v_store_f64_as_f32
  *                                    SB_LANES_64 elements
  *   v_store_low16, v_store_low8      lanes that fit 16 or 8 bits
@@ -26,7 +36,13 @@
 
 #define SB_INLINE static inline __attribute__((always_inline))
 
-#ifdef __AVX2__
+#ifndef SB_MOST_LANES
+#define SB_MOST_LANES 16
+#endif
+
+#if defined(__AVX512F__) && SB_MOST_LANES >= 16
+#define SB_VECTOR_BYTES 64
+#elif defined(__AVX2__)
 #define SB_VECTOR_BYTES 32
 #else
 #define SB_VECTOR_BYTES 16
@@ -88,7 +104,7 @@ SB_INLINE vf32 v_i32_to_f32(vi32 value) {
 }
 
 SB_INLINE vu32 v_lane_numbers(void) {
-    static const uint32_t numbers[] = {0, 1, 2, 3, 4, 5, 6, 7};
+    static const uint32_t numbers[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
     return v_load_u32(numbers);
 }
 
@@ -106,6 +122,14 @@ SB_INLINE vu32 v_small_float_code(vf32 magnitude, int fraction_bits, int exponen
 }
 
 #include SB_ISA_HEADER
+
+SB_INLINE bool v_any(vi32 mask) {
+    return v_mask_bits(mask) != 0;
+}
+
+SB_INLINE vu32 v_rotate_left(vu32 value, int bits) {
+    return value << bits | value >> (32 - bits);
+}
 
 SB_INLINE vf32 v_clamp_f32(vf32 value, vf32 least, vf32 most) {
     return v_min_f32(most, v_max_f32(least, value));

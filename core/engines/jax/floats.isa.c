@@ -129,7 +129,7 @@ void SB_HERE(sb_jax_normal_f32)(const sb_dtype *dtype, sb_clip clip, size_t coun
     vf32 least = v_splat_f32((float)clip.least), most = v_splat_f32((float)clip.most);
     /* float32's erf can pass 1. On x86 the NaN that follows takes the upper clip's sign. */
     vf32 not_a_number = (vf32)((vu32)most | 0x7FFFFFFF);
-    float logs[SB_TILE];
+    SB_ALIGNED float logs[SB_TILE];
     for (size_t i = 0; i < count; i += SB_LANES) {
         vf32 x = v_load_f32(values + i);
         v_store_f32(logs + i, log1p_f32(-(x * x)));
@@ -145,7 +145,7 @@ void SB_HERE(sb_jax_normal_f32)(const sb_dtype *dtype, sb_clip clip, size_t coun
 }
 
 void SB_HERE(sb_jax_normal_f64)(sb_clip clip, size_t count, double *values) {
-    double logs[SB_TILE];
+    SB_ALIGNED double logs[SB_TILE];
     for (size_t i = 0; i < count; i += SB_LANES_64) {
         vf64 x = v_load_f64(values + i);
         v_store_f64(logs + i, log1p_f64(-(x * x)));

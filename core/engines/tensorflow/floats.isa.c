@@ -8,20 +8,26 @@
 #define PAIRS (SB_TILE / 2)
 
 /* For each sixteenth of [0.7, 1.4): the inverse of a point c in it, and log c. */
-static const double log_points[16][2] = {
-    {0x1.661ec79f8f3bep+0, -0x1.57bf7808caadep-2}, {0x1.571ed4aaf883dp+0, -0x1.2bef0a7c06ddbp-2},
-    {0x1.49539f0f010bp+0, -0x1.01eae7f513a67p-2},  {0x1.3c995b0b80385p+0, -0x1.b31d8a68224e9p-3},
-    {0x1.30d190c8864a5p+0, -0x1.6574f0ac07758p-3}, {0x1.25e227b0b8eap+0, -0x1.1aa2bc79c81p-3},
-    {0x1.1bb4a4a1a343fp+0, -0x1.a4e76ce8c0e5ep-4}, {0x1.12358f08ae5bap+0, -0x1.1973c5a611cccp-4},
-    {0x1.0953f419900a7p+0, -0x1.252f438e10c1ep-5}, {1, 0},
-    {0x1.e608cfd9a47acp-1, 0x1.aa5aa5df25984p-5},  {0x1.ca4b31f026aap-1, 0x1.c5e53aa362eb4p-4},
-    {0x1.b2036576afce6p-1, 0x1.526e57720db08p-3},  {0x1.9c2d163a1aa2dp-1, 0x1.bc2860d22477p-3},
-    {0x1.886e6037841edp-1, 0x1.1058bc8a07ee1p-2},  {0x1.767dcf5534862p-1, 0x1.4043057b6ee09p-2},
-};
+static const double point_inverses[16] = {0x1.661ec79f8f3bep+0, 0x1.571ed4aaf883dp+0,
+                                          0x1.49539f0f010bp+0,  0x1.3c995b0b80385p+0,
+                                          0x1.30d190c8864a5p+0, 0x1.25e227b0b8eap+0,
+                                          0x1.1bb4a4a1a343fp+0, 0x1.12358f08ae5bap+0,
+                                          0x1.0953f419900a7p+0, 1,
+                                          0x1.e608cfd9a47acp-1, 0x1.ca4b31f026aap-1,
+                                          0x1.b2036576afce6p-1, 0x1.9c2d163a1aa2dp-1,
+                                          0x1.886e6037841edp-1, 0x1.767dcf5534862p-1};
+static const double point_logs[16] = {-0x1.57bf7808caadep-2, -0x1.2bef0a7c06ddbp-2,
+                                      -0x1.01eae7f513a67p-2, -0x1.b31d8a68224e9p-3,
+                                      -0x1.6574f0ac07758p-3, -0x1.1aa2bc79c81p-3,
+                                      -0x1.a4e76ce8c0e5ep-4, -0x1.1973c5a611cccp-4,
+                                      -0x1.252f438e10c1ep-5, 0,
+                                      0x1.aa5aa5df25984p-5,  0x1.c5e53aa362eb4p-4,
+                                      0x1.526e57720db08p-3,  0x1.bc2860d22477p-3,
+                                      0x1.1058bc8a07ee1p-2,  0x1.4043057b6ee09p-2};
 
 static void take_logs(float *values, size_t count) {
-    int32_t exponents[PAIRS];
-    uint32_t points[PAIRS];
+    SB_ALIGNED int32_t exponents[PAIRS];
+    SB_ALIGNED uint32_t points[PAIRS];
     for (size_t i = 0; i < count; i += SB_LANES) {
         vu32 bits = v_load_u32(values + i);
         vu32 offset = bits - 0x3F330000;
@@ -30,12 +36,8 @@ static void take_logs(float *values, size_t count) {
         v_store_u32(values + i, bits - (offset & 0xFF800000));
     }
     for (size_t i = 0; i < count; i += SB_LANES_64) {
-        vf64 inverse = {0}, log_point = {0};
-#pragma GCC unroll 4
-        for (size_t lane = 0; lane < SB_LANES_64; lane++) {
-            inverse[lane] = log_points[points[i + lane]][0];
-            log_point[lane] = log_points[points[i + lane]][1];
-        }
+        vf64 inverse = v_lookup_16_f64(point_inverses, points + i);
+        vf64 log_point = v_lookup_16_f64(point_logs, points + i);
         vf64 r = v_load_f32_as_f64(values + i) * inverse - 1;
         vf64 r2 = r * r;
         vf64 curve = -0x1.00ea348b88334p-2 * r2 + (0x1.5575b0be00b6ap-2 * r - 0x1.ffffef20a4123p-2);
@@ -66,7 +68,7 @@ static void take_sines(float *turns, float *cosines, size_t count) {
 }
 
 void SB_HERE(sb_tensorflow_normals_f32)(const uint32_t *words, size_t count, float *out) {
-    float logs[PAIRS], sines[PAIRS], cosines[PAIRS];
+    SB_ALIGNED float logs[PAIRS], sines[PAIRS], cosines[PAIRS];
     size_t pairs = count / 2;
     for (size_t i = 0; i < pairs; i += SB_LANES) {
         v_pair pair = v_unzip(v_load_u32(words + 2 * i), v_load_u32(words + 2 * i + SB_LANES));

@@ -2,14 +2,19 @@
  * Which products are fused was the choice of the compiler that built PyTorch. */
 #include "core/engines/torch/transforms.h"
 
+#include "core/engine.h"
 #include "core/isa/vector.h"
 
 #include <math.h>
 
 #define HALF_BLOCK (SB_TORCH_BLOCK / 2)
 
+SB_INLINE vf32 steps(vf32 words) {
+    return v_i32_to_f32((vi32)words & 0xFFFFFF);
+}
+
 SB_INLINE vf32 units(const void *words) {
-    return v_i32_to_f32(v_load_i32(words) & 0xFFFFFF) * 0x1p-24F;
+    return steps(v_load_f32(words)) * 0x1p-24F;
 }
 
 void SB_HERE(sb_torch_uniform_f32)(const sb_torch_interval *interval, size_t count, void *tile) {
@@ -85,21 +90,28 @@ SB_INLINE circle_point cephes_sincos(vf32 t) {
         (vf32)((vu32)v_select_negative(swapped, sine, cosine) ^ lower_half ^ swapped)};
 }
 
-/* Two passes keep each chain of dependent operations short enough to overlap with the next. */
+/* Where in a tile the first element of Box-Muller's pair i lies. */
+SB_INLINE size_t place_of_pair(size_t i) {
+    return i + i / HALF_BLOCK * HALF_BLOCK;
+}
+
+/* Two passes keep each chain of dependent operations short enough to overlap with the next. A unit
+ * draw is exact, so its factor of 2^-24 can join the next operation without changing a bit. */
 void SB_HERE(sb_torch_normal_f32)(float mean, float std, size_t count, void *tile) {
     float *values = tile;
-    for (float *block = values; block < values + count; block += SB_TORCH_BLOCK) {
-        for (float *at = block; at < block + HALF_BLOCK; at += SB_LANES) {
-            v_store_f32(at, v_sqrt_f32(cephes_log(1.0F - units(at)) * -2.0F));
-        }
+    SB_ALIGNED float radii[SB_TILE / 2];
+    for (size_t i = 0; i < count / 2; i += SB_LANES) {
+        vf32 rest =
+            add_product(v_splat_f32(1), steps(v_load_eights(values + place_of_pair(i))), -0x1p-24F);
+        v_store_f32(radii + i, cephes_log(rest) * -2.0F);
     }
-    for (float *block = values; block < values + count; block += SB_TORCH_BLOCK) {
-        for (float *at = block; at < block + HALF_BLOCK; at += SB_LANES) {
-            vf32 radius = v_load_f32(at);
-            circle_point point = cephes_sincos(units(at + HALF_BLOCK) * (float)SB_TORCH_TAU);
-            v_store_f32(at, add_product(v_splat_f32(mean), radius * point.cosine, std));
-            v_store_f32(at + HALF_BLOCK, add_product(v_splat_f32(mean), radius * point.sine, std));
-        }
+    for (size_t i = 0; i < count / 2; i += SB_LANES) {
+        float *at = values + place_of_pair(i);
+        vf32 radius = v_sqrt_f32(v_load_f32(radii + i));
+        circle_point point =
+            cephes_sincos(steps(v_load_eights(at + HALF_BLOCK)) * ((float)SB_TORCH_TAU * 0x1p-24F));
+        v_store_eights(at, add_product(v_splat_f32(mean), radius * point.cosine, std));
+        v_store_eights(at + HALF_BLOCK, add_product(v_splat_f32(mean), radius * point.sine, std));
     }
 }
 
