@@ -1,10 +1,12 @@
 /* The ways in: routing a call, and turning a refusal into a status. */
+#include "api/api.h"
+
 #include "api/input/bundle.h"
-#include "api/input/query.h"
+#include "api/input/json_mistakes.h"
 #include "api/routes/routes.h"
+#include "api/work.h"
 #include "core/spelling.h"
 
-#include <ctype.h>
 #include <string.h>
 
 #define READS (SB_GET | SB_HEAD)
@@ -53,15 +55,9 @@ static void refuse_method(const sb_route *route, sb_reply *reply) {
     sb_reply_header(reply, "Allow", "%s", allowed.text);
 }
 
-static void begin(sb_reply *reply, sb_error *error) {
-    error->status = SB_OK;
-    sb_reply_init(reply);
-    sb_arena_open();
-}
-
-/* Any failed allocation voids the outcome, since JSON built meanwhile may lack parts. */
-static bool conclude(bool answered, sb_reply *reply, sb_error *error) {
-    if (!sb_arena_close()) {
+/* An allocation that failed in the arena voids the outcome, whatever was made of it. */
+static bool conclude(bool answered, sb_arena *arena, sb_reply *reply, sb_error *error) {
+    if (!sb_arena_free(arena)) {
         answered = sb_fail_no_memory(error);
     }
     if (answered) {
@@ -83,8 +79,12 @@ void sb_api_answer(const sb_limits *limits, const sb_call *call, sb_reply *reply
         return;
     }
     sb_error error;
-    begin(reply, &error);
-    if (conclude(route->answer(limits, call, reply, &error), reply, &error)) {
+    error.status = SB_OK;
+    sb_reply_init(reply);
+    sb_arena arena = {0}, *outer = sb_arena_enter(&arena);
+    bool answered = sb_answer_when_read(route->answer, limits, call, reply, &error);
+    sb_arena_enter(outer);
+    if (conclude(answered, &arena, reply, &error)) {
         return;
     }
     if (call->query && call->query[0] && strncmp(error.field, "attrs.", 6) == 0) {
@@ -94,34 +94,20 @@ void sb_api_answer(const sb_limits *limits, const sb_call *call, sb_reply *reply
     sb_reply_refusal(reply, &error);
 }
 
-/* Also as a file or a pasted URL has it: after a BOM or the path, and before a line's end. */
-static bool read_query_text(const sb_limits *limits, const char *text, size_t size,
-                            sb_fields *fields, sb_error *error) {
-    const char *end = text + size;
-    text += size >= 3 && memcmp(text, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
-    const char *equals = memchr(text, '=', (size_t)(end - text));
-    const char *mark = memchr(text, '?', (size_t)((equals ? equals : end) - text));
-    text = mark ? mark + 1 : text;
-    while (text < end && isspace((unsigned char)*text)) {
-        text++;
-    }
-    while (text < end && isspace((unsigned char)end[-1])) {
-        end--;
-    }
-    return sb_fields_from_query(limits, text, (size_t)(end - text), fields, error);
-}
-
 static bool answer_text(const sb_limits *limits, const char *text, size_t size,
                         const char *default_format, sb_reply *reply, sb_error *error) {
     const sb_call call = {.method = SB_GET};
-    const char *equals = memchr(text, '=', size);
     sb_fields fields;
-    if (equals && !memchr(text, '{', (size_t)(equals - text))) {
-        if (!read_query_text(limits, text, size, &fields, error)) {
+    if (size > limits->json_body_bytes) {
+        return sb_check_is_text(text, size, NULL, error) &&
+               sb_check_body_size(limits, false, size, error);
+    }
+    if (sb_is_query_text(text, size)) {
+        if (!sb_fields_from_query_text(limits, text, size, &fields, error)) {
             return false;
         }
     } else {
-        json_t *request = sb_json_parse(limits, text, size, NULL, error);
+        const sb_json *request = sb_json_parse(limits, text, size, NULL, error);
         if (sb_is_bundle(request)) {
             if (default_format && strcmp(default_format, "safetensors") != 0) {
                 return sb_fail(error, NULL, "a bundle is always safetensors, not %s",
@@ -134,13 +120,18 @@ static bool answer_text(const sb_limits *limits, const char *text, size_t size,
         }
     }
     if (default_format && !fields.values[SB_FIELD_FORMAT]) {
-        fields.values[SB_FIELD_FORMAT] = json_string(default_format);
+        fields.values[SB_FIELD_FORMAT] = sb_json_new_string(default_format);
     }
     return sb_answer_tensor(limits, &call, &fields, reply, error);
 }
 
 bool sb_api_answer_text(const sb_limits *limits, const char *text, size_t size,
                         const char *default_format, sb_reply *reply, sb_error *error) {
-    begin(reply, error);
-    return conclude(answer_text(limits, text, size, default_format, reply, error), reply, error);
+    error->status = SB_OK;
+    sb_reply_init(reply);
+    sb_arena arena = {0}, *outer = sb_arena_enter(&arena);
+    bool answered = answer_text(limits, text, size, default_format, reply, error) &&
+                    sb_work_finish(reply, error);
+    sb_arena_enter(outer);
+    return conclude(answered, &arena, reply, error);
 }

@@ -26,7 +26,8 @@ void sb_api_answer(const sb_limits *limits, const sb_call *call, sb_reply *reply
 
 /* The same for a tensor or bundle given as JSON or as a query string. It borrows nothing, and
  * leaves a task only for the json format. `default_format` may be NULL; a bundle refuses any but
- * its own. Returns false, with nothing to free, if the request is refused. */
+ * its own. It enforces the limit on a JSON body, so a longer text may be cut just past that.
+ * Returns false, with nothing to free, if the request is refused. */
 bool sb_api_answer_text(const sb_limits *limits, const char *text, size_t size,
                         const char *default_format, sb_reply *reply, sb_error *error);
 

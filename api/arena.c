@@ -2,84 +2,62 @@
 
 #include "core/error.h"
 
-#include <setjmp.h>
 #include <stdlib.h>
 
 #ifdef SB_FUZZING /* A block per allocation lets AddressSanitizer see where each one ends. */
 enum { GRAIN = 1, FIRST_BLOCK = 0, LARGEST_BLOCK = 0 };
 #else
-enum { GRAIN = 8, FIRST_BLOCK = 8 << 10, LARGEST_BLOCK = 1 << 20 };
+enum { GRAIN = 8, FIRST_BLOCK = 1000, LARGEST_BLOCK = 256 << 10 };
 #endif
 
-typedef struct block {
-    struct block *previous;
+typedef struct sb_arena_block {
+    struct sb_arena_block *previous;
     size_t used, capacity;
-    _Alignas(8) char bytes[];
+    _Alignas(16) char bytes[];
 } block;
 
-static _Thread_local struct {
-    bool open, failed, may_jump;
-    block *newest;
-    jmp_buf escape;
-} arena;
+static _Thread_local sb_arena *entered;
+
+sb_arena *sb_arena_enter(sb_arena *arena) {
+    sb_arena *before = entered;
+    entered = arena;
+    return before;
+}
 
 void *sb_arena_take(size_t size) {
-    size = (size + GRAIN - 1) / GRAIN * GRAIN;
-    block *newest = arena.newest;
-    if (!newest || size > newest->capacity - newest->used) {
-        size_t usual = newest ? SB_MIN(2 * newest->capacity, LARGEST_BLOCK) : FIRST_BLOCK;
-        size_t capacity = SB_MAX(size, usual);
+    /* Only a type whose size is a multiple of 16 can need that alignment. */
+    size_t alignment = size % 16 ? GRAIN : 16;
+    block *newest = entered->newest;
+    size_t start = newest ? (newest->used + alignment - 1) / alignment * alignment : 0;
+    if (!newest || start + size > newest->capacity) {
+        size_t capacity = SB_MAX(size, SB_MIN(FIRST_BLOCK + entered->bytes, LARGEST_BLOCK));
         newest = malloc(sizeof *newest + capacity);
         if (!newest) {
-            arena.failed = true;
-            if (arena.may_jump) {
-                longjmp(arena.escape, 1);
-            }
+            entered->failed = true;
             return NULL;
         }
-        *newest = (block){.previous = arena.newest, .capacity = capacity};
-        arena.newest = newest;
+        *newest = (block){.previous = entered->newest, .capacity = capacity};
+        entered->newest = newest;
+        entered->bytes += capacity;
+        start = 0;
     }
-    newest->used += size;
-    return newest->bytes + newest->used - size;
+    newest->used = start + size;
+    return newest->bytes + start;
 }
 
-static void *jansson_take(size_t size) {
-    return arena.open ? sb_arena_take(size) : malloc(size);
+sb_arena sb_arena_move(void) {
+    sb_arena moved = *entered;
+    *entered = (sb_arena){0};
+    return moved;
 }
 
-static void jansson_release(void *memory) {
-    if (!arena.open) {
-        free(memory);
+bool sb_arena_free(sb_arena *arena) {
+    while (arena->newest) {
+        block *previous = arena->newest->previous;
+        free(arena->newest);
+        arena->newest = previous;
     }
-}
-
-__attribute__((constructor)) static void serve_jansson(void) {
-    json_set_alloc_funcs(jansson_take, jansson_release);
-}
-
-void sb_arena_open(void) {
-    arena.open = true;
-    arena.failed = false;
-}
-
-bool sb_arena_close(void) {
-    while (arena.newest) {
-        block *previous = arena.newest->previous;
-        free(arena.newest);
-        arena.newest = previous;
-    }
-    arena.open = false;
-    return !arena.failed;
-}
-
-json_t *sb_arena_load_json(const char *text, size_t size, size_t flags, json_error_t *error) {
-    if (setjmp(arena.escape)) {
-        arena.may_jump = false;
-        return NULL;
-    }
-    arena.may_jump = true;
-    json_t *value = json_loadb(text, size, flags, error);
-    arena.may_jump = false;
-    return value;
+    bool failed = arena->failed;
+    *arena = (sb_arena){0};
+    return !failed;
 }

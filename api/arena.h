@@ -1,21 +1,29 @@
-/* Memory that lasts for one call. All of jansson's comes from here, so nothing needs freeing one
- * by one, and one flag tells whether any allocation failed. */
+/* Memory that lasts while a request is worked on. Nothing in it is freed one by one, and one flag
+ * tells whether any allocation failed. */
 #ifndef SB_API_ARENA_H
 #define SB_API_ARENA_H
 
-#include <jansson.h>
 #include <stdbool.h>
+#include <stddef.h>
 
-void sb_arena_open(void);
+/* Zeros are an empty one. */
+typedef struct {
+    struct sb_arena_block *newest;
+    size_t bytes;
+    bool failed;
+} sb_arena;
 
-/* Frees everything. Returns false if an allocation failed meanwhile. */
-bool sb_arena_close(void);
+/* Makes `arena` the one that this thread takes from. Returns the one before it, which the caller
+ * enters again when it is done. */
+sb_arena *sb_arena_enter(sb_arena *arena);
 
 /* Not cleared. NULL if memory runs out. */
 void *sb_arena_take(size_t size);
 
-/* json_loadb. jansson's lexer carries on after a failed allocation, with part of a token, so a
- * failure jumps straight out of it. */
-json_t *sb_arena_load_json(const char *text, size_t size, size_t flags, json_error_t *error);
+/* Empties the entered arena into the result, for work that outlasts it. */
+sb_arena sb_arena_move(void);
+
+/* Leaves it empty. Returns false if an allocation failed meanwhile. */
+bool sb_arena_free(sb_arena *arena);
 
 #endif

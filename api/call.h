@@ -13,9 +13,12 @@ typedef struct {
     const char *query; /* as sent, still percent-encoded, without "?"; NULL if there is none */
     /* Each header is NULL if it was not sent. Repeated lines of a list are joined with commas. */
     const char *if_match, *if_none_match, *range, *if_range;
-    char *body; /* from malloc; an upload is reordered in place */
+    char *body; /* aligned as from malloc; an upload is reordered in place */
     size_t body_size;
-    bool private_cache; /* the server demands a token */
+    bool private_cache;  /* the server demands a token */
+    bool skips_identity; /* the caller reads neither ETag nor Content-Location */
+    const void *resume; /* an sb_checkpoint to draw from, which outlives the reply; not over HTTP */
+    const struct sb_json *json; /* the api's own: the body, if it has been parsed beforehand */
 } sb_call;
 
 /* Whether the body is a .npy file rather than JSON. It looks at method, path and query only. */

@@ -1,8 +1,13 @@
 #include "api/limits.h"
 
+#include <stdio.h>
 #include <string.h>
 
 #define OPENING "the limit on "
+
+/* What a checkpoint's header comes to at most, by the byte. */
+#define HEADER_BYTES_PER_VALUE 6
+#define HEADER_MEMORY_PER_BYTE 7
 
 static bool fail_limit(const char *subject, const char *flag, uint64_t limit, sb_uint128 needed,
                        const char *field, sb_error *error) {
@@ -37,4 +42,27 @@ bool sb_check_memory(const sb_limits *limits, uint64_t needed, const char *field
     return !limits->working_bytes || needed <= SB_MAX(limits->working_bytes, SB_LITTLE_MEMORY) ||
            fail_limit("bytes of working memory", "max-working-bytes", limits->working_bytes, needed,
                       field, error);
+}
+
+static void add_guess(const char *flag, uint64_t limit, sb_uint128 guess, sb_error *error) {
+    size_t used = strlen(error->detail);
+    if (limit && guess > limit) {
+        snprintf(error->detail + used, sizeof error->detail - used,
+                 ". A header of this size may also need --%s %s (now %s)", flag,
+                 sb_whole_text((sb_int128)guess).text, sb_whole_text(limit).text);
+    }
+}
+
+bool sb_check_body_size(const sb_limits *limits, bool is_upload, uint64_t size, sb_error *error) {
+    error->status = SB_OK;
+    if (is_upload) {
+        return sb_check_limit(limits, &limits->npy_body_bytes, size, NULL, error);
+    }
+    if (sb_check_limit(limits, &limits->json_body_bytes, size, NULL, error)) {
+        return true;
+    }
+    add_guess("max-json-values", limits->json_values, size / HEADER_BYTES_PER_VALUE, error);
+    add_guess("max-working-bytes", limits->working_bytes, (sb_uint128)size * HEADER_MEMORY_PER_BYTE,
+              error);
+    return false;
 }

@@ -1,6 +1,7 @@
 #include "api/problem.h"
 
 #include "api/text_reply.h"
+#include "api/utf8.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -33,29 +34,10 @@ static const char *title_of(unsigned status) {
     return "Error";
 }
 
-/* The length of the well-formed UTF-8 character that begins here, or 0. */
-static size_t character_length(const unsigned char *bytes) {
-    if (bytes[0] < 0x80) {
-        return 1;
-    }
-    size_t length = bytes[0] >= 0xF0 ? 4 : bytes[0] >= 0xE0 ? 3 : 2;
-    uint32_t code = bytes[0] & (0x7FU >> length);
-    for (size_t i = 1; i < length; i++) {
-        if ((bytes[i] & 0xC0) != 0x80) {
-            return 0;
-        }
-        code = code << 6 | (bytes[i] & 0x3F);
-    }
-    static const uint32_t least[] = {0, 0, 0x80, 0x800, 0x10000};
-    bool valid = bytes[0] >= 0xC0 && bytes[0] < 0xF8 && code >= least[length] && code <= 0x10FFFF &&
-                 (code < 0xD800 || code > 0xDFFF);
-    return valid ? length : 0;
-}
-
 /* A message quotes the client's bytes, perhaps cut in mid-character. */
 static void add_mended(sb_text *text, char *message) {
-    for (char *at = message; *at;) {
-        size_t length = character_length((const unsigned char *)at);
+    for (char *at = message, *end = at + strlen(at); at < end;) {
+        size_t length = sb_utf8_length(at, (size_t)(end - at));
         if (!length) {
             *at = '?';
         }
@@ -108,4 +90,13 @@ void sb_reply_refusal(sb_reply *reply, const sb_error *error) {
     static const unsigned statuses[] = {
         [SB_INVALID] = 422, [SB_UNREADABLE] = 400, [SB_NO_MEMORY] = 503};
     sb_reply_problem(reply, statuses[error->status], error->field, "%s", error->detail);
+}
+
+bool sb_detail_has_place(const sb_error *error) {
+    const char *field = error->field, *detail = error->detail;
+    size_t same = 0;
+    while (field[same] && field[same] == detail[same]) {
+        same++;
+    }
+    return !field[same] || (field[same] == '.' && detail[same] == ':');
 }

@@ -11,4 +11,8 @@ void sb_reply_problem(sb_reply *reply, unsigned status, const char *field, const
 /* The same for a refusal, whose kind decides the status. */
 void sb_reply_refusal(sb_reply *reply, const sb_error *error);
 
+/* Whether the detail begins with the field, or with the part of the request that holds it. One line
+ * that tells of the error then need not name the field. */
+bool sb_detail_has_place(const sb_error *error);
+
 #endif

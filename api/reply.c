@@ -40,8 +40,9 @@ void sb_reply_header(sb_reply *reply, const char *name, const char *format, ...)
 }
 
 void sb_reply_warning_headers(sb_reply *reply) {
-    for (size_t i = 0; i < reply->warnings.count; i++) {
-        sb_reply_fixed_header(reply, "Seedbed-Warning", reply->warnings.text[i]);
+    while (reply->warnings_added < reply->warnings.count) {
+        sb_reply_fixed_header(reply, "Seedbed-Warning",
+                              reply->warnings.text[reply->warnings_added++]);
     }
 }
 
@@ -53,6 +54,7 @@ void sb_reply_step(sb_reply *reply, int threads) {
     } else {
         reply->task = task;
     }
+    sb_reply_warning_headers(reply);
 }
 
 double sb_reply_progress(const sb_reply *reply) {

@@ -49,7 +49,7 @@ struct sb_reply {
     /* The api's own. */
     uint64_t stream_offset;
     char *owned_text;
-    size_t header_text_used;
+    size_t header_text_used, warnings_added;
 
     /* These come last, so that a new reply need not clear them. */
     sb_warnings warnings;              /* which are among the headers too */
@@ -67,7 +67,7 @@ void sb_reply_header(sb_reply *reply, const char *name, const char *format, ...)
 /* `value` is not copied. */
 void sb_reply_fixed_header(sb_reply *reply, const char *name, const char *value);
 
-/* Adds a header for each of `reply->warnings`. */
+/* Adds a header for each of `reply->warnings` that has none yet. */
 void sb_reply_warning_headers(sb_reply *reply);
 
 /* Some milliseconds of the task. It is finished when `reply->task` is NULL. */

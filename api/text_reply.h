@@ -2,14 +2,16 @@
 #ifndef SB_API_TEXT_REPLY_H
 #define SB_API_TEXT_REPLY_H
 
-#include "api/arena.h"
 #include "api/reply.h"
 #include "api/text.h"
+
+#include <jansson.h>
 
 /* Takes the text over. */
 void sb_reply_own_text(sb_reply *reply, sb_text *text);
 
-/* `value` is NULL if building it ran out of memory. */
-bool sb_reply_json(sb_reply *reply, const json_t *value, sb_error *error);
+/* Takes over `value`, which the route has just built. jansson leaves out any part for which it got
+ * no memory, so this refuses if an allocation has failed since the route was called. */
+bool sb_reply_json(sb_reply *reply, json_t *value, sb_error *error);
 
 #endif

@@ -24,7 +24,7 @@ const sb_format *sb_format_find(const char *spelling, sb_error *error);
 
 /* The header of a file of these tensors, in this order. `metadata` maps strings to strings, or is
  * NULL. */
-void sb_safetensors_header(const sb_tensor *tensors, size_t count, json_t *metadata,
+void sb_safetensors_header(const sb_tensor *tensors, size_t count, const sb_json *metadata,
                            sb_text *header);
 
 #define SB_SAFETENSORS_METADATA "__metadata__"

@@ -5,34 +5,32 @@
 #include <string.h>
 
 static int compare_keys(const void *a, const void *b) {
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
+    return strcmp((*(const sb_json *const *)a)->string, (*(const sb_json *const *)b)->string);
 }
 
 /* Sorted, so that the request's key order changes neither the file nor its ETag. */
-static void write_metadata(json_t *metadata, sb_text *header) {
-    const char **keys = sb_arena_take(json_object_size(metadata) * sizeof *keys);
+static void write_metadata(const sb_json *metadata, sb_text *header) {
+    const sb_json **keys = sb_arena_take(sb_json_member_count(metadata) * sizeof *keys);
     if (!keys) {
         header->failed = true;
         return;
     }
     size_t count = 0;
-    const char *key;
-    json_t *value;
-    json_object_foreach(metadata, key, value) {
-        keys[count++] = key;
+    for (size_t at = 0; at < sb_json_member_count(metadata); at++) {
+        keys[count++] = sb_json_value_at(metadata, at) - 1;
     }
     qsort(keys, count, sizeof *keys, compare_keys);
     sb_text_add(header, "\"" SB_SAFETENSORS_METADATA "\":{");
     for (size_t i = 0; i < count; i++) {
         sb_text_add(header, i ? "," : "");
-        sb_text_add_json_string(header, keys[i]);
+        sb_text_add_json_string(header, keys[i]->string);
         sb_text_add(header, ":");
-        sb_text_add_json_string(header, json_string_value(json_object_get(metadata, keys[i])));
+        sb_text_add_json_string(header, keys[i][1].string);
     }
     sb_text_add(header, "}");
 }
 
-void sb_safetensors_header(const sb_tensor *tensors, size_t count, json_t *metadata,
+void sb_safetensors_header(const sb_tensor *tensors, size_t count, const sb_json *metadata,
                            sb_text *header) {
     uint64_t length = 0, offset = 0;
     sb_text_add_bytes(header, &length, sizeof length);

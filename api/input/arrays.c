@@ -4,25 +4,26 @@
 
 #include <stdlib.h>
 
-static int nesting_depth(const json_t *value) {
+static int nesting_depth(const sb_json *value) {
     int depth = 0;
-    for (; json_is_array(value); value = json_array_get(value, 0)) {
+    for (; sb_json_is(value, SB_JSON_ARRAY); value = sb_json_item(value, 0)) {
         depth++;
     }
     return depth;
 }
 
 /* From a list, or from one number. */
-static bool decode_dims(const json_t *value, const char *field, sb_shape *shape, sb_error *error) {
-    size_t rank = json_is_array(value) ? json_array_size(value) : 1;
+static bool decode_dims(const sb_json *value, const char *field, sb_shape *shape, sb_error *error) {
+    size_t rank = sb_json_is(value, SB_JSON_ARRAY) ? sb_json_item_count(value) : 1;
     if (rank > SB_MAX_RANK) {
         return sb_fail_rank(error, field, rank);
     }
     shape->rank = (int)rank;
     for (size_t axis = 0; axis < rank; axis++) {
-        const json_t *item = json_is_array(value) ? json_array_get(value, axis) : value;
+        const sb_json *item = sb_json_is(value, SB_JSON_ARRAY) ? sb_json_item(value, axis) : value;
         sb_int128 dim = SB_UNKNOWN_DIM;
-        if (!json_is_null(item) && !sb_json_whole(item, field, INT64_MIN, INT64_MAX, &dim, error)) {
+        if (!sb_json_is(item, SB_JSON_NULL) &&
+            !sb_json_whole(item, field, INT64_MIN, INT64_MAX, &dim, error)) {
             return sb_fail(error, field,
                            "%s must hold whole numbers, within the limit of 2^60 elements; "
                            "dimension %zu is %s",
@@ -30,16 +31,16 @@ static bool decode_dims(const json_t *value, const char *field, sb_shape *shape,
         }
         shape->dims[axis] = (int64_t)dim;
     }
-    if (!json_is_array(value) && shape->dims[0] < 0) {
+    if (!sb_json_is(value, SB_JSON_ARRAY) && shape->dims[0] < 0) {
         return sb_fail_value(error, field, "0 or more (a list may hold -1, for unknown)", value);
     }
     return true;
 }
 
-static bool decode_tensor_object(json_t *object, const char *field, const char **dtype,
-                                 json_t **data, sb_error *error) {
+static bool decode_tensor_object(const sb_json *object, const char *field, const char **dtype,
+                                 const sb_json **data, sb_error *error) {
     static const char *const names[] = {"dtype", "data"};
-    json_t *members[2];
+    const sb_json *members[2];
     if (!sb_json_members(object, names, 2, members, error) ||
         !sb_json_word(members[0], "dtype", dtype, error)) {
         return sb_fail_within(error, "%s", field);
@@ -48,31 +49,31 @@ static bool decode_tensor_object(json_t *object, const char *field, const char *
     return *data || sb_fail(error, field, "%s, as an object, needs \"data\"", field);
 }
 
-bool sb_decode_shape(json_t *value, const char *field, sb_shape *shape, sb_error *error) {
-    if (json_is_array(value) || json_is_number(value)) {
+bool sb_decode_shape(const sb_json *value, const char *field, sb_shape *shape, sb_error *error) {
+    if (sb_json_is(value, SB_JSON_ARRAY) || sb_json_is_number(value)) {
         return decode_dims(value, field, shape, error);
     }
-    if (!json_is_object(value)) {
+    if (!sb_json_is(value, SB_JSON_OBJECT)) {
         return sb_fail_value(error, field,
                              "an integer, a list such as [2,3], or a tensor such as "
                              "{\"dtype\":\"int32\",\"data\":[2,3]}",
                              value);
     }
     const char *dtype = "int64";
-    json_t *data = NULL;
+    const sb_json *data = NULL;
     if (!decode_tensor_object(value, field, &dtype, &data, error)) {
         return false;
     }
     int rank = nesting_depth(data);
-    bool readable = !json_is_null(data) && rank <= 1;
+    bool readable = !sb_json_is(data, SB_JSON_NULL) && rank <= 1;
     sb_shape values;
     return (!readable || decode_dims(data, field, &values, error)) &&
            sb_infer_shape_tensor(dtype, rank, readable ? &values : NULL, field, shape, error);
 }
 
-bool sb_decode_like(json_t *value, sb_input *like, sb_error *error) {
+bool sb_decode_like(const sb_json *value, sb_input *like, sb_error *error) {
     static const char *const names[] = {"shape", "dtype"};
-    json_t *members[2];
+    const sb_json *members[2];
     like->dtype = NULL;
     like->data = NULL;
     return (sb_json_members(value, names, 2, members, error) &&
@@ -81,26 +82,27 @@ bool sb_decode_like(json_t *value, sb_input *like, sb_error *error) {
            sb_fail_within(error, "like");
 }
 
-static bool is_rectangular(const json_t *value, const sb_shape *shape, int axis) {
+static bool is_rectangular(const sb_json *value, const sb_shape *shape, int axis) {
     if (axis == shape->rank) {
-        return !json_is_array(value);
+        return !sb_json_is(value, SB_JSON_ARRAY);
     }
-    if (!json_is_array(value) || json_array_size(value) != (size_t)shape->dims[axis]) {
+    if (!sb_json_is(value, SB_JSON_ARRAY) ||
+        sb_json_item_count(value) != (size_t)shape->dims[axis]) {
         return false;
     }
-    for (size_t i = 0; i < json_array_size(value); i++) {
-        if (!is_rectangular(json_array_get(value, i), shape, axis + 1)) {
+    for (size_t i = 0; i < sb_json_item_count(value); i++) {
+        if (!is_rectangular(sb_json_item(value, i), shape, axis + 1)) {
             return false;
         }
     }
     return true;
 }
 
-static bool copy_values(const json_t *value, bool wide, void *data, size_t *count,
+static bool copy_values(const sb_json *value, bool wide, void *data, size_t *count,
                         sb_error *error) {
-    if (json_is_array(value)) {
-        for (size_t i = 0; i < json_array_size(value); i++) {
-            if (!copy_values(json_array_get(value, i), wide, data, count, error)) {
+    if (sb_json_is(value, SB_JSON_ARRAY)) {
+        for (size_t i = 0; i < sb_json_item_count(value); i++) {
+            if (!copy_values(sb_json_item(value, i), wide, data, count, error)) {
                 return false;
             }
         }
@@ -119,9 +121,10 @@ static bool copy_values(const json_t *value, bool wide, void *data, size_t *coun
     return true;
 }
 
-bool sb_decode_x(json_t *value, sb_input *x, void **data, sb_error *error) {
+bool sb_decode_x(const sb_json *value, sb_input *x, void **data, sb_error *error) {
     x->dtype = "float32";
-    if (json_is_object(value) && !decode_tensor_object(value, "x", &x->dtype, &value, error)) {
+    if (sb_json_is(value, SB_JSON_OBJECT) &&
+        !decode_tensor_object(value, "x", &x->dtype, &value, error)) {
         return false;
     }
     const sb_dtype *dtype = sb_dtype_find(x->dtype, "x", error);
@@ -132,9 +135,9 @@ bool sb_decode_x(json_t *value, sb_input *x, void **data, sb_error *error) {
     if (x->shape.rank > SB_MAX_RANK) {
         return sb_fail_rank(error, "x", (size_t)x->shape.rank);
     }
-    const json_t *first = value;
-    for (int axis = 0; axis < x->shape.rank; axis++, first = json_array_get(first, 0)) {
-        x->shape.dims[axis] = (int64_t)json_array_size(first);
+    const sb_json *first = value;
+    for (int axis = 0; axis < x->shape.rank; axis++, first = sb_json_item(first, 0)) {
+        x->shape.dims[axis] = (int64_t)sb_json_item_count(first);
     }
     if (!is_rectangular(value, &x->shape, 0)) {
         return sb_fail(error, "x",

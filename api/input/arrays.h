@@ -6,10 +6,10 @@
 
 #include "api/input/values.h"
 
-bool sb_decode_shape(json_t *value, const char *field, sb_shape *shape, sb_error *error);
-bool sb_decode_like(json_t *value, sb_input *like, sb_error *error);
+bool sb_decode_shape(const sb_json *value, const char *field, sb_shape *shape, sb_error *error);
+bool sb_decode_like(const sb_json *value, sb_input *like, sb_error *error);
 
 /* `*data` comes from malloc, and may be set even after an error. */
-bool sb_decode_x(json_t *value, sb_input *x, void **data, sb_error *error);
+bool sb_decode_x(const sb_json *value, sb_input *x, void **data, sb_error *error);
 
 #endif

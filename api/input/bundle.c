@@ -4,7 +4,6 @@
 #include "core/plan/attrs.h"
 #include "core/spelling.h"
 
-#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -17,10 +16,10 @@
      BIT(SLICE) | BIT(ENGINE))
 
 /* Reads the fields in `allowed`, and up to two more that are peculiar to the level. */
-static bool read_level(json_t *object, unsigned allowed, const char *const extra_names[2],
-                       sb_fields *fields, json_t *extras[2], sb_error *error) {
+static bool read_level(const sb_json *object, unsigned allowed, const char *const extra_names[2],
+                       sb_fields *fields, const sb_json *extras[2], sb_error *error) {
     const char *names[SB_FIELD_COUNT + 2];
-    json_t *members[SB_FIELD_COUNT + 2];
+    const sb_json *members[SB_FIELD_COUNT + 2];
     for (size_t i = 0; i < SB_COUNT_OF(names); i++) {
         names[i] = i >= SB_FIELD_COUNT   ? extra_names[i - SB_FIELD_COUNT]
                    : allowed & (1U << i) ? sb_field_names[i]
@@ -69,37 +68,41 @@ static bool check_shared(const sb_fields *fields, sb_error *error) {
     return op || !request->op;
 }
 
-static bool read_rule(json_t *object, sb_rule *rule, sb_error *error) {
-    json_t *extras[2];
+static bool read_rule(const sb_json *object, sb_rule *rule, sb_error *error) {
+    const sb_json *extras[2];
     if (!read_level(object, AT_EVERY_LEVEL, (const char *[]){"match", NULL}, &rule->fields, extras,
                     error)) {
         return false;
     }
-    rule->glob = json_string_value(extras[0]);
+    rule->glob = sb_json_string(extras[0]);
+    rule->compiled = sb_glob_compile(rule->glob ? rule->glob : "");
+    if (!rule->compiled) {
+        return sb_fail_no_memory(error);
+    }
     return rule->glob ? check_shared(&rule->fields, error)
                       : sb_fail_value(error, "match", "a glob, such as \"*.bias\"", extras[0]);
 }
 
-static bool read_rules(json_t *list, sb_bundle *bundle, sb_error *error) {
-    if (list && !json_is_array(list)) {
+static bool read_rules(const sb_json *list, sb_bundle *bundle, sb_error *error) {
+    if (list && !sb_json_is(list, SB_JSON_ARRAY)) {
         return sb_fail_value(error, "rules", "a list of objects", list);
     }
-    bundle->rule_count = json_array_size(list);
+    bundle->rule_count = sb_json_item_count(list);
     bundle->rules = sb_arena_take(bundle->rule_count * sizeof(sb_rule));
     if (!bundle->rules) {
         return sb_fail_no_memory(error);
     }
     uint64_t glob_bytes = 0, name_bytes = 0;
     for (size_t i = 0; i < bundle->rule_count; i++) {
-        if (!read_rule(json_array_get(list, i), &bundle->rules[i], error)) {
+        if (!read_rule(sb_json_item(list, i), &bundle->rules[i], error)) {
             return sb_fail_within(error, "rules[%zu]", i);
         }
         glob_bytes += strlen(bundle->rules[i].glob) + 1;
     }
-    const char *name;
-    json_t *entry;
-    json_object_foreach(bundle->tensors, name, entry) {
-        name_bytes += strlen(name) + 1;
+    for (size_t at = 0; at < sb_json_member_count(bundle->tensors); at++) {
+        const char *name = sb_json_key_at(bundle->tensors, at);
+        const sb_json *entry = sb_json_value_at(bundle->tensors, at);
+        name_bytes += entry ? strlen(name) + 1 : 0;
     }
     return glob_bytes * name_bytes <= MATCHING_LIMIT ||
            sb_fail(error, "rules",
@@ -109,22 +112,19 @@ static bool read_rules(json_t *list, sb_bundle *bundle, sb_error *error) {
 
 static bool take_metadata(sb_bundle *bundle, sb_error *error) {
     static const char field[] = "tensors." SB_SAFETENSORS_METADATA;
-    json_t *metadata = json_incref(json_object_get(bundle->tensors, SB_SAFETENSORS_METADATA));
-    json_object_del(bundle->tensors, SB_SAFETENSORS_METADATA);
-    bundle->metadata = json_is_null(metadata) ? NULL : metadata;
-    bool valid = !bundle->metadata || json_is_object(metadata);
-    const char *key;
-    json_t *value;
-    json_object_foreach(bundle->metadata, key, value) {
-        valid &= json_is_string(value);
+    const sb_json *metadata = sb_json_get(bundle->tensors, SB_SAFETENSORS_METADATA);
+    bundle->metadata = sb_json_is(metadata, SB_JSON_NULL) ? NULL : metadata;
+    bool valid = !bundle->metadata || sb_json_is(metadata, SB_JSON_OBJECT);
+    for (size_t at = 0; at < sb_json_member_count(bundle->metadata); at++) {
+        const sb_json *value = sb_json_value_at(bundle->metadata, at);
+        valid &= sb_json_is(value, SB_JSON_STRING);
     }
     return valid || sb_fail_value(error, field, "an object of strings", metadata);
 }
 
-bool sb_is_bundle(json_t *request) {
-    const char *key;
-    json_t *value;
-    json_object_foreach(request, key, value) {
+bool sb_is_bundle(const sb_json *request) {
+    for (size_t at = 0; at < sb_json_member_count(request); at++) {
+        const char *key = sb_json_key_at(request, at);
         if (sb_spelled_as(key, "tensors")) {
             return true;
         }
@@ -132,15 +132,15 @@ bool sb_is_bundle(json_t *request) {
     return false;
 }
 
-bool sb_bundle_read(json_t *request, sb_bundle *bundle, sb_error *error) {
-    json_t *extras[2];
+bool sb_bundle_read(const sb_json *request, sb_bundle *bundle, sb_error *error) {
+    const sb_json *extras[2];
     if (!read_level(request, AT_EVERY_LEVEL | BIT(FORMAT), (const char *[]){"tensors", "rules"},
                     &bundle->shared, extras, error) ||
         !check_shared(&bundle->shared, error)) {
         return false;
     }
     bundle->tensors = extras[0];
-    if (!json_is_object(bundle->tensors)) {
+    if (!sb_json_is(bundle->tensors, SB_JSON_OBJECT)) {
         return sb_fail_value(error, "tensors", "an object, such as {\"w\":{\"shape\":[2,3]}}",
                              bundle->tensors);
     }
@@ -149,7 +149,7 @@ bool sb_bundle_read(json_t *request, sb_bundle *bundle, sb_error *error) {
 
 /* attrs go with their op, and any way of giving a shape replaces the others. */
 static void inherit(sb_fields *fields, const sb_fields *from) {
-    json_t **own = fields->values;
+    const sb_json **own = fields->values;
     unsigned kept = own[SB_FIELD_OP] ? BIT(ATTRS) : 0;
     kept |=
         own[SB_FIELD_SHAPE] || own[SB_FIELD_LIKE] || own[SB_FIELD_X] ? BIT(SHAPE) | BIT(LIKE) : 0;
@@ -158,20 +158,21 @@ static void inherit(sb_fields *fields, const sb_fields *from) {
     }
 }
 
-bool sb_bundle_fields(const sb_bundle *bundle, const char *name, json_t *entry, sb_fields *fields,
-                      sb_error *error) {
-    json_t *ignored[2];
+bool sb_bundle_fields(const sb_bundle *bundle, const char *name, const sb_json *entry,
+                      sb_fields *fields, sb_error *error) {
+    const sb_json *ignored[2];
     if (!read_level(entry, AT_EVERY_LEVEL | BIT(X), (const char *[]){"data_offsets", NULL}, fields,
                     ignored, error)) {
         return false;
     }
     for (size_t i = 0; i < bundle->rule_count; i++) {
-        if (fnmatch(bundle->rules[i].glob, name, 0) == 0) {
+        if (sb_glob_match(bundle->rules[i].compiled, name, strlen(name), &(sb_glob_search){0},
+                          &(int64_t){INT64_MAX}) == SB_GLOB_MATCHES) {
             inherit(fields, &bundle->rules[i].fields);
             break;
         }
     }
     inherit(fields, &bundle->shared);
-    fields->values[SB_FIELD_NAME] = json_string(name);
+    fields->values[SB_FIELD_NAME] = sb_json_new_string(name);
     return fields->values[SB_FIELD_NAME] || sb_fail_no_memory(error);
 }

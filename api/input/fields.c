@@ -21,9 +21,9 @@ bool sb_is_attr_name(const char *key) {
     return false;
 }
 
-bool sb_fields_from_object(json_t *object, sb_fields *fields, sb_error *error) {
+bool sb_fields_from_object(const sb_json *object, sb_fields *fields, sb_error *error) {
     fields->upload = NULL;
-    if (!json_is_object(object)) {
+    if (!sb_json_is(object, SB_JSON_OBJECT)) {
         return sb_fail(
             error, NULL,
             "a request must be a JSON object, such as {\"op\":\"normal\",\"shape\":[2]}");
@@ -42,7 +42,7 @@ bool sb_fields_from_object(json_t *object, sb_fields *fields, sb_error *error) {
     return false;
 }
 
-static bool decode_seed(const json_t *value, const char *field, uint64_t *seed, sb_error *error) {
+static bool decode_seed(const sb_json *value, const char *field, uint64_t *seed, sb_error *error) {
     sb_int128 whole = 0;
     if (value && !sb_json_whole(value, field, INT64_MIN, UINT64_MAX, &whole, error)) {
         return false;
@@ -51,22 +51,23 @@ static bool decode_seed(const json_t *value, const char *field, uint64_t *seed, 
     return true;
 }
 
-static bool decode_attrs(json_t *object, const sb_attr **attrs, size_t *count, sb_error *error) {
+static bool decode_attrs(const sb_json *object, const sb_attr **attrs, size_t *count,
+                         sb_error *error) {
     if (!object) {
         return true;
     }
-    if (!json_is_object(object)) {
+    if (!sb_json_is(object, SB_JSON_OBJECT)) {
         return sb_fail_value(error, "attrs", "an object, such as {\"std\":0.02}", object);
     }
-    sb_attr *next = sb_arena_take(json_object_size(object) * sizeof *next);
+    sb_attr *next = sb_arena_take(sb_json_member_count(object) * sizeof *next);
     if (!next) {
         return sb_fail_no_memory(error);
     }
     *attrs = next;
-    *count = json_object_size(object);
-    const char *key;
-    json_t *value;
-    json_object_foreach(object, key, value) {
+    *count = sb_json_member_count(object);
+    for (size_t at = 0; at < sb_json_member_count(object); at++) {
+        const char *key = sb_json_key_at(object, at);
+        const sb_json *value = sb_json_value_at(object, at);
         char field[96];
         snprintf(field, sizeof field, "attrs.%.80s", key);
         next->name = key;
@@ -77,10 +78,10 @@ static bool decode_attrs(json_t *object, const sb_attr **attrs, size_t *count, s
     return true;
 }
 
-static bool decode_earlier_draw(json_t *object, void *item, sb_error *error) {
+static bool decode_earlier_draw(const sb_json *object, void *item, sb_error *error) {
     enum { OP, SHAPE, DTYPE, ATTRS, REPEAT, COUNT };
     static const char *const names[COUNT] = {"op", "shape", "dtype", "attrs", "repeat"};
-    json_t *members[COUNT];
+    const sb_json *members[COUNT];
     sb_earlier_draw *draw = item;
     *draw = (sb_earlier_draw){0};
     sb_int128 repeat = 1;
@@ -100,15 +101,15 @@ static bool decode_earlier_draw(json_t *object, void *item, sb_error *error) {
     return true;
 }
 
-static bool decode_key_step(json_t *object, void *item, sb_error *error) {
+static bool decode_key_step(const sb_json *object, void *item, sb_error *error) {
     static const char *const names[] = {[SB_KEY_SPLIT] = "split",
                                         [SB_KEY_FOLD_IN] = "fold_in",
                                         [SB_KEY_INITIALIZER] = "initializer"};
-    json_t *members[SB_COUNT_OF(names)];
+    const sb_json *members[SB_COUNT_OF(names)];
     if (!sb_json_members(object, names, SB_COUNT_OF(names), members, error)) {
         return false;
     }
-    if (json_object_size(object) != 1) {
+    if (sb_json_member_count(object) != 1) {
         return sb_fail_value(error, NULL,
                              "one of {\"split\":[n,i]}, {\"fold_in\":d} and {\"initializer\":k}",
                              object);
@@ -116,16 +117,16 @@ static bool decode_key_step(json_t *object, void *item, sb_error *error) {
     sb_key_step_kind kind = members[SB_KEY_SPLIT]     ? SB_KEY_SPLIT
                             : members[SB_KEY_FOLD_IN] ? SB_KEY_FOLD_IN
                                                       : SB_KEY_INITIALIZER;
-    const json_t *value = members[kind];
+    const sb_json *value = members[kind];
     sb_int128 parts = 0, index;
     if (kind == SB_KEY_SPLIT) {
-        if (json_array_size(value) != 2) {
+        if (sb_json_item_count(value) != 2) {
             return sb_fail_value(error, "split", "[n, i], for part i of n", value);
         }
-        if (!sb_json_whole(json_array_get(value, 0), "split", 1, INT64_MAX, &parts, error)) {
+        if (!sb_json_whole(sb_json_item(value, 0), "split", 1, INT64_MAX, &parts, error)) {
             return false;
         }
-        value = json_array_get(value, 1);
+        value = sb_json_item(value, 1);
     }
     if (!sb_json_whole(value, names[kind], 0, parts ? parts - 1 : INT64_MAX, &index, error)) {
         return false;
@@ -135,19 +136,19 @@ static bool decode_key_step(json_t *object, void *item, sb_error *error) {
 }
 
 /* Returns NULL after an error. */
-static void *decode_list(json_t *list, const char *field, size_t item_size,
-                         bool (*decode)(json_t *, void *, sb_error *), sb_error *error) {
-    if (!json_is_array(list)) {
+static void *decode_list(const sb_json *list, const char *field, size_t item_size,
+                         bool (*decode)(const sb_json *, void *, sb_error *), sb_error *error) {
+    if (!sb_json_is(list, SB_JSON_ARRAY)) {
         sb_fail_value(error, field, "a list of objects", list);
         return NULL;
     }
-    char *items = sb_arena_take(json_array_size(list) * item_size);
+    char *items = sb_arena_take(sb_json_item_count(list) * item_size);
     if (!items) {
         sb_fail_no_memory(error);
         return NULL;
     }
-    for (size_t i = 0; i < json_array_size(list); i++) {
-        if (!decode(json_array_get(list, i), items + i * item_size, error)) {
+    for (size_t i = 0; i < sb_json_item_count(list); i++) {
+        if (!decode(sb_json_item(list, i), items + i * item_size, error)) {
             sb_fail_within(error, "%s[%zu]", field, i);
             return NULL;
         }
@@ -155,10 +156,10 @@ static void *decode_list(json_t *list, const char *field, size_t item_size,
     return items;
 }
 
-static bool decode_history(json_t *const *values, sb_request *request, sb_error *error) {
-    json_t *after = values[SB_FIELD_AFTER], *key_path = values[SB_FIELD_KEY_PATH];
-    request->after_count = json_array_size(after);
-    request->key_path_count = json_array_size(key_path);
+static bool decode_history(const sb_json *const *values, sb_request *request, sb_error *error) {
+    const sb_json *after = values[SB_FIELD_AFTER], *key_path = values[SB_FIELD_KEY_PATH];
+    request->after_count = sb_json_item_count(after);
+    request->key_path_count = sb_json_item_count(key_path);
     if (request->after_count > SB_MAX_AFTER) {
         return sb_fail(error, "after", "after lists %zu draws; the limit is %d. Use repeat",
                        request->after_count, SB_MAX_AFTER);
@@ -178,8 +179,8 @@ static bool decode_history(json_t *const *values, sb_request *request, sb_error 
 }
 
 static bool decode_inputs(const sb_fields *fields, sb_decoded *decoded, sb_error *error) {
-    json_t *shape = fields->values[SB_FIELD_SHAPE], *like = fields->values[SB_FIELD_LIKE],
-           *x = fields->values[SB_FIELD_X];
+    const sb_json *shape = fields->values[SB_FIELD_SHAPE], *like = fields->values[SB_FIELD_LIKE],
+                  *x = fields->values[SB_FIELD_X];
     if (x && fields->upload) {
         return sb_fail(error, "x", "x is given twice: in the query and as the body");
     }
@@ -192,12 +193,12 @@ static bool decode_inputs(const sb_fields *fields, sb_decoded *decoded, sb_error
 }
 
 bool sb_fields_decode(const sb_fields *fields, sb_decoded *decoded, sb_error *error) {
-    json_t *const *values = fields->values;
+    const sb_json *const *values = fields->values;
     sb_request *request = &decoded->request;
     *request = (sb_request){.has_seed2 = values[SB_FIELD_SEED2] != NULL};
     decoded->x_data = NULL;
     decoded->format = NULL;
-    decoded->name = json_string_value(values[SB_FIELD_NAME]);
+    decoded->name = sb_json_string(values[SB_FIELD_NAME]);
     if (values[SB_FIELD_NAME] && !decoded->name) {
         return sb_fail_value(error, "name", "a string", values[SB_FIELD_NAME]);
     }

@@ -18,11 +18,11 @@ extern const char *const sb_field_names[SB_FIELD_COUNT];
 #define SB_MAX_AFTER 16384
 
 typedef struct {
-    json_t *values[SB_FIELD_COUNT]; /* NULL where not given */
-    const sb_input *upload;         /* stands for x */
+    const sb_json *values[SB_FIELD_COUNT]; /* NULL where not given */
+    const sb_input *upload;                /* stands for x */
 } sb_fields;
 
-bool sb_fields_from_object(json_t *object, sb_fields *fields, sb_error *error);
+bool sb_fields_from_object(const sb_json *object, sb_fields *fields, sb_error *error);
 
 /* Whether some op has an attribute of this spelling. */
 bool sb_is_attr_name(const char *key);

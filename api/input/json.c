@@ -1,83 +1,261 @@
+/* A first pass counts the values, so that one array holds them all. In the second, the items of
+ * open lists and objects pile up from that array's start, and move to its end when they close. */
 #include "api/input/json.h"
 
-#include "api/limits.h"
+#include "api/input/json_mistakes.h"
+#include "api/input/json_token.h"
+#include "api/tree.h"
 
 #include <string.h>
 
-/* Counted before parsing, because jansson takes up to 77 times the text's size. */
-static size_t count_values(const char *text, size_t size) {
-    size_t values = 1;
-    bool in_string = false, just_opened = false;
-    for (size_t i = 0; i < size; i++) {
-        char letter = text[i];
-        if (in_string) {
-            i += letter == '\\';
-            in_string = letter != '"';
+#define PIECE_BYTES (16 << 10)
+#define DEEPEST 2048
+/* An object's first keys are compared one by one, and any others go into a tree. */
+#define FEW_KEYS 8
+
+typedef struct {
+    sb_json *list;
+    sb_tree keys;
+} open_list;
+
+typedef enum { WANT_VALUE, WANT_KEY, WANT_COLON, WANT_COMMA, WANT_END } wanted;
+
+struct sb_json_parser {
+    const sb_limits *limits;
+    const char *text, *field;
+    sb_json_scan scan;
+
+    size_t counted, values, keys, lists;
+    bool in_string, just_opened;
+
+    sb_json *nodes, *pile_top, *closed;
+    open_list *open;
+    size_t depth;
+    wanted next;
+};
+
+static size_t size_of(const sb_json_parser *parser) {
+    return (size_t)(parser->scan.end - parser->text);
+}
+
+static void count_piece(sb_json_parser *parser) {
+    sb_json_parser now = *parser; /* a local copy stays in registers */
+    size_t end = SB_MIN(size_of(parser), now.counted + PIECE_BYTES);
+    for (; now.counted < end; now.counted++) {
+        unsigned char letter = (unsigned char)now.text[now.counted];
+        if (now.in_string) {
+            now.counted += letter == '\\';
+            now.in_string = letter != '"';
         } else if (letter > ' ') {
-            values += letter == ',' || (just_opened && letter != ']' && letter != '}');
-            just_opened = letter == '[' || letter == '{';
-            in_string = letter == '"';
+            now.values += (letter == ',') + (now.just_opened && letter != ']' && letter != '}');
+            now.keys += letter == ':';
+            now.just_opened = letter == '[' || letter == '{';
+            now.lists += now.just_opened;
+            now.in_string = letter == '"';
         }
     }
-    return values;
+    *parser = now;
 }
 
-static const char *hint_for(const json_error_t *failure, const char *text, size_t size) {
-    if (size >= 2 && (!text[0] || !text[1] || (unsigned char)text[0] >= 0xFE)) {
-        return ". The text seems to be UTF-16; save it as UTF-8";
+uint64_t sb_json_memory(const sb_json_parser *parser) {
+    size_t in_trees = parser->keys - SB_MIN(parser->keys, SB_MAX(parser->lists, FEW_KEYS));
+    return (parser->values + parser->keys) * sizeof(sb_json) + size_of(parser) +
+           in_trees * SB_TREE_NODE_BYTES;
+}
+
+static bool make_room(sb_json_parser *parser, sb_error *error) {
+    const sb_limits *limits = parser->limits;
+    error->status = SB_OK;
+    bool fits = sb_check_limit(limits, &limits->json_values, parser->values, parser->field, error);
+    fits &= sb_check_memory(limits, sb_json_memory(parser), parser->field, error);
+    if (!fits) {
+        return false;
     }
-    if (size >= 6 && memcmp(text, "\x93NUMPY", 6) == 0) {
-        return ". To upload a .npy file, name the op in the query: ?op=bernoulli";
+    size_t count = parser->values + parser->keys;
+    parser->open = sb_arena_take(SB_MIN(parser->lists, DEEPEST) * sizeof(open_list));
+    parser->nodes = parser->pile_top = sb_arena_take(count * sizeof(sb_json));
+    parser->scan.strings = sb_arena_take(size_of(parser) + 1);
+    if (!parser->open || !parser->nodes || !parser->scan.strings) {
+        return sb_fail_no_memory(error);
     }
-    if (json_error_code(failure) == json_error_numeric_overflow) {
-        return ". Write an integer of 2^63 or more, or an infinity, as a string: \"inf\"";
+    parser->closed = parser->nodes + count;
+    return true;
+}
+
+static bool fail(const sb_json_parser *parser, const char *fault, sb_error *error) {
+    return sb_fail_json(parser->text, size_of(parser), (size_t)(parser->scan.at - parser->text),
+                        fault, parser->field, error);
+}
+
+static open_list *innermost(const sb_json_parser *parser) {
+    return &parser->open[parser->depth - 1];
+}
+
+static bool in_object(const sb_json_parser *parser) {
+    return innermost(parser)->list->kind == SB_JSON_OBJECT;
+}
+
+static bool take(sb_json_parser *parser, char letter) {
+    bool found = parser->scan.at < parser->scan.end && *parser->scan.at == letter;
+    parser->scan.at += found;
+    return found;
+}
+
+static void skip_blanks(sb_json_parser *parser) {
+    while (take(parser, ' ') || take(parser, '\n') || take(parser, '\r') || take(parser, '\t')) {
     }
-    static const char non_finite[] = ". Write an infinity or NaN as a string: \"inf\", \"-inf\"";
-    static const char quotes[] = ". JSON strings take straight double quotes";
-    static const char comma[] = ". JSON allows no comma after the last item";
-    static const char comments[] = ". JSON has no comments";
-    static const char *const hints[][2] = {
-        {"near 'Infinity'", non_finite},
-        {"near 'inf'", non_finite},
-        {"near 'NaN'", non_finite},
-        {"near '-'", non_finite},
-        {"near '''", quotes},
-        {"near '\xE2\x80\x9C'", quotes},
-        {"string or '}' expected near '}'", comma},
-        {"unexpected token near ']'", comma},
-        {"near '/'", comments},
-        {"near '#'", comments},
-        {"near '`'", ". Leave the Markdown fence out"},
-    };
-    for (size_t i = 0; i < SB_COUNT_OF(hints); i++) {
-        if (strstr(failure->text, hints[i][0])) {
-            return hints[i][1];
+}
+
+static void end_value(sb_json_parser *parser) {
+    parser->next = parser->depth ? WANT_COMMA : WANT_END;
+}
+
+/* Returns false if the innermost list does not close here. */
+static bool close_list(sb_json_parser *parser) {
+    if (!take(parser, in_object(parser) ? '}' : ']')) {
+        return false;
+    }
+    sb_json *list = innermost(parser)->list;
+    size_t count = (size_t)(parser->pile_top - (list + 1));
+    parser->closed -= count;
+    list->items = memmove(parser->closed, list + 1, count * sizeof *list);
+    list->size = count >> in_object(parser);
+    parser->pile_top = list + 1;
+    sb_tree_free(&innermost(parser)->keys);
+    parser->depth--;
+    end_value(parser);
+    return true;
+}
+
+static bool read_value(sb_json_parser *parser, sb_error *error) {
+    bool is_object = take(parser, '{');
+    if (!is_object && !take(parser, '[')) {
+        sb_json value;
+        const char *fault = sb_json_scan_token(&parser->scan, &value);
+        if (fault) {
+            return fail(parser, fault, error);
+        }
+        *parser->pile_top++ = value;
+        end_value(parser);
+        return true;
+    }
+    if (parser->depth == DEEPEST) {
+        return fail(parser, "nesting past the depth of 2048", error);
+    }
+    *parser->pile_top = (sb_json){.kind = is_object ? SB_JSON_OBJECT : SB_JSON_ARRAY};
+    parser->open[parser->depth++] = (open_list){.list = parser->pile_top++};
+    parser->next = is_object ? WANT_KEY : WANT_VALUE;
+    skip_blanks(parser);
+    close_list(parser);
+    return true;
+}
+
+/* Returns the object's first key with this text, which is `key` if it is new, or NULL if memory
+ * runs out. */
+static const char *first_key(const sb_json_parser *parser, const sb_json *key) {
+    open_list *object = innermost(parser);
+    const sb_json *keys = object->list + 1;
+    size_t count = (size_t)(parser->pile_top - keys) / 2;
+    for (size_t i = 0; i < SB_MIN(count, FEW_KEYS); i++) {
+        if (keys[2 * i].size == key->size && strcmp(keys[2 * i].string, key->string) == 0) {
+            return keys[2 * i].string;
         }
     }
-    return "";
+    return count < FEW_KEYS ? key->string
+                            : sb_tree_add(&object->keys, key->string, sb_compare_strings);
 }
 
-json_t *sb_json_parse(const sb_limits *limits, const char *text, size_t size, const char *field,
-                      sb_error *error) {
-    if (size >= 3 && memcmp(text, "\xEF\xBB\xBF", 3) == 0) {
-        text += 3;
-        size -= 3;
+static bool read_key(sb_json_parser *parser, sb_error *error) {
+    const char *start = parser->scan.at;
+    sb_json key;
+    const char *fault = start < parser->scan.end && *start == '"'
+                            ? sb_json_scan_token(&parser->scan, &key)
+                            : "expected a name in double quotes";
+    if (fault) {
+        return fail(parser, fault, error);
     }
-    if (!size) {
-        sb_fail_unreadable(error, field, "%s is empty; it must be JSON",
-                           field ? field : "the body");
-        return NULL;
+    const char *first = first_key(parser, &key);
+    if (first != key.string) {
+        parser->scan.at = start;
+        return first ? fail(parser, "a duplicate name", error) : sb_fail_no_memory(error);
     }
-    if (!sb_check_limit(limits, &limits->json_values, count_values(text, size), field, error)) {
-        return NULL;
+    *parser->pile_top++ = key;
+    parser->next = WANT_COLON;
+    return true;
+}
+
+static bool read_next(sb_json_parser *parser, sb_error *error) {
+    switch (parser->next) {
+    case WANT_VALUE:
+        return read_value(parser, error);
+    case WANT_KEY:
+        return read_key(parser, error);
+    case WANT_COLON:
+        parser->next = WANT_VALUE;
+        return take(parser, ':') || fail(parser, "expected a colon", error);
+    case WANT_COMMA:
+        parser->next = in_object(parser) ? WANT_KEY : WANT_VALUE;
+        return take(parser, ',') || close_list(parser) ||
+               fail(parser, in_object(parser) ? "expected a comma or }" : "expected a comma or ]",
+                    error);
+    default:
+        return fail(parser, "expected the end of the text", error);
     }
-    json_error_t failure = {0};
-    json_t *value =
-        sb_arena_load_json(text, size, JSON_REJECT_DUPLICATES | JSON_DECODE_ANY, &failure);
-    if (!value) {
-        sb_fail_unreadable(error, field, "%s is not valid JSON: %s, at line %d, column %d%s",
-                           field ? field : "the request", failure.text, failure.line,
-                           failure.column, hint_for(&failure, text, size));
+}
+
+sb_json_parser *sb_json_begin(const sb_limits *limits, const char *text, size_t size,
+                              const char *field) {
+    size_t mark = size >= 3 && memcmp(text, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
+    text = size ? text : "";
+    sb_json_parser *parser = sb_arena_take(sizeof *parser);
+    if (parser) {
+        *parser = (sb_json_parser){.limits = limits,
+                                   .text = text + mark,
+                                   .field = field,
+                                   .scan = {text + mark, text + size},
+                                   .values = 1};
     }
+    return parser;
+}
+
+sb_outcome sb_json_advance(sb_json_parser *parser, const sb_json **value, sb_error *error) {
+    if (!parser->closed) {
+        if (!parser->counted &&
+            !sb_check_is_text(parser->text, size_of(parser), parser->field, error)) {
+            return SB_FAILED;
+        }
+        count_piece(parser);
+        return parser->counted < size_of(parser) || make_room(parser, error) ? SB_UNFINISHED
+                                                                             : SB_FAILED;
+    }
+    for (const char *start = parser->scan.at; parser->scan.at - start < PIECE_BYTES;) {
+        skip_blanks(parser);
+        if (parser->next == WANT_END && parser->scan.at == parser->scan.end) {
+            *value = parser->nodes;
+            return SB_FINISHED;
+        }
+        if (!read_next(parser, error)) {
+            return SB_FAILED;
+        }
+    }
+    return SB_UNFINISHED;
+}
+
+void sb_json_end(sb_json_parser *parser) {
+    for (; parser && parser->depth; parser->depth--) {
+        sb_tree_free(&innermost(parser)->keys);
+    }
+}
+
+const sb_json *sb_json_parse(const sb_limits *limits, const char *text, size_t size,
+                             const char *field, sb_error *error) {
+    sb_json_parser *parser = sb_json_begin(limits, text, size, field);
+    const sb_json *value = NULL;
+    if (!parser) {
+        sb_fail_no_memory(error);
+    }
+    while (parser && sb_json_advance(parser, &value, error) == SB_UNFINISHED) {
+    }
+    sb_json_end(parser);
     return value;
 }

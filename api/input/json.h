@@ -1,12 +1,33 @@
-/* Parsing JSON text, within the limits. The result lives in the arena. */
+/* Parsing a request's JSON (RFC 8259), within the limits. The result lives in the arena.
+ *
+ * jansson, which writes the answers, cannot do this job: it takes up to 77 times the text's size,
+ * cannot stop midway, and refuses an integer of 2^63. This takes at most 9 times. */
 #ifndef SB_API_INPUT_JSON_H
 #define SB_API_INPUT_JSON_H
 
 #include "api/arena.h"
+#include "api/input/json_value.h"
 #include "api/limits.h"
+#include "api/step.h"
 
 /* `field` names the query parameter that holds the text, or is NULL for a body. */
-json_t *sb_json_parse(const sb_limits *limits, const char *text, size_t size, const char *field,
-                      sb_error *error);
+const sb_json *sb_json_parse(const sb_limits *limits, const char *text, size_t size,
+                             const char *field, sb_error *error);
+
+/* The same in pieces, for a long text. The parser lives in the arena too, and borrows the text. */
+typedef struct sb_json_parser sb_json_parser;
+
+/* NULL if memory runs out. */
+sb_json_parser *sb_json_begin(const sb_limits *limits, const char *text, size_t size,
+                              const char *field);
+
+/* Sets `value` when it finishes. */
+sb_outcome sb_json_advance(sb_json_parser *parser, const sb_json **value, sb_error *error);
+
+/* What the parser and its result occupy, once it knows. */
+uint64_t sb_json_memory(const sb_json_parser *parser);
+
+/* Call this whatever the outcome. The result stays. */
+void sb_json_end(sb_json_parser *parser);
 
 #endif

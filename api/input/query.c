@@ -56,18 +56,18 @@ static char *trim(char *text) {
 }
 
 /* 2,3 or 2x3 or [2,3] or (2, 3), as a list of strings. */
-static json_t *shape_list(char *text) {
+static const sb_json *shape_list(char *text) {
     size_t length = strlen(text);
     if ((*text == '[' && text[length - 1] == ']') || (*text == '(' && text[length - 1] == ')')) {
         text[length - 1] = '\0';
         text = trim(text + 1);
     }
     bool ends_in_comma = *text && text[strlen(text) - 1] == ','; /* as Python's (3,) does */
-    json_t *list = json_array();
+    sb_json *list = sb_json_new(SB_JSON_ARRAY);
     for (char *rest = text; rest && (*rest || (rest > text && !ends_in_comma));) {
         char *dim = trim(strsep(&rest, ",xX"));
-        json_array_append_new(list,
-                              sb_spelled_as(dim, "null none") ? json_null() : json_string(dim));
+        sb_json_append(list,
+                       sb_spelled_as(dim, "null none") ? &sb_json_null : sb_json_new_string(dim));
     }
     return list;
 }
@@ -93,16 +93,16 @@ static bool fail_unknown(const char *key, sb_error *error) {
     return sb_fail_choice(error, key, "field", &choices);
 }
 
-static bool take_attr(const char *key, json_t *value, sb_fields *fields, sb_error *error) {
-    json_t **attrs = &fields->values[SB_FIELD_ATTRS];
+static bool take_attr(const char *key, const sb_json *value, sb_fields *fields, sb_error *error) {
+    sb_json **attrs = (sb_json **)&fields->values[SB_FIELD_ATTRS];
     if (!sb_is_attr_name(key)) {
         return fail_unknown(key, error);
     }
-    if (json_object_get(*attrs, key)) {
+    if (sb_json_get(*attrs, key)) {
         return sb_fail(error, key, "%s is given twice", key);
     }
-    *attrs = *attrs ? *attrs : json_object();
-    return json_object_set_new(*attrs, key, value) == 0 || sb_fail_no_memory(error);
+    *attrs = *attrs ? *attrs : sb_json_new(SB_JSON_OBJECT);
+    return sb_json_add(*attrs, key, value) || sb_fail_no_memory(error);
 }
 
 static bool take_pair(const sb_limits *limits, char *pair, sb_fields *fields, sb_error *error) {
@@ -115,7 +115,7 @@ static bool take_pair(const sb_limits *limits, char *pair, sb_fields *fields, sb
     if (!text) {
         return sb_fail_unreadable(error, key, "\"%.80s\" has no value; write name=value", key);
     }
-    json_t *string = percent_decode(text) ? json_string(text) : NULL;
+    const sb_json *string = percent_decode(text) ? sb_json_new_string(text) : NULL;
     if (!string) {
         return sb_fail_unreadable(error, key,
                                   "%.80s must be percent-encoded UTF-8 without NULs (%% itself is "
@@ -130,7 +130,7 @@ static bool take_pair(const sb_limits *limits, char *pair, sb_fields *fields, sb
         return take_attr(key, string, fields, error);
     }
     const char *name = sb_field_names[field];
-    json_t **value = &fields->values[field];
+    const sb_json **value = &fields->values[field];
     if (*value) {
         return sb_fail(error, name, "%s is given twice", name);
     }

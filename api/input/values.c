@@ -11,23 +11,7 @@
 
 #define BLANKS " \t\r\n"
 
-sb_phrase sb_json_text(const json_t *value) {
-    if (json_is_real(value)) {
-        return sb_real_text(json_real_value(value));
-    }
-    sb_phrase shown = {""};
-    if (json_is_string(value)) {
-        snprintf(shown.text, sizeof shown.text, "\"%.80s\"", json_string_value(value));
-    } else if (!value || json_dumpb(value, shown.text, 80, JSON_ENCODE_ANY) > 80) {
-        snprintf(shown.text, sizeof shown.text, "%s",
-                 !value                 ? "nothing"
-                 : json_is_array(value) ? "a long list"
-                                        : "a large object");
-    }
-    return shown;
-}
-
-bool sb_fail_value(sb_error *error, const char *field, const char *expected, const json_t *value) {
+bool sb_fail_value(sb_error *error, const char *field, const char *expected, const sb_json *value) {
     return sb_fail(error, field, "%s must be %s; got %s", field ? field : "it", expected,
                    sb_json_text(value).text);
 }
@@ -43,17 +27,17 @@ static bool fail_unknown_member(const char *key, const char *const *names, size_
     return sb_fail_choice(error, key, "field", &choices);
 }
 
-bool sb_json_members(json_t *object, const char *const *names, size_t count, json_t **members,
-                     sb_error *error) {
+bool sb_json_members(const sb_json *object, const char *const *names, size_t count,
+                     const sb_json **members, sb_error *error) {
     for (size_t i = 0; i < count; i++) {
         members[i] = NULL;
     }
-    if (!json_is_object(object)) {
+    if (!sb_json_is(object, SB_JSON_OBJECT)) {
         return sb_fail_value(error, NULL, "a JSON object", object);
     }
-    const char *key;
-    json_t *value;
-    json_object_foreach(object, key, value) {
+    for (size_t at = 0; at < sb_json_member_count(object); at++) {
+        const char *key = sb_json_key_at(object, at);
+        const sb_json *value = sb_json_value_at(object, at);
         size_t i = 0;
         while (i < count && !(names[i] && sb_spelled_as(key, names[i]))) {
             i++;
@@ -87,14 +71,14 @@ static char *trimmed_copy(const char *string, sb_error *error) {
 /* Nothing honest is longer, and a bundle reads a shared field once per tensor. */
 #define LONGEST_WORD 2048
 
-bool sb_json_word(const json_t *value, const char *field, const char **string, sb_error *error) {
+bool sb_json_word(const sb_json *value, const char *field, const char **string, sb_error *error) {
     if (!value) {
         return true;
     }
-    if (!json_is_string(value) || json_string_length(value) > LONGEST_WORD) {
+    if (!sb_json_is(value, SB_JSON_STRING) || sb_json_string_length(value) > LONGEST_WORD) {
         return sb_fail_value(error, field, "a string of at most 2048 bytes", value);
     }
-    *string = trimmed_copy(json_string_value(value), error);
+    *string = trimmed_copy(sb_json_string(value), error);
     return *string != NULL;
 }
 
@@ -121,17 +105,17 @@ typedef struct {
     double real;
 } number_read;
 
-static bool read_number(const json_t *value, const char *field, const char *expected,
+static bool read_number(const sb_json *value, const char *field, const char *expected,
                         number_read *number, sb_error *error) {
-    *number =
-        (number_read){json_is_integer(value), json_integer_value(value), json_number_value(value)};
-    if (json_is_number(value)) {
+    *number = (number_read){sb_json_is(value, SB_JSON_INTEGER), sb_json_integer(value),
+                            sb_json_real(value)};
+    if (sb_json_is_number(value)) {
         return true;
     }
-    if (!json_is_string(value) || json_string_length(value) > LONGEST_WORD) {
+    if (!sb_json_is(value, SB_JSON_STRING) || sb_json_string_length(value) > LONGEST_WORD) {
         return sb_fail_value(error, field, expected, value);
     }
-    char *text = trimmed_copy(json_string_value(value), error);
+    char *text = trimmed_copy(sb_json_string(value), error);
     if (!text) {
         return false;
     }
@@ -152,7 +136,7 @@ static bool read_number(const json_t *value, const char *field, const char *expe
     return (end != text && !*end && !overflowed) || sb_fail_value(error, field, expected, value);
 }
 
-bool sb_json_number(const json_t *value, const char *field, sb_attr *number, sb_error *error) {
+bool sb_json_number(const sb_json *value, const char *field, sb_attr *number, sb_error *error) {
     number_read read;
     if (!read_number(value, field, "a number, such as 0.02, 1e-3 or \"inf\"", &read, error)) {
         return false;
@@ -162,7 +146,7 @@ bool sb_json_number(const json_t *value, const char *field, sb_attr *number, sb_
     return true;
 }
 
-bool sb_json_whole(const json_t *value, const char *field, sb_int128 least, sb_int128 most,
+bool sb_json_whole(const sb_json *value, const char *field, sb_int128 least, sb_int128 most,
                    sb_int128 *whole, sb_error *error) {
     number_read read;
     if (!read_number(value, field, "a whole number", &read, error)) {

@@ -20,14 +20,17 @@ typedef struct {
 } planned_bundle;
 
 static bool plan_tensors(const sb_bundle *bundle, planned_bundle *planned, sb_error *error) {
-    planned->tensors = sb_arena_take(json_object_size(bundle->tensors) * sizeof(sb_tensor));
+    planned->tensors = sb_arena_take(sb_json_member_count(bundle->tensors) * sizeof(sb_tensor));
     if (!planned->tensors) {
         return sb_fail_no_memory(error);
     }
     uint64_t memory = 0;
-    const char *name;
-    json_t *entry;
-    json_object_foreach(bundle->tensors, name, entry) {
+    for (size_t at = 0; at < sb_json_member_count(bundle->tensors); at++) {
+        const char *name = sb_json_key_at(bundle->tensors, at);
+        const sb_json *entry = sb_json_value_at(bundle->tensors, at);
+        if (strcmp(name, SB_SAFETENSORS_METADATA) == 0) {
+            continue;
+        }
         sb_fields fields;
         sb_tensor *tensor = &planned->tensors[planned->count];
         if (!sb_bundle_fields(bundle, name, entry, &fields, error) ||
@@ -45,7 +48,7 @@ static bool plan_tensors(const sb_bundle *bundle, planned_bundle *planned, sb_er
                 error, "tensors",
                 "the limit on a bundle's description is 48 MiB in memory, which this one "
                 "reaches after %zu of its %zu tensors; split it",
-                planned->count, json_object_size(bundle->tensors));
+                planned->count, sb_json_member_count(bundle->tensors));
         }
     }
     return true;
@@ -58,7 +61,7 @@ static int compare_in_file(const void *left, const void *right) {
     return wider ? wider : strcmp(a->name, b->name);
 }
 
-static bool send_bundle(const sb_limits *limits, const sb_call *call, json_t *metadata,
+static bool send_bundle(const sb_limits *limits, const sb_call *call, const sb_json *metadata,
                         planned_bundle *planned, sb_reply *reply, sb_error *error) {
     qsort(planned->tensors, planned->count, sizeof(sb_tensor), compare_in_file);
     sb_safetensors_header(planned->tensors, planned->count, metadata, &planned->header);
@@ -88,7 +91,7 @@ static bool send_bundle(const sb_limits *limits, const sb_call *call, json_t *me
            sb_stream_start(&planned->header, planned->tensors, planned->count, reply, error);
 }
 
-bool sb_answer_bundle(const sb_limits *limits, const sb_call *call, json_t *request,
+bool sb_answer_bundle(const sb_limits *limits, const sb_call *call, const sb_json *request,
                       sb_reply *reply, sb_error *error) {
     sb_bundle bundle;
     planned_bundle planned = {0};
@@ -105,8 +108,7 @@ bool sb_answer_bundle(const sb_limits *limits, const sb_call *call, json_t *requ
 
 bool sb_route_bundle(const sb_limits *limits, const sb_call *call, sb_reply *reply,
                      sb_error *error) {
-    json_t *request = sb_refuse_query(call, error)
-                          ? sb_json_parse(limits, call->body, call->body_size, NULL, error)
-                          : NULL;
+    const sb_json *request =
+        sb_refuse_query(call, error) ? sb_call_json(limits, call, error) : NULL;
     return request && sb_answer_bundle(limits, call, request, reply, error);
 }

@@ -3,6 +3,7 @@
 #include "api/input/query.h"
 #include "api/routes/routes.h"
 
+#include <ctype.h>
 #include <string.h>
 
 bool sb_call_is_upload(const sb_call *call) {
@@ -18,6 +19,42 @@ bool sb_refuse_query(const sb_call *call, sb_error *error) {
                    call->method == SB_POST ? "put every field in the JSON body" : "leave it out");
 }
 
+bool sb_is_query_text(const char *text, size_t size) {
+    const char *equals = size ? memchr(text, '=', size) : NULL;
+    bool is_binary = size && memchr(text, '\0', SB_MIN(size, 8));
+    return equals && !is_binary && !memchr(text, '{', (size_t)(equals - text));
+}
+
+bool sb_fields_from_query_text(const sb_limits *limits, const char *text, size_t size,
+                               sb_fields *fields, sb_error *error) {
+    const char *end = text + size;
+    text += size >= 3 && memcmp(text, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
+    const char *equals = memchr(text, '=', (size_t)(end - text));
+    const char *mark = memchr(text, '?', (size_t)(equals - text));
+    text = mark ? mark + 1 : text;
+    while (text < end && isspace((unsigned char)*text)) {
+        text++;
+    }
+    while (text < end && isspace((unsigned char)end[-1])) {
+        end--;
+    }
+    return sb_fields_from_query(limits, text, (size_t)(end - text), fields, error);
+}
+
+const sb_json *sb_call_json(const sb_limits *limits, const sb_call *call, sb_error *error) {
+    return call->json ? call->json
+                      : sb_json_parse(limits, call->body, call->body_size, NULL, error);
+}
+
+static bool read_body(const sb_limits *limits, const sb_call *call, sb_fields *fields,
+                      sb_error *error) {
+    if (!call->json && sb_is_query_text(call->body, call->body_size)) {
+        return sb_fields_from_query_text(limits, call->body, call->body_size, fields, error);
+    }
+    const sb_json *body = sb_call_json(limits, call, error);
+    return body && sb_fields_from_object(body, fields, error);
+}
+
 static bool read_upload(const sb_call *call, sb_fields *fields, sb_error *error) {
     sb_input *upload = sb_arena_take(sizeof *upload);
     fields->upload = upload;
@@ -29,10 +66,7 @@ bool sb_fields_from_call(const sb_limits *limits, const sb_call *call, sb_fields
                          sb_error *error) {
     bool uploads = sb_call_is_upload(call);
     if (call->method == SB_POST && !uploads) {
-        json_t *body = sb_refuse_query(call, error)
-                           ? sb_json_parse(limits, call->body, call->body_size, NULL, error)
-                           : NULL;
-        return body && sb_fields_from_object(body, fields, error);
+        return sb_refuse_query(call, error) && read_body(limits, call, fields, error);
     }
     if (!uploads && call->body_size) {
         return sb_fail_unreadable(error, NULL, "a GET takes no body; send JSON with POST");

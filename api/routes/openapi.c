@@ -66,7 +66,7 @@ static void add_parameter(json_t *components, json_t *list, const char *name, js
         as_json ? json_pack("{ss ss s{s{sO}}}", "name", name, "in", "query", "content",
                             "application/json", "schema", schema)
                 : json_pack("{ss ss sO}", "name", name, "in", "query", "schema", schema);
-    json_object_update_missing(parameters, json_pack("{so}", name, parameter));
+    json_object_update_missing_new(parameters, json_pack("{so}", name, parameter));
     json_array_append_new(list, reference("parameters", name));
 }
 
@@ -81,7 +81,7 @@ static json_t *add_fields(json_t *components) {
     json_t *fields = properties_of(components, "TensorRequest"), *list = json_array();
     for (size_t i = 0; i < SB_FIELD_COUNT; i++) {
         const char *name = sb_field_names[i];
-        json_object_update_missing(fields, json_pack("{s{}}", name));
+        json_object_update_missing_new(fields, json_pack("{s{}}", name));
         if (i != SB_FIELD_OP && i != SB_FIELD_ATTRS) {
             add_parameter(components, list, name, json_object_get(fields, name),
                           sb_query_spellings[i] == SB_AS_JSON);
@@ -102,7 +102,7 @@ static void add_common_responses(json_t *operation) {
     bool needs_no_token = json_object_get(operation, "security") != NULL;
     for (size_t i = 0; i < SB_COUNT_OF(statuses); i++) {
         if (!needs_no_token || strcmp(statuses[i], "401") != 0) {
-            json_object_update_missing(
+            json_object_update_missing_new(
                 json_object_get(operation, "responses"),
                 json_pack("{so}", statuses[i], reference("responses", statuses[i])));
         }
@@ -115,8 +115,8 @@ static json_t *head_of(json_t *get) {
     json_object_foreach(json_object_get(get, "responses"), status, response) {
         json_object_set_new(responses, status, reference("responses", "AsGet"));
     }
-    json_t *head = json_pack("{ss+ ss so}", "operationId", "head", id + strlen("get"), "summary",
-                             "The headers of GET", "responses", responses);
+    json_t *head = json_pack("{ss+ ss so}", "operationId", "head", id ? id + strlen("get") : NULL,
+                             "summary", "The headers of GET", "responses", responses);
     json_object_update_missing(head, get);
     return head;
 }
@@ -134,10 +134,34 @@ static void complete_path(json_t *path, json_t *query) {
     }
 }
 
+/* jansson's own parser would carry on after a failed allocation, with part of a token. */
+static json_t *editable(const sb_json *value) {
+    json_t *list = value->kind == SB_JSON_ARRAY    ? json_array()
+                   : value->kind == SB_JSON_OBJECT ? json_object()
+                                                   : NULL;
+    for (size_t i = 0; i < sb_json_item_count(value); i++) {
+        json_array_append_new(list, editable(sb_json_item(value, i)));
+    }
+    for (size_t i = 0; i < sb_json_member_count(value); i++) {
+        json_object_set_new(list, sb_json_key_at(value, i), editable(sb_json_value_at(value, i)));
+    }
+    return value->kind == SB_JSON_NULL      ? json_null()
+           : value->kind == SB_JSON_BOOL    ? json_boolean(value->integer)
+           : value->kind == SB_JSON_INTEGER ? json_integer(value->integer)
+           : value->kind == SB_JSON_REAL    ? json_real(value->real)
+           : value->kind == SB_JSON_STRING  ? json_string(value->string)
+                                            : list;
+}
+
 bool sb_route_openapi(const sb_limits *limits, const sb_call *call, sb_reply *reply,
                       sb_error *error) {
     (void)limits, (void)call;
-    json_t *document = sb_arena_load_json(sb_openapi_text, strlen(sb_openapi_text), 0, NULL);
+    const sb_json *file = sb_json_parse(&(sb_limits){.json_values = UINT64_MAX}, sb_openapi_text,
+                                        strlen(sb_openapi_text), NULL, error);
+    if (!file) {
+        return false;
+    }
+    json_t *document = editable(file);
     json_t *components = json_object_get(document, "components"), *path;
     json_object_set_new(json_object_get(document, "info"), "version", json_string(SB_VERSION));
     add_names(json_object_get(components, "schemas"));
@@ -146,5 +170,6 @@ bool sb_route_openapi(const sb_limits *limits, const sb_call *call, sb_reply *re
     json_object_foreach(json_object_get(document, "paths"), name, path) {
         complete_path(path, query);
     }
+    json_decref(query);
     return sb_reply_json(reply, document, error);
 }

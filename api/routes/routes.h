@@ -1,4 +1,4 @@
-/* The routes' handlers. Each runs with the arena open. After returning false it may leave a part
+/* The routes' handlers. Each runs with an arena entered. After returning false it may leave a part
  * of a reply, which the caller frees. */
 #ifndef SB_API_ROUTES_H
 #define SB_API_ROUTES_H
@@ -13,16 +13,30 @@ typedef bool sb_handler(const sb_limits *limits, const sb_call *call, sb_reply *
 sb_handler sb_route_tensor, sb_route_infer, sb_route_summary, sb_route_bundle, sb_route_ops,
     sb_route_engines, sb_route_page, sb_route_openapi;
 
-/* From the query, the JSON body, or the query and an uploaded x. */
+/* Whether a request's text is a query string, as from a form, and not JSON. */
+bool sb_is_query_text(const char *text, size_t size);
+
+/* Reads it, also as a file or a pasted URL has it: after a BOM or the path, before a line's end. */
+bool sb_fields_from_query_text(const sb_limits *limits, const char *text, size_t size,
+                               sb_fields *fields, sb_error *error);
+
+/* The body, parsed. NULL after an error. */
+const sb_json *sb_call_json(const sb_limits *limits, const sb_call *call, sb_error *error);
+
+/* From the query, a JSON or form body, or the query and an uploaded x. */
 bool sb_fields_from_call(const sb_limits *limits, const sb_call *call, sb_fields *fields,
                          sb_error *error);
 
 /* For the routes that would otherwise ignore one. */
 bool sb_refuse_query(const sb_call *call, sb_error *error);
 
+/* Calls `answer`, at once or, if the body is large, from a task that first parses it in steps. */
+bool sb_answer_when_read(sb_handler *answer, const sb_limits *limits, const sb_call *call,
+                         sb_reply *reply, sb_error *error);
+
 bool sb_answer_tensor(const sb_limits *limits, const sb_call *call, const sb_fields *fields,
                       sb_reply *reply, sb_error *error);
-bool sb_answer_bundle(const sb_limits *limits, const sb_call *call, json_t *request,
+bool sb_answer_bundle(const sb_limits *limits, const sb_call *call, const sb_json *request,
                       sb_reply *reply, sb_error *error);
 
 #endif

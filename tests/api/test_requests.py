@@ -96,7 +96,7 @@ def test_seeds_are_echoed_as_strings(server):
         (b'{"op":"normal","op":"uniform"}', 400, "duplicate"),
         (b'{"op":"normal","OP":"uniform"}', 422, "twice"),
         (b"{'op':'normal'}", 400, "double quotes"),
-        (b'{"seed":18446744073709551615}', 400, "as a string"),
+        (b'{"seed":1e999}', 400, "as a string"),
         (b'{"attrs":{"high":Infinity}}', 400, "as a string"),
         (b'{"attrs":{"low":-Infinity}}', 400, "as a string"),
         (b'{"name":"\xff"}', 400, "0xff"),

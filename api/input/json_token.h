@@ -1,0 +1,16 @@
+/* JSON's strings, numbers and words. */
+#ifndef SB_API_INPUT_JSON_TOKEN_H
+#define SB_API_INPUT_JSON_TOKEN_H
+
+#include "api/input/json_value.h"
+
+typedef struct {
+    const char *at, *end;
+    char *strings; /* where the next string goes; one byte longer than the text is enough for all */
+} sb_json_scan;
+
+/* Reads the token at `scan->at` and moves past it. Otherwise it returns what is wrong, with `at`
+ * on the fault. */
+const char *sb_json_scan_token(sb_json_scan *scan, sb_json *value);
+
+#endif
