@@ -1,8 +1,6 @@
 /* The ways in: routing a call, and turning a refusal into a status. */
 #include "api/api.h"
 
-#include "api/input/bundle.h"
-#include "api/input/json_mistakes.h"
 #include "api/routes/routes.h"
 #include "api/work.h"
 #include "core/spelling.h"
@@ -94,44 +92,12 @@ void sb_api_answer(const sb_limits *limits, const sb_call *call, sb_reply *reply
     sb_reply_refusal(reply, &error);
 }
 
-static bool answer_text(const sb_limits *limits, const char *text, size_t size,
-                        const char *default_format, sb_reply *reply, sb_error *error) {
-    const sb_call call = {.method = SB_GET};
-    sb_fields fields;
-    if (size > limits->json_body_bytes) {
-        return sb_check_is_text(text, size, NULL, error) &&
-               sb_check_body_size(limits, false, size, error);
-    }
-    if (sb_is_query_text(text, size)) {
-        if (!sb_fields_from_query_text(limits, text, size, &fields, error)) {
-            return false;
-        }
-    } else {
-        const sb_json *request = sb_json_parse(limits, text, size, NULL, error);
-        if (sb_is_bundle(request)) {
-            if (default_format && strcmp(default_format, "safetensors") != 0) {
-                return sb_fail(error, NULL, "a bundle is always safetensors, not %s",
-                               default_format);
-            }
-            return sb_answer_bundle(limits, &call, request, reply, error);
-        }
-        if (!request || !sb_fields_from_object(request, &fields, error)) {
-            return false;
-        }
-    }
-    if (default_format && !fields.values[SB_FIELD_FORMAT]) {
-        fields.values[SB_FIELD_FORMAT] = sb_json_new_string(default_format);
-    }
-    return sb_answer_tensor(limits, &call, &fields, reply, error);
-}
-
-bool sb_api_answer_text(const sb_limits *limits, const char *text, size_t size,
-                        const char *default_format, sb_reply *reply, sb_error *error) {
+bool sb_api_answer_request(const sb_limits *limits, sb_text_request *request, sb_reply *reply,
+                           sb_error *error) {
     error->status = SB_OK;
     sb_reply_init(reply);
     sb_arena arena = {0}, *outer = sb_arena_enter(&arena);
-    bool answered = answer_text(limits, text, size, default_format, reply, error) &&
-                    sb_work_finish(reply, error);
+    bool answered = sb_answer_text(limits, request, reply, error) && sb_work_finish(reply, error);
     sb_arena_enter(outer);
     return conclude(answered, &arena, reply, error);
 }

@@ -100,7 +100,7 @@ void sb_reply_conditionally(const sb_call *call, const sb_etag *etag, bool takes
         return;
     }
     reply->status = 206;
-    reply->stream_offset = first;
+    reply->body_offset = first;
     reply->size = end - first;
     sb_reply_header(reply, "Content-Range", "bytes %" PRIu64 "-%" PRIu64 "/%" PRIu64, first,
                     end - 1, size);

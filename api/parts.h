@@ -1,9 +1,10 @@
 /* A reply's tensors one by one, and files that each hold some of them. All of this takes a finished
- * reply from sb_api_answer_text or sb_api_answer_parts, or a 200 from sb_api_answer. */
+ * reply whose status is 200. */
 #ifndef SB_API_PARTS_H
 #define SB_API_PARTS_H
 
-#include "api/body.h"
+#include "api/formats/format.h"
+#include "api/reply.h"
 
 /* One for a single tensor, and none for a reply that is text. */
 size_t sb_part_count(const sb_reply *reply);
@@ -11,7 +12,7 @@ size_t sb_part_count(const sb_reply *reply);
 /* Parts stand in the body's order. Reading them in that order costs what reading the body does. */
 sb_part sb_part_at(const sb_reply *reply, size_t index);
 
-/* The format that sb_api_answer_parts settled on. */
+/* For a bundle that was not asked for `by_parts` (api.h), safetensors. */
 const sb_format *sb_parts_format(const sb_reply *reply);
 
 /* The two functions below make `file` a reply whose body is read like any other. It reads through

@@ -1,7 +1,5 @@
 #include "api/reply.h"
 
-#include "api/stream.h"
-
 #include <assert.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -14,7 +12,9 @@ void sb_reply_init(sb_reply *reply) {
 }
 
 void sb_reply_free(sb_reply *reply) {
-    sb_stream_free(reply->stream);
+    if (reply->body) {
+        reply->body->free(reply->body);
+    }
     if (reply->task) {
         reply->task->free(reply->task);
     }
@@ -59,4 +59,10 @@ void sb_reply_step(sb_reply *reply, int threads) {
 
 double sb_reply_progress(const sb_reply *reply) {
     return reply->task ? reply->task->progress : 1;
+}
+
+size_t sb_reply_read(const sb_reply *reply, uint64_t offset, size_t size, void *out, int threads) {
+    size = offset < reply->size ? SB_MIN(size, reply->size - offset) : 0;
+    return size ? reply->body->read(reply->body, reply->body_offset + offset, size, out, threads)
+                : 0;
 }

@@ -9,8 +9,6 @@
 #define SB_READ_FAILED SIZE_MAX
 
 typedef struct sb_reply sb_reply;
-typedef struct sb_stream sb_body;
-typedef struct sb_stream sb_stream;
 
 typedef struct {
     const char *name;
@@ -27,6 +25,13 @@ struct sb_steps {
     double progress; /* from 0 to 1 */
 };
 
+/* Bytes that are made when they are read. segments.h has the one kind. */
+typedef struct sb_body sb_body;
+struct sb_body {
+    size_t (*read)(sb_body *body, uint64_t offset, size_t size, void *out, int threads);
+    void (*free)(sb_body *body);
+};
+
 /* What is sent is `size` bytes of `text` or of `body`. With a `task`, step that first: any member
  * may change until it is finished. A reply to HEAD, and a 304, have the real `size` (a 304 for the
  * json format: SB_SIZE_UNKNOWN) but may have neither text nor body. A reply must not be moved in
@@ -36,9 +41,7 @@ struct sb_reply {
     size_t header_count;
     uint64_t size;
     const char *text;
-    union {
-        sb_body *body, *stream;
-    };
+    sb_body *body;
     sb_steps *task;
     bool parallel;         /* the body may be read at any offset, by several threads at once */
     bool cheap;            /* reading all of the body takes some 50 us or less */
@@ -47,7 +50,7 @@ struct sb_reply {
     uint64_t memory_bytes; /* what the reply occupies, and what its next step may add */
 
     /* The api's own. */
-    uint64_t stream_offset;
+    uint64_t body_offset;
     char *owned_text;
     size_t header_text_used, warnings_added;
 

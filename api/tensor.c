@@ -31,7 +31,11 @@ static bool plan_decoded(sb_decoded *decoded, sb_tensor *tensor, sb_error *error
         return false;
     }
     tensor->plan = sb_plan_infer(&decoded->request, error);
-    return tensor->plan && (!tensor->format->check || tensor->format->check(tensor, error));
+    if (!tensor->plan) {
+        return false;
+    }
+    sb_part part = sb_part_of(tensor);
+    return sb_format_check(tensor->format, &part, error);
 }
 
 bool sb_tensor_plan(const sb_fields *fields, sb_tensor *tensor, sb_error *error) {

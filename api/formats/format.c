@@ -21,3 +21,21 @@ const sb_format *sb_format_find(const char *spelling, sb_error *error) {
     sb_fail_choice(error, "format", "format", &choices);
     return NULL;
 }
+
+static bool carries(const sb_format *format, const sb_dtype *dtype) {
+    return !format->carries || format->carries(dtype);
+}
+
+bool sb_format_check(const sb_format *format, const sb_part *part, sb_error *error) {
+    if (carries(format, part->dtype)) {
+        return !format->check || format->check(part, error);
+    }
+    sb_phrase able = {""};
+    for (const sb_format *const *other = sb_formats; *other; other++) {
+        if (*other != &sb_format_raw && carries(*other, part->dtype)) {
+            sb_phrase_list(&able, (*other)->name);
+        }
+    }
+    return sb_fail(error, "format", "%s cannot carry %s; use format %s, or raw", format->name,
+                   part->dtype->name, able.text);
+}

@@ -2,6 +2,7 @@
 #ifndef SB_API_FORMATS_FORMAT_H
 #define SB_API_FORMATS_FORMAT_H
 
+#include "api/part.h"
 #include "api/task.h"
 
 struct sb_format {
@@ -9,8 +10,10 @@ struct sb_format {
     const char *content_type;
     bool carries_name;
     /* Each of these may be NULL. */
-    bool (*check)(const sb_tensor *tensor, sb_error *error);
-    void (*write_header)(const sb_tensor *tensor, sb_text *header);
+    bool (*carries)(const sb_dtype *dtype); /* NULL: every dtype */
+    bool (*check)(const sb_part *part, sb_error *error);
+    void (*warn)(const sb_part *part, sb_warnings *warnings);
+    void (*write_header)(const sb_part *part, sb_text *header);
     const sb_task_kind *task;
 };
 
@@ -22,11 +25,8 @@ extern const sb_format *const sb_formats[]; /* ends at NULL */
 
 const sb_format *sb_format_find(const char *spelling, sb_error *error);
 
-/* The header of a file of these tensors, in this order. `metadata` maps strings to strings, or is
- * NULL. */
-void sb_safetensors_header(const sb_tensor *tensors, size_t count, const sb_json *metadata,
-                           sb_text *header);
-
-#define SB_SAFETENSORS_METADATA "__metadata__"
+/* Refuses a tensor that the format cannot hold; for a dtype, it names the formats that can. A
+ * dimension may be unknown. */
+bool sb_format_check(const sb_format *format, const sb_part *part, sb_error *error);
 
 #endif

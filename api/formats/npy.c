@@ -3,16 +3,13 @@
 
 #define PREAMBLE_SIZE 10
 
-static bool check(const sb_tensor *tensor, sb_error *error) {
-    const sb_dtype *dtype = tensor->plan->draw.dtype;
-    return dtype->npy_descr ||
-           sb_fail(error, "format", "npy cannot carry %s; use format safetensors, or raw",
-                   dtype->name);
+static bool carries(const sb_dtype *dtype) {
+    return dtype->npy_descr;
 }
 
-static void write_header(const sb_tensor *tensor, sb_text *header) {
-    const sb_dtype *dtype = tensor->plan->draw.dtype;
-    sb_shape shape = sb_plan_shape(tensor->plan);
+static void write_header(const sb_part *part, sb_text *header) {
+    const sb_dtype *dtype = part->dtype;
+    sb_shape shape = part->shape;
     sb_text_add_bytes(header, "\x93NUMPY\1\0\0\0", PREAMBLE_SIZE);
     sb_text_add(header, dtype->size == 1 ? "{'descr': '|" : "{'descr': '<");
     sb_text_add(header, dtype->npy_descr);
@@ -34,5 +31,5 @@ static void write_header(const sb_tensor *tensor, sb_text *header) {
 
 const sb_format sb_format_npy = {.name = "npy",
                                  .content_type = "application/octet-stream",
-                                 .check = check,
+                                 .carries = carries,
                                  .write_header = write_header};

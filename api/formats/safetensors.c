@@ -1,77 +1,77 @@
-/* safetensors: the header's length, a JSON header padded to 8 bytes, then the data without gaps. */
+#include "api/formats/safetensors.h"
+
 #include "api/formats/format.h"
 
-#include <stdlib.h>
-#include <string.h>
+#define LENGTH_BYTES 8
+#define LONGEST_HEADER 100000000
 
-static int compare_keys(const void *a, const void *b) {
-    return strcmp((*(const sb_json *const *)a)->string, (*(const sb_json *const *)b)->string);
+void sb_safetensors_begin(const char *metadata, sb_text *header) {
+    sb_text_add_bytes(header, "\0\0\0\0\0\0\0\0{", LENGTH_BYTES + 1);
+    sb_text_add(header, metadata ? metadata : "");
 }
 
-/* Sorted, so that the request's key order changes neither the file nor its ETag. */
-static void write_metadata(const sb_json *metadata, sb_text *header) {
-    const sb_json **keys = sb_arena_take(sb_json_member_count(metadata) * sizeof *keys);
-    if (!keys) {
-        header->failed = true;
-        return;
+void sb_safetensors_add(const sb_part *part, uint64_t start, bool follows, sb_text *header) {
+    sb_text_add(header, follows ? "," : "");
+    sb_text_add_json_string(header, part->name);
+    sb_text_add(header, ":{\"dtype\":\"");
+    sb_text_add(header, part->dtype->safetensors_name);
+    sb_text_add(header, "\",\"shape\":[");
+    for (int axis = 0; axis < part->shape.rank; axis++) {
+        sb_text_add(header, axis ? "," : "");
+        sb_text_add_whole(header, part->shape.dims[axis]);
     }
-    size_t count = 0;
-    for (size_t at = 0; at < sb_json_member_count(metadata); at++) {
-        keys[count++] = sb_json_value_at(metadata, at) - 1;
-    }
-    qsort(keys, count, sizeof *keys, compare_keys);
-    sb_text_add(header, "\"" SB_SAFETENSORS_METADATA "\":{");
-    for (size_t i = 0; i < count; i++) {
-        sb_text_add(header, i ? "," : "");
-        sb_text_add_json_string(header, keys[i]->string);
-        sb_text_add(header, ":");
-        sb_text_add_json_string(header, keys[i][1].string);
-    }
-    sb_text_add(header, "}");
+    sb_text_add(header, "],\"data_offsets\":[");
+    sb_text_add_whole(header, start);
+    sb_text_add(header, ",");
+    sb_text_add_whole(header, start + part->size);
+    sb_text_add(header, "]}");
 }
 
-void sb_safetensors_header(const sb_tensor *tensors, size_t count, const sb_json *metadata,
-                           sb_text *header) {
-    uint64_t length = 0, offset = 0;
-    sb_text_add_bytes(header, &length, sizeof length);
-    sb_text_add(header, "{");
-    if (metadata) {
-        write_metadata(metadata, header);
-    }
-    for (size_t i = 0; i < count; i++) {
-        sb_shape shape = sb_plan_shape(tensors[i].plan);
-        sb_text_add(header, i || metadata ? "," : "");
-        sb_text_add_json_string(header, tensors[i].name);
-        sb_text_add(header, ":{\"dtype\":\"");
-        sb_text_add(header, tensors[i].plan->draw.dtype->safetensors_name);
-        sb_text_add(header, "\",\"shape\":");
-        sb_text_add(header, sb_shape_text(&shape).text);
-        sb_text_add(header, ",\"data_offsets\":[");
-        sb_text_add_whole(header, offset);
-        sb_text_add(header, ",");
-        offset += sb_tensor_bytes(&tensors[i]);
-        sb_text_add_whole(header, offset);
-        sb_text_add(header, "]}");
-    }
-    sb_text_add(header, "}");
-    sb_text_add_bytes(header, "       ", -header->size % 8);
-    if (!header->failed) {
-        length = header->size - sizeof length;
-        memcpy(header->data, &length, sizeof length);
+void sb_safetensors_finish_pieces(sb_text *first, uint64_t size, sb_text *last) {
+    size_t added = 8 - size % 8;
+    sb_text_add_bytes(last, "}       ", added);
+    uint64_t length = size + added - LENGTH_BYTES;
+    if (!first->failed) {
+        memcpy(first->data, &length, LENGTH_BYTES);
     }
 }
 
-static bool check(const sb_tensor *tensor, sb_error *error) {
-    return strcmp(tensor->name, SB_SAFETENSORS_METADATA) != 0 ||
+void sb_safetensors_finish(sb_text *header) {
+    sb_safetensors_finish_pieces(header, header->size, header);
+}
+
+void sb_safetensors_warn_of_size(uint64_t size, sb_warnings *warnings) {
+    if (size - LENGTH_BYTES > LONGEST_HEADER) {
+        sb_warn(warnings,
+                "safetensors refuses to load a header of over 100 MB, and this one has %s bytes; "
+                "seedbed get -o DIR/ --shard-bytes N makes several files",
+                sb_whole_text(size).text);
+    }
+}
+
+static bool check(const sb_part *part, sb_error *error) {
+    return strcmp(part->name, SB_SAFETENSORS_METADATA) != 0 ||
            sb_fail(error, "name", "safetensors reserves the name %s", SB_SAFETENSORS_METADATA);
 }
 
-static void write_header(const sb_tensor *tensor, sb_text *header) {
-    sb_safetensors_header(tensor, 1, NULL, header);
+static void warn(const sb_part *part, sb_warnings *warnings) {
+    if (sb_part_overflows(part)) {
+        sb_warn(warnings,
+                "the loaders of safetensors reject the shape %.120s: although it is empty, its "
+                "other dimensions overflow 64 bits",
+                sb_shape_text(&part->shape).text);
+    }
+}
+
+static void write_header(const sb_part *part, sb_text *header) {
+    sb_safetensors_begin(NULL, header);
+    sb_safetensors_add(part, 0, false, header);
+    sb_safetensors_finish(header);
 }
 
 const sb_format sb_format_safetensors = {.name = "safetensors",
                                          .content_type = "application/octet-stream",
                                          .carries_name = true,
                                          .check = check,
+                                         .warn = warn,
                                          .write_header = write_header};

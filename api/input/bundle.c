@@ -1,6 +1,7 @@
 #include "api/input/bundle.h"
 
 #include "api/formats/format.h"
+#include "api/formats/safetensors.h"
 #include "core/plan/attrs.h"
 #include "core/spelling.h"
 
@@ -54,10 +55,6 @@ static bool check_shared(const sb_fields *fields, sb_error *error) {
     const sb_request *request = &decoded.request;
     if (!valid || (request->dtype && !sb_dtype_find(request->dtype, "dtype", error))) {
         return false;
-    }
-    if (decoded.format && !sb_spelled_as(decoded.format, sb_format_safetensors.name)) {
-        return sb_fail_value(error, "format", "safetensors in a bundle",
-                             fields->values[SB_FIELD_FORMAT]);
     }
     const sb_op *op = request->op ? sb_op_find(request->op, error) : NULL;
     for (size_t i = 0; op && i < request->attr_count; i++) {
@@ -173,6 +170,7 @@ bool sb_bundle_fields(const sb_bundle *bundle, const char *name, const sb_json *
         }
     }
     inherit(fields, &bundle->shared);
+    fields->values[SB_FIELD_FORMAT] = NULL;
     fields->values[SB_FIELD_NAME] = sb_json_new_string(name);
     return fields->values[SB_FIELD_NAME] || sb_fail_no_memory(error);
 }

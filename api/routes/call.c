@@ -55,11 +55,10 @@ static bool read_body(const sb_limits *limits, const sb_call *call, sb_fields *f
     return body && sb_fields_from_object(body, fields, error);
 }
 
-static bool read_upload(const sb_call *call, sb_fields *fields, sb_error *error) {
+bool sb_fields_take_upload(char *file, size_t size, sb_fields *fields, sb_error *error) {
     sb_input *upload = sb_arena_take(sizeof *upload);
     fields->upload = upload;
-    return upload ? sb_npy_read(call->body, call->body_size, upload, error)
-                  : sb_fail_no_memory(error);
+    return upload ? sb_npy_read(file, size, upload, error) : sb_fail_no_memory(error);
 }
 
 bool sb_fields_from_call(const sb_limits *limits, const sb_call *call, sb_fields *fields,
@@ -73,5 +72,5 @@ bool sb_fields_from_call(const sb_limits *limits, const sb_call *call, sb_fields
     }
     const char *query = call->query ? call->query : "";
     return sb_fields_from_query(limits, query, strlen(query), fields, error) &&
-           (!uploads || read_upload(call, fields, error));
+           (!uploads || sb_fields_take_upload(call->body, call->body_size, fields, error));
 }

@@ -20,6 +20,9 @@ bool sb_is_query_text(const char *text, size_t size);
 bool sb_fields_from_query_text(const sb_limits *limits, const char *text, size_t size,
                                sb_fields *fields, sb_error *error);
 
+/* Makes a .npy file, which it rewrites in place, the fields' x. */
+bool sb_fields_take_upload(char *file, size_t size, sb_fields *fields, sb_error *error);
+
 /* The body, parsed. NULL after an error. */
 const sb_json *sb_call_json(const sb_limits *limits, const sb_call *call, sb_error *error);
 
@@ -36,7 +39,12 @@ bool sb_answer_when_read(sb_handler *answer, const sb_limits *limits, const sb_c
 
 bool sb_answer_tensor(const sb_limits *limits, const sb_call *call, const sb_fields *fields,
                       sb_reply *reply, sb_error *error);
+
+/* `text` is NULL over HTTP. */
 bool sb_answer_bundle(const sb_limits *limits, const sb_call *call, const sb_json *request,
-                      sb_reply *reply, sb_error *error);
+                      sb_text_request *text, sb_reply *reply, sb_error *error);
+
+bool sb_answer_text(const sb_limits *limits, sb_text_request *request, sb_reply *reply,
+                    sb_error *error);
 
 #endif

@@ -1,9 +1,9 @@
 /* /v1/tensor, and /v1/infer, which makes the same checks and then describes instead of sending. */
 #include "api/conditional.h"
+#include "api/file_body.h"
 #include "api/formats/format.h"
 #include "api/limits.h"
 #include "api/routes/routes.h"
-#include "api/stream.h"
 #include "core/plan/infer.h"
 
 #include <stdlib.h>
@@ -19,7 +19,8 @@ static bool check_known(const sb_limits *limits, checked_tensor *checked, sb_err
     const sb_tensor *tensor = &checked->tensor;
     const sb_format *format = tensor->format;
     if (format->write_header) {
-        format->write_header(tensor, &checked->header);
+        sb_part part = sb_part_of(tensor);
+        format->write_header(&part, &checked->header);
     }
     checked->size = checked->header.size + sb_tensor_bytes(tensor);
     bool fits = sb_check_limit(limits, &limits->response_bytes, checked->size, "shape", error);
@@ -63,8 +64,8 @@ static bool send_text(const sb_call *call, checked_tensor *checked, sb_reply *re
                                                  checked->size, reply, error);
 }
 
-static bool send_stream(const sb_limits *limits, const sb_call *call, checked_tensor *checked,
-                        sb_reply *reply, sb_error *error) {
+static bool send_body(const sb_limits *limits, const sb_call *call, checked_tensor *checked,
+                      sb_reply *reply, sb_error *error) {
     sb_tensor *tensor = &checked->tensor;
     uint64_t header_size = checked->header.size;
     reply->size = checked->size;
@@ -72,10 +73,10 @@ static bool send_stream(const sb_limits *limits, const sb_call *call, checked_te
     if (reply->status >= 300) {
         return true;
     }
-    uint64_t start = SB_MAX(reply->stream_offset, header_size) - header_size;
+    uint64_t start = SB_MAX(reply->body_offset, header_size) - header_size;
     uint64_t first = start / tensor->plan->draw.dtype->size;
     return (!first || sb_tensor_check_cost(limits, tensor, first, error)) &&
-           (call->method == SB_HEAD || sb_stream_start(&checked->header, tensor, 1, reply, error));
+           (call->method == SB_HEAD || sb_body_start(&checked->header, tensor, reply, error));
 }
 
 bool sb_answer_tensor(const sb_limits *limits, const sb_call *call, const sb_fields *fields,
@@ -87,7 +88,7 @@ bool sb_answer_tensor(const sb_limits *limits, const sb_call *call, const sb_fie
     if (answered) {
         describe_in_headers(call, &checked, reply);
         answered = checked.tensor.format->task ? send_text(call, &checked, reply, error)
-                                               : send_stream(limits, call, &checked, reply, error);
+                                               : send_body(limits, call, &checked, reply, error);
         reply->borrows_body = fields->upload && (reply->body || reply->task);
     }
     release(&checked);

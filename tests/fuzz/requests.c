@@ -96,7 +96,7 @@ static void check_served(sb_call call, const answer *tensor, const answer *infer
     if (url) {
         check_canonical_url(url, tensor);
     }
-    if (tensor->reply.stream) {
+    if (tensor->reply.body) {
         CHECK(json_number_value(json_object_get(inferred->json, "bytes")) ==
               (double)tensor->reply.size);
         check_tail(call, tensor);

@@ -1,0 +1,52 @@
+/* A request that comes as text, from a command or the library, and not in a call. */
+#include "api/input/bundle.h"
+#include "api/input/json_mistakes.h"
+#include "api/routes/routes.h"
+
+static bool take_named_file(const sb_text_request *request, sb_fields *fields, sb_error *error) {
+    const char *x = sb_json_string(fields->values[SB_FIELD_X]);
+    if (!x || x[0] != '@' || !request->read_upload) {
+        return true;
+    }
+    size_t size;
+    char *file = request->read_upload(x + 1, &size);
+    fields->values[SB_FIELD_X] = NULL;
+    return sb_fields_take_upload(file, size, fields, error);
+}
+
+static bool answer_single(const sb_limits *limits, const sb_call *call, sb_text_request *request,
+                          sb_fields *fields, sb_reply *reply, sb_error *error) {
+    const sb_json **format = &fields->values[SB_FIELD_FORMAT];
+    request->names_format = *format != NULL;
+    if (request->format || !*format) {
+        *format = sb_json_new_string(request->format ? request->format : request->default_format);
+    }
+    if (request->format && !*format) {
+        return sb_fail(error, "format", "unknown format \"%.80s\"", request->format);
+    }
+    return take_named_file(request, fields, error) &&
+           sb_answer_tensor(limits, call, fields, reply, error);
+}
+
+bool sb_answer_text(const sb_limits *limits, sb_text_request *request, sb_reply *reply,
+                    sb_error *error) {
+    const sb_call call = {
+        .method = SB_GET, .skips_identity = request->skips_identity, .resume = request->resume};
+    const char *text = request->text;
+    size_t size = request->size;
+    sb_fields fields;
+    if (size > limits->json_body_bytes) {
+        return sb_check_is_text(text, size, NULL, error) &&
+               sb_check_body_size(limits, false, size, error);
+    }
+    if (sb_is_query_text(text, size)) {
+        return sb_fields_from_query_text(limits, text, size, &fields, error) &&
+               answer_single(limits, &call, request, &fields, reply, error);
+    }
+    const sb_json *json = sb_json_parse(limits, text, size, NULL, error);
+    if (sb_is_bundle(json)) {
+        return sb_answer_bundle(limits, &call, json, request, reply, error);
+    }
+    return json && sb_fields_from_object(json, &fields, error) &&
+           answer_single(limits, &call, request, &fields, reply, error);
+}

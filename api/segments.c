@@ -1,0 +1,146 @@
+#include "api/segments.h"
+
+#include "api/step.h"
+#include "core/fill/parallel.h"
+#include "core/plan/cost.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Some 50 microseconds of the slower kernels. */
+#define CHEAP_WORK 16640
+#define WORK_PER_TENSOR 256
+#define SEQUENTIAL_SLOWDOWN 4
+
+double sb_share_of_cheap(const sb_plan *plan, uint64_t size) {
+    double work = sb_plan_is_sequential(plan)
+                      ? SEQUENTIAL_SLOWDOWN * ((double)plan->count + sb_replay_draws(plan, 0))
+                      : (double)SB_MIN(plan->count, size);
+    return (WORK_PER_TENSOR + work) / CHEAP_WORK;
+}
+
+static void close_cursor(sb_cursor *cursor) {
+    if (cursor->is_open) {
+        sb_reader_close(cursor->reader);
+        sb_tensor_free(&cursor->segment.tensor);
+        sb_arena_free(&cursor->segment.arena);
+        free(cursor->segment.text.data);
+        cursor->is_open = false;
+    }
+}
+
+static bool move_to(const sb_segments *body, size_t index, sb_cursor *cursor) {
+    if (cursor->is_open && cursor->index == index) {
+        return true;
+    }
+    close_cursor(cursor);
+    *cursor = (sb_cursor){.is_open = true, .index = index, .split_index = UINT64_MAX};
+    sb_segment *segment = &cursor->segment;
+    sb_arena *outer = sb_arena_enter(&segment->arena);
+    bool opened = body->layout->open(body, index, segment);
+    sb_arena_enter(outer);
+    if (opened && segment->plan && sb_plan_is_sequential(segment->plan)) {
+        cursor->reader = sb_reader_open(segment->plan);
+        opened = cursor->reader;
+    }
+    if (!opened) {
+        close_cursor(cursor);
+    }
+    return opened;
+}
+
+static sb_cursor *cursor_for(sb_segments *body, size_t index) {
+    return index < body->header_count ? &body->in_header : &body->in_data;
+}
+
+bool sb_segments_open(sb_segments *body, size_t index) {
+    return move_to(body, index, cursor_for(body, index));
+}
+
+static void free_body(sb_body *base) {
+    sb_segments *body = (sb_segments *)base;
+    close_cursor(&body->in_header);
+    close_cursor(&body->in_data);
+    body->layout->free(body);
+}
+
+static size_t read_elements(sb_cursor *cursor, uint64_t first, size_t count, void *out,
+                            int threads) {
+    if (cursor->reader) {
+        return sb_read(cursor->reader, first, count, out, threads);
+    }
+    sb_fill_parallel(cursor->segment.plan, first, count, out, threads);
+    return count;
+}
+
+/* Whole elements, or else part of one. */
+static size_t read_some(sb_cursor *cursor, uint64_t offset, size_t size, char *out, int threads) {
+    size_t width = cursor->segment.plan->draw.dtype->size, lead = offset % width;
+    uint64_t index = offset / width;
+    if (!lead && size >= width) {
+        return read_elements(cursor, index, size / width, out, threads) * width;
+    }
+    if (index != cursor->split_index && !read_elements(cursor, index, 1, &cursor->split_value, 1)) {
+        return 0;
+    }
+    cursor->split_index = index;
+    size = SB_MIN(size, width - lead);
+    memcpy(out, (char *)&cursor->split_value + lead, size);
+    return size;
+}
+
+static size_t read_segment(sb_cursor *cursor, uint64_t offset, size_t size, char *out,
+                           int threads) {
+    const sb_segment *segment = &cursor->segment;
+    if (segment->plan) {
+        return read_some(cursor, offset, size, out, threads);
+    }
+    if (segment->source) {
+        return sb_reply_read(segment->source, segment->source_offset + offset, size, out, threads);
+    }
+    memcpy(out, segment->literal + offset, size);
+    return size;
+}
+
+static size_t segment_at(const sb_segments *body, uint64_t offset) {
+    size_t low = 0, high = body->segment_count - 1;
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        if (body->ends[middle] <= offset) {
+            low = middle + 1;
+        } else {
+            high = middle;
+        }
+    }
+    return low;
+}
+
+static size_t read_body(sb_body *base, uint64_t offset, size_t size, void *out, int threads) {
+    sb_segments *body = (sb_segments *)base;
+    uint64_t deadline = body->parallel ? 0 : sb_nanoseconds() + SB_STEP_NANOSECONDS;
+    sb_cursor own;
+    own.is_open = false;
+    size_t done = 0;
+    while (done < size) {
+        uint64_t at = offset + done;
+        size_t index = segment_at(body, at);
+        sb_cursor *cursor = body->parallel ? &own : cursor_for(body, index);
+        size_t got = move_to(body, index, cursor)
+                         ? read_segment(cursor, at - (index ? body->ends[index - 1] : 0),
+                                        SB_MIN(size - done, body->ends[index] - at),
+                                        (char *)out + done, threads)
+                         : SB_READ_FAILED;
+        done = got == SB_READ_FAILED ? got : done + got;
+        if (deadline && done < size && sb_nanoseconds() > deadline) {
+            break;
+        }
+    }
+    close_cursor(&own);
+    return done;
+}
+
+void sb_segments_attach(sb_segments *body, sb_reply *reply) {
+    body->base = (sb_body){read_body, free_body};
+    reply->body = &body->base;
+    reply->parallel = body->parallel;
+}

@@ -1,0 +1,73 @@
+/* A body is a row of segments, any part of which is made when it is read. A segment is a literal, a
+ * tensor of any engine, or a stretch of another body. */
+#ifndef SB_API_SEGMENTS_H
+#define SB_API_SEGMENTS_H
+
+#include "api/arena.h"
+#include "api/part.h"
+#include "api/reply.h"
+#include "api/text.h"
+
+typedef struct {
+    /* One of these three is set. */
+    const char *literal;
+    const sb_plan *plan;
+    const sb_reply *source;
+    uint64_t source_offset;
+
+    /* What had to be made for it, which is freed when reading moves on. */
+    sb_text text;
+    sb_tensor tensor;
+    sb_arena arena; /* entered while it is opened */
+} sb_segment;
+
+typedef struct sb_segments sb_segments;
+
+/* A way to lay a body out. */
+typedef struct {
+    /* Fills a segment of zeros in. Any thread may call it. Returns false if memory runs out. */
+    bool (*open)(const sb_segments *body, size_t index, sb_segment *segment);
+    sb_part (*part)(const sb_segments *body, size_t index);
+    void (*free)(sb_segments *body);
+} sb_layout;
+
+/* The open segment, between two reads of a body that is not parallel. */
+typedef struct {
+    bool is_open;
+    size_t index;
+    sb_segment segment;
+    sb_reader *reader;
+    /* The last element that a read ended within: going back for it would mean a replay. */
+    uint64_t split_index, split_value;
+} sb_cursor;
+
+/* Each layout has this as the first member of its own struct. */
+struct sb_segments {
+    sb_body base;
+    const sb_layout *layout;
+    const uint64_t *ends; /* of each segment */
+    size_t segment_count;
+    size_t header_count; /* the literals that come before all other segments */
+    size_t part_count;
+    const sb_format *format;
+    const char *metadata; /* the member of a safetensors header, or NULL */
+    bool parallel; /* no tensor needs its plan or its reader kept from one read to the next */
+    sb_cursor in_header, in_data;
+};
+
+/* Gives the reply this body, whose members from `layout` to `parallel` are set. */
+void sb_segments_attach(sb_segments *body, sb_reply *reply);
+
+/* NULL if the reply has no body. */
+static inline sb_segments *sb_segments_of(const sb_reply *reply) {
+    return (sb_segments *)reply->body;
+}
+
+/* Opens a segment ahead of the first read. Returns false if memory runs out. */
+bool sb_segments_open(sb_segments *body, size_t index);
+
+/* Whether reading `size` bytes of this plan and of a few like it may count as `cheap` (reply.h).
+ * Add their results up, and compare with 1. */
+double sb_share_of_cheap(const sb_plan *plan, uint64_t size);
+
+#endif
