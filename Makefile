@@ -54,6 +54,14 @@ $(BUILD)/seedbed: $(SERVER_OBJECTS) $(API_OBJECTS) $(CORE_OBJECTS)
 	@echo "link $@"
 	@$(LINK) $^ -o $@ $(SERVER_LIBS) $(API_LIBS) -lm
 
+$(BUILD)/libseedbed.a: $(API_OBJECTS) $(CORE_OBJECTS)
+	@rm -f $@
+	@$(AR) rcs $@ $^
+
+$(BUILD)/libseedbed.so: $(API_OBJECTS) $(CORE_OBJECTS)
+	@echo "link $@"
+	@$(LINK) -shared -Wl,-soname,libseedbed.so.1 $^ -o $@ $(API_LIBS) -lm
+
 $(BUILD)/%.o: %.c Makefile | build-packages
 	@mkdir -p $(@D)
 	@echo "cc $<"

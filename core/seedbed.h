@@ -87,10 +87,9 @@ SB_PUBLIC const char *sb_result_warning(sb_result *result, size_t index);
  * from the seed. */
 SB_PUBLIC sb_status sb_result_fill(sb_result *result, uint64_t offset, size_t size, void *out);
 
-/* The same, but a sequential engine stops after some milliseconds, perhaps with nothing `written`:
- * call again for the rest. */
-SB_PUBLIC sb_status sb_result_read(sb_result *result, uint64_t offset, size_t size, void *out,
-                                   size_t *written);
+/* The same, but it may stop after some milliseconds: call again for the rest. Returns how many
+ * bytes it wrote, perhaps none, or -1 where sb_result_fill would fail. */
+SB_PUBLIC int64_t sb_result_read(sb_result *result, uint64_t offset, size_t size, void *out);
 
 /* Requests as structs. */
 

@@ -13,10 +13,3 @@ void sb_host_return(const sb_host_state *host) {
     sb_fp_mode_leave(&host->fp_mode);
     uselocale(host->locale);
 }
-
-void *sb_jansson_stdin;
-
-const struct lconv *sb_jansson_localeconv(void) {
-    static const struct lconv plain = {.decimal_point = "."};
-    return &plain;
-}

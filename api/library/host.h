@@ -17,8 +17,4 @@ locale_t sb_plain_locale(void);
 sb_host_state sb_host_leave(void);
 void sb_host_return(const sb_host_state *host);
 
-/* The library's private jansson uses these in place of libc's; api/library.mk says why. */
-extern void *sb_jansson_stdin;
-const struct lconv *sb_jansson_localeconv(void);
-
 #endif

@@ -25,11 +25,6 @@ static sb_result *allocate(const sb_options *options, size_t text_size) {
     return result;
 }
 
-static bool check_size(const sb_limits *limits, bool upload, size_t size, sb_error *error) {
-    return sb_check_limit(limits, upload ? &limits->npy_body_bytes : &limits->json_body_bytes, size,
-                          NULL, error);
-}
-
 sb_result *sb_result_open(const char *request, const sb_options *options, sb_error *error) {
     sb_error unused;
     error = error ? error : &unused;
@@ -38,11 +33,9 @@ sb_result *sb_result_open(const char *request, const sb_options *options, sb_err
         sb_fail_no_memory(error);
         return NULL;
     }
-    const sb_limits *limits = &result->options.limits;
-    size_t size = strlen(request);
     sb_host_state host = sb_host_leave();
-    bool answered = check_size(limits, false, size, error) &&
-                    sb_api_answer_text(limits, request, size, NULL, &result->reply, error);
+    bool answered = sb_api_answer_text(&result->options.limits, request, strlen(request), NULL,
+                                       &result->reply, error);
     sb_host_return(&host);
     if (!answered) {
         free(result);
@@ -68,9 +61,9 @@ sb_result *sb_result_post(const char *target, const void *body, size_t body_size
     call->query = query;
 
     const sb_limits *limits = &result->options.limits;
-    sb_error error;
+    sb_error error = {.status = SB_OK};
     sb_host_state host = sb_host_leave();
-    if (check_size(limits, sb_call_is_upload(call), body_size, &error)) {
+    if (sb_check_body_size(limits, sb_call_is_upload(call), body_size, &error)) {
         memcpy(call->body, body_size ? body : "", body_size);
         sb_api_answer(limits, call, &result->reply);
     } else {
@@ -136,12 +129,15 @@ bool sb_result_shape(sb_result *result, sb_shape *shape) {
     return list != NULL;
 }
 
-sb_status sb_result_read(sb_result *result, uint64_t offset, size_t size, void *out,
-                         size_t *written) {
-    const sb_reply *reply = finished(result);
-    *written = 0;
-    if (offset > reply->size || size > reply->size - offset) {
-        return SB_INVALID;
+static bool holds(sb_result *result, uint64_t offset, size_t size) {
+    uint64_t end = sb_result_size(result);
+    return offset <= end && size <= end - offset;
+}
+
+int64_t sb_result_read(sb_result *result, uint64_t offset, size_t size, void *out) {
+    const sb_reply *reply = &result->reply;
+    if (!holds(result, offset, size)) {
+        return -1;
     }
     if (size && reply->text) {
         memcpy(out, reply->text + offset, size);
@@ -149,20 +145,20 @@ sb_status sb_result_read(sb_result *result, uint64_t offset, size_t size, void *
         sb_host_state host = sb_host_leave();
         size = sb_reply_read(reply, offset, size, out, (int)result->options.threads);
         sb_host_return(&host);
-        if (size == SB_READ_FAILED) {
-            return SB_NO_MEMORY;
-        }
     }
-    *written = size;
-    return SB_OK;
+    return size == SB_READ_FAILED ? -1 : (int64_t)size;
 }
 
 sb_status sb_result_fill(sb_result *result, uint64_t offset, size_t size, void *out) {
-    size_t done = 0, written;
-    sb_status status;
-    do {
-        status = sb_result_read(result, offset + done, size - done, (char *)out + done, &written);
-        done += written;
-    } while (status == SB_OK && done < size);
-    return status;
+    if (!holds(result, offset, size)) {
+        return SB_INVALID;
+    }
+    for (size_t done = 0; done < size;) {
+        int64_t written = sb_result_read(result, offset + done, size - done, (char *)out + done);
+        if (written < 0) {
+            return SB_NO_MEMORY;
+        }
+        done += (size_t)written;
+    }
+    return SB_OK;
 }

@@ -1,7 +1,9 @@
 /* A program with habits of its own that uses libseedbed: `host HABIT REQUEST...` writes each
- * request's ETag and bytes, or its refusal. It fails if the library disturbs the habit. */
+ * request's ETag and bytes, or its refusal, and then two descriptions. It fails if the library
+ * disturbs the habit. */
 #include "core/seedbed.h"
 
+#include <errno.h>
 #include <fenv.h>
 #include <jansson.h>
 #include <locale.h>
@@ -31,7 +33,6 @@ static void fail(const char *condition) {
 static void write_result(sb_result *result, FILE *out) {
     char *piece = malloc(PIECE);
     uint64_t size = sb_result_size(result);
-    fprintf(out, "%s\n", sb_result_header(result, "etag"));
     for (uint64_t done = 0; done < size; done += PIECE) {
         size_t count = size - done < PIECE ? size - done : PIECE;
         REQUIRE(sb_result_fill(result, done, count, piece) == SB_OK);
@@ -50,11 +51,20 @@ static transcript answer_all(void) {
         sb_error error;
         sb_result *result = sb_result_open(*request, options, &error);
         if (result) {
+            fprintf(out, "%s\n", sb_result_header(result, "etag"));
             write_result(result, out);
         } else {
             REQUIRE(!sb_result_open(*request, NULL, NULL));
             fprintf(out, "%s\n", error.detail);
         }
+        sb_result_close(result);
+    }
+    static const char body[] = "{\"op\":\"normal\",\"shape\":99,\"attrs\":{\"std\":0.3}}";
+    static const char *const routes[] = {"/v1/infer", "/v1/summary"};
+    for (size_t i = 0; i < 2; i++) {
+        errno = ENOMEM; /* left over from the program's own work */
+        sb_result *result = sb_result_post(routes[i], body, strlen(body), options);
+        write_result(result, out);
         sb_result_close(result);
     }
     sb_options_free(options);
@@ -122,11 +132,17 @@ static transcript with_fork(void) {
     return answers;
 }
 
-static int allocations;
+/* Blocks that `free` would crash on, as the library would on any that it took from `malloc`. */
+static long blocks_held;
 
-static void *counting_malloc(size_t size) {
-    allocations++;
-    return malloc(size);
+static void *offset_malloc(size_t size) {
+    blocks_held++;
+    return (char *)malloc(size + 16) + 16;
+}
+
+static void offset_free(void *block) {
+    blocks_held--;
+    free((char *)block - 16);
 }
 
 static transcript with_jansson(void) {
@@ -134,11 +150,10 @@ static transcript with_jansson(void) {
     json_free_t release;
     json_get_alloc_funcs(&take, &release);
     REQUIRE(take == malloc && release == free);
-    json_set_alloc_funcs(counting_malloc, free);
+    json_set_alloc_funcs(offset_malloc, offset_free);
     transcript answers = answer_all();
-    REQUIRE(allocations == 0);
-    json_decref(json_string("the program's own"));
-    REQUIRE(allocations > 0);
+    json_get_alloc_funcs(&take, &release);
+    REQUIRE(take == offset_malloc && release == offset_free && blocks_held == 0);
     return answers;
 }
 

@@ -30,7 +30,7 @@ def host(request, tmp_path_factory):
     (folder / "libseedbed.so.1").symlink_to(BINARY.with_name("libseedbed.so"))
     shell(
         f"""cc -I"$root" "$root/tests/surfaces/host.c" -o host -Wl,-rpath,"$PWD" \
-            -L"$build" -ljansson {LIBRARIES[request.param]} -ljansson -lm""",
+            -L"$build" {LIBRARIES[request.param]} -ljansson -lm""",
         folder,
         root=ROOT,
         build=BINARY.parent,
@@ -51,11 +51,16 @@ def expected(server):
     answers = [server.get(f"/v1/tensor?{query}") for query in QUERIES]
     answers.append(server.post("/v1/bundle", BUNDLE))
     assert [answer.status for answer in answers] == [200, 200, 200, 422, 200]
-    return b"".join(
-        f"{answer.headers['ETag']}\n".encode() + answer.body
-        if answer.status == 200
-        else f"{answer.json()['detail']}\n".encode()
-        for answer in answers
+    described = {"op": "normal", "shape": 99, "attrs": {"std": 0.3}}
+    ending = server.post("/v1/infer", described).body + server.post("/v1/summary", described).body
+    return (
+        b"".join(
+            f"{answer.headers['ETag']}\n".encode() + answer.body
+            if answer.status == 200
+            else f"{answer.json()['detail']}\n".encode()
+            for answer in answers
+        )
+        + ending
     )
 
 
