@@ -16,8 +16,10 @@ static const sb_usage usage = {
 
 int sb_health_main(int argc, char **argv) {
     sb_flags_parse(&usage, argc, argv);
-    /* Linux takes a connection to 0.0.0.0 or :: as one to the loopback address. */
-    sb_address address = sb_address_from_flags();
+    /* The Unix socket is asked if there is one. Linux takes a connection to 0.0.0.0 or :: as one
+     * to the loopback address. */
+    sb_address addresses[SB_MOST_ADDRESSES];
+    sb_address address = addresses[sb_addresses_from_flags(addresses) - 1];
 
     static const char request[] = "GET /healthz HTTP/1.0\r\n\r\n";
     static const char ready[] = "HTTP/1.1 200";

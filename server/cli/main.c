@@ -1,5 +1,6 @@
 #include "server/cli/commands.h"
 #include "server/config/flags.h"
+#include "server/config/process.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -33,6 +34,7 @@ static void print_help(FILE *out) {
 }
 
 int main(int argc, char **argv) {
+    sb_reserve_standard_descriptors();
     if (argc < 2) {
         print_help(stderr);
         return SB_EXIT_USAGE;

@@ -7,15 +7,20 @@
 
 static const char *host = "127.0.0.1";
 static uint64_t port = 8080;
+static bool port_given;
+static const char *socket_path;
 
 const sb_flag sb_address_flags[] = {
     {"host", SB_FLAG_TEXT, &host, "IP address; 0.0.0.0 or :: is every interface",
      .placeholder = "ADDRESS"},
-    {"port", SB_FLAG_NUMBER, &port, "TCP port; 0 picks a free one", .most = UINT16_MAX},
+    {"port", SB_FLAG_NUMBER, &port, "TCP port; 0 picks a free one", .most = UINT16_MAX,
+     .given = &port_given},
+    {"unix-socket", SB_FLAG_TEXT, &socket_path, "a Unix socket, in place of the default port",
+     .placeholder = "PATH"},
     {0},
 };
 
-sb_address sb_address_from_flags(void) {
+static sb_address tcp_address(void) {
     size_t length = strlen(host);
     bool bracketed = host[0] == '[' && host[length - 1] == ']';
     char bare[128];
@@ -30,7 +35,32 @@ sb_address sb_address_from_flags(void) {
     return address;
 }
 
+static sb_address unix_address(void) {
+    sb_address address = {.local = {.sun_family = AF_UNIX}};
+    size_t length = strlen(socket_path);
+    if (length >= sizeof address.local.sun_path) {
+        sb_quit(SB_EXIT_USAGE, "--unix-socket takes a path of at most %zu bytes, not %zu",
+                sizeof address.local.sun_path - 1, length);
+    }
+    memcpy(address.local.sun_path, socket_path, length);
+    return address;
+}
+
+size_t sb_addresses_from_flags(sb_address addresses[SB_MOST_ADDRESSES]) {
+    size_t count = 0;
+    if (!socket_path || port_given) {
+        addresses[count++] = tcp_address();
+    }
+    if (socket_path) {
+        addresses[count++] = unix_address();
+    }
+    return count;
+}
+
 socklen_t sb_address_size(const sb_address *address) {
+    if (address->any.sa_family == AF_UNIX) {
+        return sizeof address->local;
+    }
     return address->any.sa_family == AF_INET6 ? sizeof address->v6 : sizeof address->v4;
 }
 
@@ -38,7 +68,10 @@ sb_phrase sb_address_text(const sb_address *address) {
     char name[INET6_ADDRSTRLEN] = "";
     uv_ip_name(&address->any, name, sizeof name);
     sb_phrase phrase;
-    if (address->any.sa_family == AF_INET6) {
+    if (address->any.sa_family == AF_UNIX) {
+        snprintf(phrase.text, sizeof phrase.text, "unix:%.*s", (int)sizeof address->local.sun_path,
+                 address->local.sun_path);
+    } else if (address->any.sa_family == AF_INET6) {
         snprintf(phrase.text, sizeof phrase.text, "[%s]:%u", name, ntohs(address->v6.sin6_port));
     } else {
         snprintf(phrase.text, sizeof phrase.text, "%s:%u", name, ntohs(address->v4.sin_port));

@@ -1,5 +1,9 @@
 #include "server/config/budget.h"
 
+#include "api/problem.h"
+
+#include <inttypes.h>
+
 struct sb_budgets sb_budgets = {
 #define SB_BUDGET(member, name, flag, initial, what) .member = {initial, 0, name, flag, what},
 #include "server/config/budgets.def"
@@ -13,6 +17,12 @@ const sb_flag sb_budget_flags[] = {
 #undef SB_BUDGET
     {0},
 };
+
+void sb_budget_refuse(const sb_budget *budget, sb_reply *reply) {
+    sb_reply_problem(reply, 503, NULL,
+                     "the server is at its limit of %" PRIu64 " %s (--%s); try again shortly",
+                     budget->limit, budget->what, budget->flag);
+}
 
 bool sb_claim_set(sb_claim *claim, sb_budget *budget, uint64_t amount) {
     if (amount > claim->amount) {

@@ -2,6 +2,7 @@
 #ifndef SB_BUDGET_H
 #define SB_BUDGET_H
 
+#include "api/reply.h"
 #include "server/config/flags.h"
 
 #include <stdatomic.h>
@@ -20,7 +21,14 @@ extern struct sb_budgets {
 
 extern const sb_flag sb_budget_flags[];
 
-/* One holder's part of a budget. It starts as zeros, and still names its budget once released. */
+static inline uint64_t sb_budget_room(const sb_budget *budget) {
+    return budget->limit - budget->used;
+}
+
+/* Makes a new or freed reply the 503 of a full budget. */
+void sb_budget_refuse(const sb_budget *budget, sb_reply *reply);
+
+/* One holder's part of a budget. It starts as zeros. */
 typedef struct {
     sb_budget *budget;
     uint64_t amount;

@@ -73,7 +73,7 @@ void sb_cors_answer_preflight(sb_reply *reply) {
     reply->status = MHD_HTTP_NO_CONTENT;
     sb_reply_header(reply, "Access-Control-Allow-Methods", "GET, HEAD, POST");
     sb_reply_header(reply, "Access-Control-Allow-Headers",
-                    "Authorization, Content-Type, If-None-Match, If-Range, Range");
+                    "Authorization, Content-Type, If-Match, If-None-Match, If-Range, Range");
     sb_reply_header(reply, "Access-Control-Max-Age", "7200");
 }
 
@@ -87,7 +87,10 @@ bool sb_cors_add_headers(struct MHD_Response *response, const char *origin, cons
     }
     sb_phrase names = {"Content-Length"};
     for (size_t i = 0; i < reply->header_count; i++) {
-        sb_phrase_list(&names, reply->headers[i].name);
+        /* The lines of a repeated header, such as Seedbed-Warning, stand together. */
+        if (i == 0 || strcmp(reply->headers[i].name, reply->headers[i - 1].name) != 0) {
+            sb_phrase_list(&names, reply->headers[i].name);
+        }
     }
     return MHD_add_response_header(response, "Access-Control-Allow-Origin",
                                    any_allowed ? "*" : origin) &&

@@ -3,10 +3,12 @@
 #include "core/error.h"
 
 #include <limits.h>
+#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <uv.h>
+
+#define MOST_CPUS 8192 /* that Linux can be built for */
 
 /* Reads the file's first two words. One that is missing or no number, as "max", gives 0. */
 static void read_numbers(const char *folder, const char *name, long long numbers[2]) {
@@ -80,7 +82,9 @@ unsigned sb_cgroup_cpus(const char *membership, const char *mount) {
 }
 
 unsigned sb_cpu_count(void) {
-    unsigned affinity = uv_available_parallelism();
+    cpu_set_t mask[MOST_CPUS / CPU_SETSIZE];
+    unsigned affinity =
+        sched_getaffinity(0, sizeof mask, mask) == 0 ? (unsigned)CPU_COUNT_S(sizeof mask, mask) : 1;
     unsigned quota = sb_cgroup_cpus("/proc/self/cgroup", "/sys/fs/cgroup");
     return SB_MIN(affinity, quota);
 }

@@ -2,7 +2,7 @@
 #ifndef SB_CPUS_H
 #define SB_CPUS_H
 
-/* The smaller of the affinity mask and the cgroup's quota, which libuv and OpenMP overlook. */
+/* The smaller of the affinity mask and the cgroup's quota, which OpenMP overlooks. */
 unsigned sb_cpu_count(void);
 
 /* The tightest quota, rounded up, on the cgroups that the file `membership` lists and on their

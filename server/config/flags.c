@@ -3,22 +3,28 @@
 #include "server/config/quantity.h"
 
 #include <ctype.h>
+#include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #define EACH_FLAG(flag, usage)                                                                     \
     for (size_t at = 0; at < SB_COUNT_OF((usage)->tables) && (usage)->tables[at]; at++)            \
         for (const sb_flag *(flag) = (usage)->tables[at]; (flag)->name; (flag)++)
 
+/* It avoids stdio, where a thread that waits on a full pipe would keep the process from ending. */
 static void complain(const char *format, va_list arguments) {
-    char line[2048];
-    vsnprintf(line, sizeof line, format, arguments);
-    for (char *at = line; *at; at++) {
-        *at = iscntrl((unsigned char)*at) ? '?' : *at;
+    char line[2048] = "seedbed: ";
+    size_t size = strlen(line);
+    vsnprintf(line + size, sizeof line - size, format, arguments);
+    for (; line[size]; size++) {
+        line[size] = iscntrl((unsigned char)line[size]) ? '?' : line[size];
     }
-    fprintf(stderr, "seedbed: %s\n", line);
+    line[size++] = '\n';
+    while (write(STDERR_FILENO, line, size) < 0 && errno == EINTR) {
+    }
 }
 
 void sb_complain(const char *format, ...) {
@@ -74,6 +80,9 @@ static _Noreturn void print_help(const sb_usage *usage) {
 static void assign(const sb_flag *flag, const char *source, const char *text) {
     if (!*text) {
         sb_quit(SB_EXIT_USAGE, "%s needs a value", source);
+    }
+    if (flag->given) {
+        *flag->given = true;
     }
     if (is_text(flag)) {
         *(const char **)flag->value = text;

@@ -23,6 +23,7 @@ typedef struct {
     const char *placeholder; /* in --help; each kind has its own by default */
     int letter;              /* a short form, such as -o */
     bool no_variable;
+    bool *given; /* may be NULL; set if the flag or its variable is there */
 } sb_flag;
 
 typedef struct {

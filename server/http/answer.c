@@ -5,13 +5,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* A body up to this size is computed at once, and sent with its headers. */
-#define SMALL_REPLY_BYTES (64 << 10)
 /* Small requests are answered whatever the load. Work that needs more steps, or working memory,
  * counts as a long request. */
 #define SMALL_STEPS 3
 #define MOST_FILLING 4 /* one loop cannot send faster than this many workers fill */
-#define LARGE_JSON_BYTES (128 << 10)
+/* Checking and hashing an uploaded tensor is one piece of work, which from here on is slow. */
+#define LARGE_UPLOAD_BYTES (1 << 20)
 
 static void advance(sb_exchange *exchange);
 
@@ -34,14 +33,24 @@ static void submit(sb_exchange *exchange, void (*run)(sb_job *job), sb_job_kind 
     sb_jobs_submit(exchange->jobs, &exchange->job);
 }
 
-static bool holds_json(const sb_exchange *exchange) {
-    return exchange->body_claim.budget == &sb_budgets.json_bytes;
+/* The line for a job that is not small. */
+static sb_job_kind long_kind(const sb_exchange *exchange) {
+    const sb_call *call = &exchange->call;
+    return call->body_size > LARGE_UPLOAD_BYTES && sb_call_is_upload(call) ? SB_JOB_SLOW
+                                                                           : SB_JOB_BULK;
+}
+
+static void drop_spent_body(sb_exchange *exchange) {
+    if (!exchange->reply.borrows_body) {
+        sb_exchange_drop_body(exchange);
+    }
 }
 
 static void call_api(sb_job *job) {
     sb_exchange *exchange = (sb_exchange *)job;
     sb_api_answer(&sb_settings.limits, &exchange->call, &exchange->reply);
     exchange->has_reply = true;
+    drop_spent_body(exchange);
 }
 
 static void read_text(sb_exchange *exchange, int threads) {
@@ -57,10 +66,12 @@ static void read_text(sb_exchange *exchange, int threads) {
 
 static void step(sb_job *job) {
     sb_exchange *exchange = (sb_exchange *)job;
+    int threads = job->kind == SB_JOB_BULK ? sb_pool.team : 1;
     if (exchange->reply.task) {
-        sb_reply_step(&exchange->reply, sb_pool.team);
+        sb_reply_step(&exchange->reply, threads);
+        drop_spent_body(exchange);
     } else {
-        read_text(exchange, sb_pool.team);
+        read_text(exchange, threads);
     }
 }
 
@@ -74,21 +85,21 @@ static bool claim_long_request(sb_exchange *exchange) {
 
 static void submit_step(sb_exchange *exchange) {
     bool many_steps = ++exchange->steps > SMALL_STEPS;
-    bool is_long = many_steps || exchange->memory_claim.amount;
+    bool is_long = many_steps || exchange->reply.memory_bytes > SB_LITTLE_MEMORY;
     if (many_steps && exchange->connection->has_left) {
         exchange->abandoned = true;
     } else if (is_long && !claim_long_request(exchange)) {
         exchange->phase = SB_ANSWERED;
     } else {
-        submit(exchange, step, is_long ? SB_JOB_BULK : SB_JOB_SMALL);
+        submit(exchange, step, is_long ? long_kind(exchange) : SB_JOB_SMALL);
     }
 }
 
 /* The api has refused what could never fit. */
 static void claim_memory(sb_exchange *exchange) {
     uint64_t bytes = exchange->reply.memory_bytes;
-    if (!sb_claim_set(&exchange->memory_claim, &sb_budgets.working_bytes,
-                      bytes > SB_LITTLE_MEMORY ? bytes : 0)) {
+    if (!sb_hold(&exchange->holding, SB_HELD_WORK, &sb_budgets.working_bytes,
+                 bytes > SB_LITTLE_MEMORY ? bytes : 0)) {
         sb_exchange_refuse_busy(exchange, &sb_budgets.working_bytes);
     }
 }
@@ -125,7 +136,7 @@ static bool start_producer(sb_exchange *exchange) {
 }
 
 static void start_body(sb_exchange *exchange) {
-    if (exchange->reply.size > SMALL_REPLY_BYTES) {
+    if (exchange->reply.size > SB_SMALL_REPLY_BYTES) {
         if (claim_long_request(exchange) && !start_producer(exchange)) {
             sb_exchange_refuse_no_memory(exchange);
         }
@@ -145,9 +156,6 @@ static bool must_make_body(const sb_exchange *exchange) {
 
 static void advance(sb_exchange *exchange) {
     const sb_reply *reply = &exchange->reply;
-    if (!reply->borrows_body) {
-        sb_exchange_drop_body(exchange);
-    }
     if (reply->task || sb_exchange_sends_body(exchange)) {
         claim_memory(exchange);
     }
@@ -161,20 +169,14 @@ static void advance(sb_exchange *exchange) {
     }
 }
 
-static sb_job_kind parse_kind(const sb_exchange *exchange) {
-    if (exchange->call.body_size <= SB_LITTLE_MEMORY) {
-        return SB_JOB_SMALL;
-    }
-    return holds_json(exchange) && exchange->call.body_size > LARGE_JSON_BYTES ? SB_JOB_LARGE_PARSE
-                                                                               : SB_JOB_BULK;
-}
-
 void sb_answer_start(sb_exchange *exchange) {
     const sb_call *call = &exchange->call;
     exchange->phase = SB_ANSWERING;
+    sb_holding_await_server(&exchange->holding);
     if (!exchange->has_reply) {
         if (call->body_size + (call->query ? strlen(call->query) : 0) > SB_SMALL_REQUEST_BYTES) {
-            submit(exchange, call_api, parse_kind(exchange));
+            submit(exchange, call_api,
+                   call->body_size > SB_LITTLE_MEMORY ? long_kind(exchange) : SB_JOB_SMALL);
             return;
         }
         call_api(&exchange->job);

@@ -1,9 +1,12 @@
 #include "server/http/connection.h"
 
 #include "server/config/require.h"
+#include "server/work/trim.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/epoll.h>
 #include <unistd.h>
@@ -12,17 +15,37 @@
 #define SURPLUS_WAIT_MS 1000 /* for the request of a connection beyond the limit */
 #define DRAINING_WAIT_MS 100 /* for a request that was on its way when the signal came */
 #define DISCARD_BYTES (1 << 20)
+#define USUAL_SURPLUS 512
 
 struct sb_timeouts sb_timeouts = {.headers = 10000, .stall = 60000, .grace = 10000};
 
 static _Atomic uint64_t open_count;
 
-uint64_t sb_connections_open(void) {
-    return open_count;
+static uint64_t surplus_per_loop, most_surplus;
+
+/* Twice as many may be open, since newcomers are taken in before the oldest have gone. */
+uint64_t sb_connections_plan_surplus(uint64_t descriptors, uint64_t loop_count) {
+    uint64_t surplus = SB_MIN(descriptors / 32, USUAL_SURPLUS);
+    surplus_per_loop = SB_MAX(surplus / loop_count, 1);
+    most_surplus = 2 * surplus_per_loop * loop_count;
+    return most_surplus;
+}
+
+bool sb_connections_are_crowded(void) {
+    return open_count >= sb_budgets.connections.limit + most_surplus;
+}
+
+static void leave_surplus(sb_connection *connection) {
+    TAILQ_REMOVE(&connection->set->surplus, connection, surplus_link);
+    connection->set->surplus_count--;
 }
 
 static void forget(sb_connection *connection) {
     LIST_REMOVE(connection, link);
+    if (!connection->slot.amount) {
+        leave_surplus(connection);
+    }
+    sb_trim_soon();
     sb_claim_release(&connection->slot);
     open_count--;
     free(connection);
@@ -50,6 +73,40 @@ void sb_connection_drop(sb_connection *connection) {
     connection->dropped = true;
     connection->deadline = 0;
     shutdown(connection->fd, SHUT_RDWR);
+}
+
+void sb_connection_send_last(const sb_connection *connection, sb_reply *problem) {
+    char head[256];
+    int size = snprintf(
+        head, sizeof head,
+        "HTTP/1.1 %u %s\r\nConnection: close\r\n%s"
+        "Content-Type: application/problem+json\r\nContent-Length: %" PRIu64 "\r\n\r\n",
+        problem->status, MHD_get_reason_phrase_for(problem->status),
+        problem->status == MHD_HTTP_SERVICE_UNAVAILABLE ? "Retry-After: 1\r\n" : "", problem->size);
+    struct iovec pieces[] = {{head, (size_t)size}, {(void *)problem->text, problem->size}};
+    sendmsg(connection->fd, &(struct msghdr){.msg_iov = pieces, .msg_iovlen = SB_COUNT_OF(pieces)},
+            MSG_NOSIGNAL | MSG_DONTWAIT);
+    sb_reply_free(problem);
+}
+
+/* One beyond the limit that has not been answered is told why it must go. */
+static void turn_away(sb_connection *connection) {
+    if (!connection->slot.amount && connection->mhd && !connection->still_sending) {
+        sb_reply busy;
+        sb_budget_refuse(&sb_budgets.connections, &busy);
+        sb_connection_send_last(connection, &busy);
+    }
+    sb_connection_drop(connection);
+}
+
+void sb_connections_thin(sb_connections *set) {
+    sb_connection *oldest = TAILQ_FIRST(&set->surplus);
+    for (size_t left = set->surplus_count; left > surplus_per_loop; left--) {
+        if (oldest->deadline) { /* or else it is being answered, or has been dropped */
+            turn_away(oldest);
+        }
+        oldest = TAILQ_NEXT(oldest, surplus_link);
+    }
 }
 
 static void sweep(uv_timer_t *timer);
@@ -80,7 +137,7 @@ static void sweep(uv_timer_t *timer) {
             sweep_by(set, connection->deadline);
             remind_daemon(connection);
         } else if (connection->deadline) {
-            sb_connection_drop(connection);
+            turn_away(connection);
         }
     }
 }
@@ -151,7 +208,7 @@ static bool linger(sb_connection *connection) {
 }
 
 static void discard_input(sb_connection *connection) {
-    static char unused[DISCARD_BYTES]; /* MSG_TRUNC writes nothing to it */
+    static char unused[DISCARD_BYTES]; /* over TCP, MSG_TRUNC writes nothing to it */
     ssize_t size = recv(connection->fd, unused, sizeof unused, MSG_TRUNC | MSG_DONTWAIT);
     if (size == 0 || (size < 0 && errno != EAGAIN) || connection->dropped) {
         stop_lingering(connection);
@@ -161,7 +218,7 @@ static void discard_input(sb_connection *connection) {
 static void on_watched(uv_poll_t *poll, int status, int events) {
     (void)status, (void)events;
     sb_connections *set = poll->data;
-    struct epoll_event ready[64];
+    struct epoll_event ready[256];
     int count = epoll_wait(set->watched, ready, SB_COUNT_OF(ready), 0);
     for (int i = 0; i < count; i++) {
         sb_connection *connection = ready[i].data.ptr;
@@ -179,6 +236,7 @@ static void on_watched(uv_poll_t *poll, int status, int events) {
 
 void sb_connections_init(sb_connections *set, uv_loop_t *uv) {
     set->uv = uv;
+    TAILQ_INIT(&set->surplus);
     set->sweep_timer.data = set->watched_poll.data = set;
     uv_timer_init(set->uv, &set->sweep_timer);
     set->watched = epoll_create1(EPOLL_CLOEXEC);
@@ -189,7 +247,10 @@ void sb_connections_init(sb_connections *set, uv_loop_t *uv) {
 }
 
 bool sb_connection_admit(sb_connection *connection) {
-    return sb_claim_set(&connection->slot, &sb_budgets.connections, 1);
+    if (!connection->slot.amount && sb_claim_set(&connection->slot, &sb_budgets.connections, 1)) {
+        leave_surplus(connection);
+    }
+    return connection->slot.amount;
 }
 
 sb_connection *sb_connection_open(sb_connections *set, struct MHD_Connection *mhd) {
@@ -201,6 +262,8 @@ sb_connection *sb_connection_open(sb_connections *set, struct MHD_Connection *mh
     }
     *connection = (sb_connection){.set = set, .mhd = mhd, .fd = fd};
     LIST_INSERT_HEAD(&set->all, connection, link);
+    TAILQ_INSERT_TAIL(&set->surplus, connection, surplus_link);
+    set->surplus_count++;
     open_count++;
     sb_connection_admit(connection);
     allow_idle(connection, sb_timeouts.headers);

@@ -12,13 +12,12 @@
 /* Milliseconds. */
 extern struct sb_timeouts { uint64_t headers, stall, grace; } sb_timeouts;
 
-/* Connections beyond the limit that are taken in to be told so, or to ask for /healthz. */
-#define SB_SURPLUS_CONNECTIONS 64
-
 /* The connections of one event loop. */
 typedef struct {
     uv_loop_t *uv;
     LIST_HEAD(, sb_connection) all;
+    TAILQ_HEAD(, sb_connection) surplus; /* those beyond the limit, oldest first */
+    size_t surplus_count;
     uv_timer_t sweep_timer;
     uint64_t next_sweep; /* 0 if none is due */
     int watched;         /* an epoll set: for the end of input, and for input while lingering */
@@ -29,6 +28,7 @@ typedef struct {
 
 typedef struct sb_connection {
     LIST_ENTRY(sb_connection) link;
+    TAILQ_ENTRY(sb_connection) surplus_link;
     sb_connections *set;
     struct MHD_Connection *mhd; /* NULL while it lingers */
     int fd;
@@ -44,8 +44,16 @@ typedef struct sb_connection {
 
 void sb_connections_init(sb_connections *set, uv_loop_t *uv);
 
-/* In the whole process, surplus and lingering ones included. */
-uint64_t sb_connections_open(void);
+/* Connections beyond the limit are taken in all the same, to be told so or to ask for /healthz.
+ * The oldest make way for newcomers, so no one waits in the kernel's queue behind them. This
+ * decides how many may stay, and returns how many of the process's descriptors they can take. */
+uint64_t sb_connections_plan_surplus(uint64_t descriptors, uint64_t loop_count);
+
+/* Turns away the oldest surplus ones. Call it once the daemon has read what they have sent. */
+void sb_connections_thin(sb_connections *set);
+
+/* Whether the process must take in no more until the loops have thinned theirs. */
+bool sb_connections_are_crowded(void);
 
 /* Hurries those without a request to their end; cuts them all. */
 void sb_connections_drain(sb_connections *set);
@@ -64,6 +72,9 @@ bool sb_connection_admit(sb_connection *connection);
 void sb_connection_allow(sb_connection *connection, uint64_t milliseconds);
 void sb_connection_allow_at_most(sb_connection *connection, uint64_t milliseconds);
 void sb_connection_await_request(sb_connection *connection);
+
+/* Writes a problem straight to the socket, where the daemon will not answer. Frees the reply. */
+void sb_connection_send_last(const sb_connection *connection, sb_reply *problem);
 
 /* Shuts the socket down. Whoever uses it next finds it dead, and closes it. */
 void sb_connection_drop(sb_connection *connection);

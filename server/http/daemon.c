@@ -7,22 +7,65 @@
 #include "server/http/metrics.h"
 #include "server/http/request.h"
 #include "server/http/response.h"
+#include "server/http/upload.h"
 
 #include <limits.h>
 #include <string.h>
 #include <unistd.h>
 
-#define STATUS_UNANSWERED 499 /* as nginx logs it */
+#define STATUS_UNANSWERED 499        /* as nginx logs it */
+#define CONNECTION_MEMORY (32 << 10) /* with more, the daemon would map memory for each */
+#define RECORD_BYTES 64
 
 static void *on_target(void *context, const char *target, struct MHD_Connection *mhd) {
     sb_daemon *daemon = context;
     sb_connection *connection =
         MHD_get_connection_info(mhd, MHD_CONNECTION_INFO_SOCKET_CONTEXT)->socket_context;
-    return connection ? sb_exchange_open(connection, &daemon->jobs, target ? target : "") : NULL;
+    sb_exchange *exchange =
+        connection ? sb_exchange_open(connection, &daemon->jobs, target ? target : "") : NULL;
+    /* The exchange has its own copy of the query, so the daemon's is emptied. The daemon would go
+     * on to split it, and hang up without a word if the pairs overflowed its memory. */
+    char *mark = target ? strchr(target, '?') : NULL;
+    if (mark) {
+        mark[1] = '\0';
+    }
+    return exchange;
+}
+
+/* The daemon's memory for a connection holds the request's head, a record for each of its lines,
+ * and the reply's head. Whether less than `bytes` of it is left for the last. */
+static bool is_short_of(const sb_exchange *exchange, size_t bytes) {
+    struct MHD_Connection *mhd = exchange->connection->mhd;
+    const union MHD_ConnectionInfo *head =
+        MHD_get_connection_info(mhd, MHD_CONNECTION_INFO_REQUEST_HEADER_SIZE);
+    size_t lines =
+        (size_t)MHD_get_connection_values(mhd, MHD_HEADER_KIND | MHD_COOKIE_KIND, NULL, NULL);
+    const char *cookies = MHD_lookup_connection_value(mhd, MHD_HEADER_KIND, MHD_HTTP_HEADER_COOKIE);
+    return head &&
+           head->header_size + lines * RECORD_BYTES + (cookies ? strlen(cookies) : 0) + bytes >
+               CONNECTION_MEMORY;
+}
+
+/* When a reply's head does not fit, the daemon hangs up without a word. Returns the status. */
+static unsigned refuse_long_head(const sb_exchange *exchange) {
+    const char *query = exchange->call.query;
+    bool long_target =
+        strlen(exchange->call.path) + (query ? strlen(query) : 0) > CONNECTION_MEMORY / 2;
+    unsigned status =
+        long_target ? MHD_HTTP_URI_TOO_LONG : MHD_HTTP_REQUEST_HEADER_FIELDS_TOO_LARGE;
+    sb_reply problem;
+    sb_reply_problem(
+        &problem, status, NULL,
+        "the URL, the headers and those of the answer must fit in %d bytes together; %s",
+        CONNECTION_MEMORY,
+        long_target ? "send the request as JSON with POST" : "send fewer headers");
+    sb_connection_send_last(exchange->connection, &problem);
+    return status;
 }
 
 /* Counts and logs it, and lets go of it. */
-static void finish(sb_exchange *exchange, bool complete) {
+static void finish(sb_exchange *exchange, enum MHD_RequestTerminationCode ending) {
+    bool complete = ending == MHD_REQUEST_TERMINATED_COMPLETED_OK;
     sb_connection *connection = exchange->connection;
     const union MHD_ConnectionInfo *queued =
         MHD_get_connection_info(connection->mhd, MHD_CONNECTION_INFO_HTTP_STATUS);
@@ -32,6 +75,10 @@ static void finish(sb_exchange *exchange, bool complete) {
         .bytes = exchange->sends_text && complete ? exchange->reply.size : exchange->bytes_produced,
         .nanoseconds = uv_hrtime() - exchange->started_ns,
     };
+    if (ending == MHD_REQUEST_TERMINATED_WITH_ERROR && exchange->phase == SB_ANSWERED &&
+        !exchange->bytes_produced && is_short_of(exchange, sizeof exchange->reply)) {
+        outcome.status = refuse_long_head(exchange);
+    }
     /* The daemon wipes a request from its memory when it refuses the request itself. */
     if (exchange->phase < SB_ANSWERING && queued) {
         exchange->method = exchange->user_agent = NULL;
@@ -42,6 +89,7 @@ static void finish(sb_exchange *exchange, bool complete) {
     sb_metrics_count(exchange->call.path, &outcome);
     sb_access_log_write(exchange, &outcome);
 
+    sb_holding_retire(&exchange->holding);
     connection->request = NULL;
     exchange->connection = NULL;
     exchange->abandoned = true;
@@ -90,7 +138,7 @@ static enum MHD_Result on_request(void *context, struct MHD_Connection *mhd, con
     }
     if (*piece_size) {
         sb_metrics_count_received(*piece_size);
-        sb_request_append(exchange, piece, *piece_size);
+        sb_upload_append(exchange, piece, *piece_size);
         *piece_size = 0;
         return MHD_YES;
     }
@@ -98,10 +146,10 @@ static enum MHD_Result on_request(void *context, struct MHD_Connection *mhd, con
 }
 
 static void on_completed(void *context, struct MHD_Connection *mhd, void **state,
-                         enum MHD_RequestTerminationCode outcome) {
+                         enum MHD_RequestTerminationCode ending) {
     (void)context, (void)mhd;
     if (*state) {
-        finish(*state, outcome == MHD_REQUEST_TERMINATED_COMPLETED_OK);
+        finish(*state, ending);
         *state = NULL;
     }
 }
@@ -115,7 +163,7 @@ static void on_connection(void *context, struct MHD_Connection *mhd, void **stat
     } else if (connection) {
         /* The daemon does not complete a request when epoll fails it. */
         if (connection->request) {
-            finish(connection->request, false);
+            finish(connection->request, MHD_REQUEST_TERMINATED_READ_ERROR);
         }
         sb_connection_close(connection);
     }
@@ -147,6 +195,7 @@ void sb_daemon_start(sb_daemon *daemon, uv_loop_t *uv) {
         MHD_OPTION_NOTIFY_COMPLETED, on_completed, NULL,
         MHD_OPTION_NOTIFY_CONNECTION, on_connection, daemon,
         MHD_OPTION_UNESCAPE_CALLBACK, leave_escaped, NULL,
+        MHD_OPTION_CONNECTION_MEMORY_LIMIT, (size_t)CONNECTION_MEMORY,
         MHD_OPTION_CONNECTION_LIMIT, (unsigned)INT_MAX, /* the budget is the limit */
         MHD_OPTION_CONNECTION_TIMEOUT, (unsigned)((sb_timeouts.stall + 999) / 1000),
         MHD_OPTION_END);
@@ -162,14 +211,14 @@ void sb_daemon_start(sb_daemon *daemon, uv_loop_t *uv) {
 }
 
 void sb_daemon_adopt(sb_daemon *daemon, int fd) {
-    sb_address peer;
+    sb_address peer = {.local = {0}};
     socklen_t size = sizeof peer;
     if (getpeername(fd, &peer.any, &size) != 0) {
         close(fd);
         return;
     }
     /* It closes the socket if it fails. */
-    MHD_add_connection(daemon->mhd, fd, &peer.any, size);
+    MHD_add_connection(daemon->mhd, fd, &peer.any, sb_address_size(&peer));
     daemon->connections.daemon_due = true;
 }
 
@@ -180,6 +229,7 @@ void sb_daemon_run(sb_daemon *daemon) {
     }
     daemon->connections.daemon_due = false;
     MHD_run(daemon->mhd);
+    sb_connections_thin(&daemon->connections);
     MHD_UNSIGNED_LONG_LONG timeout;
     if (MHD_get_timeout(daemon->mhd, &timeout) == MHD_YES) {
         uv_timer_start(&daemon->timer, on_timer, timeout, 0);
@@ -189,7 +239,7 @@ void sb_daemon_run(sb_daemon *daemon) {
 }
 
 bool sb_daemon_is_idle(const sb_daemon *daemon) {
-    return LIST_EMPTY(&daemon->connections.all) && sb_jobs_are_done(&daemon->jobs);
+    return LIST_EMPTY(&daemon->connections.all) && !daemon->jobs.under_way;
 }
 
 void sb_daemon_stop(sb_daemon *daemon) {

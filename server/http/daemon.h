@@ -1,5 +1,5 @@
-/* libmicrohttpd, run from an event loop. Its callbacks lead each request through request.c, which
- * reads it, answer.c, which computes the reply, and response.c, which sends it. */
+/* libmicrohttpd, run from an event loop. Its callbacks lead each request through request.c and
+ * upload.c, which read it, answer.c, which computes the reply, and response.c, which sends it. */
 #ifndef SB_DAEMON_H
 #define SB_DAEMON_H
 

@@ -1,9 +1,13 @@
 #include "server/http/exchange.h"
 
-#include <inttypes.h>
+#include "server/work/trim.h"
+
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+
+/* Freeing more than this takes milliseconds, which the loop does not have. */
+#define MUCH_MEMORY_BYTES (4 << 20)
 
 /* A request meant for a proxy names the scheme and host first. */
 static const char *without_authority(const char *target) {
@@ -18,11 +22,14 @@ static const char *without_authority(const char *target) {
 sb_exchange *sb_exchange_open(sb_connection *connection, sb_jobs *jobs, const char *target) {
     target = without_authority(target);
     size_t size = strlen(target) + 1;
-    sb_exchange *exchange = calloc(1, sizeof *exchange + size);
+    sb_exchange *exchange = malloc(sizeof *exchange + size);
     if (!exchange) {
         return NULL;
     }
+    memset(exchange, 0, offsetof(sb_exchange, reply));
+    sb_reply_init(&exchange->reply);
     exchange->jobs = jobs;
+    exchange->holding.fd = connection->fd;
     exchange->connection = connection;
     exchange->started_ns = uv_hrtime();
     char *query = memcpy(exchange->target, target, size);
@@ -42,7 +49,7 @@ bool sb_exchange_sends_body(const sb_exchange *exchange) {
 void sb_exchange_drop_body(sb_exchange *exchange) {
     free(exchange->call.body);
     exchange->call.body = NULL;
-    sb_claim_release(&exchange->body_claim);
+    sb_holding_release(&exchange->holding, SB_HELD_BODY);
 }
 
 static void clear(sb_exchange *exchange) {
@@ -52,15 +59,37 @@ static void clear(sb_exchange *exchange) {
     free(exchange->text);
     exchange->text = NULL;
     sb_exchange_drop_body(exchange);
-    sb_claim_release(&exchange->memory_claim);
+    sb_holding_release(&exchange->holding, SB_HELD_WORK);
     sb_claim_release(&exchange->long_claim);
 }
 
+static void clear_on_worker(sb_job *job) {
+    clear((sb_exchange *)job);
+}
+
+static void free_cleared(sb_job *job) {
+    sb_exchange *exchange = (sb_exchange *)job;
+    if (exchange->steps || exchange->bytes_produced ||
+        exchange->body_capacity > SB_SMALL_REQUEST_BYTES) {
+        sb_trim_soon();
+    }
+    free(exchange->if_match.data);
+    free(exchange->if_none_match.data);
+    free(exchange);
+}
+
 void sb_exchange_release(sb_exchange *exchange) {
-    if (!exchange->connection && !exchange->job_under_way &&
-        !sb_producer_is_working(exchange->producer)) {
+    if (exchange->connection || exchange->job_under_way ||
+        sb_producer_is_working(exchange->producer)) {
+        return;
+    }
+    const sb_claim *claims = exchange->holding.claims;
+    if (claims[SB_HELD_BODY].amount + claims[SB_HELD_WORK].amount > MUCH_MEMORY_BYTES) {
+        exchange->job = (sb_job){.run = clear_on_worker, .done = free_cleared, .kind = SB_JOB_BULK};
+        sb_jobs_submit(exchange->jobs, &exchange->job);
+    } else {
         clear(exchange);
-        free(exchange);
+        free_cleared(&exchange->job);
     }
 }
 
@@ -71,9 +100,7 @@ sb_reply *sb_exchange_refusal(sb_exchange *exchange) {
 }
 
 void sb_exchange_refuse_busy(sb_exchange *exchange, const sb_budget *budget) {
-    sb_reply_problem(sb_exchange_refusal(exchange), MHD_HTTP_SERVICE_UNAVAILABLE, NULL,
-                     "the server is at its limit of %" PRIu64 " %s (--%s); try again shortly",
-                     budget->limit, budget->what, budget->flag);
+    sb_budget_refuse(budget, sb_exchange_refusal(exchange));
 }
 
 void sb_exchange_refuse_no_memory(sb_exchange *exchange) {

@@ -3,11 +3,15 @@
 #define SB_EXCHANGE_H
 
 #include "api/api.h"
+#include "api/text.h"
 #include "server/http/connection.h"
+#include "server/http/holding.h"
 #include "server/work/producer.h"
 
 /* A body or query up to this size is parsed on the loop, and counts against no budget. */
 #define SB_SMALL_REQUEST_BYTES 4096
+/* A reply's body up to this size is computed at once, and sent with its headers. */
+#define SB_SMALL_REPLY_BYTES (64 << 10)
 
 #define SB_HEALTH_PATH "/healthz"
 #define SB_METRICS_PATH "/metrics"
@@ -32,20 +36,21 @@ typedef struct sb_exchange {
     const char *method, *origin, *user_agent;
 
     sb_call call;
-    size_t body_capacity;
-    size_t body_size_at_renewal; /* of the deadline */
+    sb_text if_match, if_none_match; /* where several lines had to be joined */
     bool body_expected, body_chunked;
-    sb_claim body_claim;
+    uint64_t declared_size;
+    size_t body_capacity, bytes_since_progress;
+    sb_holding holding;
 
     bool has_reply;
     unsigned steps;
-    sb_claim long_claim, memory_claim;
+    sb_claim long_claim;
     char *text; /* a body that the server holds all of */
     size_t text_size;
     sb_producer *producer;
     uint64_t bytes_produced;
     bool sends_text;
-    sb_reply reply;
+    sb_reply reply; /* last, since most of it need not be cleared */
 
     char target[]; /* the path, and after it the query */
 } sb_exchange;

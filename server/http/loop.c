@@ -25,7 +25,7 @@ void sb_loop_post(sb_loop *loop, int fd) {
 static void on_inbox(uv_poll_t *poll, int status, int events) {
     (void)status, (void)events;
     sb_loop *loop = poll->loop->data;
-    int fds[64];
+    int fds[256];
     ssize_t size = read(loop->inbox[0], fds, sizeof fds);
     for (ssize_t i = 0; i < size / (ssize_t)sizeof *fds; i++) {
         sb_loop_adopt(loop, fds[i]);
@@ -37,20 +37,31 @@ static void on_grace_ended(uv_timer_t *timer) {
     sb_connections_drop(&loop->daemon.connections);
 }
 
-/* libuv tells every loop of a signal. A second one ends the grace period. */
+/* libuv tells every loop of a signal. A second one ends the grace period, unless it is SIGHUP, of
+ * which a closing terminal may send two. */
 static void on_stop_signal(uv_signal_t *handle, int number) {
-    (void)number;
     sb_loop *loop = handle->loop->data;
+    if (number == SIGHUP && loop->daemon.connections.draining) {
+        return;
+    }
     uint64_t grace = loop->daemon.connections.draining ? 0 : sb_timeouts.grace;
     uv_timer_start(&loop->grace_timer, on_grace_ended, grace, 0);
     sb_connections_drain(&loop->daemon.connections);
 }
 
+static void watch_signal(sb_loop *loop, uv_signal_t *handle, uv_signal_cb on_signal, int number) {
+    sb_require(uv_signal_init(&loop->uv, handle), "watch signals");
+    sb_require(uv_signal_start(handle, on_signal, number), "watch signals");
+}
+
 void sb_loop_watch_signals(sb_loop *loop, sb_stop_signals *signals, uv_signal_cb on_signal) {
-    sb_require(uv_signal_init(&loop->uv, &signals->terminate), "watch signals");
-    sb_require(uv_signal_init(&loop->uv, &signals->interrupt), "watch signals");
-    sb_require(uv_signal_start(&signals->terminate, on_signal, SIGTERM), "watch SIGTERM");
-    sb_require(uv_signal_start(&signals->interrupt, on_signal, SIGINT), "watch SIGINT");
+    watch_signal(loop, &signals->terminate, on_signal, SIGTERM);
+    watch_signal(loop, &signals->interrupt, on_signal, SIGINT);
+    struct sigaction inherited;
+    sigaction(SIGHUP, NULL, &inherited);
+    if (inherited.sa_handler != SIG_IGN) { /* as it is under nohup */
+        watch_signal(loop, &signals->hang_up, on_signal, SIGHUP);
+    }
 }
 
 void sb_loop_init(sb_loop *loop) {

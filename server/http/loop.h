@@ -6,7 +6,7 @@
 #include "server/http/daemon.h"
 
 typedef struct {
-    uv_signal_t terminate, interrupt;
+    uv_signal_t terminate, interrupt, hang_up;
 } sb_stop_signals;
 
 typedef struct {
@@ -23,7 +23,8 @@ typedef struct {
 /* Exits on failure. */
 void sb_loop_init(sb_loop *loop);
 
-/* Serves until SIGTERM or SIGINT, then until its connections end or the grace period does. */
+/* Serves until SIGTERM, SIGINT or SIGHUP, then until its connections end or the grace period does.
+ */
 void sb_loop_run(sb_loop *loop);
 
 /* Gives the loop an accepted socket: on its own thread, and from another. */

@@ -2,6 +2,7 @@
 
 #include "core/isa/dispatch.h"
 #include "server/http/exchange.h"
+#include "server/http/log_writer.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -127,6 +128,8 @@ static void print_all(FILE *out) {
               "Requests that ended before all of the response was sent.", unfinished);
     print_one(out, "sent_bytes_total", "counter", "Bytes of response bodies.", sent_bytes);
     print_one(out, "received_bytes_total", "counter", "Bytes of request bodies.", received_bytes);
+    print_one(out, "dropped_log_lines_total", "counter",
+              "Lines of the access log that could not be written.", sb_log_writer_dropped());
     print_one(out, "queue_depth", "gauge", "Jobs waiting for a worker.", sb_pool.waiting);
 #define SB_BUDGET(member, ...) print_budget(out, &sb_budgets.member);
 #include "server/config/budgets.def"

@@ -1,4 +1,4 @@
-/* Counters for the complete process, and their text for Prometheus. */
+/* Counters for the process, and their text for Prometheus. */
 #ifndef SB_METRICS_H
 #define SB_METRICS_H
 

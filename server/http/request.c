@@ -4,57 +4,77 @@
 #include "server/config/settings.h"
 #include "server/config/token.h"
 #include "server/http/metrics.h"
+#include "server/http/upload.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
-/* A body makes progress only in steps of this size, so a trickle runs into the stall timeout. */
-#define PROGRESS_BYTES (64 << 10)
+#define MOST_PAIRS 499 /* far more than there are fields */
 
 typedef struct {
     const char *host, *content_length, *transfer_encoding, *content_encoding, *authorization,
-        *origin, *preflight_method, *user_agent, *if_none_match, *range, *if_range, *accept;
+        *origin, *preflight_method, *user_agent, *if_match, *if_none_match, *range, *if_range,
+        *accept;
     const char *repeated; /* the name of a header that may stand only once */
     bool bad_name;
+    sb_exchange *exchange;
 } headers;
 
-#define HEADER(name, member, once)                                                                 \
-    { name, sizeof(name) - 1, offsetof(headers, member), once }
+typedef enum { ONCE, LAST_COUNTS, JOINED } repetition;
+
+#define HEADER(name, member, repeats)                                                              \
+    { name, sizeof(name) - 1, offsetof(headers, member), repeats }
 
 static const struct {
     const char *name;
     size_t length, offset;
-    bool once;
+    repetition repeats;
 } known_headers[] = {
-    HEADER("Host", host, true),
-    HEADER("Content-Length", content_length, true),
-    HEADER("Transfer-Encoding", transfer_encoding, true),
-    HEADER("Content-Encoding", content_encoding, true),
-    HEADER("Authorization", authorization, true),
-    HEADER("Origin", origin, true),
-    HEADER("Access-Control-Request-Method", preflight_method, false),
-    HEADER("User-Agent", user_agent, false),
-    HEADER("Accept", accept, false),
-    HEADER("If-None-Match", if_none_match, false),
-    HEADER("Range", range, true),
-    HEADER("If-Range", if_range, true),
+    HEADER("Host", host, ONCE),
+    HEADER("Content-Length", content_length, ONCE),
+    HEADER("Transfer-Encoding", transfer_encoding, ONCE),
+    HEADER("Content-Encoding", content_encoding, ONCE),
+    HEADER("Authorization", authorization, ONCE),
+    HEADER("Origin", origin, ONCE),
+    HEADER("Access-Control-Request-Method", preflight_method, LAST_COUNTS),
+    HEADER("User-Agent", user_agent, LAST_COUNTS),
+    HEADER("Accept", accept, LAST_COUNTS),
+    HEADER("If-Match", if_match, JOINED),
+    HEADER("If-None-Match", if_none_match, JOINED),
+    HEADER("Range", range, ONCE),
+    HEADER("If-Range", if_range, ONCE),
 };
+
+/* Several lines of a list are one list. */
+static const char *join(sb_text *list, const char *so_far, const char *more) {
+    if (!list->size) {
+        sb_text_add(list, so_far);
+    }
+    sb_text_add(list, ", ");
+    sb_text_add(list, more);
+    return list->failed ? "" : list->data;
+}
 
 static enum MHD_Result note_header(void *context, enum MHD_ValueKind kind, const char *name,
                                    size_t length, const char *value, size_t value_length) {
     (void)kind, (void)value_length;
     headers *found = context;
+    sb_exchange *exchange = found->exchange;
     found->bad_name |= strpbrk(name, " \t") != NULL;
     for (size_t i = 0; i < SB_COUNT_OF(known_headers); i++) {
-        if (length == known_headers[i].length && strcasecmp(name, known_headers[i].name) == 0) {
-            const char **slot = (const char **)((char *)found + known_headers[i].offset);
-            if (*slot && known_headers[i].once) {
-                found->repeated = known_headers[i].name;
-            }
-            *slot = value;
+        if (length != known_headers[i].length || strcasecmp(name, known_headers[i].name) != 0) {
+            continue;
         }
+        const char **slot = (const char **)((char *)found + known_headers[i].offset);
+        if (*slot && known_headers[i].repeats == ONCE) {
+            found->repeated = known_headers[i].name;
+        } else if (*slot && known_headers[i].repeats == JOINED) {
+            sb_text *list =
+                slot == &found->if_match ? &exchange->if_match : &exchange->if_none_match;
+            value = join(list, *slot, value);
+        }
+        *slot = value;
     }
     return MHD_YES;
 }
@@ -86,6 +106,18 @@ static bool refuse_bad_framing(sb_exchange *exchange, const headers *found, cons
                      found->repeated ? found->repeated : "", fault);
     exchange->body_expected = true; /* nothing that follows can be trusted to be a request */
     return true;
+}
+
+static bool refuse_many_pairs(sb_exchange *exchange) {
+    size_t pairs = 1;
+    for (const char *at = exchange->call.query; at && (at = strchr(at, '&')); at++) {
+        pairs++;
+    }
+    if (pairs > MOST_PAIRS) {
+        sb_reply_problem(sb_exchange_refusal(exchange), MHD_HTTP_URI_TOO_LONG, NULL,
+                         "the query has %zu pairs; it may have %d", pairs, MOST_PAIRS);
+    }
+    return pairs > MOST_PAIRS;
 }
 
 static bool refuse_unless_reading(sb_exchange *exchange) {
@@ -143,40 +175,7 @@ static void refuse_stranger(sb_exchange *exchange, const headers *found) {
                     tried ? ", error=\"invalid_token\"" : "");
 }
 
-/* Makes room for `size` bytes of body, or refuses the request. */
-static bool reserve(sb_exchange *exchange, uint64_t size) {
-    bool is_npy = sb_call_is_upload(&exchange->call);
-    sb_budget *budget = is_npy ? &sb_budgets.npy_bytes : &sb_budgets.json_bytes;
-    uint64_t limit =
-        is_npy ? sb_settings.limits.npy_body_bytes : sb_settings.limits.json_body_bytes;
-    const char *flag = is_npy ? "max-npy-body-bytes" : "max-json-body-bytes";
-    if (budget->limit < limit) {
-        limit = budget->limit;
-        flag = budget->flag;
-    }
-    if (size > limit) {
-        sb_reply_problem(sb_exchange_refusal(exchange), MHD_HTTP_CONTENT_TOO_LARGE, "body",
-                         "the body has %s%" PRIu64 " bytes; a %s body may have %" PRIu64 " (--%s)",
-                         exchange->body_chunked ? "at least " : "", size, is_npy ? ".npy" : "JSON",
-                         limit, flag);
-        return false;
-    }
-    size_t capacity = SB_MIN(SB_MAX(size, 2 * exchange->body_capacity), limit);
-    if (size > SB_SMALL_REQUEST_BYTES && !sb_claim_set(&exchange->body_claim, budget, capacity)) {
-        sb_exchange_refuse_busy(exchange, budget);
-        return false;
-    }
-    char *body = realloc(exchange->call.body, capacity);
-    if (!body) {
-        sb_exchange_refuse_no_memory(exchange);
-        return false;
-    }
-    exchange->call.body = body;
-    exchange->body_capacity = capacity;
-    return true;
-}
-
-static void expect_body(sb_exchange *exchange, const headers *found, uint64_t declared_size) {
+static void expect_body(sb_exchange *exchange, const headers *found) {
     const sb_route *route = sb_route_find(exchange->call.path);
     if (!route || !(route->methods & exchange->call.method)) {
         /* 404 or 405, whatever the body is. */
@@ -188,16 +187,17 @@ static void expect_body(sb_exchange *exchange, const headers *found, uint64_t de
     } else if (found->content_encoding && strcasecmp(found->content_encoding, "identity") != 0) {
         sb_reply_problem(sb_exchange_refusal(exchange), MHD_HTTP_BAD_REQUEST, "Content-Encoding",
                          "a compressed body cannot be read; send it as it is");
-    } else if (exchange->body_chunked || reserve(exchange, declared_size)) {
-        sb_connection_allow(exchange->connection, sb_timeouts.stall);
+    } else {
+        sb_upload_start(exchange);
     }
 }
 
 void sb_request_screen(sb_exchange *exchange, const char *version) {
-    headers found = {0};
+    headers found = {.exchange = exchange};
     MHD_get_connection_values_n(exchange->connection->mhd, MHD_HEADER_KIND, note_header, &found);
     sb_call *call = &exchange->call;
     call->method = method_named(exchange->method);
+    call->if_match = found.if_match;
     call->if_none_match = found.if_none_match;
     call->range = found.range;
     call->if_range = found.if_range;
@@ -205,15 +205,17 @@ void sb_request_screen(sb_exchange *exchange, const char *version) {
     exchange->origin = found.origin;
     exchange->user_agent = found.user_agent;
 
-    uint64_t declared_size = found.content_length ? strtoull(found.content_length, NULL, 10) : 0;
+    exchange->declared_size = found.content_length ? strtoull(found.content_length, NULL, 10) : 0;
     exchange->body_chunked = found.transfer_encoding != NULL;
-    exchange->body_expected = exchange->body_chunked || declared_size > 0;
+    exchange->body_expected = exchange->body_chunked || exchange->declared_size > 0;
     bool admitted = sb_connection_admit(exchange->connection);
 
-    if (refuse_bad_framing(exchange, &found, version)) {
+    if (refuse_bad_framing(exchange, &found, version) || refuse_many_pairs(exchange)) {
         return;
     }
-    if (strcmp(call->path, SB_HEALTH_PATH) == 0) {
+    if (exchange->if_match.failed || exchange->if_none_match.failed) {
+        sb_exchange_refuse_no_memory(exchange);
+    } else if (strcmp(call->path, SB_HEALTH_PATH) == 0) {
         answer_health(exchange);
     } else if (!admitted) {
         sb_exchange_refuse_busy(exchange, &sb_budgets.connections);
@@ -227,25 +229,6 @@ void sb_request_screen(sb_exchange *exchange, const char *version) {
     } else if (strcmp(call->path, SB_METRICS_PATH) == 0) {
         answer_metrics(exchange);
     } else if (exchange->body_expected) {
-        expect_body(exchange, &found, declared_size);
-    }
-}
-
-void sb_request_append(sb_exchange *exchange, const char *piece, size_t size) {
-    sb_call *call = &exchange->call;
-    if (exchange->has_reply) {
-        return;
-    }
-    if (size > exchange->body_capacity - call->body_size &&
-        !reserve(exchange, call->body_size + size)) {
-        /* The daemon cannot answer in the middle of a chunked body, so the rest is read first. */
-        sb_connection_allow(exchange->connection, sb_timeouts.headers);
-        return;
-    }
-    memcpy(call->body + call->body_size, piece, size);
-    call->body_size += size;
-    if (call->body_size - exchange->body_size_at_renewal >= PROGRESS_BYTES) {
-        exchange->body_size_at_renewal = call->body_size;
-        sb_connection_allow(exchange->connection, sb_timeouts.stall);
+        expect_body(exchange, &found);
     }
 }

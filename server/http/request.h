@@ -4,9 +4,7 @@
 
 #include "server/http/exchange.h"
 
-/* Judges the headers, and makes room for the body. */
+/* Judges the target and the headers. */
 void sb_request_screen(sb_exchange *exchange, const char *version);
-
-void sb_request_append(sb_exchange *exchange, const char *piece, size_t size);
 
 #endif

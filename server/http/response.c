@@ -8,6 +8,21 @@
 /* What a download sends per turn of the loop. More is cheaper, but delays everyone else. */
 #define BLOCK_BYTES (256 << 10)
 
+static ssize_t hand_over(sb_exchange *exchange, const char *bytes, char *out, size_t size) {
+    memcpy(out, bytes, size);
+    exchange->bytes_produced += size;
+    sb_metrics_count_sent(size);
+    sb_holding_await_client(&exchange->holding);
+    return (ssize_t)size;
+}
+
+/* A long text goes in blocks too, since only these calls show that the client is reading. */
+static ssize_t read_text(void *context, uint64_t position, char *out, size_t size) {
+    sb_exchange *exchange = context;
+    return hand_over(exchange, exchange->reply.text + position, out,
+                     SB_MIN(size, exchange->reply.size - position));
+}
+
 static ssize_t read_produced(void *context, uint64_t position, char *out, size_t size) {
     (void)position;
     sb_exchange *exchange = context;
@@ -20,15 +35,13 @@ static ssize_t read_produced(void *context, uint64_t position, char *out, size_t
         return 1;
     }
     if (!ready) {
+        sb_holding_await_server(&exchange->holding);
         sb_connection_suspend(exchange->connection);
         return 0;
     }
-    size = SB_MIN(size, ready);
-    memcpy(out, bytes, size);
-    sb_producer_consume(exchange->producer, size);
-    exchange->bytes_produced += size;
-    sb_metrics_count_sent(size);
-    return (ssize_t)size;
+    ssize_t given = hand_over(exchange, bytes, out, SB_MIN(size, ready));
+    sb_producer_consume(exchange->producer, (size_t)given);
+    return given;
 }
 
 static ssize_t never_read(void *context, uint64_t position, char *out, size_t size) {
@@ -51,15 +64,16 @@ static struct MHD_Response *describe_body(uint64_t size) {
     return response;
 }
 
-/* The exchange outlives the daemon's use of the body, so nothing is copied or handed over. */
+/* The exchange outlives the daemon's use of the body, so the daemon owns none of it. */
 static struct MHD_Response *create(sb_exchange *exchange) {
     const sb_reply *reply = &exchange->reply;
     if (!sb_exchange_sends_body(exchange)) {
         return describe_body(reply->size);
     }
-    if (exchange->producer) {
+    if (reply->size > SB_SMALL_REPLY_BYTES) {
         return MHD_create_response_from_callback(reply->size, SB_MIN(reply->size, BLOCK_BYTES),
-                                                 read_produced, exchange, NULL);
+                                                 exchange->producer ? read_produced : read_text,
+                                                 exchange, NULL);
     }
     exchange->sends_text = true;
     const char *text = reply->body ? exchange->text : reply->text;
@@ -79,6 +93,7 @@ static bool add_headers(struct MHD_Response *response, const sb_exchange *exchan
 }
 
 enum MHD_Result sb_response_queue(sb_exchange *exchange) {
+    sb_holding_await_client(&exchange->holding);
     struct MHD_Response *response = create(exchange);
     if (!response) {
         return MHD_NO;

@@ -14,6 +14,7 @@ typedef struct chunk {
     sb_claim claim;
     uint64_t offset;
     size_t capacity, size, taken;
+    size_t last_read; /* what the last job added to `size`, or SB_READ_FAILED */
     bool ready;
     char *bytes; /* aligned, within `space` */
     char space[];
@@ -33,8 +34,9 @@ static void on_filled(sb_job *job);
 
 static void fill(sb_job *job) {
     chunk *piece = (chunk *)job;
-    piece->size = sb_reply_read(piece->producer->order.reply, piece->offset, piece->capacity,
-                                piece->bytes, sb_pool.team);
+    piece->last_read =
+        sb_reply_read(piece->producer->order.reply, piece->offset + piece->size,
+                      piece->capacity - piece->size, piece->bytes + piece->size, sb_pool.team);
 }
 
 static void submit(chunk *piece) {
@@ -93,23 +95,26 @@ static void remove_first(sb_producer *producer) {
 }
 
 static void carry_on(sb_producer *producer, chunk *piece) {
-    if (piece->size == SB_READ_FAILED) {
+    if (piece->last_read == SB_READ_FAILED) {
         producer->failed = true; /* the chunk never becomes ready, so the body ends there */
         return;
     }
-    if (piece->size == 0) {
+    /* A read may stop short. In a parallel body the next chunk is under way already, so this one
+     * must be filled. In any other, the next begins where this one stopped. */
+    piece->size += piece->last_read;
+    if (piece->size < (producer->order.reply->parallel ? piece->capacity : 1)) {
         submit(piece);
         return;
     }
     piece->ready = true;
-    producer->next_offset -= piece->capacity - piece->size; /* a sequential read may stop short */
+    producer->next_offset -= piece->capacity - piece->size;
     refill(producer);
 }
 
 static void on_filled(sb_job *job) {
     chunk *piece = (chunk *)job;
     sb_producer *producer = piece->producer;
-    bool made_bytes = piece->size > 0;
+    bool made_bytes = piece->last_read > 0;
     producer->filling--;
     if (!*producer->order.unwanted) {
         carry_on(producer, piece);

@@ -14,6 +14,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from harness import ROOT, Client, Server
+from wire import LONG_SUMMARY, Connection, head, wait_until
 
 pytestmark = pytest.mark.plain_build
 
@@ -169,10 +170,10 @@ def test_curl_finishes_a_download_whose_replica_was_killed(tmp_path):
 
 def test_a_terabyte_is_neither_stored_nor_fetched_for_a_part_of_it():
     with cluster() as proxy:
-        head = proxy.request("HEAD", TERABYTE)
-        assert head.headers["Content-Length"] == str(1 << 40)
-        assert proxy.get(TERABYTE, {"If-None-Match": head.headers["ETag"]}).status == 304
-        tail = {"Range": "bytes=-9", "If-Range": head.headers["ETag"]}
+        described = proxy.request("HEAD", TERABYTE)
+        assert described.headers["Content-Length"] == str(1 << 40)
+        assert proxy.get(TERABYTE, {"If-None-Match": described.headers["ETag"]}).status == 304
+        tail = {"Range": "bytes=-9", "If-Range": described.headers["ETag"]}
         assert proxy.get(TERABYTE, tail).body == proxy.replicas[0].get(TERABYTE, tail).body
         connection = proxy.connect()
         connection.request("GET", TERABYTE)
@@ -212,6 +213,21 @@ def test_a_replicas_headers_arrive_unchanged(proxy, form):
         assert relayed["X-Cache-Status"] == cache
         for name in set(direct) - {"Date", "Connection", "Server"}:
             assert relayed.get_all(name) == direct.get_all(name), name
+
+
+def test_if_match_reaches_a_replica(proxy):
+    url = "/v1/tensor?op=normal&shape=5&seed=7"
+    for _ in "uncached", "cached":
+        assert proxy.get(url, {"If-Match": '"other"'}).status == 412
+        assert proxy.get(url, {"If-Match": proxy.get(url).headers["ETag"]}).status == 200
+
+
+def test_clients_of_one_url_do_not_wait_for_each_other():
+    with cluster() as proxy, ExitStack() as stack:
+        for _ in range(3):
+            stack.enter_context(Connection(proxy, head("GET", LONG_SUMMARY)))
+        # Under a cache lock, the second would be passed on only after five seconds.
+        wait_until(lambda: sum(map(streams, proxy.replicas)) == 3, seconds=4)
 
 
 def test_posts_to_one_url_do_not_share_an_answer(proxy):

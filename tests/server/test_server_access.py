@@ -78,7 +78,7 @@ def test_a_preflight_needs_no_token(guarded):
     assert answer.headers["Access-Control-Allow-Origin"] == PAGE
     assert "POST" in answer.headers["Access-Control-Allow-Methods"]
     allowed = answer.headers["Access-Control-Allow-Headers"].split(", ")
-    assert {"Authorization", "Content-Type", "Range", "If-None-Match"} <= set(allowed)
+    assert {"Authorization", "Content-Type", "Range", "If-Match", "If-None-Match"} <= set(allowed)
 
 
 def test_a_page_can_read_headers_and_refusals(guarded):

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 from harness import BINARY, ROOT, Server
-from wire import complaint, metrics, process_status, run
+from wire import complaint, metrics, process_status, run, wait_until
 
 
 def test_help_and_version():
@@ -53,6 +53,8 @@ def test_the_manual_lists_every_flag_with_its_default():
         (["--token-file", "/nonexistent"], "No such file"),
         (["--token-file", "/dev/null"], "1 to 4096"),
         (["--access-log", "/nonexistent/log"], "No such file"),
+        (["--unix-socket", "a" * 108], "at most 107 bytes"),
+        (["--unix-socket", "/nonexistent/socket"], "No such file"),
         (["8080"], 'unexpected "8080"'),
     ],
 )
@@ -153,14 +155,39 @@ def test_many_threads_form_teams_that_do_not_spin(monkeypatch):
         assert b"OMP_WAIT_POLICY=passive" in environment
         assert metrics(server)["event_loops"] == 8
         assert server.get("/v1/tensor?op=normal&shape=1e7").status == 200
-        assert 8 + 4 < process_status(server, "Threads") <= 8 + 16
+        # Besides the loops: the teams, and two threads each for small and for slow jobs.
+        assert 8 + 4 + 4 < process_status(server, "Threads") <= 8 + 16 + 4
+
+
+@pytest.mark.parametrize(
+    "setting", ["OMP_PROC_BIND=true", "OMP_PLACES=cores", "GOMP_CPU_AFFINITY=0"]
+)
+def test_openmp_does_not_bind_threads(setting):
+    name, value = setting.split("=")
+    with Server("--threads", "16", env={name: value, "OMP_WAIT_POLICY": "passive"}) as server:
+        assert server.get("/v1/tensor?op=normal&shape=1e6").status == 200
+        for thread in os.listdir(f"/proc/{server.process.pid}/task"):
+            assert os.sched_getaffinity(int(thread)) == os.sched_getaffinity(0)
+        assert f"{name} is ignored" in server.stderr()
+
+
+def test_closed_standard_descriptors(tmp_path):
+    path = tmp_path / "socket"
+    command = '"$0" get "op=bits&shape=1" <&- >&- && exit 9; exec "$0" serve <&- >&- 2>&-'
+    environment = {**os.environ, "SEEDBED_UNIX_SOCKET": str(path), "SEEDBED_ACCESS_LOG": "-"}
+    with subprocess.Popen(["sh", "-c", command, BINARY], env=environment) as process:
+        try:
+            wait_until(lambda: run("health", "--unix-socket", path).returncode == 0)
+        finally:
+            process.terminate()
+    assert process.returncode == 0
 
 
 @pytest.fixture(scope="module")
 def cgroup_cpus(tmp_path_factory):
     library = tmp_path_factory.mktemp("cpus") / "cpus.so"
     compiler = ["cc", "-D_GNU_SOURCE", "-I", ROOT, "-shared", "-fPIC"]
-    subprocess.run([*compiler, ROOT / "server" / "config" / "cpus.c", "-luv", "-o", library], check=True)
+    subprocess.run([*compiler, ROOT / "server" / "config" / "cpus.c", "-o", library], check=True)
     return ctypes.CDLL(library).sb_cgroup_cpus
 
 

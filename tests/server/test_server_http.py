@@ -91,6 +91,43 @@ def test_what_the_library_refuses_itself(server, request_bytes, status):
         assert client.headers().status == status
 
 
+@pytest.mark.parametrize(
+    ("sizes", "build"),
+    [
+        (range(31_900, 33_000, 13), lambda size: head("GET", SMALL + "&name=" + "a" * size)),
+        (range(31_900, 33_000, 13), lambda size: head("GET", SMALL, {"A": "a" * size})),
+        (range(15_800, 16_800, 13), lambda size: head("GET", SMALL, {"Cookie": "a=" + "a" * size})),
+        (range(400, 520, 3), lambda size: head("GET", SMALL, {f"A{i}": 1 for i in range(size)})),
+    ],
+    ids=["target", "header", "cookie", "lines"],
+)
+def test_a_head_near_the_limit_is_always_answered(server, sizes, build):
+    statuses = []
+    for size in sizes:
+        with Connection(server, build(size)) as client:
+            statuses.append(client.headers().status)
+    assert statuses[0] == 200
+    assert set(statuses[statuses.count(200) :]) in ({414}, {431}, {414, 431})
+
+
+@pytest.mark.parametrize(("pairs", "status"), [(499, 422), (500, 414), (5000, 414)])
+def test_a_query_of_very_many_pairs(server, pairs, status):
+    answer = server.get("/v1/tensor?" + "&".join(["a=1"] * pairs))
+    assert (answer.status, answer.json()["status"]) == (status, status)
+
+
+@pytest.mark.parametrize(
+    ("name", "matching", "other"), [("If-None-Match", 304, 200), ("If-Match", 200, 412)]
+)
+def test_several_lines_of_etags_are_one_list(server, name, matching, other):
+    etag = server.get(SMALL).headers["ETag"]
+    lists = [[etag], [etag, '"a"'], ['"a"', etag, '"b"'], ['"a"'], ['"a"', '"b"']]
+    for tags in lists:
+        lines = "".join(f"{name}: {tag}\r\n" for tag in tags)
+        with Connection(server, head("GET", SMALL)[:-2] + f"{lines}\r\n".encode()) as client:
+            assert client.headers().status == (matching if etag in tags else other), tags
+
+
 @pytest.mark.parametrize("junk", [b"GET \r\n\r\n", b"\x16\x03\x01\x02\x00\r\n\r\n", b"\0\0 \0\n\n"])
 def test_junk_ends_the_connection(server, junk):
     with Connection(server, junk) as client:
@@ -138,7 +175,7 @@ def test_continue_is_sent_only_for_a_body_that_fits(server):
         assert client.headers().status == 100
         client.socket.sendall(padded_request(99))
         assert client.answer().status == 200
-        client.socket.sendall(head("POST", "/v1/tensor", {"Content-Length": 5 * MIB, **expect}))
+        client.socket.sendall(head("POST", "/v1/tensor", {"Content-Length": 1 << 40, **expect}))
         assert client.answer().status == 413
 
 
@@ -154,6 +191,6 @@ def test_continue_is_sent_only_for_a_body_that_fits(server):
     ],
 )
 def test_a_client_that_sends_it_all_first_sees_its_refusal(server, method, target, headers, status):
-    answer = server.request(method, target, bytes(40 * MIB), headers)
+    answer = server.request(method, target, bytes(65 * MIB), headers)
     assert answer.status == status
     assert answer.json()["detail"]

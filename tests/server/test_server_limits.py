@@ -8,6 +8,7 @@ import signal
 import socket
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 
 import numpy as np
 import pytest
@@ -21,11 +22,13 @@ from wire import (
     Connection,
     chunked,
     descriptor_count,
+    descriptor_limit,
     head,
     metrics,
     npy,
     padded_request,
     peak_mib,
+    resident_mib,
     wait_for_metric,
     wait_until,
     wait_until_all_is_released,
@@ -33,6 +36,7 @@ from wire import (
 )
 
 PERMUTATION = "/v1/tensor?engine=numpy&op=permutation&shape="
+PATIENT = ("--yield-timeout", "1h")
 FILE = npy(np.full(25_000, 0.5, np.float32))
 
 
@@ -83,7 +87,7 @@ def test_a_body_that_can_never_fit_gets_413(flag, target, body):
 def test_bodies_held_at_once(kind, target, body):
     flag, limit = f"--max-held-{kind}-bytes", 2 * len(body)
     opening = head("POST", target, {"Content-Length": len(body)}) + body[:-1]
-    with Server(flag, str(limit), "--event-loops", "2") as server:
+    with Server(flag, str(limit), "--event-loops", "2", *PATIENT) as server:
         with Connection(server, opening) as first, Connection(server, opening):
             wait_for_metric(server, f"held_{kind}_bytes", limit)
             assert_refused(server.post(target, body), 503, flag, limit)
@@ -92,6 +96,77 @@ def test_bodies_held_at_once(kind, target, body):
             assert first.answer().status == 200
         wait_until_all_is_released(server)
         assert server.post(target, body).status == 200
+
+
+def test_one_refusal_names_both_limits_on_an_upload(server):
+    with Connection(server, head("POST", UPLOAD, {"Content-Length": 1024 * MIB + 128})) as client:
+        answer = client.answer()
+    assert_refused(answer, 413, "--max-npy-body-bytes", 256 * MIB)
+    assert_refused(answer, 413, "--max-held-npy-bytes", 1024 * MIB)
+
+
+@pytest.mark.parametrize(
+    ("kind", "target", "body"),
+    [("json", "/v1/tensor", padded_request(100_000)), ("npy", UPLOAD, FILE)],
+    ids=["json", "npy"],
+)
+def test_a_body_counts_as_it_arrives(kind, target, body):
+    opening = head("POST", target, {"Content-Length": MIB, "Expect": "100-continue"})
+    with Server(f"--max-held-{kind}-bytes", "1MiB", *PATIENT) as server, ExitStack() as stack:
+        silent = [stack.enter_context(Connection(server, opening)) for _ in range(16)]
+        assert {client.headers().status for client in silent} == {100}
+        assert metrics(server)[f"held_{kind}_bytes"] == 0
+        assert server.post(target, body).status == 200
+
+        received = metrics(server)["received_bytes_total"]
+        silent[0].socket.sendall(bytes(400_000))
+        wait_for_metric(server, "received_bytes_total", received + 400_000)
+        assert 400_000 <= metrics(server)[f"held_{kind}_bytes"] <= 450_000
+        # Together these two outgrow the budget, so the second is refused in mid-body.
+        silent[1].socket.sendall(bytes(MIB))
+        assert_refused(silent[1].answer(), 503, f"--max-held-{kind}-bytes", MIB)
+
+
+def start_upload(server):
+    opening = head("POST", UPLOAD, {"Content-Length": 16 * MIB})
+    return Connection(server, opening + bytes(16 * MIB - 1))
+
+
+def upload_and_read_nothing(server):
+    body = npy(np.full(4 * MIB - 32, 0.5, np.float32))
+    target = "/v1/tensor?op=bernoulli&dtype=float64"
+    return Connection(server, head("POST", target, {"Content-Length": len(body)}) + body)
+
+
+@pytest.mark.parametrize("stall", [start_upload, upload_and_read_nothing])
+def test_a_stalled_client_gives_way_to_an_upload(stall):
+    flags = ["--max-held-npy-bytes", "32MiB", "--yield-timeout", "100ms", "--event-loops", "2"]
+    with Server(*flags) as server, stall(server), stall(server):
+        wait_for_metric(server, "held_npy_bytes", 32 * MIB)
+        wait_until_asleep(server)
+        assert metrics(server)["held_npy_bytes"] == 32 * MIB  # no one has wanted it yet
+        assert server.post(UPLOAD, FILE).status == 200
+        wait_for_metric(server, "held_connections", 2)
+        wait_for_metric(server, "held_npy_bytes", 16 * MIB)
+
+
+@pytest.mark.parametrize(
+    "target",
+    [PERMUTATION + "2e6", "/v1/tensor?op=normal&shape=25e4&format=json"],
+    ids=["raw", "json"],
+)
+def test_a_stalled_reader_gives_up_its_working_memory(server, target):
+    with Connection(server, head("GET", target)) as client:
+        client.headers()
+        needed = int(metrics(server)["held_working_bytes"])
+    with (
+        Server("--max-working-bytes", str(needed * 3 // 2), "--yield-timeout", "100ms") as small,
+        Connection(small, head("GET", target)) as stalled,
+    ):
+        size = int(stalled.headers().headers["Content-Length"])
+        wait_until_asleep(small)
+        assert len(small.get(target).body) == size
+        assert len(stalled.rest()) < size
 
 
 def test_a_request_cut_short_frees_its_place_at_once():
@@ -103,7 +178,7 @@ def test_a_request_cut_short_frees_its_place_at_once():
         head("POST", "/v1/tensor", {"Transfer-Encoding": "chunked"}) + b"9\r\n{",
         head("GET", SMALL),
     ]
-    with Server() as server, contextlib.ExitStack() as stack:
+    with Server() as server, ExitStack() as stack:
         # Stopped, it finds the last bytes and the end of input together.
         server.process.send_signal(signal.SIGSTOP)
         for start in starts:
@@ -129,9 +204,9 @@ def test_streams_at_once():
 
 def test_working_memory():
     flag, limit = "--max-working-bytes", 40 * MIB
-    with Server(flag, str(limit)) as server:
+    with Server(flag, str(limit), *PATIENT) as server:
         assert_refused(server.get(PERMUTATION + "1e8"), 422, flag, limit)
-        with contextlib.ExitStack() as stack:
+        with ExitStack() as stack:
             holders = []
             while not holders or holders[-1].status == 200:
                 assert len(holders) < 5
@@ -164,28 +239,54 @@ def test_infer_head_and_get_agree_on_a_limit(flag, query):
 
 def test_connections_at_once():
     with Server("--max-connections", "4", "--event-loops", "2") as server:
-        with contextlib.ExitStack() as stack:
+        with ExitStack() as stack:
             for _ in range(4):
                 client = stack.enter_context(Connection(server, head("GET", SMALL)))
                 assert client.answer().status == 200
             assert_refused(server.get(SMALL), 503, "--max-connections", 4)
-            for _ in range(100):
-                stack.enter_context(Connection(server))
+            with Connection(server) as silent:
+                assert_refused(silent.answer(), 503, "--max-connections", 4)
             assert server.get("/healthz").status == 200
             client.socket.sendall(head("GET", SMALL))
             assert client.answer().status == 200
         wait_until(lambda: server.get(SMALL).status == 200)
 
 
+def test_the_oldest_surplus_connections_make_way():
+    with ExitStack() as stack:
+        stack.enter_context(descriptor_limit(4096))
+        server = stack.enter_context(Server("--max-connections", "1", "--event-loops", "2"))
+        # Stopped, it finds them all in its queue. Waiting out each one would take a minute.
+        server.process.send_signal(signal.SIGSTOP)
+        silent = [stack.enter_context(Connection(server)) for _ in range(3000)]
+        probe = stack.enter_context(Connection(server, head("GET", "/healthz")))
+        server.process.send_signal(signal.SIGCONT)
+        probe.socket.settimeout(10)
+        assert probe.answer().status == 200
+        assert {client.answer().status for client in silent[2:]} == {503}
+
+
+@pytest.mark.plain_build
+def test_memory_goes_back_after_a_burst():
+    with descriptor_limit(4096), Server() as server:
+        with ExitStack() as stack:
+            for _ in range(3000):
+                client = stack.enter_context(Connection(server, head("GET", SMALL)))
+                assert client.answer().status == 200
+            assert resident_mib(server) > 90
+            # These stay, so that the heaps cannot simply shrink from their ends.
+            staying = [Connection(server, head("GET", SMALL)) for _ in range(8)]
+            assert {client.answer().status for client in staying} == {200}
+        wait_until(lambda: resident_mib(server) < 30)
+        for client in staying:
+            client.close()
+
+
 def test_more_connections_than_the_usual_descriptor_limit():
-    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-    if hard < 2048:
-        pytest.skip(f"the hard ulimit -n of {hard} leaves no room for 1,500 clients")
-    with contextlib.ExitStack() as stack:
-        stack.callback(resource.setrlimit, resource.RLIMIT_NOFILE, (soft, hard))
-        resource.setrlimit(resource.RLIMIT_NOFILE, (1024, hard))
-        server = stack.enter_context(Server())
-        resource.setrlimit(resource.RLIMIT_NOFILE, (hard, hard))
+    with ExitStack() as stack:
+        with descriptor_limit(1024):
+            server = stack.enter_context(Server())
+        stack.enter_context(descriptor_limit(2048))
         clients = [stack.enter_context(Connection(server, head("GET", SMALL))) for _ in range(1500)]
         assert all(client.answer().status == 200 for client in clients)
         assert metrics(server)["held_connections"] == 1501
@@ -288,7 +389,7 @@ def test_memory_under_the_worst_json_bodies(target, build, status):
     request = head("POST", target, {"Content-Length": len(body)}) + body
     with (
         Server("--threads", "2") as server,
-        contextlib.ExitStack() as stack,
+        ExitStack() as stack,
         ThreadPoolExecutor(50) as pool,
     ):
 

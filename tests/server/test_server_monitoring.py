@@ -1,6 +1,7 @@
 """/metrics and the access log."""
 
 import json
+import resource
 import subprocess
 from datetime import UTC, datetime
 
@@ -117,3 +118,37 @@ def test_the_log_on_standard_output_outlives_its_reader():
         server.process.stdout = None
         for _ in range(3):
             assert server.get("/healthz").status == 200
+
+
+LONG_LINE = "/nowhere?" + "a" * 20_000
+
+
+def test_a_log_that_no_one_reads_loses_lines_and_nothing_else():
+    with Server("--access-log", "-") as server:
+        for _ in range(150):
+            assert server.get(LONG_LINE).status == 404
+        assert 0 < metrics(server)["dropped_log_lines_total"] < 150
+        server.process.terminate()
+        assert server.process.wait(timeout=10) == 0
+
+
+def test_a_log_on_a_full_disk_says_so_once():
+    with Server("--access-log", "/dev/full") as server:
+        for _ in range(3):
+            assert server.get(SMALL).status == 200
+        wait_until(lambda: metrics(server)["dropped_log_lines_total"] >= 3)
+        assert server.stderr().count("No space left") == 1
+
+
+def test_a_log_outgrows_its_size_limit_and_recovers(tmp_path):
+    log = tmp_path / "log"
+    with Server("--access-log", str(log)) as server:
+        limits = resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE)
+        resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE, (10_000, limits[1]))
+        server.get(LONG_LINE)
+        wait_until(lambda: "File too large" in server.stderr())
+        resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE, limits)
+        wait_for_metric(server, "dropped_log_lines_total", 1)
+    torn, *whole = log.read_text().splitlines()
+    assert len(torn) == 10_000
+    assert {json.loads(line)["path"] for line in whole} == {"/metrics"}

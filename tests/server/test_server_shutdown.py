@@ -1,4 +1,4 @@
-"""SIGTERM. Leaving a Server's block checks the exit status."""
+"""Stopping. Leaving a Server's block checks the exit status."""
 
 import signal
 import socket
@@ -31,21 +31,24 @@ def stop(server, number=signal.SIGTERM):
     wait_until(is_refused)
 
 
-def test_running_requests_finish(loops):
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGHUP], ids=["TERM", "HUP"])
+def test_running_requests_finish(loops, number):
     body = padded_request(10_000)
+    opening = head("POST", "/v1/tensor", {"Content-Length": len(body)})
     with Server("--event-loops", loops, "--grace-period", "1min") as server:
         expected = server.get(DOWNLOAD).body
         with (
             Connection(server, head("GET", DOWNLOAD)) as download,
-            Connection(server, head("POST", "/v1/tensor", {"Content-Length": len(body)})) as upload,
+            Connection(server, opening + body[:-1]) as upload,
             Connection(server, head("GET", SMALL)) as idle,
         ):
             assert idle.answer().status == 200
             wait_for_metric(server, "held_json_bytes", len(body))
             wait_for_metric(server, "held_streams", 1)
-            stop(server)
+            stop(server, number)
+            stop(server, signal.SIGHUP)  # as from a terminal that closes, which is no hurry
             assert idle.rest() == b""
-            upload.socket.sendall(body)
+            upload.socket.sendall(body[-1:])
             answer = upload.answer()
             assert (answer.status, answer.headers["Connection"]) == (200, "close")
             assert download.answer().body == expected
@@ -82,3 +85,14 @@ def test_health_fails_while_stopping(loops):
         time.sleep(0.2)
         client.socket.sendall(request[-2:])
         assert client.answer().status == 503
+
+
+def test_under_nohup_a_hang_up_is_ignored(loops):
+    inherited = signal.signal(signal.SIGHUP, signal.SIG_IGN)
+    try:
+        with Server("--event-loops", loops) as server:
+            server.process.send_signal(signal.SIGHUP)
+            time.sleep(0.2)
+            assert server.get("/healthz").status == 200
+    finally:
+        signal.signal(signal.SIGHUP, inherited)

@@ -5,15 +5,17 @@ import http.client
 import io
 import os
 import re
+import resource
 import socket
 import struct
 import subprocess
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 
 import numpy as np
-from harness import BINARY, Answer, Server
+import pytest
+from harness import BINARY, Answer, Client, Server
 from numpy.typing import ArrayLike
 
 MIB = 1 << 20
@@ -66,10 +68,15 @@ def reset_on_close(connection: socket.socket) -> None:
 
 
 class Connection(contextlib.AbstractContextManager["Connection"]):
-    """One connection, which sends `opening` and then only what it is told to."""
+    """One connection to a server or a Unix socket. It sends `opening`, then what it is told to."""
 
-    def __init__(self, server: Server, opening: bytes = b"") -> None:
-        self.socket = socket.create_connection(("127.0.0.1", server.port), timeout=30)
+    def __init__(self, server: Client | Path, opening: bytes = b"") -> None:
+        if isinstance(server, Path):
+            self.socket = socket.socket(socket.AF_UNIX)
+            self.socket.settimeout(30)
+            self.socket.connect(str(server))
+        else:
+            self.socket = socket.create_connection(("127.0.0.1", server.port), timeout=30)
         self.file = self.socket.makefile("rb")
         self.socket.sendall(opening)
 
@@ -135,6 +142,23 @@ def process_status(server: Server, field: str) -> int:
 
 def peak_mib(server: Server) -> float:
     return process_status(server, "VmHWM") / 1024
+
+
+def resident_mib(server: Server) -> float:
+    return process_status(server, "VmRSS") / 1024
+
+
+@contextlib.contextmanager
+def descriptor_limit(count: int) -> Iterator[None]:
+    """Sets this process's ulimit -n, or skips the test if it may not."""
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    if hard < count:
+        pytest.skip(f"the hard ulimit -n is {hard}, not {count}")
+    resource.setrlimit(resource.RLIMIT_NOFILE, (count, hard))
+    try:
+        yield
+    finally:
+        resource.setrlimit(resource.RLIMIT_NOFILE, (soft, hard))
 
 
 def descriptor_count(server: Server) -> int:

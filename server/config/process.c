@@ -1,0 +1,43 @@
+#include "server/config/process.h"
+
+#include "core/error.h"
+
+#include <fcntl.h>
+#include <string.h>
+#include <unistd.h>
+
+static const char *ignored_binding;
+
+void sb_reserve_standard_descriptors(void) {
+    for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++) {
+        if (fcntl(fd, F_GETFD) < 0) {
+            open("/", O_PATH); /* it gets the lowest free number; an image may lack /dev/null */
+        }
+    }
+}
+
+/* Under these variables libgomp pins the first thread as it loads, and so every thread that the
+ * program starts, to one CPU. They are replaced in place, since libc is not ready for setenv. */
+static void turn_binding_off(int argc, char **argv, char **environment) {
+    (void)argc, (void)argv;
+    static const char *const names[] = {"OMP_PROC_BIND", "OMP_PLACES", "GOMP_CPU_AFFINITY"};
+    static char off[] = "OMP_PROC_BIND=false";
+    for (char **entry = environment; *entry; entry++) {
+        for (size_t i = 0; i < SB_COUNT_OF(names); i++) {
+            size_t length = strlen(names[i]);
+            if (strncmp(*entry, names[i], length) == 0 && (*entry)[length] == '=' &&
+                strcmp(*entry, off) != 0) {
+                ignored_binding = names[i];
+                *entry = off;
+            }
+        }
+    }
+}
+
+/* glibc calls what stands in this section before it initialises any library. */
+__attribute__((used, section(".preinit_array"))) static void (*const before_libraries)(
+    int, char **, char **) = turn_binding_off;
+
+const char *sb_ignored_binding(void) {
+    return ignored_binding;
+}
