@@ -127,13 +127,24 @@ void SB_HERE(sb_jax_normal_f32)(const sb_dtype *dtype, sb_clip clip, size_t coun
     sb_dtype_id id = dtype->id;
     vf32 root_two = v_round_to(id, v_splat_f32((float)M_SQRT2));
     vf32 least = v_splat_f32((float)clip.least), most = v_splat_f32((float)clip.most);
-    /* float32's erf can pass 1. On x86 the NaN that follows takes the upper clip's sign. */
-    vf32 not_a_number = (vf32)((vu32)most | 0x7FFFFFFF);
     SB_ALIGNED float logs[SB_TILE];
+    vf32 smallest = v_splat_f32(1), largest = v_splat_f32(0);
     for (size_t i = 0; i < count; i += SB_LANES) {
         vf32 x = v_load_f32(values + i);
+        smallest = v_min_f32(smallest, x * x);
+        largest = v_max_f32(largest, x * x);
         v_store_f32(logs + i, log1p_f32(-(x * x)));
     }
+    /* Nearly always, nothing is small enough to be flushed or large enough to be infinite. */
+    if (id == SB_FLOAT32 && !v_any((smallest == 0) | (largest >= 1))) {
+        for (size_t i = 0; i < count; i += SB_LANES) {
+            vf32 z = v_load_f32(values + i) * erfinv_ratio_f32(-v_load_f32(logs + i)) * root_two;
+            v_store_f32(values + i, v_clamp_f32(z, least, most));
+        }
+        return;
+    }
+    /* float32's erf can pass 1. On x86 the NaN that follows takes the upper clip's sign. */
+    vf32 not_a_number = (vf32)((vu32)most | 0x7FFFFFFF);
     for (size_t i = 0; i < count; i += SB_LANES) {
         vf32 x = v_load_f32(values + i);
         vf32 ratio = v_select_f32(v_abs_f32(x) < 1, erfinv_ratio_f32(-v_load_f32(logs + i)),
@@ -194,6 +205,16 @@ void SB_HERE(sb_jax_uniform_f32)(const sb_dtype *dtype, sb_scaling scaling, cons
     /* JAX cuts a word down to 32, 16 or 8 bits, and takes the top of those. */
     int unused = (id == SB_FLOAT32 ? 32 : id == SB_FLOAT16 ? 16 : 8) - width;
     vf32 scale = v_splat_f32((float)scaling.scale), low = v_splat_f32((float)scaling.shift);
+    /* With a scale of this size, a result is either +0 or far from subnormal, and never below low.
+     */
+    if (id == SB_FLOAT32 && scaling.scale >= 0x1p-40 && scaling.scale <= 0x1p40 &&
+        (scaling.shift == 0 || fabs(scaling.shift) >= 0x1p-40)) {
+        for (size_t i = 0; i < count; i += SB_LANES) {
+            vf32 u = (vf32)(v_load_u32(words + i) >> 9 | 0x3F800000) - 1;
+            v_store_f32(out + i, v_fma_f32(u, scale, low));
+        }
+        return;
+    }
     for (size_t i = 0; i < count; i += SB_LANES) {
         vf32 u = v_low_fraction_f32(v_load_u32(words + i) >> unused, width);
         vf32 value = id == SB_FLOAT32 ? v_fma_flushed_f32(u, scale, low)

@@ -32,6 +32,9 @@ void SB_HERE(sb_normal_f32)(const sb_draw *draw, const sb_quads *quads, float *o
     sb_plane_words(draw, 0, quads, words);
 
     for (size_t i = 0; i < count; i += 2 * SB_LANES) {
+        /* The output's cache misses overlap with the logarithms. */
+        __builtin_prefetch(out + i, 1);
+        __builtin_prefetch(out + i + SB_LANES, 1);
         v_pair pair = v_unzip(v_load_u32(words + i), v_load_u32(words + i + SB_LANES));
         vf32 odd_integer = v_i32_to_f32((vi32)(pair.first >> 1 | 1));
         v_store_f32(words + i, -2 * stream_log_f32(odd_integer, -31));

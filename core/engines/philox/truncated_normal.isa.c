@@ -77,24 +77,12 @@ static void distances_from_bound(sb_real_params params, const double *units, siz
     }
 }
 
-/* Every element is first taken as central. The few in the tails are marked, then gathered and done
- * again. */
+/* Every element is first taken as central. The few in the tails are listed and done again. */
 typedef struct {
-    uint64_t marks[SB_TILE / 64];
     size_t count;
-    uint16_t where[SB_TILE];
+    uint32_t where[SB_TILE + SB_LANES];
     SB_ALIGNED double values[SB_TILE + SB_QUANTILE_BATCH];
 } tail_list;
-
-static void list_marked(tail_list *tails, size_t element_count) {
-    size_t count = 0;
-    for (size_t group = 0; group < element_count / 64; group++) {
-        for (uint64_t bits = tails->marks[group]; bits; bits &= bits - 1) {
-            tails->where[count++] = (uint16_t)(64 * group + (size_t)__builtin_ctzll(bits));
-        }
-    }
-    tails->count = count;
-}
 
 /* Turns the listed units into quantiles. */
 static void solve_tails(sb_real_params params, tail_list *tails) {
@@ -116,20 +104,23 @@ static void solve_tails(sb_real_params params, tail_list *tails) {
 
 static void quantiles(sb_real_params params, const double *units, size_t count, double *noise) {
     tail_list tails;
-    memset(tails.marks, 0, sizeof tails.marks);
+    tails.count = 0;
     for (size_t i = 0; i < count; i += SB_QUANTILE_BATCH) {
         vf64 z[SB_ABREAST];
-        uint64_t outside = 0;
+        uint32_t outside = 0;
         EACH(k) {
             z[k] = params.centre + v_load_f64(units + i + k * SB_LANES_64) * params.mass;
             vf64 size = (vf64)((vi64)z[k] & INT64_MAX);
             outside |= v_mask_bits_64(size > SB_CENTRAL_REACH) << k * SB_LANES_64;
         }
-        tails.marks[i / 64] |= outside << i % 64;
+        for (size_t lane = 0; lane < SB_QUANTILE_BATCH; lane += SB_LANES) {
+            vi32 chosen = (v_splat_u32(outside >> lane) >> v_lane_numbers() & 1) != 0;
+            tails.count += v_store_chosen(tails.where + tails.count, chosen,
+                                          v_lane_numbers() + (uint32_t)(i + lane));
+        }
         central_quantiles(z);
         EACH(k) v_store_f64(noise + i + k * SB_LANES_64, z[k]);
     }
-    list_marked(&tails, count);
     for (size_t i = 0; i < tails.count; i++) {
         tails.values[i] = units[tails.where[i]];
     }
@@ -146,17 +137,15 @@ void SB_HERE(sb_truncated_normal_f32)(const sb_draw *draw, const sb_quads *quads
     sb_plane_words(draw, 0, quads, words);
     float step = (float)(params.mass * 0x1p-32), middle = (float)(params.centre + params.mass / 2);
     tail_list tails;
-    for (size_t group = 0; group < count / 64; group++) {
-        uint64_t marks = 0;
-        for (size_t i = 64 * group; i < 64 * group + 64; i += SB_LANES) {
-            vf32 q = v_i32_to_f32((vi32)(v_load_u32(words + i) ^ 0x80000000)) * step + middle;
-            vf32 size = (vf32)((vi32)q & INT32_MAX);
-            marks |= (uint64_t)v_mask_bits(size > (float)SB_CENTRAL_REACH) << i % 64;
-            v_store_f32(out + i, central_quantile_f32(q));
-        }
-        tails.marks[group] = marks;
+    size_t listed = 0;
+    for (size_t i = 0; i < count; i += SB_LANES) {
+        vf32 q = v_i32_to_f32((vi32)(v_load_u32(words + i) ^ 0x80000000)) * step + middle;
+        vf32 size = (vf32)((vi32)q & INT32_MAX);
+        listed += v_store_chosen(tails.where + listed, size > (float)SB_CENTRAL_REACH,
+                                 v_lane_numbers() + (uint32_t)i);
+        v_store_f32(out + i, central_quantile_f32(q));
     }
-    list_marked(&tails, count);
+    tails.count = listed;
     for (size_t i = 0; i < tails.count; i++) {
         tails.values[i] = (words[tails.where[i]] + 0.5) * 0x1p-32;
     }
