@@ -205,10 +205,7 @@ void SB_HERE(sb_jax_uniform_f32)(const sb_dtype *dtype, sb_scaling scaling, cons
     /* JAX cuts a word down to 32, 16 or 8 bits, and takes the top of those. */
     int unused = (id == SB_FLOAT32 ? 32 : id == SB_FLOAT16 ? 16 : 8) - width;
     vf32 scale = v_splat_f32((float)scaling.scale), low = v_splat_f32((float)scaling.shift);
-    /* With a scale of this size, a result is either +0 or far from subnormal, and never below low.
-     */
-    if (id == SB_FLOAT32 && scaling.scale >= 0x1p-40 && scaling.scale <= 0x1p40 &&
-        (scaling.shift == 0 || fabs(scaling.shift) >= 0x1p-40)) {
+    if (id == SB_FLOAT32 && sb_needs_no_flush(scaling)) {
         for (size_t i = 0; i < count; i += SB_LANES) {
             vf32 u = (vf32)(v_load_u32(words + i) >> 9 | 0x3F800000) - 1;
             v_store_f32(out + i, v_fma_f32(u, scale, low));

@@ -1,3 +1,6 @@
+/* The generator is scalar, and some CPUs slow their clock for the widest vectors. */
+#define SB_MOST_LANES 8
+
 #include "core/engines/numpy/transforms.h"
 
 #include "core/isa/vector.h"

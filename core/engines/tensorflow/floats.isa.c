@@ -105,6 +105,12 @@ void SB_HERE(sb_tensorflow_scale_f32)(const sb_dtype *dtype, sb_scaling scaling,
                                       float *values) {
     sb_dtype_id id = dtype->id;
     vf32 scale = v_splat_f32((float)scaling.scale), shift = v_splat_f32((float)scaling.shift);
+    if (id == SB_FLOAT32 && sb_needs_no_flush(scaling)) {
+        for (size_t i = 0; i < count; i += SB_LANES) {
+            v_store_f32(values + i, v_load_f32(values + i) * scale + shift);
+        }
+        return;
+    }
     for (size_t i = 0; i < count; i += SB_LANES) {
         vf32 unit = v_round_to(id, v_load_f32(values + i));
         v_store_f32(values + i, v_scale_flushed(id, unit, scale, shift));
