@@ -1,5 +1,5 @@
 # What the server's tests need, and the black-box tests again under ASan and UBSan.
-.PHONY: sanitize sanitize-build
+.PHONY: sanitize sanitize-build test-debian13
 
 SANITIZE_BUILD := $(BUILD)/sanitize
 SANITIZE_CFLAGS := -O2 -g1 -fno-omit-frame-pointer -fsanitize=address,undefined \
@@ -23,3 +23,10 @@ sanitize: test-tools sanitize-build
 	    ASAN_OPTIONS=exitcode=99:allocator_may_return_null=1 \
 	    UBSAN_OPTIONS=exitcode=99:print_stacktrace=1 \
 	    $(TEST_BIN)/pytest -q -n 2 -m 'not plain_build' $(PYTEST_ARGS)
+
+# The README's two commands in a new Debian 13. It needs root, and takes too long for `make test`.
+# DEBIAN13_GOAL='pytest PYTEST_ARGS=tests/server' runs less.
+DEBIAN13_ROOT ?= /var/tmp/seedbed-debian13
+DEBIAN13_GOAL ?= test
+test-debian13:
+	.ci/run-in-debian trixie $(DEBIAN13_ROOT) $(DEBIAN13_GOAL)
