@@ -92,10 +92,12 @@ class Client:
 class Server(Client):
     """`seedbed serve` on a free port. Leaving the `with` block demands a clean exit."""
 
-    def __init__(self, *flags: str, env: Mapping[str, str] | None = None) -> None:
+    def __init__(
+        self, *flags: str, env: Mapping[str, str] | None = None, binary: Path = BINARY
+    ) -> None:
         self._stderr = tempfile.TemporaryFile()  # noqa: SIM115 - lives as long as the process
         self.process = subprocess.Popen(
-            [BINARY, "serve", "--port", "0", *flags],
+            [binary, "serve", "--port", "0", *flags],
             stdout=subprocess.PIPE,
             stderr=self._stderr,
             env={**os.environ, **(env or {})},
