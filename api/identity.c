@@ -2,7 +2,6 @@
 
 #include "api/formats/format.h"
 #include "core/math/libm.h"
-#include "core/plan/attrs.h"
 
 #include <nettle/base16.h>
 #include <stdlib.h>
@@ -13,9 +12,10 @@ static void add_key(sb_text *url, const char *key) {
     sb_text_add(url, "=");
 }
 
-static void add_attr_value(sb_text *text, const sb_draw *draw, sb_slot slot) {
-    if (sb_attrs_are_whole(draw)) {
-        sb_text_add_whole(text, slot == SB_HIGH ? draw->high : draw->low);
+static void add_attr_value(sb_text *text, const sb_draw *draw, const sb_op_attr *attr) {
+    sb_slot slot = attr->slot;
+    if (sb_attr_is_integer(draw, attr)) {
+        sb_text_add_whole(text, draw->integer[slot]);
     } else {
         sb_text_add_real(text, &sb_dtypes[SB_FLOAT64], draw->attr[slot]);
     }
@@ -47,10 +47,13 @@ static void add_after(sb_text *url, const sb_plan *plan) {
         sb_text_add_json_string(&json, draw->dtype->name);
         sb_text_add(&json, ",\"attrs\":{");
         for (const sb_op_attr *attr = draw->op->attrs; attr->name; attr++) {
+            if (!sb_attr_identifies(draw, attr)) {
+                continue;
+            }
             sb_text_add(&json, attr == draw->op->attrs ? "" : ",");
             sb_text_add_json_string(&json, attr->name);
             sb_text_add(&json, ":\"");
-            add_attr_value(&json, draw, attr->slot);
+            add_attr_value(&json, draw, attr);
             sb_text_add(&json, "\"");
         }
         sb_text_add(&json, "},\"repeat\":");
@@ -120,8 +123,11 @@ static void write_url(const sb_tensor *tensor, sb_text *url) {
         sb_text_add_whole(url, draw->seed2);
     }
     for (const sb_op_attr *attr = draw->op->attrs; !draw->x && attr->name; attr++) {
+        if (!sb_attr_identifies(draw, attr)) {
+            continue;
+        }
         add_key(url, attr->name);
-        add_attr_value(url, draw, attr->slot);
+        add_attr_value(url, draw, attr);
     }
     add_after(url, plan);
     add_key_path(url, draw);

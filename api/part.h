@@ -13,7 +13,7 @@ typedef struct {
 } sb_part;
 
 static inline sb_part sb_part_of(const sb_tensor *tensor) {
-    return (sb_part){tensor->name, tensor->plan->draw.dtype, sb_plan_shape(tensor->plan),
+    return (sb_part){tensor->name, tensor->plan->dtype, sb_plan_shape(tensor->plan),
                      sb_tensor_bytes(tensor), 0};
 }
 

@@ -1,7 +1,7 @@
 #include "api/segments.h"
 
 #include "api/step.h"
-#include "core/fill/parallel.h"
+#include "core/fill/bytes.h"
 #include "core/plan/cost.h"
 
 #include <stdlib.h>
@@ -14,7 +14,7 @@
 
 double sb_share_of_cheap(const sb_plan *plan, uint64_t size) {
     double work = sb_plan_is_sequential(plan)
-                      ? SEQUENTIAL_SLOWDOWN * ((double)plan->count + sb_replay_draws(plan, 0))
+                      ? SEQUENTIAL_SLOWDOWN * ((double)plan->count + sb_replay_work(plan, 0))
                       : (double)SB_MIN(plan->count, size);
     return (WORK_PER_TENSOR + work) / CHEAP_WORK;
 }
@@ -34,7 +34,7 @@ static bool move_to(const sb_segments *body, size_t index, sb_cursor *cursor) {
         return true;
     }
     close_cursor(cursor);
-    *cursor = (sb_cursor){.is_open = true, .index = index, .split_index = UINT64_MAX};
+    *cursor = (sb_cursor){.is_open = true, .index = index};
     sb_segment *segment = &cursor->segment;
     sb_arena *outer = sb_arena_enter(&segment->arena);
     bool opened = body->layout->open(body, index, segment);
@@ -64,36 +64,11 @@ static void free_body(sb_body *base) {
     body->layout->free(body);
 }
 
-static size_t read_elements(sb_cursor *cursor, uint64_t first, size_t count, void *out,
-                            int threads) {
-    if (cursor->reader) {
-        return sb_read(cursor->reader, first, count, out, threads);
-    }
-    sb_fill_parallel(cursor->segment.plan, first, count, out, threads);
-    return count;
-}
-
-/* Whole elements, or else part of one. */
-static size_t read_some(sb_cursor *cursor, uint64_t offset, size_t size, char *out, int threads) {
-    size_t width = cursor->segment.plan->draw.dtype->size, lead = offset % width;
-    uint64_t index = offset / width;
-    if (!lead && size >= width) {
-        return read_elements(cursor, index, size / width, out, threads) * width;
-    }
-    if (index != cursor->split_index && !read_elements(cursor, index, 1, &cursor->split_value, 1)) {
-        return 0;
-    }
-    cursor->split_index = index;
-    size = SB_MIN(size, width - lead);
-    memcpy(out, (char *)&cursor->split_value + lead, size);
-    return size;
-}
-
 static size_t read_segment(sb_cursor *cursor, uint64_t offset, size_t size, char *out,
                            int threads) {
     const sb_segment *segment = &cursor->segment;
     if (segment->plan) {
-        return read_some(cursor, offset, size, out, threads);
+        return sb_read_bytes(segment->plan, cursor->reader, offset, size, out, threads);
     }
     if (segment->source) {
         return sb_reply_read(segment->source, segment->source_offset + offset, size, out, threads);

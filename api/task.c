@@ -18,7 +18,7 @@ static bool step(sb_steps *steps, sb_reply *reply, int threads) {
     const sb_plan *plan = task->tensor.plan;
     size_t wanted = SB_MIN(task->kind->chunk, plan->count - task->position);
     task->filled += sb_read(task->reader, task->position + task->filled, wanted - task->filled,
-                            task->chunk + task->filled * plan->draw.dtype->size, threads);
+                            task->chunk + task->filled * plan->dtype->size, threads);
     if (task->filled < wanted) {
         return false;
     }
@@ -40,7 +40,7 @@ static bool step(sb_steps *steps, sb_reply *reply, int threads) {
 }
 
 static size_t chunk_bytes(const sb_task_kind *kind, const sb_tensor *tensor) {
-    return SB_MIN(kind->chunk, tensor->plan->count) * tensor->plan->draw.dtype->size;
+    return SB_MIN(kind->chunk, tensor->plan->count) * tensor->plan->dtype->size;
 }
 
 uint64_t sb_task_memory(const sb_task_kind *kind, const sb_tensor *tensor, uint64_t text_bound) {

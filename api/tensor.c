@@ -30,7 +30,7 @@ static bool plan_decoded(sb_decoded *decoded, sb_tensor *tensor, sb_error *error
     if (!tensor->format) {
         return false;
     }
-    tensor->plan = sb_plan_infer(&decoded->request, error);
+    tensor->plan = sb_plan_infer_request(&decoded->request, error);
     if (!tensor->plan) {
         return false;
     }
@@ -59,7 +59,7 @@ void sb_tensor_free(sb_tensor *tensor) {
 bool sb_tensor_check_cost(const sb_limits *limits, const sb_tensor *tensor, uint64_t first,
                           sb_error *error) {
     const sb_plan *plan = tensor->plan;
-    double replay = SB_MIN(sb_replay_draws(plan, first), 0x1p126);
+    double replay = SB_MIN(sb_replay_work(plan, first), 0x1p126);
     const char *culprit = first                            ? "Range"
                           : plan->after_count              ? "after"
                           : plan->count < plan->draw.count ? "slice"

@@ -19,7 +19,7 @@ bool sb_tensor_plan(const sb_fields *fields, sb_tensor *tensor, sb_error *error)
 void sb_tensor_free(sb_tensor *tensor);
 
 static inline uint64_t sb_tensor_bytes(const sb_tensor *tensor) {
-    return tensor->plan->count * tensor->plan->draw.dtype->size;
+    return tensor->plan->count * tensor->plan->dtype->size;
 }
 
 /* The limits on a sequential engine, for reading from element `first`. */

@@ -2,8 +2,6 @@
 
 #include "core/spelling.h"
 
-#include <stdio.h>
-
 const sb_engine *const sb_engines[] = {
 #define SB_ENGINE(id) &sb_engine_##id,
 #include "core/engines.def"
@@ -14,8 +12,10 @@ const size_t sb_engine_count = sizeof sb_engines / sizeof(const sb_engine *) - 1
 
 const sb_engine *sb_engine_find(const char *spelling, sb_error *error) {
     for (size_t i = 0; i < sb_engine_count; i++) {
-        if (sb_spelled_as(spelling, sb_engines[i]->name)) {
-            return sb_engines[i];
+        const sb_engine *engine = sb_engines[i];
+        if (!spelling || sb_spelled_as(spelling, engine->name) ||
+            (engine->aliases && sb_spelled_as(spelling, engine->aliases))) {
+            return engine;
         }
     }
     sb_choices choices = {.given = spelling};
@@ -35,7 +35,7 @@ static sb_dtype_set dtypes_of_rows(const sb_engine *engine, sb_op_id op) {
 }
 
 static sb_op_id op_of_rows(const sb_engine *engine, const sb_op *op) {
-    bool borrows = op->id == SB_OP_STANDARD_NORMAL && !dtypes_of_rows(engine, op->id);
+    bool borrows = (op->traits & SB_IS_NORMAL) && !dtypes_of_rows(engine, op->id);
     return borrows ? SB_OP_NORMAL : op->id;
 }
 
@@ -53,16 +53,4 @@ const sb_sampler *sb_engine_sampler(const sb_engine *engine, const sb_op *op,
 
 sb_dtype_set sb_engine_dtypes(const sb_engine *engine, const sb_op *op) {
     return dtypes_of_rows(engine, op_of_rows(engine, op));
-}
-
-bool sb_fail_attr(sb_error *error, const sb_draw *draw, sb_slot slot, const char *rule) {
-    const sb_op_attr *attr = draw->op->attrs;
-    while (attr->name && attr->slot != slot) {
-        attr++;
-    }
-    const char *name = attr->name ? attr->name : "value";
-    char field[32];
-    snprintf(field, sizeof field, "attrs.%s", name);
-    return sb_fail(error, field, "%s must be %s; got %s", name, rule,
-                   sb_real_text(draw->attr[slot]).text);
 }

@@ -23,7 +23,7 @@ static bool same_name(const char *given, const char *name) {
             letter++;
         }
         given = *letter ? letter : given;
-        name += is_joiner(*name);
+        name += is_joiner(*name) && name[1] && name[1] != ' ';
     }
     return !*given;
 }
@@ -37,6 +37,18 @@ bool sb_spelled_as(const char *given, const char *names) {
         names += *names == ' ';
     }
     return false;
+}
+
+const char *sb_without_module(const char *given) {
+    static const char *const frameworks[] = {"torch.", "np.",        "numpy.",      "jnp.",
+                                             "jax.",   "tf.",        "tensorflow.", "paddle.",
+                                             "ms.",    "mindspore.", "ml_dtypes."};
+    for (size_t i = 0; i < SB_COUNT_OF(frameworks); i++) {
+        if (!strncmp(given, frameworks[i], strlen(frameworks[i]))) {
+            return strrchr(given, '.') + 1;
+        }
+    }
+    return given;
 }
 
 /* Edits that turn `a` into `b`, where swapping two neighbours is one. */
@@ -61,11 +73,30 @@ static size_t edit_distance(const char *a, const char *b) {
     return edits[a_length][b_length];
 }
 
+static bool same_digits(const char *a, const char *b) {
+    for (;; a++, b++) {
+        a += strcspn(a, "0123456789");
+        b += strcspn(b, "0123456789");
+        if (*a != *b || !*a) {
+            return *a == *b;
+        }
+    }
+}
+
+/* Only a slip of the fingers earns a hint. A name with other digits or a longer ending is more
+ * likely another thing, such as float8_e4m3 beside float8_e4m3fn, and would give other numbers. */
+static bool is_slip(const char *given, const char *name, size_t distance) {
+    size_t given_length = strnlen(given, LONGEST_COMPARED), name_length = strlen(name);
+    size_t shorter = SB_MIN(given_length, name_length), longer = SB_MAX(given_length, name_length);
+    return distance <= (longer > 4 ? 2 : 1) && 2 * distance <= longer && longer - shorter <= 1 &&
+           same_digits(given, name);
+}
+
 void sb_choices_add(sb_choices *choices, const char *name) {
     sb_phrase_list(&choices->all, name);
     size_t distance = edit_distance(choices->given, name);
-    size_t longer = SB_MAX(strlen(choices->given), strlen(name));
-    if (2 * distance <= longer && (!choices->nearest || distance < choices->distance)) {
+    if (is_slip(choices->given, name, distance) &&
+        (!choices->nearest || distance < choices->distance)) {
         choices->nearest = name;
         choices->distance = distance;
     }

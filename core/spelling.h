@@ -4,9 +4,12 @@
 
 #include "core/error.h"
 
-/* Letter case, and underscores or hyphens after the first character, do not count. `names` holds
+/* Letter case, and underscores or hyphens between other characters, do not count. `names` holds
  * one or more names, separated by spaces. */
 bool sb_spelled_as(const char *given, const char *names);
+
+/* "torch.nn.init.normal_" becomes "normal_". Only a framework's module is dropped. */
+const char *sb_without_module(const char *given);
 
 /* Start one as {.given = text}, and add every choice. */
 typedef struct {

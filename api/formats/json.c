@@ -61,7 +61,7 @@ static void begin(sb_task *task) {
 }
 
 static void take(sb_task *task, const void *values, size_t count) {
-    const sb_dtype *dtype = task->tensor.plan->draw.dtype;
+    const sb_dtype *dtype = task->tensor.plan->dtype;
     sb_shape shape = nesting(task->tensor.plan);
     for (size_t i = 0; i < count; i++) {
         add_separator(&task->text, &shape, task->position + i);

@@ -2,7 +2,6 @@
 
 #include "api/formats/format.h"
 #include "api/formats/safetensors.h"
-#include "core/plan/attrs.h"
 #include "core/spelling.h"
 
 #include <stdlib.h>

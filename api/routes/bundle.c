@@ -103,7 +103,7 @@ static bool plan_tensors(const sb_bundle *bundle, planned_bundle *planned, sb_er
 /* Widest first keeps every tensor aligned without gaps. */
 static int compare_in_file(const void *left, const void *right) {
     const sb_tensor *a = left, *b = right;
-    int wider = (int)b->plan->draw.dtype->size - (int)a->plan->draw.dtype->size;
+    int wider = (int)b->plan->dtype->size - (int)a->plan->dtype->size;
     return wider ? wider : strcmp(a->name, b->name);
 }
 

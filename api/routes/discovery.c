@@ -4,6 +4,7 @@
 #include "core/math/libm.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -32,8 +33,10 @@ static json_t *describe_op(const sb_op *op) {
     for (const sb_op_attr *attr = op->attrs; attr->name; attr++) {
         json_array_append_new(attrs,
                               json_pack("{ss so so}", "name", attr->name, "default",
-                                        attr->required ? json_null() : json_real(attr->fallback),
-                                        "aliases", split_words(sb_op_attr_alias(attr))));
+                                        attr->presence == SB_REQUIRED || isnan(attr->fallback)
+                                            ? json_null()
+                                            : json_real(attr->fallback),
+                                        "aliases", split_words(attr->aliases)));
     }
     json_t *engines = json_array();
     for (size_t i = 0; i < sb_engine_count; i++) {

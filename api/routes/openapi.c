@@ -50,9 +50,8 @@ static void add_attrs(json_t *attrs) {
     for (const sb_op *op = sb_ops; op < sb_ops + SB_OP_COUNT; op++) {
         for (const sb_op_attr *attr = op->attrs; attr->name; attr++) {
             json_object_set_new(attrs, attr->name, describe_attr(attr->name));
-            if (*sb_op_attr_alias(attr)) {
-                json_object_set_new(attrs, sb_op_attr_alias(attr),
-                                    describe_attr(sb_op_attr_alias(attr)));
+            if (*attr->aliases) {
+                json_object_set_new(attrs, attr->aliases, describe_attr(attr->aliases));
             }
         }
     }

@@ -105,7 +105,7 @@ static void merge_tile(summary *s, const sb_dtype *dtype, const void *values, si
 
 static void take(sb_task *task, const void *values, size_t count) {
     summary *s = (summary *)task->state;
-    const sb_dtype *dtype = task->tensor.plan->draw.dtype;
+    const sb_dtype *dtype = task->tensor.plan->dtype;
     if (task->pass == 0) {
         sha256_update(&s->hash, count * dtype->size, values);
         widen_range(s, dtype, values, count);
@@ -161,12 +161,12 @@ static void finish(sb_task *task) {
     sb_text_add(text, "{\"shape\":");
     sb_text_add(text, sb_shape_text(&shape).text);
     sb_text_add(text, ",\"dtype\":");
-    sb_text_add_json_string(text, plan->draw.dtype->name);
+    sb_text_add_json_string(text, plan->dtype->name);
     sb_text_add(text, ",\"sha256\":");
     sb_text_add_json_string(text, hex);
     add_whole(text, ",\"non_finite\":", plan->count - s->finite);
     if (s->finite) {
-        add_figures(text, s, plan->draw.dtype);
+        add_figures(text, s, plan->dtype);
     } else {
         sb_text_add(text,
                     ",\"min\":null,\"max\":null,\"mean\":null,\"std\":null,\"histogram\":null");

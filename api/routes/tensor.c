@@ -49,7 +49,7 @@ static void describe_in_headers(const sb_call *call, const checked_tensor *check
     sb_shape shape = sb_plan_shape(plan);
     sb_reply_fixed_header(reply, "Content-Type", checked->tensor.format->content_type);
     sb_reply_header(reply, "Seedbed-Shape", "%s", sb_shape_text(&shape).text);
-    sb_reply_fixed_header(reply, "Seedbed-Dtype", plan->draw.dtype->name);
+    sb_reply_fixed_header(reply, "Seedbed-Dtype", plan->dtype->name);
     sb_reply_fixed_header(reply, "Seedbed-Engine", plan->engine->name);
     if (call->method == SB_POST && checked->url.size) {
         sb_reply_header(reply, "Content-Location", "%s", checked->url.data);
@@ -74,7 +74,7 @@ static bool send_body(const sb_limits *limits, const sb_call *call, checked_tens
         return true;
     }
     uint64_t start = SB_MAX(reply->body_offset, header_size) - header_size;
-    uint64_t first = start / tensor->plan->draw.dtype->size;
+    uint64_t first = start / tensor->plan->dtype->size;
     return (!first || sb_tensor_check_cost(limits, tensor, first, error)) &&
            (call->method == SB_HEAD || sb_body_start(&checked->header, tensor, reply, error));
 }

@@ -3,7 +3,7 @@
 #include "core/dtypes/encode.h"
 
 /* A swap in a large permutation misses the cache. */
-#define DRAWS_PER_SWAP 4
+#define WORK_PER_SWAP 4
 #define PREFETCH_AHEAD 32
 
 typedef struct {
@@ -16,7 +16,7 @@ bool sb_shuffle_prepare(sb_draw *draw, sb_error *error) {
                        UINT32_MAX, sb_whole_text(draw->count).text);
     }
     draw->scratch_bytes = draw->count * sizeof(uint32_t);
-    draw->build_draws = draw->count * DRAWS_PER_SWAP;
+    draw->build_work = draw->count * WORK_PER_SWAP;
     return true;
 }
 
@@ -35,7 +35,7 @@ static void apply(const sb_swaps *swaps, uint32_t *order) {
 bool sb_shuffle_build(sb_walk *walk, sb_choose_swaps *choose) {
     progress *done = SB_VIEW(progress, walk->local);
     uint32_t *order = walk->scratch;
-    uint64_t end = SB_MIN(walk->draw->count, done->numbered + SB_STEP_DRAWS);
+    uint64_t end = SB_MIN(walk->draw->count, done->numbered + SB_STEP_WORK);
     for (uint64_t i = done->numbered; i < end; i++) {
         order[i] = (uint32_t)i;
     }
@@ -43,7 +43,7 @@ bool sb_shuffle_build(sb_walk *walk, sb_choose_swaps *choose) {
     if (end < walk->draw->count) {
         return false;
     }
-    for (uint64_t tile = 0; tile < SB_STEP_DRAWS / DRAWS_PER_SWAP / SB_TILE; tile++) {
+    for (uint64_t tile = 0; tile < SB_STEP_WORK / WORK_PER_SWAP / SB_TILE; tile++) {
         sb_swaps swaps;
         bool last = choose(walk, done->swapped, &swaps);
         apply(&swaps, order);
@@ -65,7 +65,7 @@ uint64_t sb_built_skip(sb_walk *walk, uint64_t count) {
     return count;
 }
 
-uint64_t sb_built_skip_draws(const sb_draw *draw, uint64_t count) {
+uint64_t sb_built_skip_work(const sb_draw *draw, uint64_t count) {
     (void)draw;
     return count > 0;
 }

@@ -19,8 +19,8 @@ bool sb_shuffle_prepare(sb_draw *draw, sb_error *error);
 bool sb_shuffle_build(sb_walk *walk, sb_choose_swaps *choose);
 void sb_shuffle_next(sb_walk *walk, size_t count, void *out);
 
-/* `skip` and `skip_draws` for any sampler whose `build` leaves nothing to draw. */
+/* `skip` and `skip_work` for any sampler whose `build` leaves nothing to draw. */
 uint64_t sb_built_skip(sb_walk *walk, uint64_t count);
-uint64_t sb_built_skip_draws(const sb_draw *draw, uint64_t count);
+uint64_t sb_built_skip_work(const sb_draw *draw, uint64_t count);
 
 #endif

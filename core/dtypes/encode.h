@@ -5,8 +5,8 @@
 #include "core/dtypes/dtype.h"
 #include "core/isa/dispatch.h"
 
-/* To a float type of at most 32 bits, rounding to nearest even. The 16-bit types keep NaN and
- * overflow to infinity; values for the 8-bit types must lie in their finite range. */
+/* To a float type, rounding to nearest even. Overflow gives infinity, or the largest value in a
+ * type that has none. NaN must not be sent to a type that lacks it. */
 SB_DECLARE_KERNEL(void, sb_store_floats,
                   (const sb_dtype *dtype, const float *values, size_t count, void *out))
 
@@ -19,5 +19,9 @@ SB_DECLARE_KERNEL(void, sb_store_doubles,
 SB_DECLARE_KERNEL(void, sb_store_integers,
                   (const sb_dtype *dtype, uint64_t base, const uint32_t *offsets, size_t count,
                    void *out))
+
+/* Two elements a byte, the first in the low bits. An odd count leaves the last high bits zero.
+ * `out` may be `nibbles`. */
+SB_DECLARE_KERNEL(void, sb_pack_nibbles, (const uint8_t *nibbles, size_t count, uint8_t *out))
 
 #endif

@@ -1,120 +1,75 @@
 #include "core/fill/parallel.h"
 
-#include "core/math/fp_mode.h"
+#include "core/fill/direct.h"
+#include "core/fill/reorder.h"
+#include "core/fill/stage.h"
+#include "core/fill/team.h"
 #include "core/plan/runs.h"
 
-#include <omp.h>
-#include <string.h>
-
-/* Shorter runs share a sampler call, as each alone would waste much of one. */
-#define GATHERED_RUN 128
-#define BATCH ((size_t)4 * SB_QUAD_MULTIPLE)
 /* Several pieces a thread, so that one slow core does not hold up the rest. */
 #define PIECES_PER_THREAD 8
+#define SHORTEST_SHARED_RUN ((size_t)32 * 1024)
 
 typedef struct {
-    _Alignas(64) char bytes[SB_TILE * 8];
-} tile_buffer;
+    const sb_plan *plan;
+    const void *whole;
+    uint64_t first;
+    size_t count, piece, pieces;
+    char *out;
+} filling;
 
-static size_t round_up(size_t value, size_t multiple) {
-    return (value + multiple - 1) / multiple * multiple;
-}
-
-/* Fills some of the `count` elements, and returns how many. */
-static size_t fill_tile(const sb_draw *draw, uint64_t source, size_t count, char *out) {
-    const sb_sampler *sampler = draw->sampler;
-    bool by_quads = sampler->fill_quads != NULL;
-    size_t size = draw->dtype->size;
-    size_t lead = by_quads ? source % 4 : 0;
-    bool direct = !lead && !((uintptr_t)out & (size - 1)) && (!by_quads || count >= BATCH);
-    tile_buffer tile;
-    char *target = direct ? out : tile.bytes;
-    count = SB_MIN(count, SB_TILE - lead);
-    if (by_quads) {
-        count -= direct ? count % BATCH : 0;
-        sb_quads quads = {.first = source / 4, .count = round_up(lead + count, BATCH) / 4};
-        sampler->fill_quads(draw, &quads, target);
+static void fill_piece(void *context, size_t index) {
+    const filling *f = context;
+    size_t start = index * f->piece, count = SB_MIN(f->piece, f->count - start);
+    char *out = f->out + start * f->plan->dtype->size;
+    if (sb_plan_is_reordered(f->plan)) {
+        sb_fill_reordered(f->plan, f->whole, f->first + start, count, out);
     } else {
-        sampler->fill(draw, source, count, target);
+        sb_fill_direct(f->plan, f->whole, f->plan->axes, f->first + start, count, out);
     }
-    if (!direct) {
-        memcpy(out, tile.bytes + lead * size, count * size);
-    }
-    return count;
 }
 
-/* Fills as many short runs as one tile holds, and returns the number of elements. */
-static size_t gather_tile(const sb_draw *draw, sb_runs *runs, size_t count, char *out) {
-    uint64_t list[SB_TILE / 4];
-    struct {
-        uint32_t offset, length;
-    } pieces[SB_TILE / 4];
-    size_t listed = 0, piece_count = 0, done = 0;
-    while (done < count) {
-        size_t length = SB_MIN(runs->left, count - done);
-        size_t lead = runs->source % 4;
-        size_t quad_count = (lead + length + 3) / 4;
-        if (listed + quad_count > SB_TILE / 4) {
-            break;
-        }
-        pieces[piece_count].offset = (uint32_t)(4 * listed + lead);
-        pieces[piece_count++].length = (uint32_t)length;
-        for (size_t i = 0; i < quad_count; i++) {
-            list[listed++] = runs->source / 4 + i;
-        }
-        sb_runs_advance(runs, length);
-        done += length;
-    }
-    while (listed % SB_QUAD_MULTIPLE) {
-        list[listed++] = 0;
-    }
-    tile_buffer tile;
-    draw->sampler->fill_quads(draw, &(sb_quads){.list = list, .count = listed}, tile.bytes);
-    size_t size = draw->dtype->size;
-    for (size_t i = 0; i < piece_count; i++) {
-        out = mempcpy(out, tile.bytes + pieces[i].offset * size, pieces[i].length * size);
-    }
-    return done;
+static void fill_share(void *context, size_t index) {
+    const filling *f = context;
+    const sb_draw *draw = &f->plan->draw;
+    draw->sampler->fill_share(draw, f->first, f->count, index, f->pieces, f->out);
 }
 
-static void fill_on_this_thread(const sb_plan *plan, uint64_t first, size_t count, char *out) {
-    femode_t callers = sb_fp_mode_enter();
-    const sb_draw *draw = &plan->draw;
+/* Returns false if the sampler's `fill_share` does not apply. */
+static bool fill_by_shares(filling f, int team) {
+    const sb_plan *plan = f.plan;
+    if (!plan->draw.sampler->fill_share || f.count < SHORTEST_SHARED_RUN || plan->patch_count ||
+        sb_plan_is_reordered(plan) || !sb_stage_in_place(plan, f.out)) {
+        return false;
+    }
     sb_runs runs;
-    sb_runs_start(&runs, plan, first);
-    bool gathers = draw->sampler->fill_quads && runs.depth && runs.length < GATHERED_RUN;
-    while (count) {
-        size_t done;
-        if (gathers) {
-            done = gather_tile(draw, &runs, count, out);
-        } else {
-            done = fill_tile(draw, runs.source, SB_MIN(runs.left, count), out);
-            sb_runs_advance(&runs, done);
-        }
-        out += done * draw->dtype->size;
-        count -= done;
+    sb_runs_start(&runs, plan->axes, plan->rank, f.first);
+    if (runs.length < SHORTEST_SHARED_RUN) {
+        return false;
     }
-    sb_fp_mode_leave(&callers);
+    for (size_t left = f.count; left; left -= f.count) {
+        f.first = runs.source;
+        f.count = SB_MIN(runs.left, left);
+        sb_run_jobs(f.pieces, team, fill_share, &f);
+        sb_runs_advance(&runs, f.count);
+        f.out += f.count * plan->dtype->size;
+    }
+    return true;
 }
 
-static int team_size(size_t count, int threads) {
-    if (count < (size_t)16 * 1024) {
-        return 1;
+void sb_fill_from_whole(const sb_plan *plan, const void *whole, uint64_t first, size_t count,
+                        void *out, int threads) {
+    int team = sb_team_size(count, threads);
+    /* A thin piece of a reordered result would be drawn in short runs. */
+    size_t pieces =
+        (size_t)team * (team == 1 || sb_plan_is_reordered(plan) ? 1 : PIECES_PER_THREAD);
+    size_t piece = ((count + pieces - 1) / pieces + SB_TILE - 1) / SB_TILE * SB_TILE;
+    filling f = {plan, whole, first, count, piece, pieces, out};
+    if (count && !fill_by_shares(f, team)) {
+        sb_run_jobs((count + piece - 1) / piece, team, fill_piece, &f);
     }
-    threads = threads > 0 ? threads : omp_get_max_threads();
-    return count <= (size_t)128 * 1024 ? SB_MIN(threads, 4) : threads;
 }
 
 void sb_fill_parallel(const sb_plan *plan, uint64_t first, size_t count, void *out, int threads) {
-    int team = team_size(count, threads);
-    if (team == 1) {
-        fill_on_this_thread(plan, first, count, out);
-        return;
-    }
-    size_t piece = round_up(count / ((size_t)team * PIECES_PER_THREAD) + 1, SB_TILE);
-#pragma omp parallel for num_threads(team) schedule(dynamic)
-    for (size_t start = 0; start < count; start += piece) {
-        fill_on_this_thread(plan, first + start, SB_MIN(piece, count - start),
-                            (char *)out + start * plan->draw.dtype->size);
-    }
+    sb_fill_from_whole(plan, NULL, first, count, out, threads);
 }

@@ -1,6 +1,9 @@
-/* Reading a plan in order. A sequential sampler is driven through `after`, then along the slice's
- * runs, within a budget of work per call. */
+/* Reading a plan in order. A sequential sampler is driven through the earlier draws, then along the
+ * slice's runs, within a budget of work per call. */
+#include "core/fill/reader.h"
+
 #include "core/fill/parallel.h"
+#include "core/fill/walk.h"
 #include "core/math/fp_mode.h"
 #include "core/plan/cost.h"
 #include "core/plan/runs.h"
@@ -8,16 +11,20 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define DRAWS_PER_READ (2 * SB_STEP_DRAWS)
+#define WORK_PER_READ (2 * SB_STEP_WORK)
+#define NOTHING UINT64_MAX
 
 struct sb_reader {
     const sb_plan *plan;
     bool seeded;
-    size_t stage;     /* an index into `after`; at its end, the draw asked for */
-    uint64_t repeats; /* of this stage, finished */
-    bool built;
-    uint64_t spent; /* draws, in this call */
-    sb_walk walk;
+    size_t current; /* an index into `after`; at its end, the draw asked for; past that, finished */
+    uint64_t repeats; /* of the current draw, finished */
+    sb_walker walker;
+    char *whole; /* see sb_whole_copy_bytes */
+    uint64_t whole_count;
+    /* The last element read. A range of bytes may need it twice, and going back means a replay. */
+    uint64_t last_index;
+    char last[SB_WIDEST_ELEMENT];
 };
 
 sb_reader *sb_reader_open(const sb_plan *plan) {
@@ -26,10 +33,15 @@ sb_reader *sb_reader_open(const sb_plan *plan) {
         return NULL;
     }
     reader->plan = plan;
-    if (sb_plan_is_sequential(plan) && plan->count) {
-        reader->walk.generator = calloc(1, SB_MAX(plan->engine->generator_size, 1));
-        reader->walk.scratch = malloc(SB_MAX(sb_scratch_bytes(plan), 1));
-        if (!reader->walk.generator || !reader->walk.scratch) {
+    reader->last_index = NOTHING;
+    reader->walker.budget = WORK_PER_READ;
+    if (sb_plan_is_sequential(plan)) {
+        sb_walk *walk = &reader->walker.walk;
+        size_t whole_bytes = sb_whole_copy_bytes(plan);
+        walk->generator = calloc(1, SB_MAX(plan->engine->generator_size, 1));
+        walk->scratch = malloc(SB_MAX(sb_scratch_bytes(plan), 1));
+        reader->whole = whole_bytes ? malloc(whole_bytes) : NULL;
+        if (!walk->generator || !walk->scratch || (whole_bytes && !reader->whole)) {
             sb_reader_close(reader);
             return NULL;
         }
@@ -39,68 +51,43 @@ sb_reader *sb_reader_open(const sb_plan *plan) {
 
 void sb_reader_close(sb_reader *reader) {
     if (reader) {
-        free(reader->walk.generator);
-        free(reader->walk.scratch);
+        free(reader->walker.walk.generator);
+        free(reader->walker.walk.scratch);
+        free(reader->whole);
         free(reader);
     }
 }
 
 static void begin_draw(sb_reader *reader) {
     const sb_plan *plan = reader->plan;
-    sb_walk *walk = &reader->walk;
-    walk->draw = reader->stage < plan->after_count ? &plan->after[reader->stage] : &plan->draw;
-    walk->position = 0;
-    memset(walk->local, 0, sizeof walk->local);
-    reader->built = !walk->draw->sampler->build;
+    sb_walker_begin(&reader->walker, reader->current < plan->after_count
+                                         ? &plan->after[reader->current]
+                                         : &plan->draw);
 }
 
 static void start_from_seed(sb_reader *reader) {
     const sb_plan *plan = reader->plan;
-    if (plan->engine->seed_generator) {
-        plan->engine->seed_generator(reader->walk.generator, &plan->draw);
+    void *generator = reader->walker.walk.generator;
+    if (plan->resume && sb_plan_replays(plan)) {
+        memcpy(generator, plan->resume->generator, plan->engine->generator_size);
+    } else if (plan->engine->seed_generator) {
+        plan->engine->seed_generator(generator, &plan->draw);
     }
     reader->seeded = true;
-    reader->stage = 0;
+    reader->current = sb_plan_replays(plan) ? 0 : plan->after_count;
     reader->repeats = 0;
     begin_draw(reader);
 }
 
-static void generate(sb_reader *reader, size_t count, void *out) {
-    reader->walk.draw->sampler->next(&reader->walk, count, out);
-    reader->walk.position += count;
-    reader->spent += count + SB_CALL_DRAWS;
-}
-
-/* Returns false if the budget ran out first. */
-static bool advance_to(sb_reader *reader, uint64_t position) {
-    sb_walk *walk = &reader->walk;
-    const sb_sampler *sampler = walk->draw->sampler;
-    while (reader->spent < DRAWS_PER_READ) {
-        if (!reader->built) {
-            reader->built = sampler->build(walk);
-            reader->spent += SB_MIN(walk->draw->build_draws, SB_STEP_DRAWS) + SB_CALL_DRAWS;
-        } else if (walk->position == position) {
-            return true;
-        } else if (sampler->skip) {
-            uint64_t passed = sampler->skip(walk, position - walk->position);
-            walk->position += passed;
-            reader->spent += sb_skip_draws(walk->draw, passed) + SB_CALL_DRAWS;
-        } else {
-            _Alignas(64) uint64_t discarded[SB_TILE];
-            generate(reader, SB_MIN(position - walk->position, SB_TILE), discarded);
-        }
-    }
-    return false;
-}
-
-static bool replay_after(sb_reader *reader) {
-    while (reader->stage < reader->plan->after_count) {
-        const sb_draw *draw = reader->walk.draw;
-        if (draw->count && !advance_to(reader, draw->count)) {
+/* Passes over every draw before number `end`. Returns false if the budget ran out first. */
+static bool pass_draws(sb_reader *reader, size_t end) {
+    while (reader->current < end) {
+        const sb_draw *draw = reader->walker.walk.draw;
+        if (draw->count && !sb_walker_advance(&reader->walker, draw->count)) {
             return false;
         }
         if (!draw->count || ++reader->repeats == draw->repeat) {
-            reader->stage++;
+            reader->current++;
             reader->repeats = 0;
         }
         begin_draw(reader);
@@ -108,31 +95,61 @@ static bool replay_after(sb_reader *reader) {
     return true;
 }
 
-static size_t read_sequential(sb_reader *reader, uint64_t first, size_t count, char *out) {
-    const sb_plan *plan = reader->plan;
-    sb_runs runs;
-    sb_runs_start(&runs, plan, first);
-    if (!reader->seeded ||
-        (reader->stage == plan->after_count && reader->walk.position > runs.source)) {
+/* Gets to the plan's own draw, at or before element `source` of the drawn tensor. */
+static bool approach(sb_reader *reader, uint64_t source) {
+    size_t own = reader->plan->after_count;
+    bool is_past =
+        reader->current > own ||
+        (reader->current == own && (reader->repeats || reader->walker.walk.position > source));
+    if (!reader->seeded || is_past) {
         start_from_seed(reader);
     }
-    reader->spent = 0;
-    if (!replay_after(reader)) {
+    return pass_draws(reader, own);
+}
+
+static size_t read_runs(sb_reader *reader, sb_runs *runs, size_t count, char *out, int threads) {
+    const sb_plan *plan = reader->plan;
+    size_t done = 0;
+    bool is_there = approach(reader, runs->source);
+    while (is_there && done < count && sb_walker_advance(&reader->walker, runs->source)) {
+        size_t length = sb_walker_make(&reader->walker, plan, SB_MIN(runs->left, count - done),
+                                       out + done * plan->dtype->size, threads);
+        sb_runs_advance(runs, length);
+        done += length;
+    }
+    return done;
+}
+
+static size_t read_reordered(sb_reader *reader, uint64_t first, size_t count, char *out,
+                             int threads) {
+    const sb_plan *plan = reader->plan;
+    uint64_t total = plan->draw.count, made = reader->whole_count;
+    if (made < total) {
+        sb_runs runs;
+        sb_runs_start(&runs, &(sb_axis){.size = (int64_t)total, .length = (int64_t)total}, 1, made);
+        reader->whole_count += read_runs(reader, &runs, total - made,
+                                         reader->whole + made * plan->dtype->size, threads);
+    }
+    if (reader->whole_count < total) {
         return 0;
     }
-    size_t size = plan->draw.dtype->size;
-    size_t done = 0;
-    while (done < count && advance_to(reader, runs.source)) {
-        size_t length = SB_MIN(SB_MIN(runs.left, count - done), SB_TILE);
-        if ((uintptr_t)out & (size - 1)) {
-            _Alignas(64) uint64_t aligned[SB_TILE];
-            generate(reader, length, aligned);
-            memcpy(out + done * size, aligned, length * size);
-        } else {
-            generate(reader, length, out + done * size);
-        }
-        sb_runs_advance(&runs, length);
-        done += length;
+    sb_fill_from_whole(plan, reader->whole, first, count, out, threads);
+    return count;
+}
+
+static size_t read_in_order(sb_reader *reader, uint64_t first, size_t count, char *out,
+                            int threads) {
+    const sb_plan *plan = reader->plan;
+    size_t size = plan->dtype->size, done = first == reader->last_index;
+    memcpy(out, reader->last, done * size);
+    if (done < count) {
+        sb_runs runs;
+        sb_runs_start(&runs, plan->axes, plan->rank, first + done);
+        done += read_runs(reader, &runs, count - done, out + done * size, threads);
+    }
+    if (done) {
+        reader->last_index = first + done - 1;
+        memcpy(reader->last, out + (done - 1) * size, size);
     }
     return done;
 }
@@ -148,7 +165,9 @@ size_t sb_read(sb_reader *reader, uint64_t first, size_t count, void *out, int t
         return count;
     }
     femode_t callers = sb_fp_mode_enter();
-    size_t done = read_sequential(reader, first, count, out);
+    reader->walker.spent = 0;
+    size_t done =
+        (reader->whole ? read_reordered : read_in_order)(reader, first, count, out, threads);
     sb_fp_mode_leave(&callers);
     return done;
 }
@@ -157,14 +176,68 @@ sb_status sb_fill(const sb_plan *plan, uint64_t first, size_t count, void *out, 
     if (first > plan->count || count > plan->count - first) {
         return SB_INVALID;
     }
+    if (!count || !sb_plan_is_sequential(plan)) {
+        sb_fill_parallel(plan, first, count, out, threads);
+        return SB_OK;
+    }
     sb_reader *reader = sb_reader_open(plan);
     if (!reader) {
         return SB_NO_MEMORY;
     }
     for (size_t done = 0; done < count;) {
-        done += sb_read(reader, first + done, count - done,
-                        (char *)out + done * plan->draw.dtype->size, threads);
+        done += sb_read(reader, first + done, count - done, (char *)out + done * plan->dtype->size,
+                        threads);
     }
     sb_reader_close(reader);
     return SB_OK;
+}
+
+bool sb_reader_finish(sb_reader *reader) {
+    if (!sb_plan_replays(reader->plan)) {
+        return true;
+    }
+    femode_t callers = sb_fp_mode_enter();
+    reader->walker.spent = 0;
+    if (!reader->seeded) {
+        start_from_seed(reader);
+    }
+    bool finished = pass_draws(reader, reader->plan->after_count + 1);
+    sb_fp_mode_leave(&callers);
+    return finished;
+}
+
+sb_checkpoint *sb_reader_checkpoint(const sb_reader *reader) {
+    const sb_plan *plan = reader->plan;
+    size_t size = sb_plan_replays(plan) ? plan->engine->generator_size : 0;
+    sb_checkpoint *checkpoint = malloc(sizeof *checkpoint + size);
+    if (!checkpoint) {
+        return NULL;
+    }
+    /* It outlives the plan, so it keeps none of the pointers into that. */
+    checkpoint->last = plan->draw;
+    checkpoint->last.x = NULL;
+    checkpoint->last.key_path = NULL;
+    checkpoint->last.key_path_count = 0;
+    checkpoint->last.full_seed = (sb_full_seed){0};
+    if (size) {
+        memcpy(checkpoint->generator, reader->walker.walk.generator, size);
+    }
+    return checkpoint;
+}
+
+bool sb_reader_tell(const sb_reader *reader, sb_position *position, sb_error *error) {
+    const sb_draw *draw = &reader->plan->draw;
+    const sb_engine *engine = draw->engine;
+    if (engine->advance) {
+        sb_draw next = *draw;
+        bool moved = engine->advance(draw, &next, error);
+        *position = (sb_position){.offset = next.offset};
+        return moved;
+    }
+    if (!engine->tell) {
+        return sb_fail(error, "engine", "engine %s has no generator whose position can be told",
+                       engine->name);
+    }
+    *position = engine->tell(reader->walker.walk.generator, draw);
+    return true;
 }

@@ -1,5 +1,6 @@
 #include "core/fill/selfcheck.h"
 
+#include "core/fill/bytes.h"
 #include "core/fill/checksum.h"
 #include "core/isa/dispatch.h"
 #include "core/math/libm.h"
@@ -18,9 +19,14 @@ static bool take_checksum(const sb_plan *plan, uint64_t *checksum, sb_error *err
     if (plan->count * sb_plan_element_size(plan) > sizeof values) {
         return sb_fail(error, "shape", "a known answer may take up to %zu bytes", sizeof values);
     }
-    if (sb_fill(plan, 0, plan->count, values, 1) != SB_OK) {
+    sb_reader *reader = sb_reader_open(plan);
+    if (!reader) {
         return sb_fail_no_memory(error);
     }
+    for (size_t done = 0, size = sb_plan_bytes(plan); done < size;) {
+        done += sb_read_bytes(plan, reader, done, size - done, (char *)values + done, 1);
+    }
+    sb_reader_close(reader);
     *checksum = sb_checksum(0, values, sizeof values);
     return true;
 }
@@ -51,11 +57,11 @@ static bool gives(const sb_plan *plan, uint64_t expected, sb_error *error) {
 
 bool sb_known_answer_holds(const sb_engine *engine, const sb_known_answer *known, sb_error *error) {
     static const sb_shape usual_shape = {1, {SB_KNOWN_ELEMENTS}};
-    sb_request request = known->request;
+    sb_spec request = known->request;
     request.engine = engine->name;
     request.shape = request.shape ? request.shape : &usual_shape;
     request.seed = request.seed ? request.seed : 1;
-    sb_plan *plan = sb_plan_create(&request, error);
+    sb_plan *plan = sb_plan_infer(&request, error);
     bool holds = plan && gives(plan, known->checksum, error);
     sb_plan_free(plan);
     return holds;

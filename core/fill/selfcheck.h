@@ -6,7 +6,7 @@
 #ifndef SB_SELFCHECK_H
 #define SB_SELFCHECK_H
 
-#include "core/engine.h"
+#include "core/plan/spec.h"
 
 /* A little more than a tile, and not a multiple of any vector's length. */
 #define SB_KNOWN_ELEMENTS 1096
@@ -15,12 +15,13 @@
  * result may take up to 8 * SB_KNOWN_ELEMENTS bytes. */
 typedef struct {
     uint64_t checksum;
-    sb_request request;
+    sb_spec request;
 } sb_known_answer;
 
 /* For a row's request: SB_KNOWN_ATTR("p", 0.3). */
 #define SB_KNOWN_ATTR(attr_name, attr_value)                                                       \
-    .attrs = &(const sb_attr){.name = (attr_name), .value = (attr_value)}, .attr_count = 1
+    .attrs = &(const sb_spec_attr){.name = (attr_name), .number = {.value = (attr_value)}},        \
+    .attr_count = 1
 
 /* Each table ends with a row of zeros. */
 #define SB_ENGINE(id) extern const sb_known_answer sb_known_answers_##id[];

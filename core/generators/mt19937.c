@@ -114,7 +114,7 @@ void sb_mt19937_skip(sb_mt19937 *mt, uint64_t count) {
     mt->used = count % SB_MT19937_BLOCK;
 }
 
-uint64_t sb_mt19937_skip_draws(uint64_t count) {
+uint64_t sb_mt19937_skip_work(uint64_t count) {
     uint64_t twisted = SB_MIN(count, (uint64_t)NEW_JUMP_BLOCKS * SB_MT19937_BLOCK);
     return (twisted + WORDS_PER_DRAW - 1) / WORDS_PER_DRAW;
 }

@@ -48,6 +48,6 @@ void sb_mt19937_words(sb_mt19937 *mt, size_t count, uint32_t *words);
 void sb_mt19937_skip(sb_mt19937 *mt, uint64_t count);
 
 /* What that costs, in the draws of engine.h. */
-uint64_t sb_mt19937_skip_draws(uint64_t count);
+uint64_t sb_mt19937_skip_work(uint64_t count);
 
 #endif

@@ -1,145 +1,179 @@
 #include "core/plan/attrs.h"
 
-#include "core/plan/infer.h"
+#include "core/dtypes/encode.h"
+#include "core/dtypes/named.h"
 #include "core/spelling.h"
 
-#include <inttypes.h>
 #include <math.h>
-#include <stdio.h>
+#include <stdlib.h>
 
-bool sb_attrs_are_whole(const sb_draw *draw) {
-    return draw->op->id == SB_OP_RANDINT ||
-           (draw->op->id == SB_OP_CONSTANT && draw->dtype->kind != SB_KIND_FLOAT);
+/* A number as a draw keeps it. */
+typedef struct {
+    double real;
+    sb_int128 integer;
+} reading;
+
+static bool fail_number(sb_error *error, const sb_op_attr *attr, const sb_number *number,
+                        const char *rule) {
+    return sb_fail(error, sb_attr_field(attr->name).text, "%s must be %s; got %.80s", attr->name,
+                   rule, number->name ? number->name : sb_real_text(number->value).text);
 }
 
-static sb_phrase field_of(const char *attr_name) {
-    sb_phrase field;
-    snprintf(field.text, sizeof field.text, "attrs.%.80s", attr_name);
-    return field;
+static bool takes_names(const sb_op_attr *attr) {
+    return attr->kind == SB_ATTR_NUMBER || attr->kind == SB_ATTR_VALUE ||
+           attr->kind == SB_ATTR_VALUES;
 }
 
-bool sb_fail_unknown_attr(sb_error *error, const sb_op *op, const char *name) {
-    sb_choices choices = {.given = name};
-    for (const sb_op_attr *attr = op->attrs; attr->name; attr++) {
-        sb_choices_add(&choices, attr->name);
+static bool read_named(const sb_draw *draw, const sb_op_attr *attr, const sb_number *number,
+                       reading *read, sb_error *error) {
+    const char *name = number->name           ? number->name
+                       : isnan(number->value) ? "nan"
+                       : number->value > 0    ? "inf"
+                                              : "-inf";
+    uint64_t code;
+    if (!sb_named_code(draw->dtype, name, sb_attr_field(attr->name).text, &code, error)) {
+        return false;
     }
-    char noun[64];
-    snprintf(noun, sizeof noun, "%s attribute", op->name);
-    return sb_fail_choice(error, field_of(name).text, noun, &choices);
+    bool as_code = !sb_dtype_is_integer(draw->dtype) || sb_attr_counts_codes(draw, attr);
+    *read = (reading){sb_dtype_real(draw->dtype, &code, 0),
+                      as_code ? code : sb_dtype_whole(draw->dtype, &code, 0)};
+    return attr->kind != SB_ATTR_NUMBER || sb_attr_is_integer(draw, attr) || !isnan(read->real) ||
+           fail_number(error, attr, number, "a number");
 }
 
-static bool take_attr(const sb_attr *given, sb_draw *draw, sb_error *error) {
-    const sb_op_attr *attr = sb_op_attr_find(draw->op, given->name);
-    if (!attr) {
-        return sb_fail_unknown_attr(error, draw->op, given->name);
-    }
-    if (draw->given & (1U << attr->slot)) {
-        return sb_fail(error, field_of(attr->name).text, "%s is given twice, once as \"%s\"",
-                       attr->name, given->name);
-    }
-    draw->given |= 1U << attr->slot;
-    draw->attr[attr->slot] = given->offset ? given->value + (double)given->offset : given->value;
-    if (isnan(given->value)) {
-        return sb_fail_attr(error, draw, attr->slot, "a number");
-    }
-    if (sb_attrs_are_whole(draw)) {
-        if (fabs(given->value) > 0x1p65 || given->value != floor(given->value)) {
-            return sb_fail_attr(error, draw, attr->slot, "a whole number within 64 bits");
-        }
-        *(attr->slot == SB_HIGH ? &draw->high : &draw->low) =
-            (sb_int128)given->value + given->offset;
-    }
-    return true;
+/* A finite value becomes the nearest finite element. */
+static bool round_to_element(const sb_dtype *dtype, const sb_op_attr *attr, const sb_number *number,
+                             reading *read, sb_error *error) {
+    double real =
+        fabs(read->real) > dtype->largest ? copysign(dtype->largest, read->real) : read->real;
+    uint64_t code = 0;
+    SB_KERNEL(sb_store_doubles)(dtype, &real, 1, &code);
+    read->integer = code;
+    return dtype->coding != SB_CODING_EXPONENT || sb_dtype_real(dtype, &code, 0) == read->real ||
+           fail_number(error, attr, number, "a power of two from 2^-127 to 2^127 in this dtype");
 }
 
-static bool check_whole(const sb_draw *draw, const char *name, sb_int128 value, int excess,
-                        sb_error *error) {
-    sb_int128 least = sb_dtype_min(draw->dtype) + excess;
-    sb_int128 most = sb_dtype_max(draw->dtype) + excess;
-    if (value < least || value > most) {
-        return sb_fail(error, field_of(name).text, "for %s, %s must lie in [%s, %s]; got %s",
-                       draw->dtype->name, name, sb_whole_text(least).text, sb_whole_text(most).text,
-                       sb_whole_text(value).text);
+static bool read_number(const sb_draw *draw, const sb_op_attr *attr, const sb_number *number,
+                        reading *read, sb_error *error) {
+    if (takes_names(attr) && (number->name || !isfinite(number->value))) {
+        return read_named(draw, attr, number, read, error);
     }
-    return true;
+    if (attr->kind == SB_ATTR_FLAG &&
+        (number->name || (number->value != 0 && number->value != 1))) {
+        return fail_number(error, attr, number, "true or false");
+    }
+    if (number->name || isnan(number->value)) {
+        return fail_number(error, attr, number, "a number");
+    }
+    bool is_element = attr->kind == SB_ATTR_VALUE || attr->kind == SB_ATTR_VALUES;
+    *read = (reading){number->offset ? number->value + (double)number->offset : number->value, 0};
+    if (!sb_attr_is_integer(draw, attr)) {
+        return !is_element || round_to_element(draw->dtype, attr, number, read, error);
+    }
+    if (fabs(number->value) > 0x1p65 || number->value != floor(number->value)) {
+        bool for_dtype = takes_names(attr) && !sb_attr_counts_codes(draw, attr);
+        return fail_number(error, attr, number,
+                           for_dtype ? "a whole number within 64 bits, unless dtype is a float type"
+                                     : "a whole number within 64 bits");
+    }
+    read->integer = (sb_int128)number->value + number->offset;
+    read->real += 0.0; /* An integer has no -0. */
+    if (attr->kind == SB_ATTR_INTEGERS && (read->integer < 0 || read->integer > UINT64_MAX)) {
+        return fail_number(error, attr, number, "0 or more, within 64 bits");
+    }
+    return !is_element || sb_check_fits(draw->dtype, attr->name, read->integer, 0, error);
 }
 
-static bool check_range(const sb_draw *draw, sb_error *error) {
-    if (draw->low >= draw->high) {
-        return sb_fail(error, "attrs.high", "low must be below high; got low %s and high %s",
-                       sb_whole_text(draw->low).text, sb_whole_text(draw->high).text);
-    }
-    return check_whole(draw, "low", draw->low, 0, error) &&
-           check_whole(draw, "high", draw->high, 1, error);
-}
-
-static bool is_probability(double p) {
-    return p >= 0 && p <= 1;
-}
-
-static bool fail_probability(const sb_shape *shape, uint64_t flat, double p, sb_error *error) {
-    sb_shape index = *shape;
-    uint64_t rest = flat;
-    for (int axis = shape->rank; axis-- > 0;) {
-        index.dims[axis] = (int64_t)(rest % (uint64_t)shape->dims[axis]);
-        rest /= (uint64_t)shape->dims[axis];
-    }
-    return sb_fail(error, "x",
-                   "each probability must lie in [0, 1]; x%s (flat index %" PRIu64 ") is %s",
-                   sb_shape_text(&index).text, flat, sb_real_text(p).text);
-}
-
-static bool take_x(const sb_input *x, const sb_shape *shape, sb_draw *draw, sb_error *error) {
-    if (draw->given & (1U << SB_P)) {
-        return sb_fail(error, "attrs.p", "give the probability as p or as x, not both");
-    }
-    if (!x->data || !sb_shape_is_known(&x->shape)) {
-        return sb_fail(error, "x", "x needs its data, and a known shape");
-    }
-    draw->x = x->data;
-    for (uint64_t i = 0; i < draw->count; i++) {
-        double p = sb_dtype_real(draw->x_dtype, x->data, i);
-        if (!is_probability(p)) {
-            return fail_probability(shape, i, p, error);
-        }
-    }
-    return true;
-}
-
-bool sb_attrs_resolve(const sb_request *request, const sb_shape *shape, sb_draw *draw,
+/* A lone number is a list of one. */
+static bool take_list(sb_draw *draw, const sb_op_attr *attr, const sb_spec_attr *given,
                       sb_error *error) {
+    bool is_values = attr->kind == SB_ATTR_VALUES;
+    const sb_number *numbers = given->is_list ? given->list : &given->number;
+    size_t count = given->is_list ? given->count : 1;
+    if (!count || count > SB_LONGEST_LIST) {
+        return sb_fail(error, sb_attr_field(attr->name).text,
+                       "%s must have from 1 to %d entries; got %zu", attr->name, SB_LONGEST_LIST,
+                       count);
+    }
+    uint64_t *list = malloc(SB_MAX(count, SB_MAX_SPECIALS) * sizeof *list);
+    if (!list) {
+        return sb_fail_no_memory(error);
+    }
+    *(is_values ? &draw->values : &draw->weights) = list;
+    if (is_values && count == 1 && numbers->name && sb_spelled_as(numbers->name, "special")) {
+        draw->value_count = sb_special_codes(draw->dtype, list);
+        return true;
+    }
+    *(is_values ? &draw->value_count : &draw->weight_count) = count;
+    uint64_t mask = is_values ? sb_dtype_code_mask(draw->dtype) : UINT64_MAX;
+    for (size_t i = 0; i < count; i++) {
+        reading read = {0};
+        if (!read_number(draw, attr, &numbers[i], &read, error)) {
+            return false;
+        }
+        list[i] = (uint64_t)read.integer & mask;
+    }
+    return true;
+}
+
+static bool take_attr(sb_draw *draw, const sb_op_attr *attr, const sb_spec_attr *given,
+                      sb_error *error) {
+    draw->given |= 1U << attr->slot;
+    if (sb_attr_is_list(attr)) {
+        return take_list(draw, attr, given, error);
+    }
+    if (given->is_list) {
+        return sb_fail(error, sb_attr_field(attr->name).text, "%s must be one value, not a list",
+                       attr->name);
+    }
+    reading read = {0};
+    if (!read_number(draw, attr, &given->number, &read, error)) {
+        return false;
+    }
+    draw->attr[attr->slot] = read.real;
+    draw->integer[attr->slot] = read.integer;
+    return true;
+}
+
+static bool take_default(sb_draw *draw, const sb_op_attr *attr, sb_error *error) {
+    bool x_would_do = draw->op->traits & SB_X_GIVES_P;
+    if (attr->presence == SB_REQUIRED && !(x_would_do && draw->x_dtype)) {
+        return sb_fail(error, sb_attr_field(attr->name).text, "%s needs the attribute %s%s",
+                       draw->op->name, attr->name, x_would_do ? ", or the input x" : "");
+    }
+    if (!isnan(attr->fallback)) {
+        draw->attr[attr->slot] = attr->fallback;
+        draw->integer[attr->slot] = (int64_t)attr->fallback;
+    }
+    return true;
+}
+
+bool sb_attrs_resolve(const sb_spec *spec, sb_draw *draw, sb_error *error) {
     const sb_op *op = draw->op;
+    const sb_spec_attr *given[SB_SLOT_COUNT] = {NULL};
+    sb_spec_attr preset = {.name = spec->op};
+    if (op->id == SB_OP_CONSTANT && sb_op_preset(spec->op, &preset.number.value)) {
+        given[SB_VALUE] = &preset;
+    }
+    for (size_t i = 0; i < spec->attr_count; i++) {
+        const char *name = spec->attrs[i].name;
+        const sb_op_attr *attr = sb_op_attr_find(op, name);
+        if (!attr) {
+            return sb_fail_unknown_attr(error, op, name);
+        }
+        if (given[attr->slot]) {
+            return sb_fail(error, sb_attr_field(attr->name).text,
+                           "%s is given twice, as \"%.80s\" and as \"%.80s\"", attr->name,
+                           given[attr->slot]->name, name);
+        }
+        given[attr->slot] = &spec->attrs[i];
+    }
     draw->attr[SB_STD] = 1;
-    for (size_t i = 0; i < request->attr_count; i++) {
-        if (!take_attr(&request->attrs[i], draw, error)) {
+    for (const sb_op_attr *attr = op->attrs; attr->name; attr++) {
+        if (!(given[attr->slot] ? take_attr(draw, attr, given[attr->slot], error)
+                                : take_default(draw, attr, error))) {
             return false;
         }
     }
-    if (request->x) {
-        return take_x(request->x, shape, draw, error);
-    }
-    for (const sb_op_attr *attr = op->attrs; attr->name; attr++) {
-        if (draw->given & (1U << attr->slot)) {
-            continue;
-        }
-        if (attr->required) {
-            return sb_fail(error, field_of(attr->name).text, "%s needs the attribute %s%s",
-                           op->name, attr->name, attr->slot == SB_P ? ", or the input x" : "");
-        }
-        draw->attr[attr->slot] = attr->fallback;
-    }
-    switch (op->id) {
-    case SB_OP_BERNOULLI:
-        return is_probability(draw->attr[SB_P]) || sb_fail_attr(error, draw, SB_P, "in [0, 1]");
-    case SB_OP_RANDINT:
-        return check_range(draw, error);
-    case SB_OP_CONSTANT:
-        return !sb_attrs_are_whole(draw) || check_whole(draw, "value", draw->low, 0, error);
-    case SB_OP_PERMUTATION:
-        return (sb_int128)draw->count - 1 <= sb_dtype_max(draw->dtype) ||
-               sb_fail(error, "dtype", "%s cannot hold a permutation of %" PRIu64 " elements",
-                       draw->dtype->name, draw->count);
-    default:
-        return true;
-    }
+    return true;
 }

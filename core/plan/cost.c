@@ -2,52 +2,98 @@
 
 #include "core/plan/runs.h"
 
-uint64_t sb_skip_draws(const sb_draw *draw, uint64_t count) {
-    return count && draw->sampler->skip_draws ? draw->sampler->skip_draws(draw, count) : count;
+uint64_t sb_skip_work(const sb_draw *draw, uint64_t count) {
+    return count && draw->sampler->skip_work ? draw->sampler->skip_work(draw, count) : count;
 }
 
-static double gap_draws(const sb_plan *plan, const sb_runs *runs) {
-    double draws = 0;
+static size_t replayed_count(const sb_plan *plan) {
+    return sb_plan_replays(plan) ? plan->after_count : 0;
+}
+
+static double passing_work(const sb_draw *draw) {
+    double once = (double)draw->build_work + (double)sb_skip_work(draw, draw->count);
+    return draw->count ? (double)draw->repeat * SB_MAX(once, SB_CALL_WORK) : 0;
+}
+
+/* Getting to the start of the plan's own draw. An offset is one jump. */
+static double earlier_work(const sb_plan *plan) {
+    double work = sb_plan_replays(plan) && plan->offset && !plan->resume ? SB_STEP_WORK : 0;
+    for (size_t i = 0; i < replayed_count(plan); i++) {
+        work += passing_work(&plan->after[i]);
+    }
+    return work;
+}
+
+static double gap_work(const sb_plan *plan, const sb_runs *runs) {
+    double work = 0;
     uint64_t span = runs->length;
     uint64_t blocks = plan->count / runs->length;
     for (int level = 0; level < runs->depth; level++) {
         uint64_t length = runs->outer[level].length, stride = runs->outer[level].stride;
         blocks /= length;
-        draws +=
-            (double)(blocks * (length - 1)) * (double)sb_skip_draws(&plan->draw, stride - span);
+        work += (double)(blocks * (length - 1)) * (double)sb_skip_work(&plan->draw, stride - span);
         span += (length - 1) * stride;
     }
-    return draws;
+    return work;
 }
 
-double sb_replay_draws(const sb_plan *plan, uint64_t first) {
+double sb_replay_work(const sb_plan *plan, uint64_t first) {
     if (!sb_plan_is_sequential(plan) || first >= plan->count) {
         return 0;
     }
-    sb_runs runs;
-    sb_runs_start(&runs, plan, first);
-    double draws = (double)plan->draw.build_draws + (double)sb_skip_draws(&plan->draw, runs.source);
-    draws += gap_draws(plan, &runs) * ((double)(plan->count - 1 - first) / (double)plan->count);
-    for (const sb_draw *draw = plan->after; draw && draw < plan->after + plan->after_count;
-         draw++) {
-        double once = (double)draw->build_draws + (double)sb_skip_draws(draw, draw->count);
-        draws += draw->count ? (double)draw->repeat * SB_MAX(once, SB_CALL_DRAWS) : 0;
+    double work = earlier_work(plan) + (double)plan->draw.build_work;
+    if (sb_plan_is_reordered(plan)) {
+        return work + (double)plan->draw.count;
     }
-    return draws;
+    sb_runs runs;
+    sb_runs_start(&runs, plan->axes, plan->rank, first);
+    return work + (double)sb_skip_work(&plan->draw, runs.source) +
+           gap_work(plan, &runs) * ((double)(plan->count - 1 - first) / (double)plan->count);
+}
+
+double sb_finish_work(const sb_plan *plan) {
+    return sb_plan_replays(plan) ? earlier_work(plan) + passing_work(&plan->draw) : 0;
 }
 
 size_t sb_scratch_bytes(const sb_plan *plan) {
     size_t largest = plan->draw.scratch_bytes;
-    for (size_t i = 0; i < plan->after_count; i++) {
+    for (size_t i = 0; i < replayed_count(plan); i++) {
         largest = SB_MAX(largest, plan->after[i].scratch_bytes);
     }
     return largest;
 }
 
+size_t sb_whole_copy_bytes(const sb_plan *plan) {
+    bool copies = sb_plan_is_sequential(plan) && sb_plan_is_reordered(plan) && plan->count;
+    return copies ? plan->draw.count * plan->dtype->size : 0;
+}
+
 uint64_t sb_held_elements(const sb_plan *plan) {
-    uint64_t largest = plan->draw.scratch_bytes ? plan->draw.count : 0;
-    for (size_t i = 0; i < plan->after_count; i++) {
+    uint64_t largest = plan->draw.scratch_bytes || sb_whole_copy_bytes(plan) ? plan->draw.count : 0;
+    for (size_t i = 0; i < replayed_count(plan); i++) {
         largest = SB_MAX(largest, plan->after[i].scratch_bytes ? plan->after[i].count : 0);
     }
     return largest;
+}
+
+static size_t list_memory(const sb_draw *draw) {
+    return (draw->value_count + draw->weight_count) * sizeof(uint64_t);
+}
+
+size_t sb_plan_memory(const sb_plan *plan) {
+    size_t memory = sizeof *plan + (size_t)plan->rank * sizeof(sb_axis) + list_memory(&plan->draw) +
+                    plan->after_count * sizeof(sb_draw) +
+                    plan->draw.key_path_count * sizeof(sb_key_step) +
+                    plan->draw.full_seed.count * sizeof(sb_wide_integer);
+    for (size_t i = 0; i < plan->patch_count; i++) {
+        const sb_patch *patch = &plan->patches[i];
+        memory += sizeof *patch + list_memory(&patch->values) +
+                  patch->beyond_count * sizeof(int64_t) +
+                  (patch->lengths ? sb_plan_memory(patch->lengths) : 0);
+    }
+    return memory;
+}
+
+uint64_t sb_reader_memory(const sb_plan *plan) {
+    return (uint64_t)sb_scratch_bytes(plan) + sb_whole_copy_bytes(plan);
 }

@@ -1,22 +1,32 @@
-/* What a sequential plan costs beyond its own elements, known before any work starts. */
+/* What a plan costs beyond its own elements, known before any work starts. */
 #ifndef SB_COST_H
 #define SB_COST_H
 
 #include "core/plan/plan.h"
 
-/* The fixed cost, in draws, of a call to a sampler. */
-#define SB_CALL_DRAWS 16
+/* The fixed work of a call to a sampler. */
+#define SB_CALL_WORK 16
 
-uint64_t sb_skip_draws(const sb_draw *draw, uint64_t count);
+uint64_t sb_skip_work(const sb_draw *draw, uint64_t count);
 
-/* Draws made and thrown away in reading from element `first` to the end: `after`, what lies before
- * that element, and the gaps between a slice's runs. */
-double sb_replay_draws(const sb_plan *plan, uint64_t first);
+/* The work that a sequential plan throws away in reading from element `first` to the end: the
+ * earlier draws, what lies before that element, and the gaps between a slice's runs. */
+double sb_replay_work(const sb_plan *plan, uint64_t first);
+
+/* The work of sb_reader_finish, if nothing is read. */
+double sb_finish_work(const sb_plan *plan);
 
 /* The largest `scratch_bytes` of any draw. */
 size_t sb_scratch_bytes(const sb_plan *plan);
 
-/* The elements of the largest draw that is built whole. */
+/* A sequential tensor that is reordered is first made whole, in memory. This is its size, or 0. */
+size_t sb_whole_copy_bytes(const sb_plan *plan);
+
+/* The elements of the largest tensor that a reader holds whole. */
 uint64_t sb_held_elements(const sb_plan *plan);
+
+/* What the plan occupies, and what a reader of it does. */
+size_t sb_plan_memory(const sb_plan *plan);
+uint64_t sb_reader_memory(const sb_plan *plan);
 
 #endif

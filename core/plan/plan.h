@@ -1,33 +1,79 @@
-/* A request after every check, as the rest of seedbed sees it. */
+/* A request after every check, as the rest of seedbed sees it. Its result is made in this order:
+ * the draw, the patches, the cast, symmetric, transpose, the slice. */
 #ifndef SB_PLAN_H
 #define SB_PLAN_H
 
-#include "core/engine.h"
 #include "core/plan/slice.h"
+#include "core/plan/spec.h"
+
+/* A region of the drawn tensor, and what is written there. Only the members of its keys are set. */
+typedef struct {
+    unsigned keys; /* sb_where_key, less those that have their default */
+    bool inverted;
+    sb_draw chance; /* p: a bernoulli over the grid of blocks */
+    sb_shape block;
+    int64_t band[2];
+    sb_draw subsets; /* n_of_m: a randint for each group of m */
+    int n, m;
+    sb_plan *lengths; /* beyond, as a request; or else the list */
+    int64_t *beyond;
+    size_t beyond_count;
+    int axis; /* from 0 */
+    sb_axis slice[SB_MAX_RANK];
+    sb_draw values; /* a random-access draw of the whole shape */
+} sb_patch;
 
 struct sb_plan {
     const sb_engine *engine;
     sb_draw draw;
+    const sb_dtype *dtype; /* the result's; it is a cast if it differs from sb_draw_dtype */
+    uint64_t offset;       /* as the request gave it */
+
     sb_draw *after;
     size_t after_count;
-    sb_key_step *key_path;
-    bool known;     /* every dimension is; otherwise the plan cannot be filled */
-    bool uses_libm; /* in any draw */
-    uint64_t count; /* after slicing */
-    int rank;       /* before slicing */
-    sb_axis axes[];
+    const sb_checkpoint *resume;
+    void *key_path, *seeds; /* what the draws point into */
+
+    sb_patch *patches;
+    size_t patch_count;
+    bool symmetric, transposed;
+
+    bool known;                 /* every dimension is; otherwise the plan cannot be filled */
+    bool uses_libm;             /* in any draw */
+    uint64_t count;             /* after slicing */
+    int rank;                   /* before slicing */
+    uint8_t order[SB_MAX_RANK]; /* axis i of the result is axis order[i] of the drawn tensor */
+    sb_axis *axes;              /* of the result */
 };
 
-/* sb_plan_create, but a shape may be unknown. */
-sb_plan *sb_plan_infer(const sb_request *request, sb_error *error);
+/* The shape may be unknown. Returns NULL, and says why in `error`, if the request is refused. */
+sb_plan *sb_plan_infer(const sb_spec *spec, sb_error *error);
 
-/* Refuses a plan that sb_plan_create would not have made. */
+sb_plan *sb_plan_infer_request(const sb_request *request, sb_error *error);
+
+/* Refuses a plan with an unknown dimension. */
 bool sb_plan_check_known(const sb_plan *plan, sb_error *error);
 
-sb_shape sb_plan_whole_shape(const sb_plan *plan);
+/* The request's `shape`, before `transpose` and `slice`. */
+sb_shape sb_plan_drawn_shape(const sb_plan *plan);
+sb_shape sb_plan_x_shape(const sb_plan *plan);
+
+/* The result's size in a body, where 4-bit elements are packed. */
+static inline uint64_t sb_plan_bytes(const sb_plan *plan) {
+    return sb_dtype_bytes(plan->dtype, plan->count);
+}
 
 static inline bool sb_plan_is_sequential(const sb_plan *plan) {
     return plan->draw.sampler->next != NULL;
+}
+
+/* Whether the generator gets past the earlier draws only by making them. */
+static inline bool sb_plan_replays(const sb_plan *plan) {
+    return sb_plan_is_sequential(plan) && !plan->engine->advance;
+}
+
+static inline bool sb_plan_is_reordered(const sb_plan *plan) {
+    return plan->symmetric || plan->transposed;
 }
 
 #endif

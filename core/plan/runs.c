@@ -1,12 +1,12 @@
 #include "core/plan/runs.h"
 
-void sb_runs_start(sb_runs *runs, const sb_plan *plan, uint64_t first) {
+void sb_runs_start(sb_runs *runs, const sb_axis *axes, int rank, uint64_t first) {
     runs->source = 0;
     runs->length = 1;
     runs->depth = 0;
     uint64_t stride = 1;
-    for (int index = plan->rank; index-- > 0;) {
-        const sb_axis *axis = &plan->axes[index];
+    for (int index = rank; index-- > 0;) {
+        const sb_axis *axis = &axes[index];
         runs->source += (uint64_t)axis->start * stride;
         if (runs->length == stride) {
             runs->length *= (uint64_t)axis->length;

@@ -2,7 +2,7 @@
 #ifndef SB_RUNS_H
 #define SB_RUNS_H
 
-#include "core/plan/plan.h"
+#include "core/plan/slice.h"
 
 typedef struct {
     uint64_t source; /* the flat index, in the whole tensor, of the next element */
@@ -15,7 +15,7 @@ typedef struct {
 } sb_runs;
 
 /* Starts at element `first` of the slice, which must not be empty. */
-void sb_runs_start(sb_runs *runs, const sb_plan *plan, uint64_t first);
+void sb_runs_start(sb_runs *runs, const sb_axis *axes, int rank, uint64_t first);
 
 /* `count` is at most `left`. */
 static inline void sb_runs_advance(sb_runs *runs, uint64_t count) {

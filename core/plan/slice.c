@@ -1,6 +1,6 @@
 #include "core/plan/slice.h"
 
-#include "core/plan/infer.h"
+#include "core/shape.h"
 
 #include <errno.h>
 #include <inttypes.h>

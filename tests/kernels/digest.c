@@ -54,9 +54,9 @@ static bool print_digest(const sb_request *draw, const variant *tried, int threa
     sb_error error;
     sb_plan *plan = sb_plan_create(&request, &error);
     bool applies =
-        plan && (plan->draw.count <= LARGE || plan->draw.sampler->slice_cost == SB_SLICE_DIRECT ||
-                 (plan->draw.sampler->slice_cost == SB_SLICE_JUMP &&
-                  sb_replay_draws(plan, 0) < UINT32_MAX));
+        plan &&
+        (plan->draw.count <= LARGE || plan->draw.sampler->slice_cost == SB_SLICE_DIRECT ||
+         (plan->draw.sampler->slice_cost == SB_SLICE_JUMP && sb_replay_work(plan, 0) < UINT32_MAX));
     if (applies) {
         size_t size = (plan->count * sb_plan_element_size(plan) + 7) / 8 * 8;
         memset(values, 0xA5, size);

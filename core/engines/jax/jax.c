@@ -279,7 +279,7 @@ static const sb_sampler samplers[] = {
      .build = sb_jax_permutation_build,
      .next = sb_jax_permutation_next,
      .skip = sb_jax_permutation_skip,
-     .skip_draws = sb_jax_permutation_skip_draws},
+     .skip_work = sb_jax_permutation_skip_work},
     {.op = SB_OP_BITS,
      ONLY(UINT32),
      .takes = SB_TAKES_KEY_PATH,
@@ -290,6 +290,7 @@ static const sb_sampler samplers[] = {
 
 const sb_engine sb_engine_jax = {
     .name = "jax",
+    .casts_once = SB_FLOATS & ~SB_HALF_FLOATS,
     .reference = "JAX 0.10.2",
     .seeding = "jax.config.update('jax_enable_x64', '{dtype}' == 'float64'); "
                "key = jax.random.key({seed})",

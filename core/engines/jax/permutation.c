@@ -8,8 +8,8 @@
 #include <string.h>
 
 #define ITEMS_PER_BUCKET 4
-#define DRAWS_PER_ITEM_AND_ROUND 8
-#define STEP_ITEMS (SB_STEP_DRAWS / DRAWS_PER_ITEM_AND_ROUND)
+#define WORK_PER_ITEM_AND_ROUND 8
+#define STEP_ITEMS (SB_STEP_WORK / WORK_PER_ITEM_AND_ROUND)
 
 /* JAX sorts ceil(3 ln n / ln(2^32 - 1)) times. */
 #define MOST_IN_ONE_ROUND 1625
@@ -111,7 +111,7 @@ void sb_jax_permutation_prepare(sb_draw *draw, uint64_t key) {
     }
     p->buckets = n / ITEMS_PER_BUCKET + 1;
     draw->scratch_bytes = n * sizeof(item) + (n + p->buckets + 1) * sizeof(uint32_t);
-    draw->build_draws = n * p->rounds * DRAWS_PER_ITEM_AND_ROUND;
+    draw->build_work = n * p->rounds * WORK_PER_ITEM_AND_ROUND;
 }
 
 bool sb_jax_permutation_build(sb_walk *walk) {
@@ -148,7 +148,7 @@ uint64_t sb_jax_permutation_skip(sb_walk *walk, uint64_t count) {
     return count;
 }
 
-uint64_t sb_jax_permutation_skip_draws(const sb_draw *draw, uint64_t count) {
+uint64_t sb_jax_permutation_skip_work(const sb_draw *draw, uint64_t count) {
     (void)draw;
     (void)count;
     return 0;

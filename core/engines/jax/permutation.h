@@ -8,6 +8,6 @@ void sb_jax_permutation_prepare(sb_draw *draw, uint64_t key);
 bool sb_jax_permutation_build(sb_walk *walk);
 void sb_jax_permutation_next(sb_walk *walk, size_t count, void *out);
 uint64_t sb_jax_permutation_skip(sb_walk *walk, uint64_t count);
-uint64_t sb_jax_permutation_skip_draws(const sb_draw *draw, uint64_t count);
+uint64_t sb_jax_permutation_skip_work(const sb_draw *draw, uint64_t count);
 
 #endif

@@ -7,7 +7,7 @@
 #include <math.h>
 
 /* What the longest jump costs. */
-#define JUMP_DRAWS 256
+#define JUMP_WORK 256
 
 typedef struct {
     const sb_numpy_source *source;
@@ -45,9 +45,9 @@ static void seed_generator(void *generator, const sb_draw *draw) {
     sb_pcg64_seed(pcg_of(generator), draw->seed);
 }
 
-static uint64_t jump_draws(const sb_draw *draw, uint64_t count) {
+static uint64_t jump_work(const sb_draw *draw, uint64_t count) {
     bool jumps = draw->op->id == SB_OP_UNIFORM || sb_numpy_randint_jumps(draw);
-    return jumps ? SB_MIN(count, JUMP_DRAWS) : count;
+    return jumps ? SB_MIN(count, JUMP_WORK) : count;
 }
 
 static bool prepare_uniform(sb_draw *draw, sb_error *error) {
@@ -81,7 +81,7 @@ static void next_normal_single(sb_walk *walk, size_t count, void *out) {
 
 #define UNIFORM_ROW                                                                                \
     .op = SB_OP_UNIFORM, .slice_cost = SB_SLICE_JUMP, .skip = sb_numpy_uniform_skip,               \
-    .skip_draws = jump_draws
+    .skip_work = jump_work
 #define SINGLE_NORMAL_ROW(id)                                                                      \
     .op = SB_OP_##id, .dtypes = SB_ONLY(FLOAT32), .libm_dtypes = SB_ONLY(FLOAT32),                 \
     .slice_cost = SB_SLICE_REPLAY, .call = "rng.standard_normal({shape}, dtype=np.float32)",       \
@@ -111,12 +111,16 @@ static const sb_sampler samplers[] = {
     {SINGLE_NORMAL_ROW(STANDARD_NORMAL)},
     {SB_NUMPY_NORMAL_ROW(LOG_NORMAL, "rng.lognormal({mean}, {std}, {shape})")},
     {SB_NUMPY_RANDINT_ROW("rng.integers({low}, {high}, {shape}, dtype=np.{dtype})"),
-     .skip_draws = jump_draws},
+     .skip_work = jump_work},
     {SB_NUMPY_PERMUTATION_ROW("rng.permutation({n})")},
 };
 
 const sb_engine sb_engine_numpy = {
     .name = "numpy",
+    .aliases = "np",
+    .foreign_ops = "randn rand random_sample",
+    .foreign_engine = "numpy-legacy",
+    .casts_once = SB_ANY_DTYPE,
     .reference = "NumPy 2.5",
     .seeding = "rng = np.random.default_rng({seed})",
     .quirks = "float32 draws are streams of their own, not rounded float64 draws. The unused half "

@@ -56,9 +56,9 @@ static void seed_generator(void *state, const sb_draw *draw) {
     sb_mt19937_seed(&generator->mt, (uint32_t)draw->seed);
 }
 
-static uint64_t jump_draws(const sb_draw *draw, uint64_t count) {
+static uint64_t jump_work(const sb_draw *draw, uint64_t count) {
     bool jumps = draw->op->id == SB_OP_UNIFORM || sb_numpy_randint_jumps(draw);
-    return jumps ? sb_mt19937_skip_draws(2 * count) : count;
+    return jumps ? sb_mt19937_skip_work(2 * count) : count;
 }
 
 static uint64_t skip_normals(sb_walk *walk, uint64_t count) {
@@ -78,19 +78,21 @@ static const sb_sampler samplers[] = {
         .prepare = sb_numpy_uniform_prepare,
         .next = sb_numpy_uniform_next,
         .skip = sb_numpy_uniform_skip,
-        .skip_draws = jump_draws,
+        .skip_work = jump_work,
     },
     {SB_NUMPY_NORMAL_ROW(NORMAL, "np.random.normal({mean}, {std}, {shape})"), .skip = skip_normals,
      .note = "np.random.randn is the defaults."},
     {SB_NUMPY_NORMAL_ROW(LOG_NORMAL, "np.random.lognormal({mean}, {std}, {shape})"),
      .skip = skip_normals},
     {SB_NUMPY_RANDINT_ROW("np.random.randint({low}, {high}, {shape}, dtype=np.{dtype})"),
-     .skip_draws = jump_draws},
+     .skip_work = jump_work},
     {SB_NUMPY_PERMUTATION_ROW("np.random.permutation({n})")},
 };
 
 const sb_engine sb_engine_numpy_legacy = {
     .name = "numpy-legacy",
+    .aliases = "np-legacy",
+    .casts_once = SB_ANY_DTYPE,
     .reference = "NumPy 2.5",
     .seeding = "np.random.seed({seed})",
     .quirks = "Also np.random.RandomState(seed). The seed must be below 2^32. The second normal of "

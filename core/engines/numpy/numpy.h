@@ -52,6 +52,6 @@ bool sb_numpy_permutation_build(sb_walk *walk);
     .op = SB_OP_PERMUTATION, .dtypes = SB_ONLY(INT64), .default_dtype = SB_INT64,                  \
     .slice_cost = SB_SLICE_WHOLE, .call = (python), .prepare = sb_shuffle_prepare,                 \
     .build = sb_numpy_permutation_build, .next = sb_shuffle_next, .skip = sb_built_skip,           \
-    .skip_draws = sb_built_skip_draws
+    .skip_work = sb_built_skip_work
 
 #endif

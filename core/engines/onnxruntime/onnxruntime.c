@@ -73,6 +73,7 @@ static const sb_sampler samplers[] = {
 
 const sb_engine sb_engine_onnxruntime = {
     .name = "onnxruntime",
+    .aliases = "onnx ort",
     .reference = "ONNX Runtime 1.24.2, CPU",
     .seeding =
         "def first_run(op, shape, dtype, **attrs):\n"

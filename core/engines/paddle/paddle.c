@@ -17,7 +17,7 @@ static sb_unit_draws *units_of(const sb_draw *draw) {
 }
 
 static uint64_t skip_word_each(sb_walk *walk, uint64_t count) {
-    size_t step = SB_MIN(count, SB_STEP_DRAWS);
+    size_t step = SB_MIN(count, SB_STEP_WORK);
     SB_KERNEL(sb_mt64_words)(walk->generator, step, NULL);
     return step;
 }

@@ -1,5 +1,11 @@
 #include "core/fill/selfcheck.h"
 
+static const sb_number one_two_three[] = {{.value = 1}, {.value = 2}, {.value = 3}};
+static const sb_spec_attr weighted_values[] = {
+    {.name = "values", .is_list = true, .list = one_two_three, .count = 3},
+    {.name = "weights", .is_list = true, .list = one_two_three, .count = 3},
+};
+
 const sb_known_answer sb_known_answers_philox[] = {
     {0x87BBAD0C3A6A08BF, {.op = "bits", .dtype = "uint32"}},
     {0xA7D11D60EA66DA2A, {.op = "uniform", .dtype = "float32"}},
@@ -22,5 +28,13 @@ const sb_known_answer sb_known_answers_philox[] = {
     {0xCE6F51FA1D92159D, {.op = "randint", .dtype = "int64", SB_KNOWN_ATTR("high", 3e9)}},
     {0xD6DCA34E6C8EC9DD, {.op = "randint", .dtype = "int64", SB_KNOWN_ATTR("high", 1e15)}},
     {0x2CEE983818D5DB9C, {.op = "permutation", .dtype = "int32"}},
+    {0x0A46340A694E4E02, {.op = "exponential", .dtype = "float32"}},
+    {0x33D1DD39C3C2A760, {.op = "exponential", .dtype = "float64"}},
+    {0xD6A721B809B1EC59, {.op = "floats", .dtype = "float8_e4m3fnuz", SB_KNOWN_ATTR("signed", 1)}},
+    {0xE76F6646B9F506AF, {.op = "floats", .dtype = "float64"}},
+    {0x52DD491A985DC9DD,
+     {.op = "choice", .dtype = "int4", .attrs = weighted_values, .attr_count = 2}},
+    {0x46CCAEBBC0F279BD, {.op = "iota", .dtype = "float8_e5m2fnuz", SB_KNOWN_ATTR("each", 3)}},
+    {0x7A29C6F69A7E79C9, {.op = "iota", .dtype = "int16", SB_KNOWN_ATTR("step", -7)}},
     {0},
 };

@@ -74,8 +74,8 @@ void SB_HERE(sb_permutation)(const sb_draw *draw, uint64_t first, size_t count, 
     SB_ALIGNED uint32_t narrow[SB_TILE];
     if (draw->count <= LARGEST_SHUFFLE) {
         shuffle(draw, narrow);
-        SB_HERE(sb_store_integers)(draw->dtype, 0, narrow + first, count, out);
-    } else if (draw->dtype->size == 8) {
+        SB_HERE(sb_store_integers)(draw->working, 0, narrow + first, count, out);
+    } else if (draw->working->size == 8) {
         encipher(draw, first, count, out);
     } else {
         uint64_t wide[SB_TILE];
@@ -83,6 +83,6 @@ void SB_HERE(sb_permutation)(const sb_draw *draw, uint64_t first, size_t count, 
         for (size_t i = 0; i < count; i++) {
             narrow[i] = (uint32_t)wide[i];
         }
-        SB_HERE(sb_store_integers)(draw->dtype, 0, narrow, count, out);
+        SB_HERE(sb_store_integers)(draw->working, 0, narrow, count, out);
     }
 }

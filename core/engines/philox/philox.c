@@ -1,83 +1,81 @@
-/* seedbed's own stream: random access, and the same bytes everywhere. */
+/* seedbed's own stream: random access, and the same bytes everywhere. docs/stream.md defines it,
+ * and none of its bits may change. */
 #include "core/engines/philox/philox.h"
 
-#include "core/dtypes/encode.h"
-
-#include <math.h>
 #include <string.h>
-
-/* The bytes of one element, in the low end of a word. */
-static uint64_t encode(const sb_dtype *dtype, double real, sb_int128 whole) {
-    uint64_t bits = 0;
-    if (dtype->kind != SB_KIND_FLOAT) {
-        return (uint64_t)whole;
-    }
-    real = fabs(real) > dtype->largest ? copysign(dtype->largest, real) : real;
-    SB_KERNEL(sb_store_doubles)(dtype, &real, 1, &bits);
-    return bits;
-}
 
 static bool prepare_bernoulli(sb_draw *draw, sb_error *error) {
     (void)error;
-    *SB_PARAMS(uint64_t, draw) = encode(draw->dtype, 1, 1);
-    return true;
-}
-
-static bool prepare_constant(sb_draw *draw, sb_error *error) {
-    if (!isfinite(draw->attr[SB_VALUE])) {
-        return sb_fail_attr(error, draw, SB_VALUE, "finite");
-    }
-    *SB_PARAMS(uint64_t, draw) = encode(draw->dtype, draw->attr[SB_VALUE], draw->low);
+    *SB_PARAMS(uint64_t, draw) =
+        sb_dtype_is_integer(draw->dtype) ? 1 : sb_dtype_code_of(draw->dtype, 1);
     return true;
 }
 
 static void fill_constant(const sb_draw *draw, uint64_t first, size_t count, void *out) {
     (void)first;
-    size_t total = count * draw->dtype->size;
-    memcpy(out, draw->params, draw->dtype->size);
-    for (size_t done = draw->dtype->size; done < total; done *= 2) {
-        memcpy((char *)out + done, out, SB_MIN(done, total - done));
+    uint64_t code = (uint64_t)draw->integer[SB_VALUE] & sb_dtype_code_mask(draw->dtype);
+    memcpy(out, &code, draw->dtype->size);
+    sb_repeat_bytes(out, draw->dtype->size, count * draw->dtype->size);
+}
+
+static void copy_bytes(const sb_draw *draw, uint64_t offset, size_t size, void *out) {
+    sb_word_run run;
+    for (size_t length; size; size -= length, offset += length) {
+        size_t lead = offset % 16;
+        length = SB_MIN(size, (size_t)4 * SB_TILE - lead);
+        if (lead + length <= 16) {
+            sb_philox_block(draw->seed, draw->seed2, offset / 16, run.words);
+        } else {
+            sb_plane_run(draw, 0, offset / 16 * 4, (lead + length + 3) / 4, &run);
+        }
+        out = mempcpy(out, (char *)run.words + lead, length);
     }
 }
 
 static void fill_bits(const sb_draw *draw, uint64_t first, size_t count, void *out) {
-    const size_t block_bytes = 16, batch_bytes = block_bytes * SB_QUAD_MULTIPLE;
-    _Alignas(64) uint32_t words[SB_TILE];
-    uint64_t offset = first * draw->dtype->size;
-    for (size_t left = count * draw->dtype->size; left;) {
-        size_t lead = offset % block_bytes;
-        size_t length = SB_MIN(left, sizeof words - lead);
-        if (lead + length <= block_bytes) {
-            sb_philox_block(draw->seed, draw->seed2, offset / block_bytes, words);
-        } else {
-            size_t batches = (lead + length + batch_bytes - 1) / batch_bytes;
-            sb_quads blocks = {.first = offset / block_bytes, .count = batches * SB_QUAD_MULTIPLE};
-            sb_plane_words(draw, 0, &blocks, words);
-        }
-        out = mempcpy(out, (char *)words + lead, length);
-        offset += length;
-        left -= length;
+    if (draw->dtype->bits >= 8) {
+        copy_bytes(draw, first * draw->dtype->size, count * draw->dtype->size, out);
+        return;
+    }
+    uint8_t bytes[SB_TILE / 2 + 1] = {0};
+    size_t lead = first % 2;
+    copy_bytes(draw, first / 2, (lead + count + 1) / 2, bytes);
+    for (size_t i = lead; i < lead + count; i++) {
+        ((uint8_t *)out)[i - lead] = bytes[i / 2] >> (i % 2 * 4) & 0xF;
     }
 }
 
-static void fill_bernoulli(const sb_draw *draw, const sb_quads *quads, void *out) {
-    SB_KERNEL(sb_bernoulli)(draw, quads, out);
+#define BY_QUADS(op)                                                                               \
+    static void fill_##op(const sb_draw *draw, const sb_quads *quads, void *out) {                 \
+        SB_KERNEL(sb_##op)(draw, quads, out);                                                      \
+    }
+BY_QUADS(bernoulli)
+BY_QUADS(randint)
+BY_QUADS(floats)
+BY_QUADS(choice)
+
+static void fill_iota(const sb_draw *draw, uint64_t first, size_t count, void *out) {
+    SB_KERNEL(sb_iota)(draw, first, count, out);
 }
 
-static void fill_randint(const sb_draw *draw, const sb_quads *quads, void *out) {
-    SB_KERNEL(sb_randint)(draw, quads, out);
+/* Integers are drawn as such, and the stage after the sampler turns them into floats. */
+static bool prepare_integers(sb_draw *draw, sb_error *error) {
+    (void)error;
+    if (!sb_dtype_is_integer(draw->dtype)) {
+        draw->working = &sb_dtypes[draw->dtype->size == 8 ? SB_INT64 : SB_INT32];
+    }
+    return true;
 }
 
-static void fill_permutation(const sb_draw *draw, uint64_t first, size_t count, void *out) {
-    SB_KERNEL(sb_permutation)(draw, first, count, out);
-}
-
-#define ROW(op_id, dtype_set, dtype_id)                                                            \
-    .op = SB_OP_##op_id, .dtypes = (dtype_set), .default_dtype = SB_##dtype_id
+#define INTEGERS (SB_INTEGERS | SB_NIBBLE_INTEGERS)
+#define REALS (SB_FLOATS | SB_COMPLEX)
+#define NUMBERS (REALS | INTEGERS | SB_ONLY(BOOL))
+#define ROW(op_id, dtype_set, dtype_id, also_takes)                                                \
+    .op = SB_OP_##op_id, .dtypes = (dtype_set), .default_dtype = SB_##dtype_id,                    \
+    .takes = SB_TAKES_SEED2 | (also_takes)
 #define REAL_ROW(op_id, recipe)                                                                    \
-    ROW(op_id, SB_FLOATS, FLOAT32), .takes = SB_TAKES_SEED2,                                       \
-                                    .prepare = sb_philox_prepare_##recipe,                         \
-                                    .fill_quads = sb_philox_fill_##recipe
+    ROW(op_id, REALS, FLOAT32, 0), .prepare = sb_philox_prepare_##recipe,                          \
+                                   .fill_quads = sb_philox_fill_##recipe
 
 static const sb_sampler samplers[] = {
     {REAL_ROW(UNIFORM, uniform)},
@@ -85,14 +83,20 @@ static const sb_sampler samplers[] = {
     {REAL_ROW(TRUNCATED_NORMAL, truncated_normal)},
     {REAL_ROW(LOG_NORMAL, normal)},
     {REAL_ROW(RANDOM_NORMAL, normal)},
-    {ROW(BERNOULLI, SB_ANY_DTYPE, FLOAT32), .takes = SB_TAKES_SEED2 | SB_TAKES_X,
-     .prepare = prepare_bernoulli, .fill_quads = fill_bernoulli},
-    {ROW(RANDINT, SB_INTEGERS | SB_ONLY(BOOL), INT64), .takes = SB_TAKES_SEED2,
-     .fill_quads = fill_randint},
-    {ROW(PERMUTATION, SB_INTEGERS, INT64), .takes = SB_TAKES_SEED2, .fill = fill_permutation},
-    {ROW(BITS, SB_UNSIGNED, UINT32), .takes = SB_TAKES_SEED2, .fill = fill_bits},
-    {ROW(CONSTANT, SB_ANY_DTYPE, FLOAT32), .takes = SB_TAKES_SEED2, .prepare = prepare_constant,
-     .fill = fill_constant},
+    {REAL_ROW(EXPONENTIAL, exponential)},
+    {ROW(BERNOULLI, NUMBERS, FLOAT32, SB_TAKES_X), .prepare = prepare_bernoulli,
+     .fill_quads = fill_bernoulli},
+    {ROW(RANDINT, NUMBERS, INT64, 0), .prepare = prepare_integers, .fill_quads = fill_randint},
+    {ROW(PERMUTATION, INTEGERS | SB_FLOATS, INT64, SB_TAKES_ROWS), .prepare = prepare_integers,
+     .fill = sb_philox_fill_permutation},
+    {ROW(BITS, SB_ANY_DTYPE & ~SB_ONLY(BOOL), UINT32, 0), .fill = fill_bits},
+    {ROW(CONSTANT, SB_ANY_DTYPE, FLOAT32, 0), .fill = fill_constant},
+    {ROW(FLOATS, REALS | SB_ONLY(FLOAT8_E8M0FNU), FLOAT32, 0), .prepare = sb_philox_prepare_floats,
+     .fill_quads = fill_floats},
+    {ROW(CHOICE, SB_ANY_DTYPE, FLOAT32, 0), .fill_quads = fill_choice},
+    {ROW(IOTA, SB_ANY_DTYPE, INT64, 0), .fill = fill_iota},
+    {ROW(OFFSETS, INTEGERS, INT64, 0), .working = &sb_dtypes[SB_INT64],
+     .fill = sb_philox_fill_offsets},
 };
 
 const sb_engine sb_engine_philox = {
@@ -100,6 +104,7 @@ const sb_engine sb_engine_philox = {
     .reference = "seedbed's own stream",
     .quirks = "The same bytes on every machine and in every release.",
     .stream_version = 1,
+    .casts_once = SB_ANY_DTYPE,
     .samplers = samplers,
     .sampler_count = SB_COUNT_OF(samplers),
 };

@@ -7,18 +7,34 @@
 /* The block number's top four bits choose a plane. */
 #define SB_PLANE(number) ((uint64_t)(number) << 60)
 
+#define SB_ROW_PLANE 5 /* and the next */
+#define SB_PATCH_PLANE 7
+
 /* One word per element of `quads`. */
 static inline void sb_plane_words(const sb_draw *draw, int plane, const sb_quads *quads,
                                   uint32_t *words) {
     SB_KERNEL(sb_philox_words)(draw->seed, draw->seed2, SB_PLANE(plane), quads, words);
 }
 
+/* The words of up to SB_TILE consecutive elements. Returns where they start in `run`. */
+typedef struct {
+    _Alignas(64) uint32_t words[SB_TILE + 4];
+} sb_word_run;
+const uint32_t *sb_plane_run(const sb_draw *draw, int plane, uint64_t first, size_t count,
+                             sb_word_run *run);
+
+/* The seed2 of a stream of its own, for a row or a patch. */
+uint64_t sb_philox_substream(const sb_draw *draw, int plane, uint64_t number);
+
+/* What randint over `range` gives in `dtype`, under the draw's seeds. */
+void sb_philox_integers(const sb_draw *draw, sb_range range, const sb_dtype *dtype,
+                        const sb_quads *quads, void *out);
+
 /* A real-valued op computes `noise * scale + offset`, and holds that within [least, most], which
  * are values of the output's dtype. */
 typedef struct {
     double offset, scale, least, most;
-    bool in_float64; /* even if the dtype is narrower */
-    bool halved;     /* uniform: offset and scale are halves, since the width overflows */
+    bool halved; /* uniform: offset and scale are halves, since the width overflows */
 
     /* truncated_normal */
     bool from_bound; /* the noise is the distance from the nearer bound, not from the mean */
@@ -33,6 +49,8 @@ SB_REAL_KERNEL(sb_uniform_f32, float)
 SB_REAL_KERNEL(sb_uniform_f64, double)
 SB_REAL_KERNEL(sb_normal_f32, float)
 SB_REAL_KERNEL(sb_normal_f64, double)
+SB_REAL_KERNEL(sb_exponential_f32, float)
+SB_REAL_KERNEL(sb_exponential_f64, double)
 SB_REAL_KERNEL(sb_truncated_normal_f32, float)
 SB_REAL_KERNEL(sb_truncated_normal_f64, double)
 SB_DECLARE_KERNEL(void, sb_truncated_normal_setup,
@@ -44,7 +62,18 @@ SB_DECLARE_KERNEL(void, sb_randint, (const sb_draw *draw, const sb_quads *quads,
 SB_DECLARE_KERNEL(void, sb_permutation,
                   (const sb_draw *draw, uint64_t first, size_t count, void *out))
 
-/* core/engines/philox/reals.c */
+/* floats' params are the sb_range of its ordinals. */
+SB_DECLARE_KERNEL(void, sb_floats, (const sb_draw *draw, const sb_quads *quads, void *out))
+SB_DECLARE_KERNEL(void, sb_choice, (const sb_draw *draw, const sb_quads *quads, void *out))
+SB_DECLARE_KERNEL(void, sb_iota, (const sb_draw *draw, uint64_t first, size_t count, void *out))
+
+void sb_philox_fill_permutation(const sb_draw *draw, uint64_t first, size_t count, void *out);
+void sb_philox_fill_offsets(const sb_draw *draw, uint64_t first, size_t count, void *out);
+
+/* reals.c */
+bool sb_philox_prepare_floats(sb_draw *draw, sb_error *error);
+bool sb_philox_prepare_exponential(sb_draw *draw, sb_error *error);
+void sb_philox_fill_exponential(const sb_draw *draw, const sb_quads *quads, void *out);
 bool sb_philox_prepare_uniform(sb_draw *draw, sb_error *error);
 bool sb_philox_prepare_normal(sb_draw *draw, sb_error *error);
 bool sb_philox_prepare_truncated_normal(sb_draw *draw, sb_error *error);

@@ -51,5 +51,5 @@ void SB_HERE(sb_randint)(const sb_draw *draw, const sb_quads *quads, void *out) 
     if (range <= UINT32_MAX) {
         scale_to_range(draw, quads, (uint32_t)range, words);
     }
-    SB_HERE(sb_store_integers)(draw->dtype, (uint64_t)draw->low, words, 4 * quads->count, out);
+    SB_HERE(sb_store_integers)(draw->working, (uint64_t)draw->low, words, 4 * quads->count, out);
 }

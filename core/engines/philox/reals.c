@@ -1,5 +1,4 @@
 /* The philox engine's real-valued ops: their rules, their supports, and their dtypes. */
-#include "core/dtypes/encode.h"
 #include "core/engines/philox/philox.h"
 
 #include <math.h>
@@ -13,17 +12,18 @@ static double at_or_above(const sb_dtype *dtype, double bound) {
     return ceil(bound / spacing) * spacing + 0.0;
 }
 
+static bool fail_no_value(const sb_draw *draw, sb_error *error) {
+    return sb_fail(error, "dtype",
+                   "%s holds no value from low %s to high %s; widen the interval or the dtype",
+                   draw->dtype->name, sb_real_text(draw->attr[SB_LOW]).text,
+                   sb_real_text(draw->attr[SB_HIGH]).text);
+}
+
 static bool set_support(sb_draw *draw, double low, double high, sb_error *error) {
     sb_real_params *params = SB_PARAMS(sb_real_params, draw);
     params->least = at_or_above(draw->dtype, low);
     params->most = 0.0 - at_or_above(draw->dtype, -high);
-    if (params->least > params->most) {
-        return sb_fail(error, "dtype",
-                       "%s holds no value from low %s to high %s; widen the interval or the dtype",
-                       draw->dtype->name, sb_real_text(draw->attr[SB_LOW]).text,
-                       sb_real_text(draw->attr[SB_HIGH]).text);
-    }
-    return true;
+    return params->least <= params->most || fail_no_value(draw, error);
 }
 
 static bool check_finite(const sb_draw *draw, sb_slot slot, sb_error *error) {
@@ -40,7 +40,8 @@ static void set_affine(sb_draw *draw, double offset, double scale) {
     sb_real_params *params = SB_PARAMS(sb_real_params, draw);
     params->offset = offset;
     params->scale = scale;
-    params->in_float64 = isinf((float)offset) || isinf((float)scale);
+    bool is_wide = draw->dtype->id == SB_FLOAT64 || isinf((float)offset) || isinf((float)scale);
+    draw->working = &sb_dtypes[is_wide ? SB_FLOAT64 : SB_FLOAT32];
 }
 
 bool sb_philox_prepare_uniform(sb_draw *draw, sb_error *error) {
@@ -90,40 +91,62 @@ bool sb_philox_prepare_truncated_normal(sb_draw *draw, sb_error *error) {
     (low, high, working_value(draw, SB_MEAN), working_value(draw, SB_STD), params);
     set_affine(draw, params->offset, params->scale);
     /* float32 quantiles would be too coarse for a small part of the distribution. */
-    params->in_float64 |= params->from_bound || params->mass < 0.25;
+    if (params->from_bound || params->mass < 0.25) {
+        draw->working = &sb_dtypes[SB_FLOAT64];
+    }
     return set_support(draw, low, high, error);
 }
 
-typedef void kernel_f32(const sb_draw *, const sb_quads *, float *);
-typedef void kernel_f64(const sb_draw *, const sb_quads *, double *);
-
-/* The kernels clamp to values of the output's dtype, so no rounding here can leave the support. */
-static void fill_real(kernel_f32 *narrow, kernel_f64 *wide, const sb_draw *draw,
-                      const sb_quads *quads, void *out) {
-    if (draw->dtype->id == SB_FLOAT64) {
-        wide(draw, quads, out);
-    } else if (SB_PARAMS(const sb_real_params, draw)->in_float64) {
-        _Alignas(64) double values[SB_TILE];
-        wide(draw, quads, values);
-        SB_KERNEL(sb_store_doubles)(draw->dtype, values, 4 * quads->count, out);
-    } else if (draw->dtype->id == SB_FLOAT32) {
-        narrow(draw, quads, out);
-    } else {
-        _Alignas(64) float values[SB_TILE];
-        narrow(draw, quads, values);
-        SB_KERNEL(sb_store_floats)(draw->dtype, values, 4 * quads->count, out);
+bool sb_philox_prepare_exponential(sb_draw *draw, sb_error *error) {
+    if (isinf(draw->attr[SB_SCALE])) {
+        return sb_fail_attr(error, draw, SB_RATE, "large enough that 1 / rate is finite");
     }
+    set_affine(draw, 0, draw->attr[SB_SCALE]);
+    return set_support(draw, 0x1p-1074, INFINITY, error);
 }
 
-void sb_philox_fill_uniform(const sb_draw *draw, const sb_quads *quads, void *out) {
-    fill_real(SB_KERNEL(sb_uniform_f32), SB_KERNEL(sb_uniform_f64), draw, quads, out);
+/* Of a value that the dtype holds. floats.isa.c describes ordinals. */
+static sb_int128 ordinal_of(const sb_dtype *dtype, double value) {
+    sb_int128 magnitude = sb_dtype_code_of(dtype, fabs(value));
+    return signbit(value) ? (dtype->coding == SB_CODING_ONE_ZERO) + ~magnitude : magnitude;
 }
 
-void sb_philox_fill_normal(const sb_draw *draw, const sb_quads *quads, void *out) {
-    fill_real(SB_KERNEL(sb_normal_f32), SB_KERNEL(sb_normal_f64), draw, quads, out);
+/* The ordinals of the values in [low, high], where -0 lies below 0. */
+static bool find_ordinals(const sb_dtype *dtype, double low, double high, sb_range *ordinals) {
+    if (dtype->coding == SB_CODING_EXPONENT) {
+        low = SB_MAX(low, ldexp(1, -dtype->exponent_bias));
+        if (high < low || low > dtype->largest) {
+            return false;
+        }
+        uint64_t below = sb_dtype_code_of(dtype, low);
+        *ordinals = (sb_range){below + (sb_dtype_real(dtype, &below, 0) < low),
+                               sb_dtype_code_of(dtype, high)};
+        return true;
+    }
+    double least = isinf(low) ? low : copysign(at_or_above(dtype, low), low);
+    double most = isinf(high) ? high : copysign(at_or_above(dtype, -high), high);
+    /* A finite bound past the largest value rounds to infinity, which only a name may ask for. */
+    *ordinals = (sb_range){ordinal_of(dtype, least), ordinal_of(dtype, most)};
+    return isinf(least) == isinf(low) && isinf(most) == isinf(high);
 }
 
-void sb_philox_fill_truncated_normal(const sb_draw *draw, const sb_quads *quads, void *out) {
-    fill_real(SB_KERNEL(sb_truncated_normal_f32), SB_KERNEL(sb_truncated_normal_f64), draw, quads,
-              out);
+bool sb_philox_prepare_floats(sb_draw *draw, sb_error *error) {
+    sb_range *ordinals = SB_PARAMS(sb_range, draw);
+    return (find_ordinals(draw->dtype, draw->attr[SB_LOW], draw->attr[SB_HIGH], ordinals) &&
+            ordinals->least <= ordinals->most) ||
+           fail_no_value(draw, error);
 }
+
+/* The kernels clamp to values of the draw's dtype, so encoding cannot leave the support. */
+#define FILL_REAL(op)                                                                              \
+    void sb_philox_fill_##op(const sb_draw *draw, const sb_quads *quads, void *out) {              \
+        if (draw->working->id == SB_FLOAT64) {                                                     \
+            SB_KERNEL(sb_##op##_f64)(draw, quads, out);                                            \
+        } else {                                                                                   \
+            SB_KERNEL(sb_##op##_f32)(draw, quads, out);                                            \
+        }                                                                                          \
+    }
+FILL_REAL(uniform)
+FILL_REAL(normal)
+FILL_REAL(truncated_normal)
+FILL_REAL(exponential)

@@ -261,6 +261,8 @@ static const sb_sampler stateless_samplers[] =
 
 const sb_engine sb_engine_tensorflow = {
     .name = "tensorflow",
+    .aliases = "tf",
+    .casts_once = SB_FLOATS & ~SB_HALF_FLOATS,
     .reference = "TensorFlow 2.19.1",
     .seeding = "tf.random.set_seed({seed})",
     .quirks = "The first call after set_seed, with seed2 as the op's seed. Both seeds are read as "
@@ -272,6 +274,8 @@ const sb_engine sb_engine_tensorflow = {
 
 const sb_engine sb_engine_tensorflow_stateless = {
     .name = "tensorflow-stateless",
+    .aliases = "tf-stateless",
+    .casts_once = SB_FLOATS & ~SB_HALF_FLOATS,
     .reference = "TensorFlow 2.19.1",
     .seeding = "seed = tf.constant([{seed}, {seed2}], tf.int64)",
     .quirks = "Under jit_compile=True TensorFlow gives another stream. Subnormals count as zero, "

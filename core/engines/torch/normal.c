@@ -160,7 +160,7 @@ uint64_t sb_torch_normal_skip(sb_walk *walk, uint64_t count) {
     return count;
 }
 
-uint64_t sb_torch_normal_skip_draws(const sb_draw *draw, uint64_t count) {
+uint64_t sb_torch_normal_skip_work(const sb_draw *draw, uint64_t count) {
     unsigned words = in_pairs(draw) ? WORDS_PER_PAIR / 2 : sb_torch_unit_words(draw->dtype);
-    return sb_mt19937_skip_draws(count * words);
+    return sb_mt19937_skip_work(count * words);
 }

@@ -5,16 +5,15 @@
 #define TORCH_FLOATS (SB_WIDE_FLOATS | SB_HALF_FLOATS)
 #define EMPTY "torch.empty({shape}, dtype=torch.{dtype})"
 #define PACED                                                                                      \
-    .slice_cost = SB_SLICE_JUMP, .skip = sb_torch_paced_skip,                                      \
-    .skip_draws = sb_torch_paced_skip_draws
+    .slice_cost = SB_SLICE_JUMP, .skip = sb_torch_paced_skip, .skip_work = sb_torch_paced_skip_work
 #define BOX_MULLER                                                                                 \
     .dtypes = TORCH_FLOATS, .default_dtype = SB_FLOAT32, .libm_dtypes = TORCH_FLOATS,              \
     .slice_cost = SB_SLICE_JUMP, .next = sb_torch_normal_next, .skip = sb_torch_normal_skip,       \
-    .skip_draws = sb_torch_normal_skip_draws
+    .skip_work = sb_torch_normal_skip_work
 #define BERNOULLI                                                                                  \
     .op = SB_OP_BERNOULLI, .takes = SB_TAKES_X, .prepare = sb_torch_bernoulli_prepare,             \
     .next = sb_torch_bernoulli_next, PACED
-#define BUILT .slice_cost = SB_SLICE_WHOLE, .skip = sb_built_skip, .skip_draws = sb_built_skip_draws
+#define BUILT .slice_cost = SB_SLICE_WHOLE, .skip = sb_built_skip, .skip_work = sb_built_skip_work
 
 static const sb_sampler samplers[] = {
     {
@@ -97,6 +96,7 @@ static void seed_generator(void *state, const sb_draw *draw) {
 
 const sb_engine sb_engine_torch = {
     .name = "torch",
+    .aliases = "pytorch",
     .reference = "PyTorch 2.14",
     .seeding = "torch.manual_seed({seed})",
     .quirks = "The CPU generator with its AVX2 kernels; GPUs and Arm give other numbers. The upper "

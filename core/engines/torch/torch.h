@@ -45,7 +45,7 @@ typedef struct {
 } sb_torch_pace;
 
 uint64_t sb_torch_paced_skip(sb_walk *walk, uint64_t count);
-uint64_t sb_torch_paced_skip_draws(const sb_draw *draw, uint64_t count);
+uint64_t sb_torch_paced_skip_work(const sb_draw *draw, uint64_t count);
 
 /* Checks the draw's low and high as `uniform_` does. */
 bool sb_torch_check_interval(const sb_draw *draw, sb_error *error);
@@ -60,7 +60,7 @@ bool sb_torch_normal_prepare(sb_draw *draw, sb_error *error);
 bool sb_torch_log_normal_prepare(sb_draw *draw, sb_error *error);
 void sb_torch_normal_next(sb_walk *walk, size_t count, void *out);
 uint64_t sb_torch_normal_skip(sb_walk *walk, uint64_t count);
-uint64_t sb_torch_normal_skip_draws(const sb_draw *draw, uint64_t count);
+uint64_t sb_torch_normal_skip_work(const sb_draw *draw, uint64_t count);
 
 bool sb_torch_truncated_prepare(sb_draw *draw, sb_error *error);
 bool sb_torch_truncated_build(sb_walk *walk);

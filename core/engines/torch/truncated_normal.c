@@ -114,13 +114,13 @@ static bool estimate_cost(sb_draw *draw, sb_error *error) {
     }
     /* Once most tiles are closed, their words are passed over, which is cheaper. */
     double drawn_rounds = 1 + log1p(fmin(count, SB_TILE)) / decay;
-    double skipped = (double)sb_mt19937_skip_draws(SB_TILE) / SB_TILE;
+    double skipped = (double)sb_mt19937_skip_work(SB_TILE) / SB_TILE;
     double passes = (normal ? 1 : 2) * (count * sb_torch_unit_words(draw->dtype) *
                                             (drawn_rounds + (rounds - drawn_rounds) * skipped) +
                                         rounds * DRAWS_PER_PASS);
     double judging =
         count / acceptance * (normal ? DRAWS_PER_NORMAL_CANDIDATE : DRAWS_PER_UNIFORM_CANDIDATE);
-    draw->build_draws = draw->count ? (uint64_t)fmin(passes + judging, 0x1p63) : 0;
+    draw->build_work = draw->count ? (uint64_t)fmin(passes + judging, 0x1p63) : 0;
     draw->scratch_bytes =
         sizeof(workspace) + tile_count(draw) * sizeof(open_set) + draw->count * draw->dtype->size;
     return true;
@@ -265,7 +265,7 @@ bool sb_torch_truncated_build(sb_walk *walk) {
         begin_pass(walk, first_pass);
         *begun = true;
     }
-    for (uint64_t cost = 0; cost < SB_STEP_DRAWS;) {
+    for (uint64_t cost = 0; cost < SB_STEP_WORK;) {
         cost += pass_tile(walk) + DRAWS_PER_PASS;
         if (work->pass.position < walk->draw->count) {
             continue;

@@ -27,6 +27,6 @@ uint64_t sb_torch_paced_skip(sb_walk *walk, uint64_t count) {
     return count;
 }
 
-uint64_t sb_torch_paced_skip_draws(const sb_draw *draw, uint64_t count) {
-    return sb_mt19937_skip_draws(count * SB_PARAMS(const sb_torch_pace, draw)->words);
+uint64_t sb_torch_paced_skip_work(const sb_draw *draw, uint64_t count) {
+    return sb_mt19937_skip_work(count * SB_PARAMS(const sb_torch_pace, draw)->words);
 }

@@ -1,0 +1,33 @@
+/* The few macros and types that every file may use. */
+#ifndef SB_BASICS_H
+#define SB_BASICS_H
+
+#include "core/seedbed.h"
+
+#include <string.h>
+
+#define SB_PRINTF(format_at) __attribute__((format(printf, format_at, (format_at) + 1)))
+#define SB_COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+#define SB_MIN(a, b) ((a) < (b) ? (a) : (b))
+#define SB_MAX(a, b) ((a) > (b) ? (a) : (b))
+
+/* Calls function(size, ...) with an element's size as a constant, so that its copies are inlined.
+ */
+#define SB_WITH_CONSTANT_SIZE(size, function, ...)                                                 \
+    ((size) == 4   ? function(4, __VA_ARGS__)                                                      \
+     : (size) == 2 ? function(2, __VA_ARGS__)                                                      \
+     : (size) == 1 ? function(1, __VA_ARGS__)                                                      \
+     : (size) == 8 ? function(8, __VA_ARGS__)                                                      \
+                   : function(16, __VA_ARGS__))
+
+__extension__ typedef __int128 sb_int128;
+__extension__ typedef unsigned __int128 sb_uint128;
+
+/* Repeats the first `size` bytes until there are `total`. */
+static inline void sb_repeat_bytes(void *bytes, size_t size, size_t total) {
+    for (; size < total; size *= 2) {
+        memcpy((char *)bytes + size, bytes, SB_MIN(size, total - size));
+    }
+}
+
+#endif

@@ -1,0 +1,86 @@
+/* iota: entry (i div each) mod period, where entry e is start + e * step, or the e-th value. */
+#include "core/dtypes/encode.h"
+#include "core/engines/philox/philox.h"
+#include "core/isa/vector.h"
+
+static void write_reals(const sb_draw *draw, uint64_t entry, size_t count, void *out) {
+    double start = draw->attr[SB_START], step = draw->attr[SB_STEP];
+    vf64 most = v_splat_f64(draw->dtype->largest);
+    SB_ALIGNED double reals[SB_TILE + SB_LANES_64];
+    /* Both halves of an entry are exact as doubles, so their sum rounds as the entry would. */
+    double high = (double)(entry >> 30 << 30);
+    for (size_t i = 0; i < count; i += SB_LANES_64) {
+        SB_ALIGNED int32_t low[SB_LANES];
+        v_store_u32(low, v_lane_numbers() + (uint32_t)(entry % (1U << 30) + i));
+        v_store_f64(reals + i,
+                    v_clamp_f64((high + v_load_i32_as_f64(low)) * step + start, -most, most));
+    }
+    SB_HERE(sb_store_doubles)(draw->dtype, reals, count, out);
+}
+
+/* Integers and codes alike, modulo the dtype's width. */
+static void write_integers(const sb_draw *draw, uint64_t entry, size_t count, void *out) {
+    uint64_t step = (uint64_t)draw->integer[SB_STEP];
+    uint64_t first = (uint64_t)draw->integer[SB_START] + entry * step;
+    if (draw->dtype->size == 8) {
+#pragma omp simd linear(first : step)
+        for (size_t i = 0; i < count; i++) {
+            ((uint64_t *)out)[i] = first;
+            first += step;
+        }
+        return;
+    }
+    SB_ALIGNED uint32_t codes[SB_TILE + SB_LANES];
+    uint32_t mask = (uint32_t)sb_dtype_code_mask(draw->dtype);
+    vu32 code = v_lane_numbers() * (uint32_t)step + (uint32_t)first;
+    for (size_t i = 0; i < count; i += SB_LANES, code += (uint32_t)step * SB_LANES) {
+        v_store_u32(codes + i, code & mask);
+    }
+    SB_HERE(sb_store_integers)(draw->dtype, 0, codes, count, out);
+}
+
+/* `count` consecutive entries, which come round again after the period. */
+static void write_entries(const sb_draw *draw, uint64_t entry, size_t count, char *out) {
+    uint64_t period = (uint64_t)draw->integer[SB_PERIOD];
+    size_t size = draw->dtype->size, distinct = SB_MIN(count, period);
+    for (size_t done = 0, length; done < distinct; done += length, entry = 0) {
+        length = SB_MIN(distinct - done, period - entry);
+        char *to = out + done * size;
+        if (draw->values) {
+            for (size_t i = 0; i < length; i++) {
+                memcpy(to + i * size, &draw->values[entry + i], size);
+            }
+        } else if (sb_dtype_is_integer(draw->dtype) || draw->integer[SB_AS_BITS]) {
+            write_integers(draw, entry, length, to);
+        } else {
+            write_reals(draw, entry, length, to);
+        }
+    }
+    sb_repeat_bytes(out, distinct * size, count * size);
+}
+
+static inline __attribute__((always_inline)) void
+spread(size_t size, const char *entries, uint64_t lead, uint64_t each, size_t count, char *out) {
+    for (size_t done = 0; done < count; entries += size, lead = 0) {
+        char entry[SB_WIDEST_ELEMENT];
+        memcpy(entry, entries, size);
+        size_t end = done + SB_MIN(each - lead, count - done);
+#pragma omp simd
+        for (size_t i = done; i < end; i++) {
+            memcpy(out + i * size, entry, size);
+        }
+        done = end;
+    }
+}
+
+void SB_HERE(sb_iota)(const sb_draw *draw, uint64_t first, size_t count, void *out) {
+    uint64_t each = (uint64_t)draw->integer[SB_EACH], lead = first % each;
+    uint64_t entry = first / each % (uint64_t)draw->integer[SB_PERIOD];
+    if (each == 1) {
+        write_entries(draw, entry, count, out);
+        return;
+    }
+    SB_ALIGNED char entries[SB_TILE * SB_WIDEST_ELEMENT];
+    write_entries(draw, entry, (lead + count - 1) / each + 1, entries);
+    SB_WITH_CONSTANT_SIZE(draw->dtype->size, spread, entries, lead, each, count, out);
+}

@@ -1,0 +1,43 @@
+#include "core/fill/direct.h"
+
+#include "core/fill/stage.h"
+#include "core/plan/runs.h"
+
+#include <string.h>
+
+/* A long run is cut at the start of a quad, so that the tiles after the first need no copy. */
+static void take_tile(sb_runs *runs, size_t count, unsigned parts, sb_tile *tile) {
+    size_t room = SB_MIN(count, (SB_TILE - runs->source * parts % 4) / parts);
+    sb_tile_clear(tile);
+    do {
+        size_t length = SB_MIN(runs->left, room - tile->count);
+        sb_tile_add(tile, runs->source, length);
+        sb_runs_advance(runs, length);
+    } while (tile->count + runs->left <= room);
+}
+
+void sb_fill_direct(const sb_plan *plan, const void *whole, const sb_axis *axes, uint64_t first,
+                    size_t count, void *out) {
+    size_t size = plan->dtype->size;
+    bool in_place = sb_stage_in_place(plan, out);
+    sb_runs runs;
+    sb_runs_start(&runs, axes, plan->rank, first);
+    for (char *next = out; count;) {
+        size_t done;
+        if (whole) {
+            done = SB_MIN(runs.left, count);
+            memcpy(next, (const char *)whole + runs.source * size, done * size);
+            sb_runs_advance(&runs, done);
+        } else {
+            sb_tile tile;
+            sb_tile_buffer buffer;
+            void *values = in_place ? next : buffer.bytes;
+            take_tile(&runs, count, plan->draw.parts, &tile);
+            sb_tile_sample(&plan->draw, &tile, values);
+            sb_stage_run(plan, &tile, values, next);
+            done = tile.count;
+        }
+        next += done * size;
+        count -= done;
+    }
+}

@@ -1,0 +1,18 @@
+/* What a reader does beyond seedbed.h: going on from one draw to the next. */
+#ifndef SB_READER_H
+#define SB_READER_H
+
+#include "core/plan/plan.h"
+
+/* Works one step towards the end of the plan's draw, repeats and all. Returns true once it is
+ * there. */
+bool sb_reader_finish(sb_reader *reader);
+
+/* Of a finished reader: the `resume` of the next draw, which `free` releases. NULL if memory runs
+ * out. */
+sb_checkpoint *sb_reader_checkpoint(const sb_reader *reader);
+
+/* Of a finished reader: the `offset` and `spare` of the next draw. */
+bool sb_reader_tell(const sb_reader *reader, sb_position *position, sb_error *error);
+
+#endif

@@ -1,0 +1,218 @@
+#include "core/fill/region.h"
+
+#include "core/distributions/subsets.h"
+
+#include <string.h>
+
+/* `bits` has nothing set above its first `count` places, at most 64. */
+static void set_bits(sb_mask *mask, size_t at, uint64_t bits) {
+    mask->words[at / 64] |= bits << at % 64;
+    mask->words[at / 64 + 1] |= at % 64 ? bits >> (64 - at % 64) : 0;
+}
+
+static uint64_t low_bits(size_t count) {
+    return count < 64 ? ((uint64_t)1 << count) - 1 : UINT64_MAX;
+}
+
+static void set_range(sb_mask *mask, size_t at, size_t count) {
+    for (size_t done = 0; done < count; done += 64) {
+        set_bits(mask, at + done, low_bits(count - done));
+    }
+}
+
+/* Walks a tile in pieces that each lie within one row of the last axis. */
+typedef struct {
+    const sb_shape *shape;
+    const sb_span *span, *end;
+    size_t left;                /* of the span, past this piece */
+    size_t at, length;          /* this piece, in the tile */
+    int64_t index[SB_MAX_RANK]; /* of its first element */
+} row_walk;
+
+static row_walk rows_of(const sb_shape *shape, const sb_tile *tile) {
+    return (row_walk){.shape = shape, .span = tile->spans, .end = tile->spans + tile->span_count};
+}
+
+static bool next_row(row_walk *rows) {
+    const int64_t *dims = rows->shape->dims;
+    int last = rows->shape->rank - 1;
+    if (rows->left) {
+        rows->index[last] = 0;
+        for (int axis = last - 1; axis >= 0 && ++rows->index[axis] == dims[axis]; axis--) {
+            rows->index[axis] = 0;
+        }
+    } else if (rows->span < rows->end) {
+        uint64_t flat = rows->span->first;
+        for (int axis = last; axis > 0; axis--) {
+            rows->index[axis] = (int64_t)(flat % (uint64_t)dims[axis]);
+            flat /= (uint64_t)dims[axis];
+        }
+        rows->index[0] = (int64_t)flat;
+        rows->left = rows->span++->length;
+    } else {
+        return false;
+    }
+    rows->at += rows->length;
+    rows->length = SB_MIN(rows->left, (size_t)(dims[last] - rows->index[last]));
+    rows->left -= rows->length;
+    return true;
+}
+
+static void mark_chance(const sb_patch *patch, const sb_shape *shape, const sb_tile *tile,
+                        sb_mask *mask) {
+    (void)shape;
+    _Alignas(64) uint8_t ones[SB_TILE + 64];
+    sb_tile_draw(&patch->chance, tile, ones);
+    memset(ones + tile->count, 0, 64);
+    for (size_t i = 0; i < tile->count; i += 8) {
+        uint64_t eight;
+        memcpy(&eight, ones + i, sizeof eight);
+        /* The product gathers the low bit of each byte in its top byte. */
+        ((uint8_t *)mask->words)[i / 8] = (uint8_t)(eight * 0x0102040810204080 >> 56);
+    }
+}
+
+static int64_t block_side(const sb_patch *patch, const sb_shape *shape, int axis) {
+    int side = axis - (shape->rank - patch->block.rank);
+    return side < 0 ? 1 : patch->block.dims[side];
+}
+
+static void mark_blocks(const sb_patch *patch, const sb_shape *shape, const sb_tile *tile,
+                        sb_mask *mask) {
+    int last = shape->rank - 1;
+    uint64_t width = (uint64_t)block_side(patch, shape, last);
+    sb_tile blocks;
+    sb_tile_clear(&blocks);
+    for (row_walk rows = rows_of(shape, tile); next_row(&rows);) {
+        uint64_t flat = 0;
+        for (int axis = 0; axis <= last; axis++) {
+            int64_t side = block_side(patch, shape, axis);
+            flat = flat * (uint64_t)((shape->dims[axis] - 1) / side + 1) +
+                   (uint64_t)(rows.index[axis] / side);
+        }
+        sb_tile_add(&blocks, flat,
+                    ((uint64_t)rows.index[last] % width + rows.length - 1) / width + 1);
+    }
+    _Alignas(64) uint8_t ones[SB_TILE];
+    sb_tile_draw(&patch->chance, &blocks, ones);
+    const uint8_t *one = ones;
+    for (row_walk rows = rows_of(shape, tile); next_row(&rows);) {
+        size_t length = width - (uint64_t)rows.index[last] % width;
+        for (size_t done = 0; done < rows.length; done += length, length = width) {
+            set_range(mask, rows.at + done, *one++ ? SB_MIN(length, rows.length - done) : 0);
+        }
+    }
+}
+
+static void mark_subsets(const sb_patch *patch, const sb_shape *shape, const sb_tile *tile,
+                         sb_mask *mask) {
+    (void)shape;
+    size_t m = (size_t)patch->m, at = 0;
+    const sb_span *end = tile->spans + tile->span_count;
+    sb_tile groups;
+    sb_tile_clear(&groups);
+    for (const sb_span *span = tile->spans; span < end; span++) {
+        sb_tile_add(&groups, span->first / m, (span->first % m + span->length - 1) / m + 1);
+    }
+    _Alignas(64) uint32_t subsets[SB_TILE];
+    sb_tile_draw(&patch->subsets, &groups, subsets);
+    sb_subsets_of(patch->n, patch->m, subsets, groups.count);
+    const uint32_t *subset = subsets;
+    for (const sb_span *span = tile->spans; span < end; span++) {
+        for (size_t lead = span->first % m, left = span->length; left; lead = 0) {
+            size_t length = SB_MIN(m - lead, left);
+            set_bits(mask, at, *subset++ >> lead & low_bits(length));
+            at += length;
+            left -= length;
+        }
+    }
+}
+
+/* The lengths that `beyond` last drew. Neighbouring rows need the same ones. */
+typedef struct {
+    uint64_t first;
+    size_t count;
+    _Alignas(64) uint64_t values[64];
+} length_cache;
+
+static sb_int128 length_at(const sb_patch *patch, uint64_t index, length_cache *cache) {
+    const sb_plan *lengths = patch->lengths;
+    if (!lengths) {
+        return patch->beyond[index];
+    }
+    if (index - cache->first >= cache->count) {
+        cache->first = index;
+        cache->count = SB_MIN(SB_COUNT_OF(cache->values), lengths->count - index);
+        sb_tile tile;
+        sb_tile_clear(&tile);
+        sb_tile_add(&tile, (uint64_t)lengths->axes[0].start + index, cache->count);
+        sb_tile_draw(&lengths->draw, &tile, cache->values);
+    }
+    return sb_dtype_whole(lengths->dtype, cache->values, index - cache->first);
+}
+
+/* Narrows a row's columns, as far as the index on `axis` must lie in `allowed`. */
+static void narrow(sb_range *columns, const row_walk *rows, int axis, sb_range allowed) {
+    if (axis == rows->shape->rank - 1) {
+        columns->least = SB_MAX(columns->least, allowed.least);
+        columns->most = SB_MIN(columns->most, allowed.most);
+    } else if (rows->index[axis] < allowed.least || rows->index[axis] > allowed.most) {
+        columns->most = -1;
+    }
+}
+
+/* band, beyond and slice each leave one interval of a row. */
+static void mark_intervals(const sb_patch *patch, const sb_shape *shape, const sb_tile *tile,
+                           sb_mask *mask) {
+    int last = shape->rank - 1;
+    length_cache cache;
+    cache.first = cache.count = 0;
+    for (row_walk rows = rows_of(shape, tile); next_row(&rows);) {
+        int64_t column = rows.index[last];
+        sb_range columns = {column, column + (int64_t)rows.length - 1};
+        if (patch->keys & SB_WHERE_BAND) {
+            sb_int128 row = rows.index[last - 1];
+            narrow(&columns, &rows, last, (sb_range){row + patch->band[0], row + patch->band[1]});
+        }
+        if (patch->keys & SB_WHERE_BEYOND) {
+            sb_int128 length = length_at(patch, (uint64_t)rows.index[0], &cache);
+            narrow(&columns, &rows, patch->axis, (sb_range){length, INT64_MAX});
+        }
+        for (int axis = 0; (patch->keys & SB_WHERE_SLICE) && axis <= last; axis++) {
+            const sb_axis *kept = &patch->slice[axis];
+            narrow(&columns, &rows, axis, (sb_range){kept->start, kept->start + kept->length - 1});
+        }
+        if (columns.least <= columns.most) {
+            set_range(mask, rows.at + (size_t)(columns.least - column),
+                      (size_t)(columns.most - columns.least) + 1);
+        }
+    }
+}
+
+typedef void marker(const sb_patch *, const sb_shape *, const sb_tile *, sb_mask *);
+
+sb_mask sb_region_mask(const sb_patch *patch, const sb_shape *shape, const sb_tile *tile) {
+    unsigned keys = patch->keys;
+    bool has_intervals = shape->rank && (keys & (SB_WHERE_BAND | SB_WHERE_BEYOND | SB_WHERE_SLICE));
+    marker *const markers[] = {has_intervals ? mark_intervals : NULL,
+                               keys & SB_WHERE_BLOCK ? mark_blocks
+                               : keys & SB_WHERE_P   ? mark_chance
+                                                     : NULL,
+                               keys & SB_WHERE_N_OF_M ? mark_subsets : NULL};
+    sb_mask all = {{0}};
+    set_range(&all, 0, tile->count);
+    sb_mask region = all;
+    for (size_t i = 0; i < SB_COUNT_OF(markers); i++) {
+        if (markers[i]) {
+            sb_mask marked = {{0}};
+            markers[i](patch, shape, tile, &marked);
+            for (size_t word = 0; word < SB_MASK_WORDS; word++) {
+                region.words[word] &= marked.words[word];
+            }
+        }
+    }
+    for (size_t word = 0; patch->inverted && word < SB_MASK_WORDS; word++) {
+        region.words[word] ^= all.words[word];
+    }
+    return region;
+}

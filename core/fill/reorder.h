@@ -1,0 +1,12 @@
+/* `symmetric` and `transpose`. Samplers are fast only along the drawn tensor's rows, so the result
+ * is cut into small boxes, each of which is drawn in that order and then scattered. */
+#ifndef SB_REORDER_H
+#define SB_REORDER_H
+
+#include "core/plan/plan.h"
+
+/* `count` elements of the result, on this thread. `whole` is as for sb_fill_direct. */
+void sb_fill_reordered(const sb_plan *plan, const void *whole, uint64_t first, size_t count,
+                       void *out);
+
+#endif

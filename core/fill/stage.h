@@ -1,0 +1,19 @@
+/* The one stage after the sampler, through which every tile passes: it encodes the working values,
+ * writes the patches over them, and casts. */
+#ifndef SB_STAGE_H
+#define SB_STAGE_H
+
+#include "core/fill/tile.h"
+#include "core/plan/plan.h"
+
+/* Whether a sampler may write straight to `out`, since the stage would have nothing to convert. */
+static inline bool sb_stage_in_place(const sb_plan *plan, const void *out) {
+    const sb_draw *draw = &plan->draw;
+    return draw->working == draw->dtype && plan->dtype == sb_draw_dtype(draw) &&
+           !((uintptr_t)out & (draw->dtype->size - 1));
+}
+
+/* `values` is the sampler's output, and may be overwritten. It is `out` itself only in place. */
+void sb_stage_run(const sb_plan *plan, const sb_tile *tile, void *values, void *out);
+
+#endif

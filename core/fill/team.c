@@ -1,0 +1,47 @@
+#include "core/fill/team.h"
+
+#include "core/math/fp_mode.h"
+
+#include <omp.h>
+#include <pthread.h>
+
+int sb_team_size(size_t elements, int threads) {
+    if (elements < (size_t)16 * 1024) {
+        return 1;
+    }
+    threads = threads > 0 ? threads : omp_get_max_threads();
+    return elements <= (size_t)128 * 1024 ? SB_MIN(threads, 4) : threads;
+}
+
+/* A child would inherit libgomp's record of its threads, but not the threads, and wait for them for
+ * ever. Both processes start new ones when they next need them. */
+static void dismiss_threads(void) {
+    omp_pause_resource_all(omp_pause_soft);
+}
+
+static void dismiss_threads_before_forks(void) {
+    pthread_atfork(dismiss_threads, NULL, NULL);
+}
+
+static void run_job(void (*job)(void *, size_t), void *context, size_t index) {
+    femode_t callers = sb_fp_mode_enter();
+    job(context, index);
+    sb_fp_mode_leave(&callers);
+}
+
+void sb_run_jobs(size_t count, int threads, void (*job)(void *context, size_t index),
+                 void *context) {
+    if (threads == 1 || count < 2) {
+        for (size_t index = 0; index < count; index++) {
+            run_job(job, context, index);
+        }
+        return;
+    }
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, dismiss_threads_before_forks);
+#pragma omp parallel for num_threads(threads > 0 ? threads : omp_get_max_threads())                \
+    schedule(dynamic)
+    for (size_t index = 0; index < count; index++) {
+        run_job(job, context, index);
+    }
+}

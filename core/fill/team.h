@@ -1,0 +1,16 @@
+/* Sharing work among OpenMP's threads. Nothing else in seedbed starts a team. */
+#ifndef SB_TEAM_H
+#define SB_TEAM_H
+
+#include "core/basics.h"
+
+/* One thread below 16K elements, at most four up to 128K, and then all. 0 threads is OpenMP's
+ * default. */
+int sb_team_size(size_t elements, int threads);
+
+/* Runs job(context, i) for each i below `count`, in any order, in the default floating-point mode.
+ */
+void sb_run_jobs(size_t count, int threads, void (*job)(void *context, size_t index),
+                 void *context);
+
+#endif

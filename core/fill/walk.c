@@ -1,0 +1,116 @@
+#include "core/fill/walk.h"
+
+#include "core/fill/stage.h"
+#include "core/fill/team.h"
+#include "core/plan/cost.h"
+
+#include <string.h>
+
+/* What one thread makes in a shared step: some milliseconds, and enough to pay for a jump. */
+#define LONGEST_PIECE (16 * SB_STEP_WORK)
+#define SHORTEST_PIECE ((size_t)32 * 1024)
+#define LARGEST_COPIED_GENERATOR 16384
+
+void sb_walker_begin(sb_walker *walker, const sb_draw *draw) {
+    walker->walk.draw = draw;
+    walker->walk.position = 0;
+    memset(walker->walk.local, 0, sizeof walker->walk.local);
+    walker->built = !draw->sampler->build;
+}
+
+static void generate(sb_walker *walker, size_t count, void *out) {
+    walker->walk.draw->sampler->next(&walker->walk, count, out);
+    walker->walk.position += count;
+    walker->spent += count + SB_CALL_WORK;
+}
+
+bool sb_walker_advance(sb_walker *walker, uint64_t position) {
+    sb_walk *walk = &walker->walk;
+    const sb_sampler *sampler = walk->draw->sampler;
+    while (walker->spent < walker->budget) {
+        if (!walker->built) {
+            walker->built = sampler->build(walk);
+            walker->spent += SB_MIN(walk->draw->build_work, SB_STEP_WORK) + SB_CALL_WORK;
+        } else if (walk->position == position) {
+            return true;
+        } else if (sampler->skip) {
+            uint64_t passed = sampler->skip(walk, position - walk->position);
+            walk->position += passed;
+            walker->spent += sb_skip_work(walk->draw, passed) + SB_CALL_WORK;
+        } else {
+            sb_tile_buffer discarded;
+            generate(walker, SB_MIN(position - walk->position, SB_TILE), discarded.bytes);
+        }
+    }
+    return false;
+}
+
+static size_t make_tile(sb_walker *walker, const sb_plan *plan, size_t count, void *out) {
+    sb_tile tile;
+    sb_tile_clear(&tile);
+    sb_tile_add(&tile, walker->walk.position, SB_MIN(count, SB_TILE));
+    sb_tile_buffer buffer;
+    void *values = sb_stage_in_place(plan, out) ? out : buffer.bytes;
+    generate(walker, tile.count, values);
+    sb_stage_run(plan, &tile, values, out);
+    return tile.count;
+}
+
+typedef struct {
+    const sb_plan *plan;
+    size_t count, piece;
+    char *out;
+    const sb_walker *start;
+    sb_walker end;
+    _Alignas(64) unsigned char end_generator[LARGEST_COPIED_GENERATOR];
+} sharing;
+
+/* Each thread copies the generator, and skips to its own piece. The last copy carries on. */
+static void make_piece(void *context, size_t index) {
+    sharing *shared = context;
+    const sb_plan *plan = shared->plan;
+    size_t at = index * shared->piece, end = SB_MIN(at + shared->piece, shared->count);
+    _Alignas(64) unsigned char generator[LARGEST_COPIED_GENERATOR];
+    sb_walker walker = *shared->start;
+    walker.walk.generator = memcpy(end == shared->count ? shared->end_generator : generator,
+                                   walker.walk.generator, plan->engine->generator_size);
+    walker.budget = UINT64_MAX;
+    sb_walker_advance(&walker, walker.walk.position + at);
+    while (at < end) {
+        at += make_tile(&walker, plan, end - at, shared->out + at * plan->dtype->size);
+    }
+    if (end == shared->count) {
+        shared->end = walker;
+    }
+}
+
+static size_t make_shared(sb_walker *walker, const sb_plan *plan, size_t count, size_t piece,
+                          int team, void *out) {
+    sharing shared;
+    shared.plan = plan;
+    shared.count = SB_MIN(count, piece * (size_t)team);
+    shared.piece = piece;
+    shared.out = out;
+    shared.start = walker;
+    sb_run_jobs((shared.count + piece - 1) / piece, team, make_piece, &shared);
+    shared.end.walk.generator =
+        memcpy(walker->walk.generator, shared.end_generator, plan->engine->generator_size);
+    walker->walk = shared.end.walk;
+    walker->spent += piece;
+    return shared.count;
+}
+
+size_t sb_walker_make(sb_walker *walker, const sb_plan *plan, size_t count, void *out,
+                      int threads) {
+    const sb_draw *draw = &plan->draw;
+    if (threads == 1 || count < 2 * SHORTEST_PIECE || draw->sampler->build ||
+        !draw->sampler->skip || plan->engine->generator_size > LARGEST_COPIED_GENERATOR) {
+        return make_tile(walker, plan, count, out);
+    }
+    int team = (int)SB_MIN((size_t)sb_team_size(count, threads), count / SHORTEST_PIECE);
+    size_t piece = SB_MIN((count - 1) / (size_t)team / SB_TILE * SB_TILE + SB_TILE, LONGEST_PIECE);
+    uint64_t skipped = piece * (size_t)(team - 1);
+    return team > 1 && sb_skip_work(draw, skipped) <= skipped / 2
+               ? make_shared(walker, plan, count, piece, team, out)
+               : make_tile(walker, plan, count, out);
+}

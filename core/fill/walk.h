@@ -1,0 +1,22 @@
+/* Driving a sequential sampler through one draw, within a budget of work. */
+#ifndef SB_WALK_H
+#define SB_WALK_H
+
+#include "core/plan/plan.h"
+
+typedef struct {
+    sb_walk walk;
+    bool built;
+    uint64_t spent, budget;
+} sb_walker;
+
+void sb_walker_begin(sb_walker *walker, const sb_draw *draw);
+
+/* Moves forward to `position`. Returns false if the budget ran out first. */
+bool sb_walker_advance(sb_walker *walker, uint64_t position);
+
+/* Makes some of the plan's next `count` elements, at least one, and returns how many. The walker
+ * has been advanced to them. */
+size_t sb_walker_make(sb_walker *walker, const sb_plan *plan, size_t count, void *out, int threads);
+
+#endif

@@ -1,0 +1,152 @@
+/* From a spec to a plan: the earlier draws, the draw, its patches, and then the result. */
+#include "core/math/fp_mode.h"
+#include "core/plan/patches.h"
+#include "core/plan/resolve.h"
+#include "core/plan/result.h"
+#include "core/shape.h"
+#include "core/spelling.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static sb_plan *make_plan(const sb_spec *spec, sb_error *error);
+
+/* Moves `*items` to memory of the plan's own. */
+static bool keep(const void **items, size_t size, void **kept, sb_error *error) {
+    *kept = size ? malloc(size) : NULL;
+    if (size && !*kept) {
+        return sb_fail_no_memory(error);
+    }
+    *items = size ? memcpy(*kept, *items, size) : NULL;
+    return true;
+}
+
+static bool start_generator(const sb_spec *spec, sb_plan *plan, sb_error *error) {
+    sb_draw *draw = &plan->draw;
+    if (!sb_resolve_generator(spec, draw, error)) {
+        return false;
+    }
+    plan->engine = draw->engine;
+    plan->offset = spec->offset;
+    plan->resume = spec->resume;
+    if (spec->resume && spec->resume->last.engine != plan->engine) {
+        return sb_fail(error, "engine", "one generator cannot go from engine %s to engine %s",
+                       spec->resume->last.engine->name, plan->engine->name);
+    }
+    return keep((const void **)&draw->key_path, draw->key_path_count * sizeof(sb_key_step),
+                &plan->key_path, error) &&
+           keep((const void **)&draw->full_seed.entries,
+                draw->full_seed.count * sizeof(sb_wide_integer), &plan->seeds, error);
+}
+
+static const sb_draw *last_draw(const sb_plan *plan) {
+    return plan->after_count ? &plan->after[plan->after_count - 1]
+           : plan->resume    ? &plan->resume->last
+                             : NULL;
+}
+
+static bool add_earlier(const sb_spec *spec, sb_plan *plan, sb_error *error) {
+    const sb_draw *before = last_draw(plan);
+    sb_draw *draw = &plan->after[plan->after_count++];
+    sb_shape shape;
+    *draw = plan->draw;
+    if (!sb_resolve_draw(spec, before, draw, &shape, error)) {
+        return false;
+    }
+    if (spec->never) {
+        sb_draw_release(draw);
+        plan->after_count--;
+        return true;
+    }
+    plan->uses_libm |= draw->count && draw->uses_libm;
+    return sb_shape_is_known(&shape) ||
+           sb_fail(error, "shape", "an earlier draw needs a known shape; got %s",
+                   sb_shape_text(&shape).text);
+}
+
+/* Under an engine that takes no `after`, the draw itself words the refusal. */
+static bool resolve_after(const sb_spec *spec, sb_plan *plan, sb_error *error) {
+    if (!spec->after_count || !plan->engine->takes_after) {
+        return true;
+    }
+    plan->after = malloc(spec->after_count * sizeof *plan->after);
+    if (!plan->after) {
+        return sb_fail_no_memory(error);
+    }
+    for (size_t i = 0; i < spec->after_count; i++) {
+        if (!add_earlier(&spec->after[i], plan, error)) {
+            bool is_shared = sb_spelled_as(error->field, "seed seed2 device offset spare") ||
+                             !strncmp(error->field, "key_path", strlen("key_path"));
+            return !is_shared && sb_fail_within(error, "after[%zu]", i);
+        }
+    }
+    return true;
+}
+
+static bool resolve_lengths(const sb_spec *spec, sb_plan *plan, sb_patch *patch, sb_error *error) {
+    if (spec->patch_count) {
+        return sb_fail(error, "where.beyond", "beyond's request cannot have patches of its own");
+    }
+    patch->lengths = make_plan(spec, error);
+    plan->uses_libm |= patch->lengths && patch->lengths->uses_libm;
+    return patch->lengths || sb_fail_within(error, "where.beyond");
+}
+
+static bool resolve_patches(const sb_spec *spec, const sb_shape *shape, sb_plan *plan,
+                            sb_error *error) {
+    if (spec->patch_count > SB_MAX_PATCHES) {
+        return sb_fail(error, "patches", "there are %zu patches; the limit is %d",
+                       spec->patch_count, SB_MAX_PATCHES);
+    }
+    plan->patches = spec->patch_count ? calloc(spec->patch_count, sizeof *plan->patches) : NULL;
+    if (spec->patch_count && !plan->patches) {
+        return sb_fail_no_memory(error);
+    }
+    plan->patch_count = spec->patch_count;
+    for (size_t i = 0; i < plan->patch_count; i++) {
+        const sb_patch_spec *patch = &spec->patches[i];
+        if ((patch->beyond_request &&
+             !resolve_lengths(patch->beyond_request, plan, &plan->patches[i], error)) ||
+            !sb_patch_resolve(patch, shape, plan, i, error)) {
+            return sb_fail_within(error, "patches[%zu]", i);
+        }
+    }
+    return true;
+}
+
+static bool resolve_plan(const sb_spec *spec, sb_plan *plan, sb_error *error) {
+    sb_shape shape;
+    if (!start_generator(spec, plan, error) || !resolve_after(spec, plan, error) ||
+        !sb_resolve_draw(spec, last_draw(plan), &plan->draw, &shape, error)) {
+        return false;
+    }
+    plan->known = sb_shape_is_known(&shape);
+    plan->uses_libm |= plan->draw.uses_libm;
+    plan->rank = shape.rank;
+    plan->axes = malloc((size_t)SB_MAX(shape.rank, 1) * sizeof *plan->axes);
+    return (plan->axes || sb_fail_no_memory(error)) && resolve_patches(spec, &shape, plan, error) &&
+           sb_result_resolve(spec, &shape, plan, error);
+}
+
+static sb_plan *make_plan(const sb_spec *spec, sb_error *error) {
+    if (spec->x && !spec->x->data) {
+        sb_fail(error, "x", "x needs its data, and a known shape");
+        return NULL;
+    }
+    sb_plan *plan = calloc(1, sizeof *plan);
+    if (!plan) {
+        sb_fail_no_memory(error);
+    } else if (!resolve_plan(spec, plan, error)) {
+        sb_plan_free(plan);
+        return NULL;
+    }
+    return plan;
+}
+
+sb_plan *sb_plan_infer(const sb_spec *spec, sb_error *error) {
+    femode_t callers = sb_fp_mode_enter();
+    error->status = SB_OK;
+    sb_plan *plan = make_plan(spec, error);
+    sb_fp_mode_leave(&callers);
+    return plan;
+}

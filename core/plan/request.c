@@ -1,0 +1,72 @@
+/* seedbed.h's frozen sb_request, translated into a spec. */
+#include "core/plan/plan.h"
+
+#include <stdlib.h>
+
+static sb_spec_attr *translate_attrs(const sb_attr *attrs, size_t count, sb_spec *spec,
+                                     sb_spec_attr *next) {
+    spec->attrs = next;
+    spec->attr_count = count;
+    for (size_t i = 0; i < count; i++) {
+        *next++ = (sb_spec_attr){.name = attrs[i].name,
+                                 .number = {.value = attrs[i].value, .offset = attrs[i].offset}};
+    }
+    return next;
+}
+
+static sb_plan *plan_translated(const sb_request *request, sb_spec *after, sb_spec_attr *attrs,
+                                sb_error *error) {
+    sb_spec spec = {.engine = request->engine,
+                    .op = request->op,
+                    .dtype = request->dtype,
+                    .shape = request->shape,
+                    .like = request->like,
+                    .x = request->x,
+                    .seed = request->seed,
+                    .seed2 = request->seed2,
+                    .has_seed2 = request->has_seed2,
+                    .key_path = request->key_path,
+                    .key_path_count = request->key_path_count,
+                    .after = request->after ? after : NULL,
+                    .after_count = request->after_count,
+                    .slice = request->slice};
+    attrs = translate_attrs(request->attrs, request->attr_count, &spec, attrs);
+    for (size_t i = 0; i < request->after_count; i++) {
+        const sb_earlier_draw *earlier = &request->after[i];
+        after[i] = (sb_spec){.op = earlier->op,
+                             .dtype = earlier->dtype,
+                             .shape = &earlier->shape,
+                             .repeat = earlier->repeat};
+        attrs = translate_attrs(earlier->attrs, earlier->attr_count, &after[i], attrs);
+    }
+    return sb_plan_infer(&spec, error);
+}
+
+sb_plan *sb_plan_infer_request(const sb_request *request, sb_error *error) {
+    size_t attr_count = request->attr_count;
+    for (size_t i = 0; i < request->after_count; i++) {
+        attr_count += request->after[i].attr_count;
+    }
+    sb_spec *after = calloc(request->after_count + 1, sizeof *after);
+    sb_spec_attr *attrs = calloc(attr_count + 1, sizeof *attrs);
+    sb_plan *plan = NULL;
+    if (after && attrs) {
+        plan = plan_translated(request, after, attrs, error);
+    } else {
+        sb_fail_no_memory(error);
+    }
+    free(after);
+    free(attrs);
+    return plan;
+}
+
+sb_plan *sb_plan_create(const sb_request *request, sb_error *error) {
+    sb_error unread;
+    error = error ? error : &unread;
+    sb_plan *plan = sb_plan_infer_request(request, error);
+    if (plan && !sb_plan_check_known(plan, error)) {
+        sb_plan_free(plan);
+        return NULL;
+    }
+    return plan;
+}
