@@ -37,8 +37,6 @@ typedef struct {
     size_t index;
     sb_segment segment;
     sb_reader *reader;
-    /* The last element that a read ended within: going back for it would mean a replay. */
-    uint64_t split_index, split_value;
 } sb_cursor;
 
 /* Each layout has this as the first member of its own struct. */
