@@ -1,89 +1,100 @@
 /* usage: digest ISA THREADS
- * Prints a checksum for every engine, op and dtype, for comparing builds and CPUs. It is linked
- * with coarse_libm.c, so no line depends on the C library's last bits. */
+ * Prints a checksum for every engine, op, dtype and field, for comparing builds and CPUs. It is
+ * linked with coarse_libm.c, so no line depends on the C library's last bits. It fails if a
+ * sampler, a dtype or a variant gives no line. */
+#include "core/fill/bytes.h"
 #include "core/fill/checksum.h"
 #include "core/fill/selfcheck.h"
 #include "core/isa/dispatch.h"
 #include "core/plan/cost.h"
-#include "core/plan/plan.h"
+#include "tests/kernels/variants.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 
-/* Large enough for every thread to take part. */
-#define LARGE 140001
+static int threads;
 
-typedef struct {
-    const char *label;
-    sb_shape shape;
-    const char *slice;
-    size_t attr_count;
-    sb_attr attrs[3];
-} variant;
-
-/* An op takes the variants whose attributes it knows. */
-static const variant variants[] = {
-    {"large", {1, {LARGE}}, NULL, 0, {{0}}},
-    {"tiny", {1, {11}}, NULL, 0, {{0}}},
-    {"columns", {2, {90, 77}}, ":,5:8", 0, {{0}}},
-    {"far", {1, {(int64_t)1 << 40}}, "-999:", 0, {{0}}},
-    {"bounds", {1, {2501}}, NULL, 2, {{"low", -0.3, 0}, {"high", 1.7, 0}}},
-    {"tail", {1, {2501}}, NULL, 3, {{"low", 2.5, 0}, {"high", 3, 0}, {"std", 1, 0}}},
-    {"far-tail", {1, {2501}}, NULL, 3, {{"low", 0, 0}, {"mean", -40, 0}, {"high", 1, 0}}},
-    {"moments", {1, {2501}}, NULL, 2, {{"mean", 1.7, 0}, {"std", 0.3, 0}}},
-    {"subnormal", {1, {2501}}, NULL, 2, {{"mean", 0, 0}, {"std", 1e-39, 0}}},
-    {"overflow", {1, {2501}}, NULL, 1, {{"std", 3e38, 0}}},
-    {"scale", {1, {2501}}, NULL, 2, {{"mean", 1.7, 0}, {"scale", 0.3, 0}}},
-    {"p", {1, {LARGE}}, NULL, 1, {{"p", 0.3, 0}}},
-    {"two", {1, {2501}}, NULL, 1, {{"high", 2, 0}}},
-    {"hundred", {1, {2501}}, NULL, 1, {{"high", 100, 0}}},
-    {"billion", {1, {LARGE}}, NULL, 1, {{"high", 1e9, 0}}},
-    {"huge", {1, {2501}}, NULL, 1, {{"high", 1e18, 0}}},
-    {"value", {1, {99}}, NULL, 1, {{"value", 1, 0}}},
-};
-
-/* Returns whether the variant applied. */
-static bool print_digest(const sb_request *draw, const variant *tried, int threads) {
-    static uint64_t values[LARGE];
-    sb_request request = *draw;
-    request.shape = &tried->shape;
-    request.slice = tried->slice;
-    request.attrs = tried->attrs;
-    request.attr_count = tried->attr_count;
-    sb_error error;
-    sb_plan *plan = sb_plan_create(&request, &error);
-    bool applies =
-        plan &&
-        (plan->draw.count <= LARGE || plan->draw.sampler->slice_cost == SB_SLICE_DIRECT ||
-         (plan->draw.sampler->slice_cost == SB_SLICE_JUMP && sb_replay_work(plan, 0) < UINT32_MAX));
-    if (applies) {
-        size_t size = (plan->count * sb_plan_element_size(plan) + 7) / 8 * 8;
-        memset(values, 0xA5, size);
-        applies = sb_fill(plan, 0, plan->count, values, threads) == SB_OK;
-        printf("%s %s %s %s %016" PRIx64 "\n", draw->engine, draw->op, draw->dtype, tried->label,
-               sb_checksum(0, values, size));
-    }
-    sb_plan_free(plan);
-    return applies;
+static void quit(const char *what, const sb_spec *request) {
+    fprintf(stderr, "%s: %s %s %s\n", what, request->engine, request->op, request->dtype);
+    exit(1);
 }
 
-static bool print_sampler(const sb_engine *engine, const sb_sampler *sampler, int threads) {
+/* A slice far into a tensor is left out where only a replay would reach it. */
+static bool is_quick(const sb_plan *plan) {
+    sb_slice_cost cost = plan->draw.sampler->slice_cost;
+    return plan->draw.count <= UINT32_MAX || cost == SB_SLICE_DIRECT ||
+           (cost == SB_SLICE_JUMP && sb_replay_work(plan, 0) < UINT32_MAX);
+}
+
+static uint64_t checksum_of(const sb_plan *plan, const sb_spec *request) {
+    size_t size = sb_plan_bytes(plan), padded = (size + 7) / 8 * 8;
+    char *bytes = malloc(padded + 1);
+    sb_reader *reader = sb_plan_is_sequential(plan) ? sb_reader_open(plan) : NULL;
+    if (!bytes || (sb_plan_is_sequential(plan) && !reader)) {
+        quit("out of memory", request);
+    }
+    memset(bytes, 0xA5, padded);
+    for (size_t done = 0; done < size;) {
+        done += sb_read_bytes(plan, reader, done, size - done, bytes + done, threads);
+    }
+    uint64_t checksum = sb_checksum(0, bytes, padded);
+    sb_reader_close(reader);
+    free(bytes);
+    return checksum;
+}
+
+/* Returns whether the engine took the variant. */
+static bool print_digest(const sb_engine *engine, const sb_op *op, const sb_dtype *dtype,
+                         variant *tried) {
+    static const sb_shape usual_shape = {1, {2501}};
+    static const sb_device_spec card = {.name = "T4"};
+    sb_spec request = tried->request;
+    request.engine = engine->name;
+    request.op = op->name;
+    request.dtype = dtype->name;
+    request.shape = request.shape || request.x ? request.shape : &usual_shape;
+    request.device = engine->find_device ? &card : NULL;
+    request.seed = 12345;
+    sb_error error;
+    sb_plan *plan = sb_plan_infer(&request, &error);
+    bool taken = plan && is_quick(plan);
+    if (taken) {
+        printf("%s %s %s %s %016" PRIx64 "\n", engine->name, op->name, dtype->name, tried->label,
+               checksum_of(plan, &request));
+        tried->used = true;
+    }
+    sb_plan_free(plan);
+    return taken;
+}
+
+static void print_sampler(const sb_engine *engine, const sb_sampler *sampler) {
+    const sb_op *op = &sb_ops[sampler->op];
     for (const sb_dtype *dtype = sb_dtypes; dtype < sb_dtypes + SB_DTYPE_COUNT; dtype++) {
-        sb_request draw = {.engine = engine->name,
-                           .op = sb_ops[sampler->op].name,
-                           .dtype = dtype->name,
-                           .seed = 12345};
-        bool covered = !sb_dtype_in(dtype, sampler->dtypes);
-        for (size_t i = 0; sb_dtype_in(dtype, sampler->dtypes) && i < SB_COUNT_OF(variants); i++) {
-            covered |= print_digest(&draw, &variants[i], threads);
+        if (!sb_dtype_in(dtype, sampler->dtypes)) {
+            continue;
+        }
+        bool covered = false;
+        for (variant *tried = variants; tried->label; tried++) {
+            if ((!tried->op || !strcmp(tried->op, op->name)) &&
+                (!tried->dtypes || sb_dtype_in(dtype, tried->dtypes))) {
+                covered |= print_digest(engine, op, dtype, tried);
+            }
         }
         if (!covered) {
-            fprintf(stderr, "no variant covers %s %s %s\n", draw.engine, draw.op, draw.dtype);
-            return false;
+            quit("no variant covers", &(sb_spec){engine->name, op->name, dtype->name, .seed = 0});
         }
     }
-    return true;
+}
+
+/* Bit patterns hold NaNs, infinities and subnormals, so they try every branch of a cast. */
+static void print_casts(void) {
+    for (const sb_dtype *to = sb_dtypes; to < sb_dtypes + SB_DTYPE_COUNT; to++) {
+        for (const sb_dtype *from = sb_dtypes; from < sb_dtypes + SB_DTYPE_COUNT; from++) {
+            variant cast = {to->name, .request = {.cast = to->name}};
+            print_digest(&sb_engine_philox, &sb_ops[SB_OP_BITS], from, &cast);
+        }
+    }
 }
 
 int main(int argc, char **argv) {
@@ -92,13 +103,18 @@ int main(int argc, char **argv) {
         fprintf(stderr, "%s\n", error.detail);
         return 1;
     }
+    threads = (int)strtol(argv[2], NULL, 10);
     for (size_t i = 0; i < sb_engine_count; i++) {
         for (size_t row = 0; row < sb_engines[i]->sampler_count; row++) {
-            if (!print_sampler(sb_engines[i], &sb_engines[i]->samplers[row],
-                               (int)strtol(argv[2], NULL, 10))) {
-                return 1;
-            }
+            print_sampler(sb_engines[i], &sb_engines[i]->samplers[row]);
         }
     }
-    return 0;
+    print_casts();
+    int unused = 0;
+    for (const variant *tried = variants; tried->label; tried++) {
+        if (!tried->used) {
+            unused += fprintf(stderr, "no engine takes the variant \"%s\"\n", tried->label) > 0;
+        }
+    }
+    return unused > 0;
 }
