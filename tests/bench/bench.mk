@@ -1,15 +1,35 @@
-# `make bench` runs seedbed and its peers in turns, and prints one table.
-# ONLY picks groups of rows: ONLY="kernels engines http scaling". ROUNDS sets how many turns.
-.PHONY: bench
+# `make bench` runs seedbed and its peers in turns, and prints a table for each group of rows.
+# `make performance-page` also writes those tables into docs/performance.md.
+#   ONLY="kernels http"   picks groups
+#   ROUNDS=3              sets how many turns each side gets
+#   BASE=../old/build     adds the group `base`, which compares with that build of seedbed
+.PHONY: bench performance-page bench-tools bench-wheels
 
 comma := ,
-BENCH_GROUPS := $(subst $(comma), ,$(or $(ONLY),kernels engines http scaling))
-BENCH_VENVS_kernels := numpy torch jax tensorflow $(if $(filter x86_64,$(ARCH)),mkl)
-BENCH_VENVS_engines := numpy torch jax tensorflow mindspore paddle onnxruntime
-BENCH_VENVS_http := torch
-BENCH_VENVS := test $(foreach group,$(BENCH_GROUPS),$(BENCH_VENVS_$(group)))
+BENCH_GROUPS := $(subst $(comma), ,$(or $(ONLY), \
+                  kernels engines inputs python http summary scaling $(if $(BASE),base)))
+BENCH_NEEDS_kernels := numpy torch jax tensorflow $(if $(filter x86_64,$(ARCH)),mkl)
+BENCH_NEEDS_engines := numpy torch jax tensorflow mindspore paddle onnxruntime
+BENCH_NEEDS_inputs := numpy
+BENCH_NEEDS_python := torch
+BENCH_NEEDS_http := torch
+BENCH_VENVS := test $(foreach group,$(BENCH_GROUPS),$(BENCH_NEEDS_$(group)))
+BENCH_BUILD := $(BUILD)/tests/bench
 
-bench: all $(BENCH_VENVS:%=$(VENVS)/%/ready) $(if $(filter http,$(BENCH_GROUPS)),$(NGINX_BINARY))
-	@$(NEED) curl $(if $(filter http,$(BENCH_GROUPS)),wrk)
+$(BENCH_BUILD)/libseedbed.so: $(BENCH_BUILD)/choose_isa.o $(API_OBJECTS) $(CORE_OBJECTS)
+	@$(LINK) -shared $^ -o $@ $(API_LIBS) -lm
+
+bench-wheels: wheel $(VENVS)/test/ready
+	@rm -rf $(BENCH_BUILD)/wheels
+	@$(VENVS)/test/bin/pip install --quiet --disable-pip-version-check --no-deps --no-index \
+	    --target $(BENCH_BUILD)/wheels $(BUILD)/wheels/*.whl
+
+bench-tools: $(BUILD)/seedbed $(BENCH_BUILD)/libseedbed.so $(BENCH_VENVS:%=$(VENVS)/%/ready) \
+             $(if $(filter http,$(BENCH_GROUPS)),$(NGINX_BINARY)) \
+             $(if $(filter python,$(BENCH_GROUPS)),bench-wheels)
+	@$(NEED) curl $(if $(filter http base,$(BENCH_GROUPS)),wrk)
+
+bench performance-page: bench-tools
 	@PYTHONPATH=tests/support SEEDBED_BINARY=$(abspath $(BUILD)/seedbed) $(VENVS)/test/bin/python \
-	    tests/bench/bench.py $(if $(ROUNDS),--rounds $(ROUNDS)) $(BENCH_GROUPS)
+	    tests/bench/bench.py $(if $(ROUNDS),--rounds $(ROUNDS)) $(if $(BASE),--base $(BASE)) \
+	    $(if $(filter performance-page,$@),--write-page) $(BENCH_GROUPS)

@@ -1,51 +1,91 @@
-"""Measure seedbed beside its peers, and print one Markdown table. Run it as `make bench`."""
+"""Measure seedbed beside its peers, and print Markdown tables. Run it as `make bench`."""
 
 import argparse
 import json
 import platform
+import re
 import subprocess
+import sys
+import time
+import traceback
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
 
-from bench_compute import COUNT, engine_rows, kernel_rows, slice_rows, thread_rows
-from bench_rounds import CPUS, Row
-from bench_serving import http_rows, size_rows
-from harness import host_isas
+from bench_base import base_rows
+from bench_compute import engine_rows, input_rows, kernel_rows, python_rows, scaling_rows
+from bench_rounds import BEST_ISA, CPUS
+from bench_serving import http_rows, size_rows, summary_rows
+from bench_table import Row, table
+from harness import ROOT
 
-GROUPS = {
+PAGE = ROOT / "docs" / "performance.md"
+
+GROUPS: dict[str, list[Callable[[int], Iterator[Row]]]] = {
     "kernels": [kernel_rows],
     "engines": [engine_rows],
+    "inputs": [input_rows],
+    "python": [python_rows],
     "http": [http_rows],
-    "scaling": [thread_rows, slice_rows, size_rows],
+    "summary": [summary_rows],
+    "scaling": [scaling_rows, size_rows],
 }
 
 
-def hardware() -> str:
+def conditions(rounds: int) -> str:
     listing = json.loads(subprocess.check_output(["env", "LC_ALL=C", "lscpu", "--json"]))["lscpu"]
     facts = {entry["field"]: entry["data"] for entry in listing}
     model = facts.get("Model name:", "unknown CPU")
     if "CPU family:" in facts:
         model += f" (family {facts['CPU family:']}, model {facts['Model:']})"
     libc = " ".join(platform.libc_ver())
-    return f"{model}, {len(CPUS)} CPUs, {platform.machine()}, {host_isas()[-1]}, {libc}"
+    return f"Measured in {rounds} rounds on {len(CPUS)} CPUs of: {model}, `{BEST_ISA}`, {libc}."
+
+
+def write_on_page(name: str, text: str) -> None:
+    between_marks = rf"(?s)(<!-- {name} -->\n).*?(<!-- end -->)"
+    page, found = re.subn(between_marks, lambda m: f"{m[1]}{text}\n{m[2]}", PAGE.read_text())
+    if found != 1:
+        raise RuntimeError(f"{PAGE} has no one place marked for {name}")
+    PAGE.write_text(page)
+
+
+def run_group(name: str, rounds: int, write_page: bool) -> bool:
+    """A group that fails shows the rows that it has, and does not stop the others."""
+    start = time.monotonic()
+    rows: list[Row] = []
+    complete = True
+    for source in GROUPS[name]:
+        try:
+            for row in source(rounds):
+                rows.append(row)
+        except Exception:
+            traceback.print_exc()
+            complete = False
+    print(f"\n## {name} ({time.monotonic() - start:.0f} s)\n")
+    print(table(rows, with_targets=True), flush=True)
+    if write_page and complete and name != "base":
+        write_on_page(name, table(rows, with_targets=False))
+        write_on_page("conditions", conditions(rounds))
+    return complete
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("groups", nargs="+", choices=GROUPS)
+    parser.add_argument("groups", nargs="+", choices=[*GROUPS, "base"])
     parser.add_argument("--rounds", type=int, default=7)
+    parser.add_argument("--base", type=Path, help="the build folder that `base` compares with")
+    parser.add_argument("--write-page", action="store_true")
     args = parser.parse_args()
     if args.rounds < 1:
         parser.error("--rounds must be at least 1")
-    print(f"Hardware: {hardware()}.\n")
-    print(
-        f"Figures are medians of {args.rounds} interleaved rounds, and a ratio is the median of "
-        f"the rounds' ratios. One-core rows make {COUNT:,} elements a call, and count million "
-        "elements a second of CPU time. Each peer takes its fastest way, named in brackets.\n"
-    )
-    print(Row.HEADING, flush=True)
-    for group in args.groups:
-        for rows in GROUPS[group]:
-            for row in rows(args.rounds):
-                print(row.markdown(), flush=True)
+    if "base" in args.groups:
+        if not args.base or not (args.base / "libseedbed.so").exists():
+            parser.error("the group `base` needs BASE, a folder with seedbed and libseedbed.so")
+        GROUPS["base"] = [partial(base_rows, args.base.resolve())]
+    print(conditions(args.rounds), f"{PAGE.relative_to(ROOT)} gives the method.")
+    if failed := [g for g in args.groups if not run_group(g, args.rounds, args.write_page)]:
+        sys.exit(f"These groups failed: {', '.join(failed)}")
 
 
 if __name__ == "__main__":

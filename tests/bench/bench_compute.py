@@ -1,115 +1,233 @@
-"""The rows that run in process: kernels, engines, and how core scales."""
+"""The rows that run in process: kernels, engines, test inputs, Python, and how core scales."""
 
 import platform
-from collections.abc import Iterator
-from contextlib import ExitStack
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager
 from functools import partial
 from statistics import median
+from typing import Any
 
-from bench_rounds import CPUS, Row, Worker, in_turns
-from harness import Server
+from bench_rounds import CPUS, Worker, in_turns
+from bench_table import OUR_ISAS, OURS, Row, Target
+from bench_ways import ATTRS, CHOICES, EXPERTS, MEAN_GAP, SEED, TOP
+from harness import BINARY, Server
 
 # Large enough that a Python call costs nothing, and small enough to stay in the last cache.
 COUNT = 2**20
+SIDE = 2**10
 UNIT = "M/s"
+NO_TARGET = Target()
 
 FRAMEWORKS = ("numpy", "torch", "jax", "tensorflow", "tensorflow-stateless")
 NUMPY = ("numpy",)
 MKL = ("mkl",) if platform.machine() == "x86_64" else ()
 
-# Per op and dtype, its rows: the peers whose fastest is compared, and the target if there is one.
-KERNELS: dict[tuple[str, str], list[tuple[tuple[str, ...], float | None]]] = {
-    ("normal", "float32"): [(MKL, 1.2), (NUMPY, 6)],
-    ("log_normal", "float32"): [(MKL, 1.4), (NUMPY, None)],
-    ("uniform", "float32"): [(FRAMEWORKS, 3), (MKL, None), (NUMPY, None)],
-    ("bernoulli", "float32"): [(FRAMEWORKS, 3), (MKL, None), (NUMPY, None)],
-    ("randint", "int32"): [(FRAMEWORKS, 3), (MKL, None), (NUMPY, None)],
-    ("truncated_normal", "float32"): [(FRAMEWORKS, 2), (NUMPY, None)],
-    ("normal", "float64"): [(FRAMEWORKS, 2), (NUMPY, None)],
-    ("normal", "bfloat16"): [(FRAMEWORKS, 2)],
-    ("normal", "float16"): [(NUMPY, None)],
-    ("bits", "uint32"): [(NUMPY, None)],
-    ("permutation", "int64"): [(NUMPY, None)],
+# Per op and dtype, its rows: the peers whose fastest is compared, and the target.
+KERNELS: dict[tuple[str, str], list[tuple[tuple[str, ...], Target]]] = {
+    ("normal", "float32"): [(MKL, Target(with_avx512=2.2)), (NUMPY, Target(6))],
+    ("log_normal", "float32"): [(MKL, Target(with_avx512=2.5)), (NUMPY, NO_TARGET)],
+    ("uniform", "float32"): [(MKL, Target(with_avx512=1)), (FRAMEWORKS, Target(3))],
+    ("bernoulli", "float32"): [(MKL, Target(with_avx512=0.8)), (FRAMEWORKS, Target(3))],
+    ("randint", "int32"): [(MKL, NO_TARGET), (FRAMEWORKS, Target(3))],
+    ("truncated_normal", "float32"): [(FRAMEWORKS, Target(2))],
+    ("normal", "float64"): [(MKL, Target(with_avx512=1.1)), (FRAMEWORKS, Target(2))],
+    ("normal", "bfloat16"): [(FRAMEWORKS, Target(2))],
+    ("normal", "float16"): [(NUMPY, NO_TARGET)],
+    ("bits", "uint32"): [(NUMPY, NO_TARGET)],
+    ("permutation", "int64"): [(NUMPY, NO_TARGET)],
+}
+
+# Engines whose framework needs a GPU are set beside PyTorch on the CPU. `torch-2.6` has no rows of
+# its own, since it runs the kernels of `torch`.
+ENGINE_PEERS = {"philox": None, "torch-2.6": None, "torch-cuda": "torch", "webui-nv": "torch"}
+ENGINE_TARGETS = {
+    ("torch", "normal"): Target(1.5, with_avx512=4),
+    ("jax", "normal"): Target(1.5, with_avx512=4),
+    ("tensorflow", "normal"): Target(1.5, with_avx512=6),
+    ("torch-cuda", "normal"): Target(1, with_avx512=2),
+    ("torch-cuda", "uniform"): NO_TARGET,
+    ("webui-nv", "normal"): NO_TARGET,
+}
+
+# Per row, the name of NumPy's lines in bench_ways.py, and the request that replaces them.
+INPUTS: dict[str, tuple[str, dict[str, Any]]] = {
+    "`floats`, float32": ("floats", {"op": "floats"}),
+    f"`choice` of {len(CHOICES)} values": (
+        "choice",
+        {"op": "choice", "attrs": {"values": CHOICES}},
+    ),
+    "`iota`, int32": ("iota", {"op": "iota", "dtype": "int32"}),
+    "`iota` with `each` and `period`": (
+        "cycle",
+        {"op": "iota", "dtype": "int32", "attrs": {"each": 3, "period": 100}},
+    ),
+    "`offsets`": ("offsets", {"op": "offsets", "attrs": {"total": MEAN_GAP * COUNT}}),
+    "`exponential`": ("exponential", {"op": "exponential"}),
+    f"`permutation`, {TOP} of {EXPERTS} a row": (
+        "routing",
+        {"op": "permutation", "shape": [2**13, TOP], "attrs": {"n": EXPERTS}},
+    ),
+    "A causal mask": (
+        "causal",
+        {
+            "op": "constant",
+            "attrs": {"value": 0},
+            "shape": [SIDE, SIDE],
+            "patches": [{"where": {"band": [1, "inf"]}, "value": "-inf"}],
+        },
+    ),
+}
+
+SPECIAL_VALUES = {"where": {"p": 0.01}, "op": "choice", "attrs": {"values": "special"}}
+NORMAL_WITH: dict[str, tuple[dict[str, Any], Target]] = {
+    "with special values in 1%": ({"patches": [SPECIAL_VALUES]}, Target(0.5)),
+    "with 2:4 sparsity": ({"patches": [{"where": {"n_of_m": [2, 4]}, "value": 0}]}, NO_TARGET),
+    "in float4": ({"dtype": "float4_e2m1fn"}, Target(0.5)),
+    "cast to bfloat16": ({"cast": "bfloat16"}, NO_TARGET),
+    "transposed": ({"transpose": [1, 0]}, Target(0.25)),
+    "symmetric": ({"symmetric": True}, NO_TARGET),
 }
 
 
-def kernel_rows(rounds: int) -> Iterator[Row]:
+def request_for(op: str, **fields: Any) -> dict[str, Any]:
+    return {"op": op, "shape": [COUNT], "seed": SEED, "attrs": ATTRS.get(op, {}), **fields}
+
+
+class OurWorkers:
+    """seedbed, once for each instruction set that the tables show."""
+
+    def __init__(self, workers: Mapping[str, Worker]) -> None:
+        self.workers = workers
+
+    def beside(
+        self, rounds: int, request: dict[str, Any], peers: Mapping[str, Worker], **how: bool
+    ) -> dict[str, list[float]]:
+        """The rates of seedbed on the request, and of the peers on what they have chosen."""
+        for side, worker in self.workers.items():
+            worker.choose(request=request, isa=OUR_ISAS[side], **how)
+        sides = {**self.workers, **peers}
+        return in_turns(rounds, {side: worker.rate for side, worker in sides.items()})
+
+
+@contextmanager
+def our_workers() -> Iterator[OurWorkers]:
     with ExitStack() as stack:
-        workers = {
-            name: stack.enter_context(Worker(name)) for name in ("seedbed", *FRAMEWORKS, *MKL)
-        }
+        yield OurWorkers({side: stack.enter_context(Worker("seedbed")) for side in OUR_ISAS})
+
+
+def kernel_rows(rounds: int) -> Iterator[Row]:
+    with our_workers() as ours, ExitStack() as stack:
+        workers = {name: stack.enter_context(Worker(name)) for name in (*FRAMEWORKS, *MKL)}
         for (op, dtype), rows in KERNELS.items():
-            names = dict.fromkeys(["seedbed", *(peer for peers, _ in rows for peer in peers)])
+            names = [peer for peers, _ in rows for peer in peers]
             ways = {name: workers[name].choose(op=op, dtype=dtype, count=COUNT) for name in names}
-            rates = in_turns(rounds, {name: workers[name].rate for name in names if ways[name]})
-            shown = set()
+            able = {name: workers[name] for name in names if ways[name]}
+            rates = ours.beside(rounds, request_for(op, dtype=dtype), able)
             for peers, target in rows:
-                medians = {peer: median(rates[peer]) for peer in peers if peer in rates}
-                best = max(medians, key=medians.__getitem__, default=None)
-                if best and best not in shown:
-                    shown.add(best)
-                    beside = f"{'fastest framework: ' * (len(peers) > 1)}{best} ({ways[best]})"
-                    work = f"One core: `{op}`, {dtype}"
-                    yield Row(work, rates["seedbed"], beside, rates[best], UNIT, target)
+                if medians := {peer: median(rates[peer]) for peer in peers if peer in able}:
+                    best = max(medians, key=medians.__getitem__)
+                    yield Row(f"`{op}`, {dtype}", rates, best, UNIT, target, ways[best])
+
+
+def engine_requests(engine: dict[str, Any]) -> Iterator[dict[str, Any]]:
+    for op in ("uniform", "normal"):
+        if offered := [d for row in engine["ops"] if row["op"] == op for d in row["dtypes"]]:
+            dtype = "float32" if "float32" in offered else "float64"
+            card = {"device": "A100"} if engine["name"] == "torch-cuda" else {}
+            yield request_for(op, engine=engine["name"], dtype=dtype, **card)
 
 
 def engine_rows(rounds: int) -> Iterator[Row]:
-    with Server() as server, Worker("seedbed") as ours:
+    with Server() as server, our_workers() as ours:
         for engine in server.get("/v1/engines").json()["engines"]:
             name = engine["name"]
-            if name == "philox":
+            peer = ENGINE_PEERS.get(name, name)
+            if not peer:
                 continue
-            with Worker(name) as theirs:
-                for op in ("uniform", "normal"):
-                    offered = [d for row in engine["ops"] if row["op"] == op for d in row["dtypes"]]
-                    dtype = "float32" if "float32" in offered else "float64"
-                    request = {"engine": name, "op": op, "dtype": dtype}
-                    libm = server.post("/v1/infer", {**request, "shape": COUNT}).json().get("libm")
-                    ours.choose(**request, count=COUNT)
+            with Worker(peer) as theirs:
+                for request in engine_requests(engine):
+                    op, dtype = request["op"], request["dtype"]
+                    libm = server.post("/v1/infer", request).json().get("libm")
                     way = theirs.choose(op=op, dtype=dtype, count=COUNT)
-                    rates = in_turns(rounds, {"ours": ours.rate, "theirs": theirs.rate})
-                    work = f"One core: engine `{name}`, `{op}`, {dtype}{', libm' if libm else ''}"
-                    target = 1 if libm else 1.5
-                    yield Row(work, rates["ours"], f"{name} ({way})", rates["theirs"], UNIT, target)
+                    rates = ours.beside(rounds, request, {peer: theirs})
+                    work = f"`{name}`, `{op}`, {dtype}{', libm' if libm else ''}"
+                    target = ENGINE_TARGETS.get((name, op), Target(1 if libm else 1.5))
+                    yield Row(work, rates, peer, UNIT, target, way)
 
 
-def thread_rows(rounds: int) -> Iterator[Row]:
+def input_rows(rounds: int) -> Iterator[Row]:
+    with our_workers() as ours, Worker("numpy-lines") as numpy, Worker("seedbed") as plain:
+        for work, (lines, fields) in INPUTS.items():
+            request = request_for(**fields)
+            way = numpy.choose(lines=lines, shape=request["shape"])
+            rates = ours.beside(rounds, request, {"numpy": numpy})
+            yield Row(work, rates, "numpy", UNIT, Target(3), way)
+        square = request_for("normal", shape=[SIDE, SIDE])
+        plain.choose(request=square)
+        with Worker("seedbed") as changed:
+            for work, (fields, target) in NORMAL_WITH.items():
+                changed.choose(request={**square, **fields})
+                rates = in_turns(rounds, {OURS: changed.rate, "plain `normal`": plain.rate})
+                yield Row(f"`normal` {work}", rates, "plain `normal`", UNIT, target)
+
+
+def two_cpus() -> list[int]:
     if len(CPUS) < 2:
-        raise RuntimeError("comparing two threads with one needs two CPUs")
+        raise RuntimeError("these rows need two CPUs")
+    return CPUS[-2:]
+
+
+def python_rows(rounds: int) -> Iterator[Row]:
+    wheels = BINARY.parent / "tests" / "bench" / "wheels"
+    with Worker("wheel", two_cpus(), wheels) as ours, Worker("randn", two_cpus()) as theirs:
+
+        def timed(shape: list[int], **more: str) -> dict[str, list[float]]:
+            ours.choose(shape=shape, **more)
+            theirs.choose(shape=shape)
+            sides = {OURS: ours, "`torch.randn`": theirs}
+            return in_turns(rounds, {side: partial(w.rate, "wall") for side, w in sides.items()})
+
+        large = [4096, 4096]
+        yield Row("`normal`, 4096 x 4096", timed(large), "`torch.randn`", UNIT, Target(4))
+        work = 'The same with `engine="torch"`'
+        yield Row(work, timed(large, engine="torch"), "`torch.randn`", UNIT)
+        times = {side: [4 * 128 / r for r in rates] for side, rates in timed([4, 128]).items()}
+        yield Row("`normal`, 4 x 128: time", times, "`torch.randn`", "µs", Target(at_most=5))
+
+
+def scaling_rows(rounds: int) -> Iterator[Row]:
     with (
-        Worker("seedbed", CPUS[-2:]) as threaded,
+        Worker("seedbed", two_cpus()) as threaded,
         Worker("seedbed", CPUS[-2:-1]) as left,
         Worker("seedbed", CPUS[-1:]) as right,
     ):
-        for worker in (threaded, left, right):
-            threads = 2 if worker is threaded else 1
-            worker.choose(op="normal", dtype="float32", count=4 * COUNT, threads=threads)
 
         def two_processes() -> float:
             left.start()
             return right.rate("wall") + left.finish("wall")
 
-        rates = in_turns(
-            3 * rounds,
-            {
-                "threads": partial(threaded.rate, "wall"),
-                "one": partial(right.rate, "wall"),
-                "processes": two_processes,
-            },
-        )
-    reached = median(a / b for a, b in zip(rates["processes"], rates["one"], strict=True))
-    work = "Two threads in `core/`: `normal`"
-    yield Row(work, rates["threads"], "one thread", rates["one"], UNIT, min(1.8, reached))
-    yield Row("Two processes: `normal`", rates["processes"], "one thread", rates["one"], UNIT)
+        for engine, count, least in (("philox", 4 * COUNT, 1.8), ("torch", 64 * COUNT, 1.6)):
+            request = request_for("normal", engine=engine, shape=[count])
+            for worker in (threaded, left, right):
+                worker.choose(request=request, threads=2 if worker is threaded else 1)
+            sides = {
+                OURS: partial(threaded.rate, "wall"),
+                "one thread": partial(right.rate, "wall"),
+                "two processes": two_processes,
+            }
+            rates = in_turns(2 * rounds, sides)
+            # Two processes share nothing, so they show what the second CPU is worth.
+            work = f"Two threads: `{engine}`, `normal`"
+            yield Row(work, rates, "one thread", UNIT, Target(least))
+            yield Row(work, rates, "two processes", UNIT)
 
-
-def slice_rows(rounds: int) -> Iterator[Row]:
-    with Worker("seedbed") as far, Worker("seedbed") as near:
-        far.choose(op="normal", dtype="float32", count=COUNT, slice_from=2**50)
-        near.choose(op="normal", dtype="float32", count=COUNT, slice_from=0)
+        for worker, first in ((threaded, 2**50), (right, 0)):
+            sliced = request_for("normal", shape=[2**51], slice=f"{first}:{first + COUNT}")
+            worker.choose(request=sliced)
         times = in_turns(
-            rounds, {"far": lambda: COUNT / far.rate(), "near": lambda: COUNT / near.rate()}
+            rounds,
+            {OURS: lambda: COUNT / threaded.rate(), "at element 0": lambda: COUNT / right.rate()},
         )
     # "The same time", with a tenth allowed for noise.
-    work = "A slice of 2^20 at element 2^50"
-    yield Row(work, times["far"], "at element 0", times["near"], "µs", at_most=1.1)
+    work = "A slice of 2^20 at element 2^50: time"
+    yield Row(work, times, "at element 0", "µs", Target(at_most=1.1))

@@ -1,13 +1,19 @@
 """seedbed's side of the in-process rows: libseedbed.so, through core/seedbed.h."""
 
 import ctypes
+import json
+import math
+from collections.abc import Callable
 from ctypes import POINTER, Structure, byref, c_char_p, c_int, c_size_t, c_uint64, c_void_p
+from typing import Any
 
 import numpy as np
-from bench_ways import CHANCE, INTEGERS, SEED, Ways
 from harness import BINARY, numpy_dtype
 
-ATTRS: dict[str, dict[str, float]] = {"bernoulli": {"p": CHANCE}, "randint": {"high": INTEGERS}}
+OUR_LIBRARY = str(BINARY.parent / "tests" / "bench" / "libseedbed.so")
+
+# What to call, and how many elements a call makes.
+Way = tuple[Callable[[], None], int]
 
 
 class Shape(Structure):
@@ -43,38 +49,72 @@ class Request(Structure):
     )
 
 
-def seedbed_ways(
-    op: str,
-    dtype: str,
-    count: int,
-    engine: str = "philox",
-    threads: int = 1,
-    slice_from: int | None = None,
-) -> Ways:
-    """Each call checks the request anew and, for a sequential engine, seeds it."""
-    library = ctypes.CDLL(str(BINARY.with_name("libseedbed.so")))
-    library.sb_plan_create.restype = c_void_p
-    attrs = [Attr(name.encode(), value) for name, value in ATTRS.get(op, {}).items()]
-    request = Request(
-        op=op.encode(),
-        shape=ctypes.pointer(Shape(1, (count if slice_from is None else 2**51,))),
-        dtype=dtype.encode(),
-        seed=SEED,
-        attrs=(Attr * len(attrs))(*attrs),
-        attr_count=len(attrs),
-        engine=engine.encode(),
-        slice=None if slice_from is None else f"{slice_from}:{slice_from + count}".encode(),
-    )
-    out = np.zeros(count, numpy_dtype(dtype))
-    error = Error()
+def checked(handle: int | None, error: Error) -> c_void_p:
+    if not handle:
+        raise RuntimeError(error.detail.decode())
+    return c_void_p(handle)
+
+
+def text_way(library: ctypes.CDLL, request: dict[str, Any], threads: int) -> Way:
+    library.sb_options_create.restype = library.sb_result_open.restype = c_void_p
+    library.sb_result_size.restype = c_uint64
+    text, shape, error = json.dumps(request).encode(), Shape(), Error()
+    options = c_void_p(library.sb_options_create())
+    library.sb_options_set(options, b"threads", c_uint64(threads), None)
+    sample = checked(library.sb_result_open(text, options, byref(error)), error)
+    library.sb_result_shape(sample, byref(shape))
+    out = np.zeros(library.sb_result_size(sample), np.uint8)
+    library.sb_result_close(sample)
 
     def fill() -> None:
-        plan = c_void_p(library.sb_plan_create(byref(request), byref(error)))
-        if not plan:
-            raise RuntimeError(error.detail.decode())
-        status = library.sb_fill(plan, c_uint64(0), c_size_t(count), out.ctypes, threads)
+        result = checked(library.sb_result_open(text, options, byref(error)), error)
+        status = library.sb_result_fill(result, c_uint64(0), c_size_t(out.size), out.ctypes)
+        library.sb_result_close(result)
+        if status:
+            raise RuntimeError(f"sb_result_fill returned {status}")
+
+    return fill, math.prod(shape.dims[: shape.rank])
+
+
+def struct_way(library: ctypes.CDLL, request: dict[str, Any], threads: int) -> Way:
+    """Every release has these functions."""
+    library.sb_plan_create.restype = c_void_p
+    library.sb_plan_count.restype = c_uint64
+    attrs = [Attr(name.encode(), value) for name, value in request["attrs"].items()]
+    names = ("op", "dtype", "engine", "slice")
+    struct = Request(
+        shape=ctypes.pointer(Shape(len(request["shape"]), tuple(request["shape"]))),
+        seed=request["seed"],
+        attrs=(Attr * len(attrs))(*attrs),
+        attr_count=len(attrs),
+        **{name: request[name].encode() for name in names if name in request},
+    )
+    error = Error()
+    sample = checked(library.sb_plan_create(byref(struct), byref(error)), error)
+    count = library.sb_plan_count(sample)
+    library.sb_plan_free(sample)
+    out = np.zeros(count, numpy_dtype(request.get("dtype", "float32"))).ctypes
+
+    def fill() -> None:
+        plan = checked(library.sb_plan_create(byref(struct), byref(error)), error)
+        status = library.sb_fill(plan, c_uint64(0), c_size_t(count), out, threads)
         library.sb_plan_free(plan)
         if status:
             raise RuntimeError(f"sb_fill returned {status}")
 
-    return {"sb_fill": fill}
+    return fill, count
+
+
+def seedbed_way(
+    request: dict[str, Any],
+    threads: int = 1,
+    isa: str = "auto",
+    library: str = OUR_LIBRARY,
+    as_struct: bool = False,
+) -> Way:
+    """Each call checks the request anew and, for a sequential engine, seeds it."""
+    loaded, error = ctypes.CDLL(library), Error()
+    if library == OUR_LIBRARY:
+        loaded.bench_choose_isa.restype = ctypes.c_bool
+        checked(loaded.bench_choose_isa(isa.encode(), byref(error)), error)
+    return (struct_way if as_struct else text_way)(loaded, request, threads)

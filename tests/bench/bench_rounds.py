@@ -1,4 +1,4 @@
-"""Taking turns, and the rows of the table that come of it."""
+"""Taking turns, and the processes that take them."""
 
 import json
 import os
@@ -6,47 +6,25 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
 from pathlib import Path
-from statistics import median
 from typing import Any, Self
 
+from harness import host_isas
+
 CPUS = sorted(os.sched_getaffinity(0))
-TURN_SECONDS = 0.15
-VENV_OF = {"seedbed": "test", "numpy-legacy": "numpy", "tensorflow-stateless": "tensorflow"}
-
-
-@dataclass
-class Row:
-    """`ours` and `theirs` hold a figure per round."""
-
-    work: str
-    ours: Sequence[float]
-    beside: str
-    theirs: Sequence[float]
-    unit: str
-    at_least: float | None = None
-    at_most: float | None = None
-
-    HEADING = (
-        "| Work | seedbed | Beside | Its figure | Ratio | Target | Met |\n"
-        "|---|--:|---|--:|--:|--:|---|"
-    )
-
-    def markdown(self) -> str:
-        ratio = median(a / b for a, b in zip(self.ours, self.theirs, strict=True))
-        target = met = ""
-        if self.at_least is not None:
-            target, met = f"{self.at_least:.3g}x", "yes" if ratio >= self.at_least else "NO"
-        if self.at_most is not None:
-            target, met = f"at most {self.at_most:.3g}x", "yes" if ratio <= self.at_most else "NO"
-        ours, theirs = (
-            f"{figure:,.{0 if figure >= 100 else 2}f} {self.unit}"
-            for figure in (median(self.ours), median(self.theirs))
-        )
-        return (
-            f"| {self.work} | {ours} | {self.beside} | {theirs} | {ratio:.2f}x | {target} | {met} |"
-        )
+BEST_ISA = host_isas()[-1]
+TURN_SECONDS = 0.06
+VENV_OF = {
+    "seedbed": "test",
+    "python": "test",
+    "numpy-legacy": "numpy",
+    "numpy-lines": "numpy",
+    "jax-0.4": "jax",
+    "tensorflow-stateless": "tensorflow",
+    "tensorflow-generator": "tensorflow",
+    "wheel": "torch",
+    "randn": "torch",
+}
 
 
 def in_turns(rounds: int, sides: Mapping[str, Callable[[], float]]) -> dict[str, list[float]]:
@@ -59,10 +37,15 @@ def in_turns(rounds: int, sides: Mapping[str, Callable[[], float]]) -> dict[str,
 
 
 class Worker:
-    """bench_worker.py for one library, held to the given CPUs."""
+    """bench_worker.py for one library, held to the given CPUs. It may import from `path`."""
 
-    def __init__(self, peer: str, cpus: Sequence[int] = CPUS[-1:]) -> None:
+    def __init__(
+        self, peer: str, cpus: Sequence[int] = CPUS[-1:], path: Path | None = None
+    ) -> None:
         self.peer = peer
+        settings = {"MKL_THREADING_LAYER": "SEQUENTIAL", "JAX_PLATFORMS": "cpu"}
+        if path:
+            settings["PYTHONPATH"] = str(path)
         python = Path(sys.prefix).with_name(VENV_OF.get(peer, peer)) / "bin" / "python"
         self._stderr = tempfile.TemporaryFile("w+")  # noqa: SIM115 - lives as long as the process
         self._process = subprocess.Popen(
@@ -71,7 +54,7 @@ class Worker:
             stdout=subprocess.PIPE,
             stderr=self._stderr,
             text=True,
-            env={**os.environ, "MKL_THREADING_LAYER": "SEQUENTIAL", "JAX_PLATFORMS": "cpu"},
+            env={**os.environ, **settings},
         )
 
     def __enter__(self) -> Self:

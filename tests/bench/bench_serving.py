@@ -1,5 +1,6 @@
 """The rows that cross a socket. Every server here is started for the row, on loopback."""
 
+import hashlib
 import os
 import re
 import socket
@@ -8,15 +9,19 @@ import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from functools import partial
 from pathlib import Path
 
-from bench_rounds import Row, Worker, in_turns
+from bench_rounds import Worker, in_turns
+from bench_table import OUR_ISAS, OURS, Row, Target
+from bench_ways import ATTRS
 from harness import Server
 from wire import peak_mib
 
 BULK_BYTES = 512 * 2**20
 SMALL_BYTES = 4096
-LOAD_SECONDS = 2
+SUMMARY_BYTES = 16 * 2**20
+LOAD_SECONDS = 1
 BULK_STREAMS = 8
 # More than one stream can finish while wrk runs.
 DOWNLOADS_PER_STREAM = 100
@@ -48,6 +53,15 @@ http {{
 
 def tensor_url(server: Server, size: int) -> str:
     return f"{server.url}/v1/tensor?op=normal&shape={size // 4}&seed=42"
+
+
+@contextmanager
+def our_servers(*flags: str) -> Iterator[dict[str, Server]]:
+    with ExitStack() as stack:
+        yield {
+            side: stack.enter_context(Server("--isa", isa, *flags))
+            for side, isa in OUR_ISAS.items()
+        }
 
 
 @contextmanager
@@ -83,12 +97,17 @@ def nginx_serving(server: Server) -> Iterator[str]:
             yield url
 
 
-def download_seconds(url: str, size: int) -> float:
+def download_seconds(url: str, size: int, *flags: str) -> float:
     report = ["-o", "/dev/null", "--write-out", "%{size_download} %{time_total}"]
-    received, seconds = subprocess.check_output([*CURL, *report, url]).split()
+    received, seconds = subprocess.check_output([*CURL, *flags, *report, url]).split()
     if int(received) != size:
         raise RuntimeError(f"{url} gave {int(received)} bytes, not {size}")
     return float(seconds)
+
+
+def download_rate(url: str, *flags: str) -> float:
+    """In MB/s."""
+    return BULK_BYTES / download_seconds(url, BULK_BYTES, *flags) / 1e6
 
 
 def wrk(url: str, connections: int, pattern: str) -> re.Match[str]:
@@ -117,58 +136,89 @@ def p99_beside_bulk(small_url: str, bulk_url: str) -> float:
 
 
 def http_rows(rounds: int) -> Iterator[Row]:
-    with Server() as server, nginx_serving(server) as nginx:
-        small, bulk = tensor_url(server, SMALL_BYTES), tensor_url(server, BULK_BYTES)
-        small_file, bulk_file = f"{nginx}/{SMALL_BYTES}", f"{nginx}/{BULK_BYTES}"
+    with our_servers() as servers, nginx_serving(servers[OURS]) as nginx:
+
+        def urls(size: int) -> dict[str, str]:
+            ours = {side: tensor_url(server, size) for side, server in servers.items()}
+            return {**ours, "nginx": f"{nginx}/{size}"}
+
+        small, bulk = urls(SMALL_BYTES), urls(BULK_BYTES)
         with Worker("torch") as torch:
             torch.choose(op="normal", dtype="float32", count=BULK_BYTES // 4)
-            got = in_turns(
-                rounds,
-                {
-                    "ours": lambda: BULK_BYTES / download_seconds(bulk, BULK_BYTES) / 1e6,
-                    "nginx": lambda: BULK_BYTES / download_seconds(bulk_file, BULK_BYTES) / 1e6,
-                    "torch": lambda: 4 * torch.rate("wall"),
-                },
-            )
+            sides = {side: partial(download_rate, url) for side, url in bulk.items()}
+            got = in_turns(rounds, {**sides, "torch": lambda: 4 * torch.rate("wall")})
         work = "Download 512 MiB of `normal` with curl"
-        yield Row(work, got["ours"], "torch (normal_, into warm memory)", got["torch"], "MB/s", 2)
-        yield Row(work, got["ours"], "nginx (cached file, sendfile off)", got["nginx"], "MB/s", 0.9)
+        yield Row(work, got, "torch", "MB/s", Target(2, 2.3), "normal_, into warm memory")
+        yield Row(work, got, "nginx", "MB/s", Target(0.9, 1.2), "cached file, sendfile off")
 
-        got = in_turns(
-            rounds,
-            {
-                "ours": lambda: requests_a_second(small),
-                "nginx": lambda: requests_a_second(small_file),
-            },
-        )
+        with (
+            tempfile.TemporaryDirectory() as folder,
+            Server("--unix-socket", f"{folder}/s") as both,
+        ):
+            over_tcp = partial(download_rate, tensor_url(both, BULK_BYTES))
+            local = partial(over_tcp, "--unix-socket", f"{folder}/s")
+            got = in_turns(rounds, {OURS: local, "TCP": over_tcp})
+        yield Row("The same over a Unix socket", got, "TCP", "MB/s")
+
+        got = in_turns(rounds, {side: partial(requests_a_second, u) for side, u in small.items()})
         work = "4 KiB tensors over 32 keep-alive connections"
-        yield Row(work, got["ours"], "nginx (static file)", got["nginx"], "req/s", 1)
+        yield Row(work, got, "nginx", "req/s", Target(1), "static file")
 
         got = in_turns(
-            rounds,
-            {
-                "ours": lambda: p99_beside_bulk(small, bulk),
-                "nginx": lambda: p99_beside_bulk(small_file, bulk_file),
-            },
+            rounds, {s: partial(p99_beside_bulk, small[s], bulk[s]) for s in (OURS, "nginx")}
         )
-        work = f"p99 of 4 KiB requests beside {BULK_STREAMS} bulk streams"
-        yield Row(work, got["ours"], "nginx (same load)", got["nginx"], "ms", at_most=2)
+        work = f"Their 99th percentile, beside {BULK_STREAMS} downloads"
+        yield Row(work, got, "nginx", "ms", Target(at_most=2), "same load")
+
+
+def summary_request(server: Server, dtype: str) -> dict[str, object]:
+    """SUMMARY_BYTES of the first op here that has the dtype."""
+    for op in ("normal", "bits", "bernoulli"):
+        request = {"op": op, "dtype": dtype, "attrs": ATTRS.get(op, {})}
+        sample = server.post("/v1/tensor", {**request, "shape": 1024})
+        if sample.status == 200:
+            return {**request, "shape": SUMMARY_BYTES // len(sample.body) * 1024}
+    raise RuntimeError(f"no op makes {dtype}")
+
+
+def summary_rate(server: Server, request: dict[str, object]) -> float:
+    start = time.perf_counter()
+    answer = server.post("/v1/summary", request)
+    if answer.status != 200:
+        raise RuntimeError(answer.body.decode())
+    return SUMMARY_BYTES / (time.perf_counter() - start) / 1e6
+
+
+def hash_rate(data: bytes) -> float:
+    start = time.perf_counter()
+    hashlib.sha256(data)
+    return len(data) / (time.perf_counter() - start) / 1e6
+
+
+def summary_rows(rounds: int) -> Iterator[Row]:
+    with our_servers("--threads", "2") as servers:
+        server = servers[OURS]
+        ops = server.get("/v1/engines").json()["engines"][0]["ops"]
+        for dtype in sorted({dtype for row in ops for dtype in row["dtypes"]}):
+            request = summary_request(server, dtype)
+            sides = {side: partial(summary_rate, s, request) for side, s in servers.items()}
+            hashing = partial(hash_rate, server.post("/v1/tensor", request).body)
+            rates = in_turns(rounds, {**sides, "SHA-256": hashing})
+            yield Row(f"`{request['op']}`, {dtype}", rates, "SHA-256", "MB/s", Target(0.6))
 
 
 def size_rows(rounds: int) -> Iterator[Row]:
-    large, usual = 10 * BULK_BYTES, BULK_BYTES
-    peaks: dict[int, list[float]] = {large: [], usual: []}
+    sizes = {OURS: 10 * BULK_BYTES, "512 MiB": BULK_BYTES}
+    peaks: dict[str, list[float]] = {side: [] for side in sizes}
 
-    def from_new_server(size: int) -> float:
+    def from_new_server(side: str) -> float:
         with Server() as server:
-            seconds = download_seconds(tensor_url(server, size), size)
-            peaks[size].append(peak_mib(server))
+            seconds = download_seconds(tensor_url(server, sizes[side]), sizes[side])
+            peaks[side].append(peak_mib(server))
         return seconds
 
-    times = in_turns(
-        rounds, {"large": lambda: from_new_server(large), "usual": lambda: from_new_server(usual)}
-    )
-    yield Row("Download 5 GiB: time", times["large"], "512 MiB", times["usual"], "s", at_most=11)
-    # "The same memory", with a tenth allowed for noise.
+    times = in_turns(min(rounds, 3), {side: partial(from_new_server, side) for side in sizes})
+    # "In proportion" and "the same memory", with a tenth allowed for noise.
+    yield Row("Download 5 GiB: time", times, "512 MiB", "s", Target(at_most=11))
     work = "Download 5 GiB: the server's peak memory"
-    yield Row(work, peaks[large], "512 MiB", peaks[usual], "MiB", at_most=1.1)
+    yield Row(work, peaks, "512 MiB", "MiB", Target(at_most=1.1))

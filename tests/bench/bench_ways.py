@@ -5,6 +5,7 @@ Each function runs in its own venv, and fills a warm buffer wherever its library
 
 import ctypes
 import math
+import random
 import re
 import sys
 from collections.abc import Callable
@@ -18,6 +19,10 @@ CHANCE = 0.3
 INTEGERS = 1000
 LOG_MEAN, LOG_STD = 1.0, 2.0
 SEED = 42
+ATTRS: dict[str, dict[str, float]] = {"bernoulli": {"p": CHANCE}, "randint": {"high": INTEGERS}}
+CHOICES = [-2, -1, -0.5, 0, 0.5, 1, 2]
+MEAN_GAP = 64
+TOP, EXPERTS = 8, 256
 
 
 def numpy_ways(op: str, dtype: str, count: int) -> Ways:
@@ -57,6 +62,70 @@ def numpy_ways(op: str, dtype: str, count: int) -> Ways:
     return ways[op]
 
 
+def numpy_lines(lines: str, shape: list[int]) -> Ways:
+    """What a test writes in place of seedbed's ops and patches."""
+    import numpy as np
+
+    rng = np.random.default_rng(SEED)
+    rows, count = shape[0], math.prod(shape)
+    out = np.zeros(shape, np.float32)
+    values = np.array(CHOICES, np.float32)
+
+    def finite_floats() -> object:
+        codes = rng.integers(0, 2 * 0x7F800000, count, np.uint32)
+        return (codes >> 1 | codes << 31).view(np.float32)
+
+    def keys() -> Any:
+        return rng.random((rows, EXPERTS), np.float32)
+
+    ways: dict[str, Ways] = {
+        "floats": {"integers, viewed": finite_floats},
+        "choice": {
+            "choice": lambda: rng.choice(values, count),
+            "take of integers": lambda: values.take(
+                rng.integers(0, values.size, count), out=out, mode="clip"
+            ),
+        },
+        "iota": {"arange": lambda: np.arange(count, dtype=np.int32)},
+        "cycle": {"arange // each % period": lambda: np.arange(count, dtype=np.int32) // 3 % 100},
+        "offsets": {
+            "sort of integers": lambda: np.sort(rng.integers(0, MEAN_GAP * count, count, np.int32)),
+        },
+        "exponential": {
+            "standard_exponential": partial(rng.standard_exponential, dtype=out.dtype, out=out)
+        },
+        "routing": {
+            "argsort": lambda: keys().argsort()[:, :TOP],
+            "argpartition": lambda: keys().argpartition(TOP)[:, :TOP],
+        },
+        "causal": {
+            "triu of full": lambda: np.triu(np.full(shape, -np.inf, np.float32), 1),
+            "where of tri": lambda: np.where(np.tri(rows, dtype=bool), np.float32(0), -np.inf),
+        },
+    }
+    return ways[lines]
+
+
+def python_ways(op: str, dtype: str, count: int) -> Ways:
+    state = random.Random(SEED)
+    draw = state.random if op == "uniform" else state.gauss
+    return {draw.__name__: lambda: [draw() for _ in range(count)]}
+
+
+def wheel_ways(shape: list[int], engine: str = "philox") -> Ways:
+    """As a user calls it, so each call makes a new tensor."""
+    import seedbed.torch
+    import seedbed_native  # noqa: F401 - without it the package would look for a server
+
+    return {"tensor": partial(seedbed.torch.tensor, "normal", shape, seed=SEED, engine=engine)}
+
+
+def randn_ways(shape: list[int]) -> Ways:
+    import torch
+
+    return {"randn": partial(torch.randn, shape)}
+
+
 def numpy_legacy_ways(op: str, dtype: str, count: int) -> Ways:
     import numpy as np
 
@@ -89,9 +158,10 @@ def torch_ways(op: str, dtype: str, count: int) -> Ways:
     return ways[op]
 
 
-def jax_ways(op: str, dtype: str, count: int) -> Ways:
+def jax_ways(op: str, dtype: str, count: int, *, partitionable: bool) -> Ways:
     import jax
 
+    jax.config.update("jax_threefry_partitionable", partitionable)
     jax.config.update("jax_enable_x64", dtype == "float64")
     special: dict[str, dict[str, Any]] = {
         "truncated_normal": {"lower": -2, "upper": 2, "dtype": dtype},
@@ -130,6 +200,14 @@ def tensorflow_ways(op: str, dtype: str, count: int, *, stateless: bool) -> Ways
         )
         return {name: eager, f"{name}, tf.function": partial(traced, tf.constant(seed))}
     return {name: eager, f"{name}, tf.function": tf.function(eager, autograph=False)}
+
+
+def tensorflow_generator_ways(op: str, dtype: str, count: int) -> Ways:
+    import tensorflow as tf
+
+    tf.config.threading.set_intra_op_parallelism_threads(1)
+    draw = partial(getattr(tf.random.Generator.from_seed(SEED), op), [count], dtype=dtype)
+    return {op: draw, f"{op}, tf.function": tf.function(lambda: draw(), autograph=False)}
 
 
 def mindspore_ways(op: str, dtype: str, count: int) -> Ways:
@@ -209,7 +287,10 @@ MKL_FUNCTIONS: dict[str, tuple[str, list[str], list[Any]]] = {
 def mkl_ways(op: str, dtype: str, count: int) -> Ways:
     mkl = ctypes.CDLL(str(next(Path(sys.prefix, "lib").glob("libmkl_rt.so*"))))
     name, methods, parameters = MKL_FUNCTIONS[op]
-    out = (ctypes.c_uint32 * count)()
+    out = (ctypes.c_uint64 * count)()
+    if dtype == "float64":
+        name = name.replace("vs", "vd")
+        parameters = [ctypes.c_double(parameter.value) for parameter in parameters]
 
     def fill(method: int, stream: ctypes.c_void_p) -> None:
         if status := getattr(mkl, name)(method, stream, count, out, *parameters):
@@ -223,15 +304,21 @@ def mkl_ways(op: str, dtype: str, count: int) -> Ways:
             for method, method_name in enumerate(methods):
                 ways[f"{generator} {method_name}"] = partial(fill, method, stream)
     # MKL picks its kernels by the CPU's vendor too, so the table names the ones that it loaded.
-    kernels = re.findall(r"libmkl_vml_\w+", Path("/proc/self/maps").read_text())[0]
+    kernels = re.findall(r"libmkl_vml_(\w+)", Path("/proc/self/maps").read_text())[0]
     return {f"{way}, {kernels}": call for way, call in ways.items()}
 
 
-PEERS: dict[str, Callable[[str, str, int], Ways]] = {
+PEERS: dict[str, Callable[..., Ways]] = {
     "numpy": numpy_ways,
     "numpy-legacy": numpy_legacy_ways,
     "torch": torch_ways,
-    "jax": jax_ways,
+    "numpy-lines": numpy_lines,
+    "python": python_ways,
+    "wheel": wheel_ways,
+    "randn": randn_ways,
+    "jax": partial(jax_ways, partitionable=True),
+    "jax-0.4": partial(jax_ways, partitionable=False),
+    "tensorflow-generator": tensorflow_generator_ways,
     "tensorflow": partial(tensorflow_ways, stateless=False),
     "tensorflow-stateless": partial(tensorflow_ways, stateless=True),
     "mindspore": mindspore_ways,

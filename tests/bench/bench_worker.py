@@ -5,6 +5,7 @@
 """
 
 import json
+import math
 import os
 import sys
 import time
@@ -40,12 +41,14 @@ def fastest(ways: Ways) -> str | None:
     return max(best, key=best.__getitem__, default=None)
 
 
-def ways_for(peer: str, work: dict[str, Any]) -> Ways:
+def ways_for(peer: str, work: dict[str, Any]) -> tuple[Ways, int]:
+    """The ways, and how many elements each makes."""
     if peer != "seedbed":
-        return PEERS[peer](work["op"], work["dtype"], work["count"])
-    from bench_core import seedbed_ways
+        return PEERS[peer](**work), work.get("count") or math.prod(work["shape"])
+    from bench_core import seedbed_way
 
-    return seedbed_ways(**work)
+    way, count = seedbed_way(**work)
+    return {"seedbed": way}, count
 
 
 def main() -> None:
@@ -59,7 +62,7 @@ def main() -> None:
         order = json.loads(line)
         answer: object
         if "choose" in order:
-            ways, count = ways_for(peer, order["choose"]), order["choose"]["count"]
+            ways, count = ways_for(peer, order["choose"])
             answer = name = fastest(ways)
         else:
             assert name
