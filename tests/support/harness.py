@@ -3,6 +3,7 @@
 import functools
 import http.client
 import json
+import math
 import os
 import subprocess
 import tempfile
@@ -17,6 +18,7 @@ from numpy.typing import NDArray
 
 ROOT = Path(__file__).resolve().parents[2]
 BINARY = Path(os.environ.get("SEEDBED_BINARY", ROOT / "build" / "seedbed"))
+FOUR_BIT_DTYPES = {"float4_e2m1fn", "int4", "uint4"}
 
 
 @functools.cache
@@ -30,7 +32,7 @@ def host_isas() -> list[str]:
 
 
 def numpy_dtype(name: str) -> np.dtype[Any]:
-    return np.dtype(getattr(ml_dtypes, name) if "float8" in name or name == "bfloat16" else name)
+    return np.dtype(getattr(ml_dtypes, name, name))
 
 
 @dataclass
@@ -44,8 +46,13 @@ class Answer:
 
     def array(self) -> NDArray[Any]:
         assert self.status == 200, self.body
-        dtype = numpy_dtype(self.headers["Seedbed-Dtype"])
-        return np.frombuffer(self.body, dtype).reshape(json.loads(self.headers["Seedbed-Shape"]))
+        name, shape = self.headers["Seedbed-Dtype"], json.loads(self.headers["Seedbed-Shape"])
+        codes = np.frombuffer(self.body, np.uint8)
+        if name in FOUR_BIT_DTYPES:
+            count = math.prod(shape)
+            assert len(codes) == (count + 1) // 2
+            codes = np.stack([codes & 15, codes >> 4], axis=1).ravel()[:count]
+        return codes.view(numpy_dtype(name)).reshape(shape)
 
 
 class Client:
