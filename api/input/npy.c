@@ -156,29 +156,57 @@ static void swap_bytes(char *data, size_t count, size_t size) {
     }
 }
 
+/* Where Fortran order keeps the element that C order puts at `index`. */
+static size_t fortran_index(const sb_shape *shape, size_t index) {
+    size_t source = 0;
+    for (int axis = shape->rank - 1; axis > 0; axis--) {
+        size_t dim = (size_t)shape->dims[axis];
+        /* Many CPUs divide 32 bits several times as fast as 64. */
+        size_t rest = (index | dim) >> 32 ? index / dim : (uint32_t)index / (uint32_t)dim;
+        source = source * dim + (index - rest * dim);
+        index = rest;
+    }
+    return source * (size_t)shape->dims[0] + index;
+}
+
+static void swap_elements(char *data, size_t size, size_t a, size_t b) {
+    if (size == 4) {
+        uint32_t *elements = (uint32_t *)data, kept = elements[a];
+        elements[a] = elements[b];
+        elements[b] = kept;
+    } else {
+        uint64_t *elements = (uint64_t *)data, kept = elements[a];
+        elements[a] = elements[b];
+        elements[b] = kept;
+    }
+}
+
+/* Follows each cycle of the permutation in place. A copy would double what the upload was allowed
+ * to hold, where this needs a bit for each element. */
 static bool reorder_from_fortran(char *data, const sb_shape *shape, size_t size, sb_error *error) {
-    size_t count = sb_shape_count(shape);
-    char *fortran = malloc(count * size + 1);
-    if (!fortran) {
-        return sb_fail_no_memory(error);
-    }
-    memcpy(fortran, data, count * size);
-    size_t strides[SB_MAX_RANK], index[SB_MAX_RANK] = {0}, source = 0;
+    sb_shape long_axes = {0};
     for (int axis = 0; axis < shape->rank; axis++) {
-        strides[axis] = axis ? strides[axis - 1] * (size_t)shape->dims[axis - 1] : size;
-    }
-    for (size_t i = 0; i < count; i++) {
-        memcpy(data + i * size, fortran + source, size);
-        for (int axis = shape->rank; axis-- > 0;) {
-            source += strides[axis];
-            if (++index[axis] < (size_t)shape->dims[axis]) {
-                break;
-            }
-            source -= index[axis] * strides[axis];
-            index[axis] = 0;
+        if (shape->dims[axis] > 1) {
+            long_axes.dims[long_axes.rank++] = shape->dims[axis];
         }
     }
-    free(fortran);
+    size_t count = long_axes.rank > 1 ? sb_shape_count(shape) : 0;
+    uint8_t *placed = calloc(count / 8 + 1, 1);
+    if (!placed) {
+        return sb_fail_no_memory(error);
+    }
+    for (size_t start = 0; start < count; start++) {
+        if (placed[start / 8] >> start % 8 & 1) {
+            continue;
+        }
+        size_t source = fortran_index(&long_axes, start);
+        for (size_t at = start; source != start; source = fortran_index(&long_axes, at)) {
+            swap_elements(data, size, at, source);
+            placed[source / 8] |= (uint8_t)(1 << source % 8);
+            at = source;
+        }
+    }
+    free(placed);
     return true;
 }
 
