@@ -1,37 +1,103 @@
 #include "api/task.h"
 
 #include "api/text_reply.h"
+#include "core/fill/bytes.h"
+#include "core/fill/team.h"
 
 #include <stdlib.h>
+
+/* What one job makes of a chunk, where the engine has random access. */
+#define PIECE_BYTES ((size_t)64 << 10)
+/* A sequential engine stops after some milliseconds, which may be short of a chunk. */
+#define READS_PER_STEP 4
 
 static void free_task(sb_steps *steps) {
     sb_task *task = (sb_task *)steps;
     sb_reader_close(task->reader);
     sb_tensor_free(&task->tensor);
     free(task->text.data);
-    free(task->chunk);
+    free(task->buffers);
     free(task);
+}
+
+static size_t making_jobs(const sb_task *task) {
+    size_t pieces = (task->next.size + PIECE_BYTES - 1) / PIECE_BYTES;
+    return sb_plan_is_sequential(task->tensor.plan) ? SB_MIN(pieces, 1) : pieces;
+}
+
+static void make(sb_task *task, size_t job) {
+    const sb_chunk *next = &task->next;
+    if (!sb_plan_is_sequential(task->tensor.plan)) {
+        size_t start = job * PIECE_BYTES;
+        sb_read_bytes(task->tensor.plan, NULL, next->offset + start,
+                      SB_MIN(PIECE_BYTES, next->size - start), next->bytes + start, 1);
+        return;
+    }
+    for (int reads = 0; reads < READS_PER_STEP && task->filled < next->size; reads++) {
+        task->filled += sb_read_bytes(task->tensor.plan, task->reader, next->offset + task->filled,
+                                      next->size - task->filled, next->bytes + task->filled, 1);
+    }
+}
+
+/* Long jobs start first: the kind's first, and then the making of the next chunk. */
+static void run_job(void *context, size_t job) {
+    sb_task *task = context;
+    size_t lead = task->chunk.size != 0, making = making_jobs(task);
+    if (job >= lead && job < lead + making) {
+        make(task, job - lead);
+    } else {
+        task->kind->take(task, job ? job - making : 0);
+    }
+}
+
+static void run_jobs(sb_task *task, int threads) {
+    size_t count = making_jobs(task) + (task->chunk.size ? task->kind->jobs : 0);
+    bool is_small = sb_tensor_bytes(&task->tensor) <= PIECE_BYTES;
+    sb_run_jobs(count, is_small ? 1 : threads, run_job, task);
+    if (task->chunk.size && task->kind->settle) {
+        task->kind->settle(task);
+    }
+}
+
+/* Hands the finished chunk over to be taken, and places the one after it. */
+static void rotate(sb_task *task, uint64_t total) {
+    sb_chunk next = task->next;
+    next.bytes = task->chunk.bytes;
+    task->chunk = task->next;
+    next.offset = (next.offset + next.size) % total;
+    next.pass += !next.offset;
+    next.size = next.pass < task->passes ? SB_MIN(task->kind->chunk_bytes, total - next.offset) : 0;
+    task->next = next;
+    task->filled = 0;
+}
+
+/* Returns true when every chunk has been taken. */
+static bool advance(sb_task *task, int threads) {
+    uint64_t total = sb_tensor_bytes(&task->tensor);
+    run_jobs(task, threads);
+    task->chunk.size = 0;
+    if (!task->next.size) {
+        return true;
+    }
+    if (sb_plan_is_sequential(task->tensor.plan) && task->filled < task->next.size) {
+        return false;
+    }
+    rotate(task, total);
+    const sb_chunk *chunk = &task->chunk;
+    task->steps.progress = (chunk->pass + (double)chunk->offset / (double)total) / task->passes;
+    if (chunk->size < total) {
+        return false;
+    }
+    /* A lone chunk serves every pass. */
+    for (task->next.size = 0; chunk->pass < task->passes; task->chunk.pass++) {
+        run_jobs(task, threads);
+    }
+    return true;
 }
 
 static bool step(sb_steps *steps, sb_reply *reply, int threads) {
     sb_task *task = (sb_task *)steps;
-    const sb_plan *plan = task->tensor.plan;
-    size_t wanted = SB_MIN(task->kind->chunk, plan->count - task->position);
-    task->filled += sb_read(task->reader, task->position + task->filled, wanted - task->filled,
-                            task->chunk + task->filled * plan->dtype->size, threads);
-    if (task->filled < wanted) {
-        return false;
-    }
-    task->kind->take(task, task->chunk, wanted);
-    task->filled = 0;
-    task->position += wanted;
-    steps->progress =
-        (task->pass + (double)task->position / (double)SB_MAX(plan->count, 1)) / task->kind->passes;
-    if (task->position < plan->count) {
-        return false;
-    }
-    task->position = 0;
-    if (++task->pass < task->kind->passes) {
+    if (!advance(task, threads)) {
         return false;
     }
     task->kind->finish(task);
@@ -39,17 +105,23 @@ static bool step(sb_steps *steps, sb_reply *reply, int threads) {
     return true;
 }
 
-static size_t chunk_bytes(const sb_task_kind *kind, const sb_tensor *tensor) {
-    return SB_MIN(kind->chunk, tensor->plan->count) * tensor->plan->dtype->size;
+static size_t buffer_bytes(const sb_task_kind *kind, const sb_tensor *tensor) {
+    uint64_t total = sb_tensor_bytes(tensor);
+    return total <= kind->chunk_bytes ? total : 2 * kind->chunk_bytes;
+}
+
+static size_t state_bytes(const sb_task_kind *kind, const sb_tensor *tensor) {
+    return kind->state_size ? kind->state_size(tensor) : 0;
 }
 
 uint64_t sb_task_memory(const sb_task_kind *kind, const sb_tensor *tensor, uint64_t text_bound) {
-    return sb_tensor_memory(tensor) + chunk_bytes(kind, tensor) + text_bound;
+    return sb_tensor_memory(tensor) + state_bytes(kind, tensor) + buffer_bytes(kind, tensor) +
+           text_bound;
 }
 
 bool sb_task_start(const sb_task_kind *kind, sb_tensor *tensor, uint64_t text_bound,
                    sb_reply *reply, sb_error *error) {
-    sb_task *task = calloc(1, sizeof *task + kind->state_size);
+    sb_task *task = calloc(1, sizeof *task + state_bytes(kind, tensor));
     if (!task) {
         sb_tensor_free(tensor);
         return sb_fail_no_memory(error);
@@ -58,13 +130,17 @@ bool sb_task_start(const sb_task_kind *kind, sb_tensor *tensor, uint64_t text_bo
     reply->memory_bytes = sb_task_memory(kind, tensor, text_bound);
     task->steps = (sb_steps){.step = step, .free = free_task};
     task->kind = kind;
+    task->passes = 1;
     task->tensor = *tensor;
     *tensor = (sb_tensor){0};
     task->reader = sb_reader_open(task->tensor.plan);
-    task->chunk = malloc(chunk_bytes(kind, &task->tensor) + 1);
-    if (!task->reader || !task->chunk || !sb_text_reserve(&task->text, text_bound)) {
+    task->buffers = malloc(buffer_bytes(kind, &task->tensor) + 1);
+    if (!task->reader || !task->buffers || !sb_text_reserve(&task->text, text_bound)) {
         return sb_fail_no_memory(error);
     }
+    task->next = (sb_chunk){.size = SB_MIN(kind->chunk_bytes, sb_tensor_bytes(&task->tensor)),
+                            .bytes = task->buffers};
+    task->chunk.bytes = task->buffers + task->next.size;
     kind->begin(task);
     return true;
 }

@@ -1,5 +1,6 @@
-/* A reply whose text is made from a tensor's values, a chunk at a time. Chunks always fall at the
- * same places, so the text cannot depend on threads or timing. */
+/* A reply whose text is made from a tensor's bytes, a chunk at a time. The next chunk is made while
+ * the last is taken. Chunks always fall at the same places, so the text cannot depend on threads or
+ * timing. */
 #ifndef SB_API_TASK_H
 #define SB_API_TASK_H
 
@@ -10,27 +11,37 @@
 typedef struct sb_task sb_task;
 
 typedef struct {
-    int passes;   /* over the tensor */
-    size_t chunk; /* elements a step */
-    size_t state_size;
+    size_t chunk_bytes; /* a multiple of every element's size */
+    size_t jobs;        /* that take a chunk side by side; the first should be the longest */
     /* Checks the limits, and bounds the text's size. */
     bool (*measure)(const sb_limits *limits, const sb_tensor *tensor, uint64_t *text_bound,
                     sb_error *error);
+    size_t (*state_size)(const sb_tensor *tensor); /* optional */
     void (*begin)(sb_task *task);
-    void (*take)(sb_task *task, const void *values, size_t count);
+    void (*take)(sb_task *task, size_t job);
+    void (*settle)(sb_task *task); /* optional; runs when all of a chunk's jobs are done */
     void (*finish)(sb_task *task);
 } sb_task_kind;
+
+typedef struct {
+    int pass;
+    uint64_t offset; /* in the tensor's bytes */
+    size_t size;
+    char *bytes;
+} sb_chunk;
 
 struct sb_task {
     sb_steps steps;
     const sb_task_kind *kind;
     sb_tensor tensor;
     sb_text text;
-    int pass;
-    uint64_t position; /* of the chunk being taken */
-    sb_reader *reader;
-    char *chunk;
+    int passes;     /* over the tensor; `begin` may raise it from 1 */
+    sb_chunk chunk; /* being taken; its size is 0 while there is none */
+
+    sb_chunk next; /* being made */
     size_t filled;
+    sb_reader *reader;
+    char *buffers;
     _Alignas(16) char state[]; /* the kind's own; starts as zeros */
 };
 

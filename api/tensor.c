@@ -1,53 +1,58 @@
 #include "api/tensor.h"
 
+#include "api/doubts.h"
 #include "api/formats/format.h"
+#include "api/input/generator.h"
 #include "api/limits.h"
 #include "core/plan/cost.h"
-#include "core/spelling.h"
 
-#include <nettle/sha2.h>
 #include <stdlib.h>
-#include <string.h>
 
-static void derive_seed2(const char *name, sb_request *request) {
-    if (request->has_seed2 ||
-        (request->engine && !sb_spelled_as(request->engine, sb_engine_philox.name))) {
-        return;
-    }
-    struct sha256_ctx hash;
-    sha256_init(&hash);
-    sha256_update(&hash, strlen(name), (const uint8_t *)name);
-    sha256_digest(&hash, sizeof request->seed2, (uint8_t *)&request->seed2);
-    request->has_seed2 = true;
-}
-
-static bool plan_decoded(sb_decoded *decoded, sb_tensor *tensor, sb_error *error) {
-    if (decoded->name) {
-        derive_seed2(decoded->name, &decoded->request);
-    }
-    tensor->name = decoded->name ? decoded->name : "tensor";
-    tensor->format = sb_format_find(decoded->format ? decoded->format : "raw", error);
-    if (!tensor->format) {
-        return false;
-    }
-    tensor->plan = sb_plan_infer_request(&decoded->request, error);
-    if (!tensor->plan) {
-        return false;
-    }
+static bool check_format(const sb_tensor *tensor, sb_error *error) {
     sb_part part = sb_part_of(tensor);
     return sb_format_check(tensor->format, &part, error);
 }
 
-bool sb_tensor_plan(const sb_fields *fields, sb_tensor *tensor, sb_error *error) {
-    sb_decoded decoded;
-    *tensor = (sb_tensor){0};
-    bool planned =
-        sb_fields_decode(fields, &decoded, error) && plan_decoded(&decoded, tensor, error);
-    tensor->x_data = decoded.x_data;
+static void warn(const sb_decoded *decoded, const sb_tensor *tensor, sb_warnings *warnings) {
+    sb_warn_of_request(decoded, tensor->plan, warnings);
+    if (decoded->name && !tensor->format->carries_name) {
+        sb_warn_of_unwritten_name(decoded, tensor->plan, warnings);
+    }
+    if (tensor->format->warn && tensor->plan->known) {
+        sb_part part = sb_part_of(tensor);
+        tensor->format->warn(&part, warnings);
+    }
+}
+
+bool sb_tensor_plan_decoded(sb_decoded *decoded, sb_tensor *tensor, sb_error *error) {
+    *tensor =
+        (sb_tensor){.x_data = decoded->x_data, .name = decoded->name ? decoded->name : "tensor"};
+    decoded->x_data = NULL;
+    sb_spec spec = decoded->spec;
+    sb_derive_seed2(decoded->name, &spec);
+    tensor->format = decoded->format ? sb_format_find(decoded->format, error) : &sb_format_raw;
+    tensor->plan = tensor->format ? sb_plan_infer(&spec, error) : NULL;
+    bool planned = tensor->plan && check_format(tensor, error);
     if (!planned) {
         sb_tensor_free(tensor);
     }
     return planned;
+}
+
+bool sb_tensor_plan(const sb_fields *fields, const sb_checkpoint *resume, sb_tensor *tensor,
+                    sb_warnings *warnings, sb_error *error) {
+    sb_decoded decoded;
+    if (!sb_fields_decode(fields, &decoded, error)) {
+        free(decoded.x_data);
+        *tensor = (sb_tensor){0};
+        return false;
+    }
+    decoded.spec.resume = resume;
+    if (!sb_tensor_plan_decoded(&decoded, tensor, error)) {
+        return false;
+    }
+    warn(&decoded, tensor, warnings);
+    return true;
 }
 
 void sb_tensor_free(sb_tensor *tensor) {
@@ -60,18 +65,19 @@ bool sb_tensor_check_cost(const sb_limits *limits, const sb_tensor *tensor, uint
                           sb_error *error) {
     const sb_plan *plan = tensor->plan;
     double replay = SB_MIN(sb_replay_work(plan, first), 0x1p126);
-    const char *culprit = first                            ? "Range"
-                          : plan->after_count              ? "after"
-                          : plan->count < plan->draw.count ? "slice"
-                                                           : "shape";
-    return sb_check_limit(limits, &limits->permutation_elements, sb_held_elements(plan), "shape",
-                          error) &&
-           sb_check_limit(limits, &limits->replay_draws, (sb_uint128)replay, culprit, error);
+    const char *culprit = first                                               ? "Range"
+                          : plan->after_count                                 ? "after"
+                          : plan->offset                                      ? "offset"
+                          : plan->count < plan->draw.count / plan->draw.parts ? "slice"
+                                                                              : "shape";
+    bool fits = sb_check_limit(limits, &limits->permutation_elements, sb_held_elements(plan),
+                               "shape", error);
+    return sb_check_limit(limits, &limits->replay_draws, (sb_uint128)replay, culprit, error) &&
+           fits;
 }
 
 uint64_t sb_tensor_memory(const sb_tensor *tensor) {
     const sb_plan *plan = tensor->plan;
-    return sizeof *plan + (size_t)plan->rank * sizeof(sb_axis) +
-           plan->after_count * sizeof(sb_draw) + plan->draw.key_path_count * sizeof(sb_key_step) +
-           sb_scratch_bytes(plan) + (tensor->x_data ? plan->draw.count * sizeof(double) : 0);
+    return sb_plan_memory(plan) + sb_reader_memory(plan) +
+           (tensor->x_data ? plan->draw.x_count * plan->draw.x_dtype->size : 0);
 }

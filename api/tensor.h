@@ -3,6 +3,7 @@
 #define SB_API_TENSOR_H
 
 #include "api/input/fields.h"
+#include "api/warnings.h"
 #include "core/plan/plan.h"
 
 typedef struct sb_format sb_format;
@@ -14,12 +15,17 @@ typedef struct {
     const sb_format *format;
 } sb_tensor;
 
-/* The shape may be unknown. After an error there is nothing to free. */
-bool sb_tensor_plan(const sb_fields *fields, sb_tensor *tensor, sb_error *error);
+/* The shape may be unknown, and `resume` NULL. After an error there is nothing to free. */
+bool sb_tensor_plan(const sb_fields *fields, const sb_checkpoint *resume, sb_tensor *tensor,
+                    sb_warnings *warnings, sb_error *error);
+
+/* The same without decoding or warnings. It takes `x_data` over. */
+bool sb_tensor_plan_decoded(sb_decoded *decoded, sb_tensor *tensor, sb_error *error);
+
 void sb_tensor_free(sb_tensor *tensor);
 
 static inline uint64_t sb_tensor_bytes(const sb_tensor *tensor) {
-    return tensor->plan->count * tensor->plan->dtype->size;
+    return sb_plan_bytes(tensor->plan);
 }
 
 /* The limits on a sequential engine, for reading from element `first`. */

@@ -2,10 +2,10 @@
 #include "api/formats/format.h"
 
 #include "api/limits.h"
-#include "core/plan/infer.h"
+#include "core/shape.h"
 
-/* -1.2345678901234567e-308 and a comma. */
-#define LONGEST_ELEMENT 25
+/* -1.2345678901234567e-308, a comma, and a bracket of a complex number. */
+#define LONGEST_REAL 26
 
 /* The axes that nest. In an empty tensor they end at the first 0, and each leaf is `[]`. */
 static sb_shape nesting(const sb_plan *plan) {
@@ -24,8 +24,9 @@ static bool measure(const sb_limits *limits, const sb_tensor *tensor, uint64_t *
         lists += leaves;
         leaves *= (uint64_t)shape.dims[axis];
     }
-    sb_uint128 bound =
-        sizeof(sb_phrase) + 64 + 2 * lists + LONGEST_ELEMENT * SB_MIN(leaves, UINT64_MAX);
+    unsigned longest =
+        tensor->plan->dtype->kind == SB_KIND_COMPLEX ? 2 * LONGEST_REAL : LONGEST_REAL;
+    sb_uint128 bound = sizeof(sb_phrase) + 64 + 2 * lists + longest * SB_MIN(leaves, UINT64_MAX);
     *text_bound = (uint64_t)SB_MIN(bound, PTRDIFF_MAX);
     return sb_check_limit(limits, &limits->json_elements, leaves, "format", error);
 }
@@ -60,18 +61,38 @@ static void begin(sb_task *task) {
     sb_text_add(&task->text, "\",\"data\":");
 }
 
-static void take(sb_task *task, const void *values, size_t count) {
-    const sb_dtype *dtype = task->tensor.plan->dtype;
-    sb_shape shape = nesting(task->tensor.plan);
+static void add_element(sb_text *text, const sb_dtype *dtype, const char *element) {
+    if (dtype->kind == SB_KIND_COMPLEX) {
+        const sb_dtype *part = sb_dtype_part(dtype);
+        sb_text_add(text, "[");
+        add_element(text, part, element);
+        sb_text_add(text, ",");
+        add_element(text, part, element + part->size);
+        sb_text_add(text, "]");
+    } else if (dtype->kind == SB_KIND_FLOAT) {
+        /* Nothing rounds to a type of exponents, so its values are written exactly. */
+        const sb_dtype *digits = dtype->fraction_bits ? dtype : &sb_dtypes[SB_FLOAT64];
+        sb_text_add_json_real(text, digits, sb_dtype_real(dtype, element, 0));
+    } else if (dtype->kind == SB_KIND_BOOL) {
+        sb_text_add(text, *element ? "true" : "false");
+    } else {
+        sb_text_add_whole(text, sb_dtype_whole(dtype, element, 0));
+    }
+}
+
+static void take(sb_task *task, size_t job) {
+    (void)job;
+    const sb_plan *plan = task->tensor.plan;
+    const sb_chunk *chunk = &task->chunk;
+    size_t bits = (size_t)plan->dtype->bits;
+    uint64_t first = chunk->offset * 8 / bits;
+    size_t count = SB_MIN(chunk->size * 8 / bits, plan->count - first);
+    sb_shape shape = nesting(plan);
     for (size_t i = 0; i < count; i++) {
-        add_separator(&task->text, &shape, task->position + i);
-        if (dtype->kind == SB_KIND_FLOAT) {
-            sb_text_add_json_real(&task->text, dtype, sb_dtype_real(dtype, values, i));
-        } else if (dtype->kind == SB_KIND_BOOL) {
-            sb_text_add(&task->text, sb_dtype_whole(dtype, values, i) ? "true" : "false");
-        } else {
-            sb_text_add_whole(&task->text, sb_dtype_whole(dtype, values, i));
-        }
+        const char *element = chunk->bytes + i * bits / 8;
+        char nibble = (char)(*element >> (i % 2 * 4) & 15);
+        add_separator(&task->text, &shape, first + i);
+        add_element(&task->text, plan->dtype, bits == 4 ? &nibble : element);
     }
 }
 
@@ -86,8 +107,12 @@ static void finish(sb_task *task) {
     sb_text_add(&task->text, "}\n");
 }
 
-static const sb_task_kind json_task = {
-    .passes = 1, .chunk = 8192, .measure = measure, .begin = begin, .take = take, .finish = finish};
+static const sb_task_kind json_task = {.chunk_bytes = 16 << 10,
+                                       .jobs = 1,
+                                       .measure = measure,
+                                       .begin = begin,
+                                       .take = take,
+                                       .finish = finish};
 
 const sb_format sb_format_json = {
     .name = "json", .content_type = "application/json", .task = &json_task};

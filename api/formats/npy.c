@@ -7,6 +7,13 @@ static bool carries(const sb_dtype *dtype) {
     return dtype->npy_descr;
 }
 
+static void warn(const sb_part *part, sb_warnings *warnings) {
+    if (sb_part_overflows(part)) {
+        sb_warn(warnings, "numpy.load will refuse this file: the tensor is empty, but its other "
+                          "dimensions come to 2^63 bytes or more");
+    }
+}
+
 static void write_header(const sb_part *part, sb_text *header) {
     const sb_dtype *dtype = part->dtype;
     sb_shape shape = part->shape;
@@ -32,4 +39,5 @@ static void write_header(const sb_part *part, sb_text *header) {
 const sb_format sb_format_npy = {.name = "npy",
                                  .content_type = "application/octet-stream",
                                  .carries = carries,
+                                 .warn = warn,
                                  .write_header = write_header};

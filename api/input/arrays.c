@@ -1,5 +1,6 @@
 #include "api/input/arrays.h"
 
+#include "api/input/members.h"
 #include "core/plan/infer.h"
 
 #include <stdlib.h>
@@ -37,19 +38,28 @@ static bool decode_dims(const sb_json *value, const char *field, sb_shape *shape
     return true;
 }
 
+/* `shape` is NULL where the object may not have one. */
 static bool decode_tensor_object(const sb_json *object, const char *field, const char **dtype,
-                                 const sb_json **data, sb_error *error) {
-    static const char *const names[] = {"dtype", "data"};
-    const sb_json *members[2];
-    if (!sb_json_members(object, names, 2, members, error) ||
-        !sb_json_word(members[0], "dtype", dtype, error)) {
+                                 const sb_json **data, const sb_json **shape, sb_error *error) {
+    const char *const names[] = {"dtype", "data", shape ? "shape" : NULL};
+    const sb_json *members[3];
+    if (!sb_json_members(object, names, 3, members, error) ||
+        !sb_json_name(members[0], "dtype", dtype, error)) {
         return sb_fail_within(error, "%s", field);
     }
     *data = members[1];
-    return *data || sb_fail(error, field, "%s, as an object, needs \"data\"", field);
+    if (shape) {
+        *shape = members[2];
+    }
+    return !*data != !members[2] || sb_fail(error, field, "%s, as an object, needs \"data\"%s",
+                                            field, shape ? " or \"shape\", not both" : "");
 }
 
 bool sb_decode_shape(const sb_json *value, const char *field, sb_shape *shape, sb_error *error) {
+    if (sb_json_string(value)) {
+        value = sb_json_list(value, field, ",xX", SB_MAX_RANK, error);
+        return value && decode_dims(value, field, shape, error);
+    }
     if (sb_json_is(value, SB_JSON_ARRAY) || sb_json_is_number(value)) {
         return decode_dims(value, field, shape, error);
     }
@@ -61,7 +71,7 @@ bool sb_decode_shape(const sb_json *value, const char *field, sb_shape *shape, s
     }
     const char *dtype = "int64";
     const sb_json *data = NULL;
-    if (!decode_tensor_object(value, field, &dtype, &data, error)) {
+    if (!decode_tensor_object(value, field, &dtype, &data, NULL, error)) {
         return false;
     }
     int rank = nesting_depth(data);
@@ -71,13 +81,13 @@ bool sb_decode_shape(const sb_json *value, const char *field, sb_shape *shape, s
            sb_infer_shape_tensor(dtype, rank, readable ? &values : NULL, field, shape, error);
 }
 
-bool sb_decode_like(const sb_json *value, sb_input *like, sb_error *error) {
+static bool decode_like(const sb_json *value, sb_input *like, sb_error *error) {
     static const char *const names[] = {"shape", "dtype"};
     const sb_json *members[2];
     like->dtype = NULL;
     like->data = NULL;
     return (sb_json_members(value, names, 2, members, error) &&
-            sb_json_word(members[1], "dtype", &like->dtype, error) &&
+            sb_json_name(members[1], "dtype", &like->dtype, error) &&
             sb_decode_shape(members[0], "shape", &like->shape, error)) ||
            sb_fail_within(error, "like");
 }
@@ -121,11 +131,22 @@ static bool copy_values(const sb_json *value, bool wide, void *data, size_t *cou
     return true;
 }
 
-bool sb_decode_x(const sb_json *value, sb_input *x, void **data, sb_error *error) {
+static bool decode_x(const sb_json *value, sb_input *x, void **data, sb_error *error) {
     x->dtype = "float32";
+    x->data = NULL;
+    if (sb_json_string(value) && *sb_json_string(value) == '@') {
+        return sb_fail(error, "x",
+                       "x names a file, which only `seedbed get` reads. Over HTTP, put the other "
+                       "fields in the query, and send the file with curl --data-binary %.80s",
+                       sb_json_string(value));
+    }
+    const sb_json *shape = NULL;
     if (sb_json_is(value, SB_JSON_OBJECT) &&
-        !decode_tensor_object(value, "x", &x->dtype, &value, error)) {
+        !decode_tensor_object(value, "x", &x->dtype, &value, data ? NULL : &shape, error)) {
         return false;
+    }
+    if (shape) {
+        return sb_decode_shape(shape, "x", &x->shape, error);
     }
     const sb_dtype *dtype = sb_dtype_find(x->dtype, "x", error);
     if (!dtype) {
@@ -144,8 +165,39 @@ bool sb_decode_x(const sb_json *value, sb_input *x, void **data, sb_error *error
                        "x is ragged: its first entries have shape %s, and others differ",
                        sb_shape_text(&x->shape).text);
     }
+    if (!data) {
+        return true;
+    }
     bool wide = dtype->id == SB_FLOAT64;
     x->data = *data = calloc(sb_shape_count(&x->shape) + 1, wide ? sizeof(double) : sizeof(float));
     size_t count = 0;
     return *data ? copy_values(value, wide, *data, &count, error) : sb_fail_no_memory(error);
+}
+
+bool sb_decode_inputs(const sb_json *shape, const sb_json *like, const sb_json *x, sb_spec *spec,
+                      void **x_data, sb_error *error) {
+    sb_shape *own_shape = shape ? sb_take(sizeof *own_shape, error) : NULL;
+    sb_input *own_like = like ? sb_take(sizeof *own_like, error) : NULL;
+    sb_input *own_x = x ? sb_take(sizeof *own_x, error) : NULL;
+    spec->shape = own_shape;
+    spec->like = own_like;
+    spec->x = own_x;
+    return (!shape || (own_shape && sb_decode_shape(shape, "shape", own_shape, error))) &&
+           (!like || (own_like && decode_like(like, own_like, error))) &&
+           (!x || (own_x && decode_x(x, own_x, x_data, error)));
+}
+
+bool sb_decode_integers(const sb_json *value, const char *field, size_t most, int64_t *integers,
+                        size_t *count, sb_error *error) {
+    const sb_json *list = sb_json_list(value, field, ",", most, error);
+    *count = sb_json_item_count(list);
+    for (size_t i = 0; i < *count; i++) {
+        sb_int128 whole;
+        if (!sb_json_whole(sb_json_item(list, i), field, INT64_MIN, INT64_MAX, &whole, error)) {
+            return sb_fail(error, field, "%s must be a list of whole numbers; item %zu is %s",
+                           field, i, sb_json_text(sb_json_item(list, i)).text);
+        }
+        integers[i] = (int64_t)whole;
+    }
+    return list != NULL;
 }

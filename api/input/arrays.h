@@ -1,15 +1,20 @@
-/* The fields that describe arrays: shape, like and x. core/plan/infer.h has the rules on their
- * values.
- */
+/* The fields that describe arrays. core/plan/infer.h has the rules on their values. */
 #ifndef SB_API_INPUT_ARRAYS_H
 #define SB_API_INPUT_ARRAYS_H
 
 #include "api/input/values.h"
+#include "core/plan/spec.h"
 
 bool sb_decode_shape(const sb_json *value, const char *field, sb_shape *shape, sb_error *error);
-bool sb_decode_like(const sb_json *value, sb_input *like, sb_error *error);
 
-/* `*data` comes from malloc, and may be set even after an error. */
-bool sb_decode_x(const sb_json *value, sb_input *x, void **data, sb_error *error);
+/* Sets the spec's shape, like and x, each to NULL where its value is. `*x_data` comes from malloc,
+ * and may be set even after an error. Where x's values do not matter, `x_data` is NULL, and x may
+ * give its shape in their place. */
+bool sb_decode_inputs(const sb_json *shape, const sb_json *like, const sb_json *x, sb_spec *spec,
+                      void **x_data, sb_error *error);
+
+/* A flat list of at most `most`. */
+bool sb_decode_integers(const sb_json *value, const char *field, size_t most, int64_t *integers,
+                        size_t *count, sb_error *error);
 
 #endif

@@ -51,7 +51,7 @@ static bool check_shared(const sb_fields *fields, sb_error *error) {
     sb_decoded decoded;
     bool valid = sb_fields_decode(fields, &decoded, error);
     free(decoded.x_data);
-    const sb_request *request = &decoded.request;
+    const sb_spec *request = &decoded.spec;
     if (!valid || (request->dtype && !sb_dtype_find(request->dtype, "dtype", error))) {
         return false;
     }

@@ -1,9 +1,10 @@
-/* A request's fields, however they arrived, and their decoding into core's request. */
+/* A request's fields, however they arrived, and their decoding into core's spec. */
 #ifndef SB_API_INPUT_FIELDS_H
 #define SB_API_INPUT_FIELDS_H
 
 #include "api/input/json.h"
-#include "api/input/values.h"
+#include "api/input/members.h"
+#include "core/plan/spec.h"
 
 enum {
 #define SB_FIELD(id, ...) SB_FIELD_##id,
@@ -12,30 +13,40 @@ enum {
     SB_FIELD_COUNT
 };
 
-extern const char *const sb_field_names[SB_FIELD_COUNT];
+typedef uint32_t sb_field_set;
+#define SB_FIELD_BIT(id) (1U << SB_FIELD_##id)
+#define SB_ALL_FIELDS ((1U << SB_FIELD_COUNT) - 1)
 
-/* Each entry of `after` costs some 700 bytes, far more than its JSON. */
-#define SB_MAX_AFTER 16384
+extern const char *const sb_field_names[SB_FIELD_COUNT];
 
 typedef struct {
     const sb_json *values[SB_FIELD_COUNT]; /* NULL where not given */
     const sb_input *upload;                /* stands for x */
 } sb_fields;
 
+/* Of a single request. */
 bool sb_fields_from_object(const sb_json *object, sb_fields *fields, sb_error *error);
 
-/* Whether some op has an attribute of this spelling. */
-bool sb_is_attr_name(const char *key);
+/* Of an object that may have the `allowed` fields, and the keys in `extra_names`, which ends at
+ * NULL and may be NULL itself. */
+#define SB_MOST_EXTRAS 6
+bool sb_fields_from_members(const sb_json *object, sb_field_set allowed,
+                            const char *const *extra_names, const sb_json **extras,
+                            sb_fields *fields, sb_error *error);
 
-/* A request and what it points at. It must not be moved. */
+/* All that it points at is in the arena, except `x_data`. */
 typedef struct {
-    sb_request request;
+    sb_spec spec;
     const char *name, *format;
+    const char *shape_text, *value_text; /* where shape and the attribute value were strings */
+    sb_field_set given;
     void *x_data; /* from malloc, for the caller to free whatever the outcome */
-    sb_shape shape;
-    sb_input like, x;
 } sb_decoded;
 
 bool sb_fields_decode(const sb_fields *fields, sb_decoded *decoded, sb_error *error);
+
+/* Decodes the given fields over what `decoded` holds. An op replaces the attributes too, and any of
+ * shape, like and x replaces all three. */
+bool sb_fields_overlay(const sb_fields *fields, sb_decoded *decoded, sb_error *error);
 
 #endif

@@ -1,6 +1,7 @@
 #include "api/input/npy.h"
 
-#include "core/plan/infer.h"
+#include "core/dtypes/dtype.h"
+#include "core/shape.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -15,8 +16,8 @@ typedef struct {
 } scanner;
 
 typedef struct {
-    char descr[16];
-    bool has_order, fortran_order, has_shape;
+    sb_npy_header *read;
+    bool has_order, has_shape;
     size_t rank; /* may exceed the limit */
 } header;
 
@@ -43,7 +44,7 @@ static bool take_string(scanner *text, char *out, size_t capacity) {
     return true;
 }
 
-static bool take_shape(scanner *text, header *found, sb_shape *shape) {
+static bool take_shape(scanner *text, header *found) {
     if (!take(text, "(")) {
         return false;
     }
@@ -59,7 +60,7 @@ static bool take_shape(scanner *text, header *found, sb_shape *shape) {
         if (text->at == start) {
             return false;
         }
-        shape->dims[SB_MIN(found->rank, SB_MAX_RANK - 1)] = dim;
+        found->read->shape.dims[SB_MIN(found->rank, SB_MAX_RANK - 1)] = dim;
         take(text, "L"); /* Python 2 */
         take(text, ",");
     }
@@ -67,40 +68,41 @@ static bool take_shape(scanner *text, header *found, sb_shape *shape) {
     return true;
 }
 
-static bool take_entry(scanner *text, header *found, sb_shape *shape) {
+static bool take_entry(scanner *text, header *found) {
     char key[16];
     if (!take_string(text, key, sizeof key) || !take(text, ":")) {
         return false;
     }
     if (strcmp(key, "descr") == 0) {
-        return take_string(text, found->descr, sizeof found->descr);
+        return take_string(text, found->read->descr, sizeof found->read->descr);
     }
     if (strcmp(key, "fortran_order") == 0) {
-        found->fortran_order = take(text, "True");
-        found->has_order = found->fortran_order || take(text, "False");
+        found->read->fortran_order = take(text, "True");
+        found->has_order = found->read->fortran_order || take(text, "False");
         return found->has_order;
     }
-    return strcmp(key, "shape") == 0 && take_shape(text, found, shape);
+    return strcmp(key, "shape") == 0 && take_shape(text, found);
 }
 
-static bool parse_header(scanner text, header *found, sb_shape *shape, sb_error *error) {
+static bool parse_header(scanner text, header *found, sb_error *error) {
     const scanner whole = text;
     bool readable = take(&text, "{");
     while (readable && !take(&text, "}")) {
-        readable = take_entry(&text, found, shape);
+        readable = take_entry(&text, found);
         take(&text, ",");
     }
     if (!readable && take(&text, "[")) {
         return sb_fail(error, "x", "x must be float32 or float64; the .npy file is structured");
     }
     take(&text, "");
-    if (!readable || text.at != text.end || !found->descr[0] || !found->has_order ||
+    if (!readable || text.at != text.end || !found->read->descr[0] || !found->has_order ||
         !found->has_shape) {
         return sb_fail_unreadable(error, "x",
                                   "the .npy header is not a dict of descr, fortran_order and "
                                   "shape: %.*s",
                                   (int)SB_MIN(whole.end - whole.at, 120), whole.at);
     }
+    sb_shape *shape = &found->read->shape;
     shape->rank = (int)SB_MIN(found->rank, SB_MAX_RANK);
     return found->rank <= SB_MAX_RANK ? sb_shape_check(shape, "x", error)
                                       : sb_fail_rank(error, "x", found->rank);
@@ -115,7 +117,7 @@ static bool fail_not_npy(const char *file, size_t size, sb_error *error) {
     } else if (size >= 2 && memcmp(file, "--", 2) == 0) {
         cause = "it is a multipart form; send the file itself, as curl --data-binary @x.npy does";
     } else if (file[0] == '{') {
-        cause = "it is JSON; with a JSON body, leave the query out";
+        cause = "it is JSON; with a JSON body, give op there";
     }
     return sb_fail_unreadable(error, "x",
                               "the query names op, so the body must be a .npy file, but %s", cause);
@@ -144,6 +146,16 @@ static bool locate_header(const char *file, size_t size, scanner *text, sb_error
     }
     *text = (scanner){file + start, file + start + length};
     return true;
+}
+
+bool sb_npy_read_header(const char *file, size_t size, sb_npy_header *read, sb_error *error) {
+    scanner text = {file, file};
+    *read = (sb_npy_header){0};
+    if (!locate_header(file, size, &text, error)) {
+        return false;
+    }
+    read->data_start = (size_t)(text.end - file);
+    return parse_header(text, &(header){.read = read}, error);
 }
 
 static void swap_bytes(char *data, size_t count, size_t size) {
@@ -227,16 +239,16 @@ static const sb_dtype *dtype_of_descr(const char *descr, sb_error *error) {
 }
 
 bool sb_npy_read(char *file, size_t size, sb_input *x, sb_error *error) {
-    scanner text = {file, file};
-    header found = {0};
-    if (!locate_header(file, size, &text, error) || !parse_header(text, &found, &x->shape, error)) {
+    sb_npy_header found;
+    if (!sb_npy_read_header(file, size, &found, error)) {
         return false;
     }
+    x->shape = found.shape;
     const sb_dtype *dtype = dtype_of_descr(found.descr, error);
     if (!dtype) {
         return false;
     }
-    size_t data_start = (size_t)(text.end - file);
+    size_t data_start = found.data_start;
     size_t count = sb_shape_count(&x->shape), present = size - data_start;
     if (present != count * dtype->size) {
         return sb_fail_unreadable(

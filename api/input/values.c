@@ -5,98 +5,140 @@
 #include <ctype.h>
 #include <errno.h>
 #include <math.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #define BLANKS " \t\r\n"
+/* No honest word or number is longer. */
+#define LONGEST_WORD 2048
 
 bool sb_fail_value(sb_error *error, const char *field, const char *expected, const sb_json *value) {
     return sb_fail(error, field, "%s must be %s; got %s", field ? field : "it", expected,
                    sb_json_text(value).text);
 }
 
-static bool fail_unknown_member(const char *key, const char *const *names, size_t count,
-                                sb_error *error) {
-    sb_choices choices = {.given = key};
-    for (size_t i = 0; i < count; i++) {
-        if (names[i]) {
-            sb_choices_add(&choices, names[i]);
-        }
+void *sb_take(size_t size, sb_error *error) {
+    void *memory = sb_arena_take(size);
+    if (!memory) {
+        sb_fail_no_memory(error);
     }
-    return sb_fail_choice(error, key, "field", &choices);
+    return memory;
 }
 
-bool sb_json_members(const sb_json *object, const char *const *names, size_t count,
-                     const sb_json **members, sb_error *error) {
-    for (size_t i = 0; i < count; i++) {
-        members[i] = NULL;
+static bool is_joiner(char letter) {
+    return letter == '_' || letter == '-';
+}
+
+const char *sb_squeezed(const char *name, sb_error *error) {
+    enum { LONGEST_NAME = 96 };
+    if (strnlen(name, LONGEST_NAME) < LONGEST_NAME) {
+        return name;
     }
-    if (!sb_json_is(object, SB_JSON_OBJECT)) {
-        return sb_fail_value(error, NULL, "a JSON object", object);
+    char *squeezed = sb_take(LONGEST_NAME + 1, error), *out = squeezed;
+    if (!squeezed) {
+        return NULL;
     }
-    for (size_t at = 0; at < sb_json_member_count(object); at++) {
-        const char *key = sb_json_key_at(object, at);
-        const sb_json *value = sb_json_value_at(object, at);
-        size_t i = 0;
-        while (i < count && !(names[i] && sb_spelled_as(key, names[i]))) {
-            i++;
+    /* What is still this long is no name, and its start is all that a refusal shows. */
+    for (; *name && out < squeezed + LONGEST_NAME; name++) {
+        if (out == squeezed || !is_joiner(out[-1]) || !is_joiner(*name)) {
+            *out++ = *name;
         }
-        if (i == count) {
-            return fail_unknown_member(key, names, count, error);
-        }
-        if (members[i]) {
-            return sb_fail(error, names[i], "%s is given twice", names[i]);
-        }
-        members[i] = value;
     }
-    return true;
+    *out = '\0';
+    return squeezed;
+}
+
+static char *trim(char *text) {
+    text += strspn(text, BLANKS);
+    for (char *end = text + strlen(text); end > text && strchr(BLANKS, end[-1]);) {
+        *--end = '\0';
+    }
+    return text;
 }
 
 static char *trimmed_copy(const char *string, sb_error *error) {
-    string += strspn(string, BLANKS);
-    size_t length = strlen(string);
-    while (length && strchr(BLANKS, string[length - 1])) {
-        length--;
-    }
-    char *copy = sb_arena_take(length + 1);
-    if (!copy) {
-        sb_fail_no_memory(error);
-        return NULL;
-    }
-    *(char *)mempcpy(copy, string, length) = '\0';
-    return copy;
+    size_t size = strlen(string) + 1;
+    char *copy = sb_take(size, error);
+    return copy ? trim(memcpy(copy, string, size)) : NULL;
 }
 
-/* Nothing honest is longer, and a bundle reads a shared field once per tensor. */
-#define LONGEST_WORD 2048
+static bool is_word(const sb_json *value) {
+    return sb_json_string(value) && sb_json_string_length(value) <= LONGEST_WORD;
+}
 
-bool sb_json_word(const sb_json *value, const char *field, const char **string, sb_error *error) {
+bool sb_json_word(const sb_json *value, const char *field, const char **word, sb_error *error) {
     if (!value) {
         return true;
     }
-    if (!sb_json_is(value, SB_JSON_STRING) || sb_json_string_length(value) > LONGEST_WORD) {
+    if (!is_word(value)) {
         return sb_fail_value(error, field, "a string of at most 2048 bytes", value);
     }
-    *string = trimmed_copy(sb_json_string(value), error);
-    return *string != NULL;
+    *word = trimmed_copy(sb_json_string(value), error);
+    return *word != NULL;
 }
 
-static bool parse_integer(const char *text, sb_int128 *whole) {
-    bool negative = *text == '-';
-    text += negative || *text == '+';
-    int base = text[0] == '0' && tolower((unsigned char)text[1]) == 'x' ? 16 : 10;
+bool sb_json_name(const sb_json *value, const char *field, const char **name, sb_error *error) {
+    if (!value) {
+        return true;
+    }
+    *name = sb_json_word(value, field, name, error) ? sb_squeezed(*name, error) : NULL;
+    return *name != NULL;
+}
+
+bool sb_json_truth(const sb_json *value, const char *field, bool *truth, sb_error *error) {
+    const char *word = "";
+    if (!value || (is_word(value) && !sb_json_word(value, field, &word, error))) {
+        return !value;
+    }
+    bool is_bit = (sb_json_is(value, SB_JSON_BOOL) || sb_json_is(value, SB_JSON_INTEGER)) &&
+                  (uint64_t)sb_json_integer(value) <= 1;
+    *truth = sb_json_integer(value) || sb_spelled_as(word, "true 1");
+    return is_bit || sb_spelled_as(word, "true 1 false 0") ||
+           sb_fail_value(error, field, "true or false", value);
+}
+
+/* Returns false for what is not an integer in decimal or 0x, or has more than 256 bits. */
+static bool parse_wide(const char *text, sb_wide_integer *wide) {
+    *wide = (sb_wide_integer){.negative = *text == '-'};
+    text += wide->negative || *text == '+';
+    unsigned base = text[0] == '0' && (text[1] | ' ') == 'x' ? 16 : 10;
     const char *digits = text + (base == 16 ? 2 : 0);
-    *whole = 0;
-    for (text = digits; isxdigit((unsigned char)*text) && !(*whole >> 100); text++) {
-        int digit = isdigit((unsigned char)*text) ? *text - '0' : (*text | ' ') - 'a' + 10;
-        if (digit >= base) {
+    size_t used = 0;
+    for (text = digits; isxdigit((unsigned char)*text); text++) {
+        uint64_t carry = (uint64_t)(*text <= '9' ? *text - '0' : (*text | ' ') - 'a' + 10);
+        if (carry >= base) {
             return false;
         }
-        *whole = *whole * base + digit;
+        for (size_t i = 0; i < used; i++, carry >>= 32) {
+            carry += (uint64_t)wide->words[i] * base;
+            wide->words[i] = (uint32_t)carry;
+        }
+        if (carry && used == SB_SEED_WORDS) {
+            return false;
+        }
+        if (carry) {
+            wide->words[used++] = (uint32_t)carry;
+        }
     }
-    *whole = negative ? -*whole : *whole;
+    wide->negative &= used != 0;
     return text != digits && !*text;
+}
+
+/* Up to 104 bits, which a double and 64 bits more hold exactly. */
+static bool parse_integer(const char *text, sb_int128 *whole) {
+    sb_wide_integer wide;
+    if (!parse_wide(text, &wide)) {
+        return false;
+    }
+    *whole = 0;
+    for (size_t i = SB_SEED_WORDS; i--;) {
+        if (*whole >> 72) {
+            return false;
+        }
+        *whole = *whole << 32 | wide.words[i];
+    }
+    *whole = wide.negative ? -*whole : *whole;
+    return true;
 }
 
 typedef struct {
@@ -112,7 +154,7 @@ static bool read_number(const sb_json *value, const char *field, const char *exp
     if (sb_json_is_number(value)) {
         return true;
     }
-    if (!sb_json_is(value, SB_JSON_STRING) || sb_json_string_length(value) > LONGEST_WORD) {
+    if (!is_word(value)) {
         return sb_fail_value(error, field, expected, value);
     }
     char *text = trimmed_copy(sb_json_string(value), error);
@@ -167,4 +209,120 @@ bool sb_json_whole(const sb_json *value, const char *field, sb_int128 least, sb_
                        sb_whole_text(*whole).text);
     }
     return true;
+}
+
+bool sb_json_wide(const sb_json *value, const char *field, sb_wide_integer *wide, sb_error *error) {
+    const char *text = "";
+    if (is_word(value) && !sb_json_word(value, field, &text, error)) {
+        return false;
+    }
+    if (parse_wide(text, wide)) {
+        return true;
+    }
+    if (strspn(text, "+-0123456789abcdefABCDEFxX") > 64) {
+        return sb_fail_value(error, field, "an integer of at most 256 bits", value);
+    }
+    sb_int128 whole = 0;
+    if (!sb_json_whole(value, field, INT64_MIN, INT64_MAX, &whole, error)) {
+        return false;
+    }
+    uint64_t magnitude = (uint64_t)(whole < 0 ? -whole : whole);
+    *wide = (sb_wide_integer){{(uint32_t)magnitude, (uint32_t)(magnitude >> 32)}, whole < 0};
+    return true;
+}
+
+bool sb_json_is_bracketed(const sb_json *value) {
+    const char *text = sb_json_string(value);
+    text = text ? text + strspn(text, BLANKS) : "";
+    return sb_json_is(value, SB_JSON_ARRAY) || *text == '[' || *text == '(';
+}
+
+/* Takes one of the `pairs` of characters from around the text, if it has one. */
+static char *unwrap(char *text, const char *pairs) {
+    size_t length = strlen(text);
+    for (; *pairs && length >= 2; pairs += 2) {
+        if (text[0] == pairs[0] && text[length - 1] == pairs[1]) {
+            text[length - 1] = '\0';
+            return trim(text + 1);
+        }
+    }
+    return text;
+}
+
+/* As the frameworks print a shape. */
+static char *without_class(char *text) {
+    static const char *const classes[] = {"torch.Size(", "TensorShape(", "paddle.Size("};
+    for (size_t i = 0; i < SB_COUNT_OF(classes); i++) {
+        if (strncmp(text, classes[i], strlen(classes[i])) == 0) {
+            return unwrap(text + strlen(classes[i]) - 1, "()");
+        }
+    }
+    return text;
+}
+
+static bool fail_long_list(const char *field, size_t count, size_t most, sb_error *error) {
+    return sb_fail(error, field, "%s has %s %zu; the limit is %zu", field,
+                   most == SB_MAX_RANK ? "rank" : "length", count, most);
+}
+
+static bool split(char *text, const char *field, const char *separators, size_t most, sb_json *list,
+                  sb_error *error) {
+    size_t count = *text != '\0';
+    for (const char *at = text; *at; at++) {
+        count += strchr(separators, *at) && (at[1] || *at != ','); /* (3,) has one item. */
+    }
+    if (count > most) {
+        return fail_long_list(field, count, most, error);
+    }
+    for (size_t i = 0; i < count; i++) {
+        char *item = unwrap(trim(strsep(&text, separators)), "\"\"''");
+        if (!sb_json_append(list, sb_spelled_as(item, "null none") ? &sb_json_null
+                                                                   : sb_json_new_string(item))) {
+            return sb_fail_no_memory(error);
+        }
+    }
+    return true;
+}
+
+const sb_json *sb_json_list(const sb_json *value, const char *field, const char *separators,
+                            size_t most, sb_error *error) {
+    if (sb_json_is(value, SB_JSON_ARRAY)) {
+        size_t count = sb_json_item_count(value);
+        return count <= most || fail_long_list(field, count, most, error) ? value : NULL;
+    }
+    sb_json *list = sb_json_new(SB_JSON_ARRAY);
+    if (!list || (!sb_json_string(value) && !sb_json_append(list, value))) {
+        sb_fail_no_memory(error);
+        return NULL;
+    }
+    if (!sb_json_string(value)) {
+        return list;
+    }
+    char *text = trimmed_copy(sb_json_string(value), error);
+    return text && split(unwrap(without_class(text), "[]()"), field, separators, most, list, error)
+               ? list
+               : NULL;
+}
+
+void *sb_json_each(const sb_json *list, const sb_list_kind *kind, size_t *count, sb_error *error) {
+    const char *field = kind->field;
+    bool is_lone = sb_json_is(list, SB_JSON_OBJECT);
+    if (!is_lone && !sb_json_is(list, SB_JSON_ARRAY)) {
+        sb_fail_value(error, field, "a list of objects", list);
+        return NULL;
+    }
+    *count = is_lone ? 1 : sb_json_item_count(list);
+    if (*count > kind->most) {
+        sb_fail(error, field, "%s has %zu entries; the limit is %zu", field, *count, kind->most);
+        return NULL;
+    }
+    char *items = sb_take(*count * kind->item_size, error);
+    for (size_t i = 0; items && i < *count; i++) {
+        if (!kind->decode(is_lone ? list : sb_json_item(list, i), items + i * kind->item_size,
+                          kind->context, error)) {
+            sb_fail_within(error, "%s[%zu]", field, i);
+            return NULL;
+        }
+    }
+    return items;
 }

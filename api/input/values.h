@@ -1,24 +1,50 @@
-/* Objects, words and numbers in parsed JSON. Everything returned lives in the arena. */
+/* Words, numbers and lists in parsed JSON. Everything returned lives in the arena. */
 #ifndef SB_API_INPUT_VALUES_H
 #define SB_API_INPUT_VALUES_H
 
 #include "api/arena.h"
 #include "api/input/json_value.h"
+#include "core/draw.h"
+
+/* From the arena, not cleared. NULL if memory runs out. */
+void *sb_take(size_t size, sb_error *error);
 
 /* `<field> must be <expected>; got <value>` */
 bool sb_fail_value(sb_error *error, const char *field, const char *expected, const sb_json *value);
 
-/* Sets members[i] to the object's value for names[i], or NULL. Refuses any other key, and one
- * given twice in different spellings. A NULL name is skipped. */
-bool sb_json_members(const sb_json *object, const char *const *names, size_t count,
-                     const sb_json **members, sb_error *error);
+/* A name with each run of underscores and hyphens cut to one, which spells the same. Tables are
+ * searched for a name many times, and such runs are all that can make a known name long. NULL if
+ * memory runs out. */
+const char *sb_squeezed(const char *name, sb_error *error);
 
-/* Leaves `string` alone if `value` is NULL. Surrounding blanks are dropped. */
-bool sb_json_word(const sb_json *value, const char *field, const char **string, sb_error *error);
+/* These three leave their result alone if `value` is NULL. A word loses its surrounding blanks. A
+ * name is a word that is squeezed too. */
+bool sb_json_word(const sb_json *value, const char *field, const char **word, sb_error *error);
+bool sb_json_name(const sb_json *value, const char *field, const char **name, sb_error *error);
+bool sb_json_truth(const sb_json *value, const char *field, bool *truth, sb_error *error);
 
-/* These two take a number, or a string that spells one. */
+/* These three take a number, or a string that spells one. */
 bool sb_json_number(const sb_json *value, const char *field, sb_attr *number, sb_error *error);
 bool sb_json_whole(const sb_json *value, const char *field, sb_int128 least, sb_int128 most,
                    sb_int128 *whole, sb_error *error);
+bool sb_json_wide(const sb_json *value, const char *field, sb_wide_integer *wide, sb_error *error);
+
+/* Whether `value` is a list, or a string in brackets or parentheses. */
+bool sb_json_is_bracketed(const sb_json *value);
+
+/* A list as it is. A string such as `2,3`, `[2,3]` or `(2, 3)` becomes a list of its items, which
+ * are strings or null, and anything else a list of itself. Refuses more than `most` items. */
+const sb_json *sb_json_list(const sb_json *value, const char *field, const char *separators,
+                            size_t most, sb_error *error);
+
+typedef struct {
+    const char *field;
+    size_t most, item_size;
+    bool (*decode)(const sb_json *object, void *item, const void *context, sb_error *error);
+    const void *context;
+} sb_list_kind;
+
+/* Decodes a list of objects, or one object alone. Returns NULL after an error. */
+void *sb_json_each(const sb_json *list, const sb_list_kind *kind, size_t *count, sb_error *error);
 
 #endif

@@ -78,7 +78,7 @@ static bool plan_tensors(const sb_bundle *bundle, planned_bundle *planned, sb_er
         sb_fields fields;
         sb_tensor *tensor = &planned->tensors[planned->count];
         if (!sb_bundle_fields(bundle, name, entry, &fields, error) ||
-            !sb_tensor_plan(&fields, tensor, error)) {
+            !sb_tensor_plan(&fields, NULL, tensor, NULL, error)) {
             return sb_fail_within(error, "tensors.%.200s", name);
         }
         planned->count++;

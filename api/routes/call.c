@@ -65,7 +65,9 @@ bool sb_fields_from_call(const sb_limits *limits, const sb_call *call, sb_fields
                          sb_error *error) {
     bool uploads = sb_call_is_upload(call);
     if (call->method == SB_POST && !uploads) {
-        return sb_refuse_query(call, error) && read_body(limits, call, fields, error);
+        return read_body(limits, call, fields, error) &&
+               (!call->query ||
+                sb_fields_add_query(limits, call->query, strlen(call->query), fields, error));
     }
     if (!uploads && call->body_size) {
         return sb_fail_unreadable(error, NULL, "a GET takes no body; send JSON with POST");

@@ -20,7 +20,7 @@ static json_t *dtype_names(sb_dtype_set set) {
 
 static json_t *split_words(const char *words) {
     json_t *list = json_array();
-    for (; *words; words += *words == ' ') {
+    for (; words && *words; words += *words == ' ') {
         size_t length = strcspn(words, " ");
         json_array_append_new(list, json_stringn(words, length));
         words += length;
@@ -28,15 +28,23 @@ static json_t *split_words(const char *words) {
     return list;
 }
 
+static json_t *describe_attr(const sb_op_attr *attr) {
+    static const char *const kinds[] = {
+        [SB_ATTR_REAL] = "real",        [SB_ATTR_INTEGER] = "integer", [SB_ATTR_FLAG] = "flag",
+        [SB_ATTR_NUMBER] = "value",     [SB_ATTR_VALUE] = "value",     [SB_ATTR_VALUES] = "values",
+        [SB_ATTR_INTEGERS] = "integers"};
+    bool is_required = attr->presence == SB_REQUIRED;
+    json_t *fallback = is_required || isnan(attr->fallback) ? json_null()
+                       : attr->kind == SB_ATTR_FLAG         ? json_boolean(attr->fallback != 0)
+                                                            : json_real(attr->fallback);
+    return json_pack("{ss ss sb so so}", "name", attr->name, "kind", kinds[attr->kind], "required",
+                     is_required, "default", fallback, "aliases", split_words(attr->aliases));
+}
+
 static json_t *describe_op(const sb_op *op) {
     json_t *attrs = json_array();
     for (const sb_op_attr *attr = op->attrs; attr->name; attr++) {
-        json_array_append_new(attrs,
-                              json_pack("{ss so so}", "name", attr->name, "default",
-                                        attr->presence == SB_REQUIRED || isnan(attr->fallback)
-                                            ? json_null()
-                                            : json_real(attr->fallback),
-                                        "aliases", split_words(attr->aliases)));
+        json_array_append_new(attrs, describe_attr(attr));
     }
     json_t *engines = json_array();
     for (size_t i = 0; i < sb_engine_count; i++) {
@@ -51,6 +59,17 @@ static json_t *describe_op(const sb_op *op) {
                      sampler ? sb_dtypes[sampler->default_dtype].name : NULL, "engines", engines);
 }
 
+static json_t *describe_dtype(const sb_dtype *dtype) {
+    json_t *formats = json_array();
+    for (const sb_format *const *format = sb_formats; *format; format++) {
+        if (!(*format)->carries || (*format)->carries(dtype)) {
+            json_array_append_new(formats, json_string((*format)->name));
+        }
+    }
+    return json_pack("{ss si si so so}", "name", dtype->name, "bytes", (int)dtype->size, "bits",
+                     dtype->bits, "aliases", split_words(dtype->aliases), "formats", formats);
+}
+
 bool sb_route_ops(const sb_limits *limits, const sb_call *call, sb_reply *reply, sb_error *error) {
     (void)limits;
     json_t *ops = json_array(), *dtypes = json_array(), *formats = json_array();
@@ -58,9 +77,7 @@ bool sb_route_ops(const sb_limits *limits, const sb_call *call, sb_reply *reply,
         json_array_append_new(ops, describe_op(&sb_ops[i]));
     }
     for (const sb_dtype *dtype = sb_dtypes; dtype < sb_dtypes + SB_DTYPE_COUNT; dtype++) {
-        json_array_append_new(dtypes,
-                              json_pack("{ss si so}", "name", dtype->name, "bytes",
-                                        (int)dtype->size, "aliases", split_words(dtype->aliases)));
+        json_array_append_new(dtypes, describe_dtype(dtype));
     }
     for (const sb_format *const *format = sb_formats; *format; format++) {
         json_array_append_new(formats, json_string((*format)->name));
@@ -71,21 +88,55 @@ bool sb_route_ops(const sb_limits *limits, const sb_call *call, sb_reply *reply,
                          error);
 }
 
+/* `names` has one for each bit from the lowest, and ends at NULL. */
+static json_t *bit_names(unsigned bits, const char *const *names) {
+    json_t *list = json_array();
+    for (; *names; names++, bits >>= 1) {
+        if (bits & 1) {
+            json_array_append_new(list, json_string(*names));
+        }
+    }
+    return list;
+}
+
+static bool runs_on_gpu(const sb_engine *engine) {
+    sb_dtype_set matched = 0;
+    for (size_t i = 0; i < engine->sampler_count; i++) {
+        matched |= engine->samplers[i].matched_dtypes;
+    }
+    return matched != 0;
+}
+
 static json_t *describe_sampler(const sb_engine *engine, const sb_op *op,
                                 const sb_sampler *sampler) {
     static const char *const slice_costs[] = {[SB_SLICE_DIRECT] = "direct",
                                               [SB_SLICE_JUMP] = "jump",
                                               [SB_SLICE_REPLAY] = "replay",
                                               [SB_SLICE_WHOLE] = "whole"};
-    json_t *takes = json_pack("[s* s* s*]", sampler->takes & SB_TAKES_SEED2 ? "seed2" : NULL,
-                              sampler->takes & SB_TAKES_KEY_PATH ? "key_path" : NULL,
-                              sampler->takes & SB_TAKES_X ? "x" : NULL);
+    static const char *const sampler_takes[] = {"seed2", "key_path", "x", "strided", "rows", NULL};
+    _Static_assert(SB_TAKES_ROWS == 1 << 4, "each bit has its name");
+    json_t *takes = bit_names(sampler->takes, sampler_takes);
+    if (engine->takes_offset) {
+        json_array_append_new(takes, json_string("offset"));
+    }
+    if (engine->takes_spare) {
+        json_array_append_new(takes, json_string("spare"));
+    }
+    if (engine->find_device) {
+        json_array_append_new(takes, json_string("device"));
+    }
     sb_dtype_set libm = sampler->libm_dtypes & sampler->dtypes;
-    return json_pack(
+    json_t *row = json_pack(
         "{ss so ss sb so so ss ss? ss?}", "op", op->name, "dtypes", dtype_names(sampler->dtypes),
         "default_dtype", sb_dtypes[sb_engine_sampler(engine, op, NULL)->default_dtype].name, "libm",
         libm != 0, "libm_dtypes", dtype_names(libm), "takes", takes, "slice_cost",
         slice_costs[sampler->slice_cost], "call", sampler->call, "note", sampler->note);
+    if (runs_on_gpu(engine)) {
+        sb_dtype_set matched = sampler->matched_dtypes & sampler->dtypes;
+        json_object_update_new(row, json_pack("{ss so}", "evidence", matched ? "gpu" : "source",
+                                              "matched_dtypes", dtype_names(matched)));
+    }
+    return row;
 }
 
 static json_t *describe_engine(const sb_engine *engine) {
@@ -101,9 +152,13 @@ static json_t *describe_engine(const sb_engine *engine) {
             json_object_set_new(not_offered, op->name, json_string(engine->why_not[op->id]));
         }
     }
-    return json_pack("{ss ss ss? ss? sb so so}", "name", engine->name, "reference",
-                     engine->reference, "seeding", engine->seeding, "quirks", engine->quirks,
-                     "after", engine->takes_after, "ops", rows, "not_offered", not_offered);
+    static const char *const seed_forms[] = {"list", "wide", "signed", "pair", NULL};
+    _Static_assert(SB_SEED_PAIR == 1 << 3, "each bit has its name");
+    return json_pack("{ss so ss so ss? ss? sb so so}", "name", engine->name, "aliases",
+                     split_words(engine->aliases), "reference", engine->reference, "seed_forms",
+                     bit_names(engine->seed_forms, seed_forms), "seeding", engine->seeding,
+                     "quirks", engine->quirks, "after", engine->takes_after, "ops", rows,
+                     "not_offered", not_offered);
 }
 
 bool sb_route_engines(const sb_limits *limits, const sb_call *call, sb_reply *reply,

@@ -5,6 +5,7 @@
 #include "api/routes/files.h"
 #include "api/routes/routes.h"
 
+#include <stdio.h>
 #include <string.h>
 
 static json_t *reference(const char *section, const char *name) {
@@ -35,13 +36,18 @@ static void add_names(json_t *schemas) {
 }
 
 static json_t *describe_attr(const char *spelling) {
+    static const char *const schemas[] = {
+        [SB_ATTR_REAL] = "Number",       [SB_ATTR_INTEGER] = "Whole",
+        [SB_ATTR_FLAG] = "Flag",         [SB_ATTR_NUMBER] = "Number",
+        [SB_ATTR_VALUE] = "Value",       [SB_ATTR_VALUES] = "ValueList",
+        [SB_ATTR_INTEGERS] = "WholeList"};
     sb_phrase ops = {""};
     for (const sb_op *op = sb_ops; op < sb_ops + SB_OP_COUNT; op++) {
         if (sb_op_attr_find(op, spelling)) {
             sb_phrase_list(&ops, op->name);
         }
     }
-    json_t *schema = reference("schemas", "Number");
+    json_t *schema = reference("schemas", schemas[sb_any_attr(spelling)->kind]);
     json_object_set_new(schema, "description", json_sprintf("An attribute of %s.", ops.text));
     return schema;
 }
@@ -49,23 +55,37 @@ static json_t *describe_attr(const char *spelling) {
 static void add_attrs(json_t *attrs) {
     for (const sb_op *op = sb_ops; op < sb_ops + SB_OP_COUNT; op++) {
         for (const sb_op_attr *attr = op->attrs; attr->name; attr++) {
-            json_object_set_new(attrs, attr->name, describe_attr(attr->name));
-            if (*attr->aliases) {
-                json_object_set_new(attrs, attr->aliases, describe_attr(attr->aliases));
+            char spellings[128], *rest = spellings;
+            snprintf(spellings, sizeof spellings, "%s %s", attr->name, attr->aliases);
+            while (rest && *rest) {
+                const char *spelling = strsep(&rest, " ");
+                json_object_set_new(attrs, spelling, describe_attr(spelling));
             }
         }
     }
 }
 
+/* A query holds a list or an object as text. OpenAPI has `content` for JSON, but generators of
+ * clients do not know it. */
+static json_t *query_schema(json_t *schema, sb_query_spelling spelling) {
+    if (spelling == SB_AS_JSON) {
+        return json_pack("{ss ss sO}", "type", "string", "contentMediaType", "application/json",
+                         "contentSchema", schema);
+    }
+    const char *target = json_string_value(json_object_get(schema, "$ref"));
+    json_t *copy = json_copy(schema);
+    if (spelling == SB_AS_EITHER || (target && strstr(target, "List"))) {
+        json_object_update_new(copy, reference("schemas", "Text"));
+    }
+    return copy;
+}
+
 /* Lists a query parameter in `list`, and defines it unless the file does. */
 static void add_parameter(json_t *components, json_t *list, const char *name, json_t *schema,
-                          bool as_json) {
-    json_t *parameters = json_object_get(components, "parameters");
-    json_t *parameter =
-        as_json ? json_pack("{ss ss s{s{sO}}}", "name", name, "in", "query", "content",
-                            "application/json", "schema", schema)
-                : json_pack("{ss ss sO}", "name", name, "in", "query", "schema", schema);
-    json_object_update_missing_new(parameters, json_pack("{so}", name, parameter));
+                          sb_query_spelling spelling) {
+    json_object_update_missing_new(json_object_get(components, "parameters"),
+                                   json_pack("{s{ss ss so}}", name, "name", name, "in", "query",
+                                             "schema", query_schema(schema, spelling)));
     json_array_append_new(list, reference("parameters", name));
 }
 
@@ -83,14 +103,14 @@ static json_t *add_fields(json_t *components) {
         json_object_update_missing_new(fields, json_pack("{s{}}", name));
         if (i != SB_FIELD_OP && i != SB_FIELD_ATTRS) {
             add_parameter(components, list, name, json_object_get(fields, name),
-                          sb_query_spellings[i] == SB_AS_JSON);
+                          sb_query_spellings[i]);
         }
     }
     const char *name;
     json_t *attrs = properties_of(components, "Attrs"), *schema;
     add_attrs(attrs);
     json_object_foreach(attrs, name, schema) {
-        add_parameter(components, list, name, schema, false);
+        add_parameter(components, list, name, schema, SB_AS_TEXT);
     }
     return list;
 }

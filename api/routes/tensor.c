@@ -1,4 +1,5 @@
 /* /v1/tensor, and /v1/infer, which makes the same checks and then describes instead of sending. */
+#include "api/canonical.h"
 #include "api/conditional.h"
 #include "api/file_body.h"
 #include "api/formats/format.h"
@@ -15,7 +16,8 @@ typedef struct {
     sb_etag etag;
 } checked_tensor;
 
-static bool check_known(const sb_limits *limits, checked_tensor *checked, sb_error *error) {
+static bool check_known(const sb_limits *limits, const sb_call *call, checked_tensor *checked,
+                        sb_error *error) {
     const sb_tensor *tensor = &checked->tensor;
     const sb_format *format = tensor->format;
     if (format->write_header) {
@@ -33,7 +35,9 @@ static bool check_known(const sb_limits *limits, checked_tensor *checked, sb_err
     if (!fits) {
         return false;
     }
-    checked->etag = sb_identify(tensor, &checked->url);
+    if (!call->skips_identity) {
+        checked->etag = sb_identify(tensor, &checked->url);
+    }
     return (!checked->header.failed && !checked->url.failed) || sb_fail_no_memory(error);
 }
 
@@ -59,7 +63,9 @@ static void describe_in_headers(const sb_call *call, const checked_tensor *check
 static bool send_text(const sb_call *call, checked_tensor *checked, sb_reply *reply,
                       sb_error *error) {
     reply->size = SB_SIZE_UNKNOWN;
-    sb_reply_conditionally(call, &checked->etag, false, reply);
+    if (!call->skips_identity) {
+        sb_reply_conditionally(call, &checked->etag, false, reply);
+    }
     return reply->status >= 300 || sb_task_start(checked->tensor.format->task, &checked->tensor,
                                                  checked->size, reply, error);
 }
@@ -69,12 +75,14 @@ static bool send_body(const sb_limits *limits, const sb_call *call, checked_tens
     sb_tensor *tensor = &checked->tensor;
     uint64_t header_size = checked->header.size;
     reply->size = checked->size;
-    sb_reply_conditionally(call, &checked->etag, true, reply);
+    if (!call->skips_identity) {
+        sb_reply_conditionally(call, &checked->etag, true, reply);
+    }
     if (reply->status >= 300) {
         return true;
     }
     uint64_t start = SB_MAX(reply->body_offset, header_size) - header_size;
-    uint64_t first = start / tensor->plan->dtype->size;
+    uint64_t first = (uint64_t)((sb_uint128)start * 8 / (unsigned)tensor->plan->dtype->bits);
     return (!first || sb_tensor_check_cost(limits, tensor, first, error)) &&
            (call->method == SB_HEAD || sb_body_start(&checked->header, tensor, reply, error));
 }
@@ -82,9 +90,10 @@ static bool send_body(const sb_limits *limits, const sb_call *call, checked_tens
 bool sb_answer_tensor(const sb_limits *limits, const sb_call *call, const sb_fields *fields,
                       sb_reply *reply, sb_error *error) {
     checked_tensor checked = {0};
-    bool answered = sb_tensor_plan(fields, &checked.tensor, error) &&
-                    sb_plan_check_known(checked.tensor.plan, error) &&
-                    check_known(limits, &checked, error);
+    bool answered =
+        sb_tensor_plan(fields, call->resume, &checked.tensor, &reply->warnings, error) &&
+        sb_plan_check_known(checked.tensor.plan, error) &&
+        check_known(limits, call, &checked, error);
     if (answered) {
         describe_in_headers(call, &checked, reply);
         answered = checked.tensor.format->task ? send_text(call, &checked, reply, error)
@@ -110,9 +119,12 @@ static json_t *describe_in_json(const checked_tensor *checked, const sb_warnings
     for (int axis = 0; axis < shape.rank; axis++) {
         json_array_append_new(dims, json_integer(shape.dims[axis]));
     }
-    json_t *result = json_pack("{so ss ss ss ss sb}", "shape", dims, "dtype", draw->dtype->name,
+    sb_text seed = {0};
+    sb_write_seed(draw, &seed);
+    json_t *result = json_pack("{so ss ss ss ss sb}", "shape", dims, "dtype", plan->dtype->name,
                                "op", draw->op->name, "engine", plan->engine->name, "seed",
-                               sb_whole_text(draw->seed).text, "libm", plan->uses_libm);
+                               seed.failed ? NULL : seed.data, "libm", plan->uses_libm);
+    free(seed.data);
     if (draw->sampler->takes & SB_TAKES_SEED2) {
         json_object_set_new(result, "seed2", json_string(sb_whole_text(draw->seed2).text));
     }
@@ -145,8 +157,8 @@ bool sb_route_infer(const sb_limits *limits, const sb_call *call, sb_reply *repl
     sb_fields fields;
     checked_tensor checked = {0};
     bool answered = sb_fields_from_call(limits, call, &fields, error) &&
-                    sb_tensor_plan(&fields, &checked.tensor, error) &&
-                    (!checked.tensor.plan->known || check_known(limits, &checked, error)) &&
+                    sb_tensor_plan(&fields, NULL, &checked.tensor, &reply->warnings, error) &&
+                    (!checked.tensor.plan->known || check_known(limits, call, &checked, error)) &&
                     sb_reply_json(reply, describe_in_json(&checked, &reply->warnings), error);
     release(&checked);
     return answered;

@@ -104,7 +104,7 @@ def test_seeds_are_echoed_as_strings(server):
         (b"\x93NUMPY\1\0", 400, "op=bernoulli"),
         (b"[" * 100_000, 400, "depth"),
         (b"[1]", 422, "JSON object"),
-        ({**CLEAN, "std": 1}, 422, '"attrs"'),
+        ({**CLEAN, "std": 1}, 422, "twice"),
         ({"tensors": {}}, 422, "/v1/bundle"),
         ({**CLEAN, "seed": None}, 422, "got null"),
         ({**CLEAN, "seed": 2.0**53}, 422, "digits"),
@@ -148,7 +148,9 @@ def test_bad_queries(server, query, status, field, words):
 
 
 def test_nothing_beside_the_request_is_ignored(server):
-    assert "ignored" in server.refusal("/v1/tensor?format=npy", **CLEAN)["detail"]
+    npy = server.post("/v1/tensor", {**CLEAN, "format": "npy"})
+    assert_same(server.post("/v1/tensor?format=npy", CLEAN), npy)
+    assert "twice" in server.refusal("/v1/tensor?seed=1000", **CLEAN)["detail"]
     assert server.request("GET", "/v1/tensor?op=normal&shape=1", CLEAN).status == 400
 
 

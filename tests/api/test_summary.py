@@ -5,6 +5,7 @@ import statistics
 
 import numpy as np
 import pytest
+from harness import Server
 
 
 @pytest.mark.parametrize(
@@ -70,3 +71,10 @@ def test_non_finite_values_are_counted_apart(server):
 
 def test_a_format_would_be_ignored(server):
     assert server.refusal("/v1/summary", op="normal", shape=1, format="npy")["field"] == "format"
+
+
+@pytest.mark.parametrize("fields", [{}, {"dtype": "float16"}, {"engine": "torch"}])
+def test_threads_change_no_digit(server, fields):
+    request = {"op": "normal", "shape": [1_500_001], **fields}
+    with Server("--threads", "1") as alone:
+        assert alone.post("/v1/summary", request).body == server.post("/v1/summary", request).body

@@ -1,0 +1,129 @@
+#include "api/doubts.h"
+
+#include <string.h>
+#include <strings.h>
+
+static bool begins(const char *text, const char *start) {
+    return strncmp(text, start, strlen(start)) == 0;
+}
+
+static void doubt_defaults(const sb_decoded *decoded, const sb_draw *draw, sb_warnings *warnings) {
+    const char *engine = draw->engine->name;
+    bool has_mean = sb_attr_given(draw, SB_MEAN), has_std = sb_attr_given(draw, SB_STD);
+    if (draw->op->id == SB_OP_LOG_NORMAL && begins(engine, "numpy") && !(has_mean && has_std)) {
+        sb_warn(warnings,
+                "log_normal defaults to mean 1 and std 2, where NumPy's lognormal has 0 and 1; "
+                "give %s",
+                has_mean  ? "std"
+                : has_std ? "mean"
+                          : "mean and std");
+    }
+    if (draw->engine == &sb_engine_tensorflow && !decoded->spec.has_seed2 &&
+        !draw->key_path_count) {
+        sb_warn(warnings,
+                "under engine tensorflow, no seed2 means a call with seed=0. For a call "
+                "without a seed, give key_path [{\"unseeded_op\":0}]; otherwise give seed2");
+    }
+}
+
+/* A framework's name for an op chooses the op, and leaves the engine as it is. */
+static void doubt_op(const sb_decoded *decoded, const sb_draw *draw, sb_warnings *warnings) {
+    static const struct {
+        const char *module, *engine;
+    } owners[] = {{"torch.", "torch"},
+                  {"np.random.Generator.", "numpy"},
+                  {"numpy.random.Generator.", "numpy"},
+                  {"np.random.default_rng", "numpy"},
+                  {"numpy.random.default_rng", "numpy"},
+                  {"np.random.", "numpy-legacy"},
+                  {"numpy.random.", "numpy-legacy"},
+                  {"jax.", "jax"},
+                  {"tf.", "tensorflow"},
+                  {"tensorflow.", "tensorflow"},
+                  {"paddle.", "paddle"},
+                  {"ms.", "mindspore"},
+                  {"mindspore.", "mindspore"}};
+    const char *op = decoded->spec.op, *engine = draw->engine->name;
+    bool chose_philox = decoded->spec.engine && draw->engine == &sb_engine_philox;
+    if (!strchr(op, '.') || chose_philox || draw->op->id == SB_OP_CONSTANT ||
+        draw->op->id == SB_OP_IOTA) {
+        return;
+    }
+    size_t i = 0;
+    while (i < SB_COUNT_OF(owners) && !begins(op, owners[i].module)) {
+        i++;
+    }
+    /* The web UI's noise stands in for torch.randn. */
+    if (i < SB_COUNT_OF(owners) &&
+        !begins(begins(engine, "webui") ? "torch" : engine, owners[i].engine)) {
+        sb_warn(warnings,
+                "op %.80s is drawn by engine %s here; for that call's own numbers, give engine %s",
+                op, engine, owners[i].engine);
+    }
+}
+
+static void doubt_dtype(const char *field, const char *spelling, const sb_engine *engine,
+                        sb_warnings *warnings) {
+    if (!spelling) {
+        return;
+    }
+    if ((strcmp(spelling, "i8") == 0 || strcmp(spelling, "u8") == 0) &&
+        begins(engine->name, "numpy")) {
+        const char *kind = *spelling == 'u' ? "uint" : "int";
+        sb_warn(warnings, "%s %s is %s8 here, where NumPy means %s64; write one of those", field,
+                spelling, kind, kind);
+    }
+    if (strcasecmp(spelling, "f8E4M3") == 0) {
+        sb_warn(warnings,
+                "%s %s is float8_e4m3fn here, which MLIR calls f8E4M3FN; MLIR's f8E4M3 is another "
+                "type, with infinities, and is not offered",
+                field, spelling);
+    }
+}
+
+static bool has_thousands_separator(const char *text) {
+    for (const char *comma = strchr(text, ','); comma; comma = strchr(comma + 1, ',')) {
+        if (comma[1] == '0' && strspn(comma + 1, "0123456789") == 3) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static void doubt_shape(const char *text, const sb_shape *shape, sb_warnings *warnings) {
+    if (!text[strspn(text, " ")]) {
+        sb_warn(warnings, "shape is empty, which gives a scalar; if that is meant, write shape=[]");
+    } else if (has_thousands_separator(text)) {
+        sb_warn(warnings,
+                "shape %.60s is %.60s, since a comma separates dimensions; write a number without "
+                "thousands separators",
+                text, sb_shape_text(shape).text);
+    }
+}
+
+void sb_warn_of_request(const sb_decoded *decoded, const sb_plan *plan, sb_warnings *warnings) {
+    const sb_draw *draw = &plan->draw;
+    doubt_defaults(decoded, draw, warnings);
+    doubt_op(decoded, draw, warnings);
+    doubt_dtype("dtype", decoded->spec.dtype, plan->engine, warnings);
+    doubt_dtype("cast", decoded->spec.cast, plan->engine, warnings);
+    if (decoded->shape_text) {
+        doubt_shape(decoded->shape_text, decoded->spec.shape, warnings);
+    }
+    if (decoded->value_text && strcmp(decoded->value_text, "-0") == 0 &&
+        !sb_dtype_is_integer(draw->dtype)) {
+        sb_warn(warnings, "value -0 is the integer 0, which has no sign; write -0.0");
+    }
+}
+
+void sb_warn_of_unwritten_name(const sb_decoded *decoded, const sb_plan *plan,
+                               sb_warnings *warnings) {
+    if (plan->engine != &sb_engine_philox) {
+        sb_warn(warnings,
+                "name does nothing here: only engine philox derives a stream from it, so under %s "
+                "every name gives the same values",
+                plan->engine->name);
+    } else if (decoded->spec.has_seed2) {
+        sb_warn(warnings, "name does nothing here: it only stands in for seed2, which is given");
+    }
+}

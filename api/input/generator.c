@@ -1,0 +1,177 @@
+#include "api/input/generator.h"
+
+#include "api/input/arrays.h"
+#include "api/input/attrs.h"
+#include "api/input/members.h"
+#include "api/sha256.h"
+#include "core/spelling.h"
+
+#include <string.h>
+
+static bool decode_seed_list(const sb_json *value, sb_full_seed *seed, sb_error *error) {
+    const sb_json *list = sb_json_list(value, "seed", ",", SB_LONGEST_SEED_LIST, error);
+    size_t count = sb_json_item_count(list);
+    sb_wide_integer *entries = list ? sb_take(count * sizeof *entries, error) : NULL;
+    for (size_t i = 0; entries && i < count; i++) {
+        if (!sb_json_wide(sb_json_item(list, i), "seed", &entries[i], error)) {
+            return false;
+        }
+    }
+    *seed = (sb_full_seed){entries, count, true};
+    return entries != NULL;
+}
+
+bool sb_decode_seed(const sb_json *value, sb_spec *spec, sb_error *error) {
+    spec->seed = 0;
+    spec->full_seed = (sb_full_seed){0};
+    /* Brackets are needed, since 1,000 is more likely a thousand than a pair. */
+    if (sb_json_is_bracketed(value)) {
+        return decode_seed_list(value, &spec->full_seed, error);
+    }
+    sb_wide_integer wide;
+    if (!sb_json_wide(value, "seed", &wide, error)) {
+        return false;
+    }
+    uint64_t low = (uint64_t)wide.words[1] << 32 | wide.words[0];
+    spec->seed = wide.negative ? -low : low;
+    bool is_plain = !wide.negative;
+    for (size_t i = 2; i < SB_SEED_WORDS; i++) {
+        is_plain &= !wide.words[i];
+    }
+    if (is_plain) {
+        return true;
+    }
+    sb_wide_integer *entry = sb_take(sizeof *entry, error);
+    if (entry) {
+        *entry = wide;
+        spec->full_seed = (sb_full_seed){entry, 1, false};
+    }
+    return entry != NULL;
+}
+
+void sb_derive_seed2(const char *name, sb_spec *spec) {
+    if (!name || spec->has_seed2 ||
+        (spec->engine && !sb_spelled_as(spec->engine, sb_engine_philox.name))) {
+        return;
+    }
+    struct sha256_ctx hash;
+    uint8_t digest[SHA256_DIGEST_SIZE];
+    sha256_init(&hash);
+    sha256_update(&hash, strlen(name), (const uint8_t *)name);
+    sb_sha256_finish(&hash, digest);
+    memcpy(&spec->seed2, digest, sizeof spec->seed2);
+    spec->has_seed2 = true;
+}
+
+const char *const sb_key_step_names[SB_KEY_STEP_KINDS] = {[SB_KEY_SPLIT] = "split",
+                                                          [SB_KEY_FOLD_IN] = "fold_in",
+                                                          [SB_KEY_INITIALIZER] = "initializer",
+                                                          [SB_KEY_SPAWN] = "spawn",
+                                                          [SB_KEY_UNSEEDED_OP] = "unseeded_op"};
+
+static bool decode_key_step(const sb_json *object, void *item, const void *context,
+                            sb_error *error) {
+    (void)context;
+    const sb_json *members[SB_KEY_STEP_KINDS];
+    if (!sb_json_members(object, sb_key_step_names, SB_KEY_STEP_KINDS, members, error)) {
+        return false;
+    }
+    if (sb_json_member_count(object) != 1) {
+        return sb_fail_value(error, NULL, "one step, such as {\"split\":[n,i]} or {\"fold_in\":d}",
+                             object);
+    }
+    size_t kind = 0;
+    while (kind + 1 < SB_KEY_STEP_KINDS && !members[kind]) {
+        kind++;
+    }
+    const sb_json *value = members[kind];
+    sb_int128 parts = 0, index;
+    if (kind == SB_KEY_SPLIT) {
+        if (sb_json_item_count(value) != 2) {
+            return sb_fail_value(error, "split", "[n, i], for part i of n", value);
+        }
+        if (!sb_json_whole(sb_json_item(value, 0), "split", 1, INT64_MAX, &parts, error)) {
+            return false;
+        }
+        value = sb_json_item(value, 1);
+    }
+    if (!sb_json_whole(value, sb_key_step_names[kind], 0, parts ? parts - 1 : INT64_MAX, &index,
+                       error)) {
+        return false;
+    }
+    *(sb_key_step *)item = (sb_key_step){(sb_key_step_kind)kind, (uint64_t)index, (uint64_t)parts};
+    return true;
+}
+
+bool sb_decode_key_path(const sb_json *value, sb_spec *spec, sb_error *error) {
+    static const sb_list_kind kind = {"key_path", SIZE_MAX, sizeof(sb_key_step), decode_key_step,
+                                      NULL};
+    spec->key_path = sb_json_each(value, &kind, &spec->key_path_count, error);
+    return spec->key_path != NULL;
+}
+
+static bool decode_geometry(const sb_json *object, sb_device *geometry, sb_error *error) {
+    static const char *const names[] = {"multiprocessors", "threads"};
+    const sb_json *members[2];
+    sb_int128 multiprocessors, threads;
+    if (!sb_json_members(object, names, 2, members, error) ||
+        !sb_json_whole(members[0], names[0], 1, UINT32_MAX, &multiprocessors, error) ||
+        !sb_json_whole(members[1], names[1], 1, UINT32_MAX, &threads, error)) {
+        return sb_fail_within(error, "device");
+    }
+    *geometry = (sb_device){(uint32_t)multiprocessors, (uint32_t)threads};
+    return true;
+}
+
+bool sb_decode_device(const sb_json *value, sb_spec *spec, sb_error *error) {
+    sb_device_spec *device = sb_take(sizeof *device, error);
+    spec->device = device;
+    if (!device) {
+        return false;
+    }
+    *device = (sb_device_spec){0};
+    if (sb_json_string(value)) {
+        return sb_json_word(value, "device", &device->name, error);
+    }
+    return sb_json_is(value, SB_JSON_OBJECT)
+               ? decode_geometry(value, &device->geometry, error)
+               : sb_fail_value(error, "device",
+                               "a card's name, such as \"A100\", or "
+                               "{\"multiprocessors\":108,\"threads\":2048}",
+                               value);
+}
+
+static bool decode_earlier_draw(const sb_json *object, void *item, const void *context,
+                                sb_error *error) {
+    (void)context;
+    enum { OP, SHAPE, LIKE, X, DTYPE, ATTRS, REPEAT, COUNT };
+    static const char *const names[COUNT] = {"op",    "shape", "like",  "x",
+                                             "dtype", "attrs", "repeat"};
+    const sb_json *members[COUNT];
+    sb_spec *draw = item;
+    *draw = (sb_spec){0};
+    sb_int128 repeat = 1;
+    if (!sb_json_members(object, names, COUNT, members, error) ||
+        !sb_json_name(members[OP], "op", &draw->op, error) ||
+        !sb_json_name(members[DTYPE], "dtype", &draw->dtype, error) ||
+        !sb_decode_inputs(members[SHAPE], members[LIKE], members[X], draw, NULL, error) ||
+        !sb_decode_attrs(members[ATTRS], false, &draw->attrs, &draw->attr_count, error) ||
+        (members[REPEAT] &&
+         !sb_json_whole(members[REPEAT], "repeat", 0, INT64_MAX, &repeat, error))) {
+        return false;
+    }
+    draw->repeat = (uint64_t)repeat;
+    draw->never = !repeat;
+    return true;
+}
+
+bool sb_decode_after(const sb_json *value, sb_spec *spec, sb_error *error) {
+    if (sb_json_item_count(value) > SB_MAX_AFTER) {
+        return sb_fail(error, "after", "after lists %zu draws; the limit is %d. Use repeat",
+                       sb_json_item_count(value), SB_MAX_AFTER);
+    }
+    static const sb_list_kind kind = {"after", SB_MAX_AFTER, sizeof(sb_spec), decode_earlier_draw,
+                                      NULL};
+    spec->after = sb_json_each(value, &kind, &spec->after_count, error);
+    return spec->after != NULL;
+}

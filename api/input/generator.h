@@ -1,0 +1,24 @@
+/* The fields that say where a generator stands: seeds, key_path, device and after. */
+#ifndef SB_API_INPUT_GENERATOR_H
+#define SB_API_INPUT_GENERATOR_H
+
+#include "api/input/values.h"
+#include "core/plan/spec.h"
+
+/* Each entry costs over a thousand bytes, far more than its JSON. */
+#define SB_MAX_AFTER 16384
+#define SB_LONGEST_SEED_LIST 4096
+
+/* A step's name in a request, by its kind. */
+#define SB_KEY_STEP_KINDS (SB_KEY_UNSEEDED_OP + 1)
+extern const char *const sb_key_step_names[SB_KEY_STEP_KINDS];
+
+bool sb_decode_seed(const sb_json *value, sb_spec *spec, sb_error *error);
+bool sb_decode_key_path(const sb_json *value, sb_spec *spec, sb_error *error);
+bool sb_decode_device(const sb_json *value, sb_spec *spec, sb_error *error);
+bool sb_decode_after(const sb_json *value, sb_spec *spec, sb_error *error);
+
+/* Under philox, a name gives the seed2 of a request that has none. `name` may be NULL. */
+void sb_derive_seed2(const char *name, sb_spec *spec);
+
+#endif

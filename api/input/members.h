@@ -1,0 +1,29 @@
+/* The members of a JSON object, by name, in any spelling. */
+#ifndef SB_API_INPUT_MEMBERS_H
+#define SB_API_INPUT_MEMBERS_H
+
+#include "api/input/values.h"
+#include "core/op.h"
+
+/* Sets members[i] to the object's value for names[i], or NULL. A NULL name is skipped. Where the
+ * names include them, `size` stands for "shape", and an op's attribute joins "attrs". Refuses any
+ * other key, and one given twice in different spellings. */
+bool sb_json_members(const sb_json *object, const char *const *names, size_t count,
+                     const sb_json **members, sb_error *error);
+
+/* The same, keeping the members that are set already. */
+bool sb_json_more_members(const sb_json *object, const char *const *names, size_t count,
+                          const sb_json **members, sb_error *error);
+
+/* Which name a squeezed key spells, or `count`. */
+size_t sb_member_index(const char *key, const char *const *names, size_t count);
+
+/* The first attribute of any op that a squeezed key spells, or NULL. */
+const sb_op_attr *sb_any_attr(const char *key);
+
+/* Well over what any op has, so that a few too many still get a refusal that names the wrong one.
+ */
+#define SB_MOST_ATTRS 32
+bool sb_fail_attr_count(size_t count, sb_error *error);
+
+#endif
