@@ -45,6 +45,10 @@ void *sb_arena_take(size_t size) {
     return newest->bytes + start;
 }
 
+size_t sb_arena_bytes(void) {
+    return entered->bytes;
+}
+
 sb_arena sb_arena_move(void) {
     sb_arena moved = *entered;
     *entered = (sb_arena){0};

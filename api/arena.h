@@ -20,6 +20,9 @@ sb_arena *sb_arena_enter(sb_arena *arena);
 /* Not cleared. NULL if memory runs out. */
 void *sb_arena_take(size_t size);
 
+/* What the entered arena has taken from malloc. */
+size_t sb_arena_bytes(void);
+
 /* Empties the entered arena into the result, for work that outlasts it. */
 sb_arena sb_arena_move(void);
 

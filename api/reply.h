@@ -79,9 +79,9 @@ void sb_reply_step(sb_reply *reply, int threads);
 /* How much of the task is done, from 0 to 1. */
 double sb_reply_progress(const sb_reply *reply);
 
-/* Writes up to `size` bytes of the body, from `offset`, and returns how many. A parallel body
- * writes them all. Any other is read in order, and stops after some milliseconds, perhaps with none
- * written. A bundle's body returns SB_READ_FAILED if memory runs out. */
+/* Writes up to `size` bytes of the body, from `offset`, and returns how many. It stops after some
+ * milliseconds of a replay or of a bundle's small tensors, so call again for the rest. A parallel
+ * body writes at least one byte. A bundle's returns SB_READ_FAILED if memory runs out. */
 size_t sb_reply_read(const sb_reply *reply, uint64_t offset, size_t size, void *out, int threads);
 
 #endif

@@ -9,6 +9,8 @@
 #include "api/text.h"
 
 typedef struct {
+    sb_checkpoint *resume; /* given: in a chain, where the tensor before it left the generator */
+
     /* One of these three is set. */
     const char *literal;
     const sb_plan *plan;
@@ -25,7 +27,7 @@ typedef struct sb_segments sb_segments;
 
 /* A way to lay a body out. */
 typedef struct {
-    /* Fills a segment of zeros in. Any thread may call it. Returns false if memory runs out. */
+    /* Fills a new segment in. Any thread may call it. Returns false if memory runs out. */
     bool (*open)(const sb_segments *body, size_t index, sb_segment *segment);
     sb_part (*part)(const sb_segments *body, size_t index);
     void (*free)(sb_segments *body);
@@ -50,16 +52,20 @@ struct sb_segments {
     const sb_format *format;
     const char *metadata; /* the member of a safetensors header, or NULL */
     bool parallel; /* no tensor needs its plan or its reader kept from one read to the next */
+    bool chained;  /* after the header, each tensor goes on from the generator of the one before */
     sb_cursor in_header, in_data;
 };
 
-/* Gives the reply this body, whose members from `layout` to `parallel` are set. */
+/* Gives the reply this body, whose members from `layout` to `chained` are set. */
 void sb_segments_attach(sb_segments *body, sb_reply *reply);
 
 /* NULL if the reply has no body. */
 static inline sb_segments *sb_segments_of(const sb_reply *reply) {
     return (sb_segments *)reply->body;
 }
+
+/* The segment that holds a byte of the body. */
+size_t sb_segment_at(const sb_segments *body, uint64_t offset);
 
 /* Opens a segment ahead of the first read. Returns false if memory runs out. */
 bool sb_segments_open(sb_segments *body, size_t index);

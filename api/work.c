@@ -18,7 +18,7 @@ static sb_outcome run(sb_work *work, sb_reply *reply, sb_error *error) {
     sb_outcome outcome;
     do {
         outcome = work->advance(work, reply, error);
-    } while (outcome == SB_UNFINISHED && sb_nanoseconds() < deadline);
+    } while (outcome == SB_UNFINISHED && !work->arena.failed && sb_nanoseconds() < deadline);
     sb_arena_enter(outer);
     if (work->arena.failed) {
         sb_fail_no_memory(error);

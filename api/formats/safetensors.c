@@ -10,15 +10,22 @@ void sb_safetensors_begin(const char *metadata, sb_text *header) {
     sb_text_add(header, metadata ? metadata : "");
 }
 
+/* safetensors has no 4-bit integers, and weight formats keep them two to a U8. */
+static bool is_stored_as_bytes(const sb_dtype *dtype) {
+    return sb_dtype_in(dtype, SB_NIBBLE_INTEGERS);
+}
+
 void sb_safetensors_add(const sb_part *part, uint64_t start, bool follows, sb_text *header) {
+    bool as_bytes = is_stored_as_bytes(part->dtype);
     sb_text_add(header, follows ? "," : "");
     sb_text_add_json_string(header, part->name);
     sb_text_add(header, ":{\"dtype\":\"");
-    sb_text_add(header, part->dtype->safetensors_name);
+    sb_text_add(header, as_bytes ? "U8" : part->dtype->safetensors_name);
     sb_text_add(header, "\",\"shape\":[");
     for (int axis = 0; axis < part->shape.rank; axis++) {
         sb_text_add(header, axis ? "," : "");
-        sb_text_add_whole(header, part->shape.dims[axis]);
+        sb_text_add_whole(header,
+                          part->shape.dims[axis] >> (as_bytes && axis == part->shape.rank - 1));
     }
     sb_text_add(header, "],\"data_offsets\":[");
     sb_text_add_whole(header, start);
@@ -49,7 +56,18 @@ void sb_safetensors_warn_of_size(uint64_t size, sb_warnings *warnings) {
     }
 }
 
+static bool carries(const sb_dtype *dtype) {
+    return dtype->safetensors_name || is_stored_as_bytes(dtype);
+}
+
 static bool check(const sb_part *part, sb_error *error) {
+    int64_t row = part->shape.rank ? part->shape.dims[part->shape.rank - 1] : 1;
+    if (part->dtype->bits < 8 && row > 0 && row % 2) {
+        return sb_fail(error, "shape",
+                       "safetensors holds %s in pairs along the last axis, so that must be even; "
+                       "got shape %s. Formats onnx and raw take any shape",
+                       part->dtype->name, sb_shape_text(&part->shape).text);
+    }
     return strcmp(part->name, SB_SAFETENSORS_METADATA) != 0 ||
            sb_fail(error, "name", "safetensors reserves the name %s", SB_SAFETENSORS_METADATA);
 }
@@ -72,6 +90,7 @@ static void write_header(const sb_part *part, sb_text *header) {
 const sb_format sb_format_safetensors = {.name = "safetensors",
                                          .content_type = "application/octet-stream",
                                          .carries_name = true,
+                                         .carries = carries,
                                          .check = check,
                                          .warn = warn,
                                          .write_header = write_header};

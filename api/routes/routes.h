@@ -40,9 +40,9 @@ bool sb_answer_when_read(sb_handler *answer, const sb_limits *limits, const sb_c
 bool sb_answer_tensor(const sb_limits *limits, const sb_call *call, const sb_fields *fields,
                       sb_reply *reply, sb_error *error);
 
-/* `text` is NULL over HTTP. */
-bool sb_answer_bundle(const sb_limits *limits, const sb_call *call, const sb_json *request,
-                      sb_text_request *text, sb_reply *reply, sb_error *error);
+/* Of `request`, only the size and what concerns the format count. */
+bool sb_answer_bundle(const sb_limits *limits, const sb_call *call, const sb_json *json,
+                      sb_text_request *request, sb_reply *reply, sb_error *error);
 
 bool sb_answer_text(const sb_limits *limits, sb_text_request *request, sb_reply *reply,
                     sb_error *error);

@@ -1,5 +1,5 @@
 /* A request that comes as text, from a command or the library, and not in a call. */
-#include "api/input/bundle.h"
+#include "api/bundle/request.h"
 #include "api/input/json_mistakes.h"
 #include "api/routes/routes.h"
 

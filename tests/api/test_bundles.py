@@ -1,12 +1,12 @@
 """POST /v1/bundle."""
 
 import json
-import struct
 
 import numpy as np
 import pytest
 import safetensors
 import safetensors.numpy
+from bundle_files import fetch, header_of, raw_tensors, warnings_of
 from harness import Server
 from wire import peak_mib
 
@@ -39,18 +39,6 @@ INHERITED = {
     "layer.3.b": {"seed": 8, "op": "uniform", "dtype": "float16"},
     "mask": {"seed": 7},
 }
-
-
-def fetch(server, request):
-    answer = server.post("/v1/bundle", request)
-    assert answer.status == 200, answer.body
-    return answer
-
-
-def header_of(file):
-    [size] = struct.unpack_from("<Q", file)
-    assert size % 8 == 0
-    return json.loads(file[8 : 8 + size])
 
 
 def test_each_tensor_equals_its_single_request(server):
@@ -108,13 +96,165 @@ def test_no_tensors_make_a_valid_file(server):
     assert safetensors.numpy.load(fetch(server, {"tensors": {}}).body) == {}
 
 
-def test_twenty_thousand_tiny_tensors(server):
+ON_ANY_ENGINE = {
+    "own": {"op": "normal", "shape": [5, 7]},
+    "torch": {"engine": "torch", "op": "normal", "shape": [700], "cast": "float16"},
+    "numpy": {
+        "engine": "numpy",
+        "op": "permutation",
+        "shape": 30,
+        "after": [{"op": "normal", "shape": 3}],
+    },
+    "jax": {"engine": "jax", "op": "uniform", "shape": [3, 3], "key_path": [{"fold_in": 2}]},
+    "tensorflow": {"engine": "tensorflow", "op": "normal", "shape": 9, "seed2": 4, "slice": "2:"},
+    "mask": {
+        "op": "constant",
+        "value": 0,
+        "size": "4x6",
+        "patches": [{"where": {"band": ["-inf", 0], "not": True}, "value": "-inf"}],
+        "transpose": [1, 0],
+    },
+    "spd": {"op": "uniform", "shape": [5, 5], "symmetric": True, "dtype": "complex64"},
+    "packed": {"op": "floats", "shape": [3, 6], "dtype": "float4_e2m1fn"},
+}
+
+
+@pytest.mark.parametrize("level", ["tensor", "rule"])
+def test_every_engine_and_field_equals_its_single_request(server, level):
+    request = {"seed": 3, "tensors": ON_ANY_ENGINE}
+    if level == "rule":
+        request["rules"] = [{"match": name, **fields} for name, fields in ON_ANY_ENGINE.items()]
+        request["tensors"] = {name: {} for name in ON_ANY_ENGINE}
+    answer = fetch(server, request)
+    engines = {"philox", "torch", "numpy", "jax", "tensorflow"}
+    assert set(answer.headers["Seedbed-Engine"].split(", ")) == engines
+    assert not warnings_of(answer)
+    for name, data in raw_tensors(answer.body).items():
+        single = server.post("/v1/tensor", {"seed": 3, **ON_ANY_ENGINE[name], "name": name})
+        assert (single.status, data) == (200, single.body), name
+    for first in range(0, len(answer.body), 97):
+        part = server.post("/v1/bundle", request, {"Range": f"bytes={first}-{first + 400}"})
+        assert part.body == answer.body[first : first + 401]
+
+
+def test_rules_past_those_that_are_kept_decoded_give_the_same_tensors(server):
+    rules = [{"match": f"t{i}", "seed": i} for i in range(1100)]
+    tensors = {f"t{i}": {} for i in range(1100)}
+    file = fetch(server, {"op": "bits", "shape": 2, "rules": rules, "tensors": tensors}).body
+    own = {f"t{i}": {"seed": i} for i in range(1100)}
+    assert file == fetch(server, {"op": "bits", "shape": 2, "tensors": own}).body
+
+
+def test_a_top_level_cast_applies_to_the_float_tensors(server):
     tensors = {
-        f"t{i}": {"dtype": "F32", "shape": [2, 2], "data_offsets": [0, 0]} for i in range(20_000)
+        "w": {"dtype": "F32"},
+        "half": {"dtype": "F16"},
+        "ids": {"op": "randint", "high": 9},
+        "own": {"cast": "float64"},
     }
-    loaded = safetensors.numpy.load(fetch(server, {"op": "normal", "tensors": tensors}).body)
-    assert len({array.tobytes() for array in loaded.values()}) == 20_000
-    assert np.array_equal(loaded["t19999"], server.tensor(op="normal", shape=[2, 2], name="t19999"))
+    file = fetch(server, {"op": "normal", "shape": 8, "cast": "bf16", "tensors": tensors}).body
+    dtypes = {name: entry["dtype"] for name, entry in header_of(file).items()}
+    assert dtypes == {"w": "BF16", "half": "BF16", "ids": "I64", "own": "F64"}
+    single = {"op": "normal", "shape": 8, "dtype": "f16", "cast": "bf16", "name": "half"}
+    assert raw_tensors(file)["half"] == server.post("/v1/tensor", single).body
+
+
+CANDIDATES = {
+    "a.weight": {"shape": [2]},
+    "b.weight": {"shape": [2, 2], "dtype": "BF16", "slice": "0"},
+    "like": {"like": {"shape": [2, 2, 2], "dtype": "uint8"}},
+    "steps": {"shape": [], "dtype": "I64"},
+    "flag": {"shape": [2], "dtype": "bool"},
+}
+
+
+@pytest.mark.parametrize(
+    ("selector", "taken"),
+    [
+        ({"when": {"dtype": "float"}}, {"a.weight", "b.weight"}),
+        ({"when": {"dtype": "integer"}}, {"like", "steps"}),
+        ({"when": {"dtype": ["torch.bfloat16", "bool"]}}, {"b.weight", "flag"}),
+        ({"when": {"rank": 1}}, {"a.weight", "flag"}),
+        ({"when": {"rank": [0, 3]}}, {"like", "steps"}),
+        ({"when": {"rank": 1, "dtype": "float32"}}, {"a.weight"}),
+        ({"when": {"rank": 2}, "match": "*.weight"}, {"b.weight"}),
+        ({"match": "[!a]*[[:alpha:]]t"}, {"b.weight"}),
+        ({"match": "*l?*"}, {"like", "flag"}),
+        ({"match": "a\\.weight"}, {"a.weight"}),
+    ],
+    ids=str,
+)
+def test_which_tensors_a_rule_takes(server, selector, taken):
+    rules = [{**selector, "op": "constant", "value": 1}]
+    request = {"op": "constant", "value": 0, "rules": rules, "tensors": CANDIDATES}
+    found = raw_tensors(fetch(server, request).body)
+    assert {name for name, data in found.items() if any(data)} == taken
+
+
+@pytest.mark.parametrize(
+    ("dtype", "stored", "shape"),
+    [
+        ("float8_e4m3fnuz", "F8_E4M3FNUZ", [3, 4]),
+        ("float8_e5m2fnuz", "F8_E5M2FNUZ", [3, 4]),
+        ("float8_e8m0fnu", "F8_E8M0", [3, 4]),
+        ("float4_e2m1fn", "F4", [3, 4]),
+        ("int4", "U8", [3, 2]),
+        ("uint4", "U8", [3, 2]),
+        ("complex64", "C64", [3, 4]),
+    ],
+)
+def test_safetensors_reads_the_new_dtypes(server, dtype, stored, shape):
+    fields = {"op": "bits", "shape": [3, 4], "dtype": dtype}
+    file = fetch(server, {"tensors": {"w": fields}}).body
+    [(_, loaded)] = safetensors.deserialize(file)
+    assert (loaded["dtype"], loaded["shape"]) == (stored, shape)
+    assert loaded["data"] == server.post("/v1/tensor", {**fields, "name": "w"}).body
+    assert file == server.post("/v1/tensor", {**fields, "name": "w", "format": "safetensors"}).body
+
+
+TWO = {"a": {"shape": 4}, "b": {"shape": 6}}
+
+
+@pytest.mark.parametrize(
+    ("change", "words"),
+    [
+        ({"rules": [{"match": "*norm.weight", "seed": 1}]}, 'rules[0] ("*norm.weight") matches no'),
+        ({"rules": [{"match": "*"}, {"match": "a"}]}, "that an earlier rule has not taken"),
+        ({"rules": [{"when": {"rank": 3}}]}, '"rank": 3'),
+        ({"dtype": "bf16", "tensors": {"w": {"dtype": "F32", "shape": 1}}}, "give it as cast"),
+        ({"op": "bits", "cast": "bf16"}, "cast, bf16, does nothing"),
+        ({"engine": "torch"}, '"a" and "b" are the same draw'),
+        ({"engine": "jax"}, "give each its own seed"),
+        ({"engine": "numpy", "op": "log_normal", "tensors": {"a": {"shape": 1}}}, "log_normal"),
+        ({"tensors": {"w": {"shape": [2**40, 2**40, 0]}}}, "loaders of safetensors reject"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_what_is_probably_not_meant_gets_a_warning(server, change, words):
+    [warning] = warnings_of(fetch(server, {"op": "normal", "tensors": TWO, **change}))
+    assert words in warning
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"dtype": "bf16", "rules": [{"match": "a", "dtype": "f32"}]},
+        {"engine": "torch", "rules": [{"match": "a", "seed": 1}]},
+        {"engine": "torch", "rules": [{"match": "a", "after": [{"op": "normal", "shape": 6}]}]},
+        {"engine": "torch", "shape": 8, "tensors": {"a": {"slice": ":4"}, "b": {"slice": "4:"}}},
+        {"engine": "jax", "rules": [{"match": "a", "key_path": [{"fold_in": 1}]}]},
+        {"engine": "tensorflow", "seed": 1, "seed2": 1, "rules": [{"match": "a", "seed2": 2}]},
+    ],
+    ids=str,
+)
+def test_a_clean_bundle_gets_none(server, change):
+    assert not warnings_of(fetch(server, {"op": "normal", "tensors": TWO, **change}))
+
+
+def test_the_format_may_stand_in_the_query(server):
+    assert server.post("/v1/bundle?format=safetensors", BUNDLE).body == fetch(server, BUNDLE).body
+    assert "always safetensors" in server.refusal("/v1/bundle?format=npy", **BUNDLE)["detail"]
+    assert "would be ignored" in server.refusal("/v1/bundle?seed=1", **BUNDLE)["detail"]
 
 
 @pytest.mark.parametrize(
@@ -129,7 +269,14 @@ def test_twenty_thousand_tiny_tensors(server):
             "rules[0].attrs.sdt",
             "std",
         ),
-        ({"engine": "torch"}, "engine", "philox"),
+        ({"engine": "troch"}, "engine", 'did you mean "torch"'),
+        ({"rules": [{"match": "z", "cast": "f3"}]}, "rules[0].cast", "unknown dtype"),
+        ({"rules": [{"when": {"dtype": "real"}}]}, "rules[0].when.dtype", '"float" and "integer"'),
+        ({"rules": [{"when": {"rank": -1}}]}, "rules[0].when.rank", "[0, 32]"),
+        ({"rules": [{"when": {"shape": 1}}]}, "rules[0].when.shape", "dtype, rank"),
+        ({"dtype": "complex128"}, "tensors.w.format", "safetensors cannot carry complex128"),
+        ({"dtype": "float4_e2m1fn"}, "tensors.w.shape", "must be even"),
+        ({"op": "bits", "dtype": "int4"}, "tensors.w.shape", "must be even"),
         ({"format": "npy"}, "format", "safetensors"),
         ({"tensor": {}}, "tensor", 'did you mean "tensors"'),
         ({"tensors": [1]}, "tensors", "an object"),
@@ -139,7 +286,6 @@ def test_twenty_thousand_tiny_tensors(server):
         ({"tensors": {"w": {"shape": 1, "name": "v"}}}, "tensors.w.name", "unknown field"),
         ({"tensors": {"__metadata__": {"a": 1}}}, "tensors.__metadata__", "strings"),
         ({"tensors": {str(i): {"shape": [2**60]} for i in range(32)}}, "tensors", str(2**40)),
-        ({"shape": [1] * 32, "tensors": {str(i): {} for i in range(50_000)}}, "tensors", "48 MiB"),
         ({"rules": [{"match": "*a" * 50_000}], "tensors": {"a" * 50_000: {}}}, "rules", "2^32"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",

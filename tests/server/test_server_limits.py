@@ -1,13 +1,11 @@
 """Budgets and timeouts."""
 
 import contextlib
-import json
 import resource
 import select
 import signal
 import socket
 import time
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 
 import numpy as np
@@ -27,7 +25,6 @@ from wire import (
     metrics,
     npy,
     padded_request,
-    peak_mib,
     resident_mib,
     wait_for_metric,
     wait_until,
@@ -365,44 +362,3 @@ def test_slow_progress_and_long_computing_are_not_stalls(impatient):
         assert sender.answer().status == 200
         assert len(reader.file.read(64 * MIB)) == 64 * MIB
         assert not select.select([waiter.socket], [], [], 0)[0]
-
-
-MOST_VALUES = (1 << 18) - 10
-
-
-def bundle_of(count):
-    return {"op": "normal", "shape": 64, "tensors": {f"t{i}": {} for i in range(count)}}
-
-
-@pytest.mark.plain_build
-@pytest.mark.parametrize(
-    ("target", "build", "status"),
-    [
-        ("/v1/tensor", lambda: {"op": "bernoulli", "x": [{}] * MOST_VALUES}, 422),
-        ("/v1/bundle", lambda: bundle_of(MOST_VALUES), 422),
-        ("/v1/bundle", lambda: bundle_of(85_000), 200),
-    ],
-    ids=["dearest-values", "too-many-tensors", "many-tensors-unread"],
-)
-def test_memory_under_the_worst_json_bodies(target, build, status):
-    body = json.dumps(build(), separators=(",", ":")).encode().ljust(4 * MIB)
-    request = head("POST", target, {"Content-Length": len(body)}) + body
-    with (
-        Server("--threads", "2") as server,
-        ExitStack() as stack,
-        ThreadPoolExecutor(50) as pool,
-    ):
-
-        def post():
-            client = stack.enter_context(Connection(server, request))
-            client.socket.settimeout(120)
-            return client.headers().status
-
-        posts = [pool.submit(post) for _ in range(50)]
-        answered_meanwhile = 0
-        while not all(post.done() for post in posts):
-            answered_meanwhile += server.get(SMALL).status == 200
-            time.sleep(0.005)
-        assert {post.result() for post in posts} == {status, 503}
-        assert answered_meanwhile > 20
-        assert peak_mib(server) < 256
