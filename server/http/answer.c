@@ -156,6 +156,9 @@ static bool must_make_body(const sb_exchange *exchange) {
 
 static void advance(sb_exchange *exchange) {
     const sb_reply *reply = &exchange->reply;
+    for (int i = 0; i < SMALL_STEPS && reply->task && reply->cheap; i++) {
+        sb_reply_step(&exchange->reply, 1);
+    }
     if (reply->task || sb_exchange_sends_body(exchange)) {
         claim_memory(exchange);
     }

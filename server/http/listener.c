@@ -31,6 +31,10 @@ static struct {
     size_t count, turn;
 } dealer;
 
+static bool set_option(int fd, int level, int name, int value) {
+    return setsockopt(fd, level, name, &value, sizeof value) == 0;
+}
+
 static void on_acceptable(uv_poll_t *poll, int status, int events);
 
 static void start_accepting(uv_timer_t *pause) {
@@ -58,6 +62,10 @@ static void on_acceptable(uv_poll_t *poll, int status, int events) {
                 pause_accepting(door, FAILED_PAUSE_MS);
             }
             return;
+        }
+        if (door->address.any.sa_family == AF_UNIX) {
+            /* Its buffer does not grow by itself, and by default holds less than one block. */
+            set_option(fd, SOL_SOCKET, SO_SNDBUF, UNSENT_BYTES);
         }
         size_t turn = dealer.turn++ % dealer.count;
         (turn == 0 ? sb_loop_adopt : sb_loop_post)(&dealer.loops[turn], fd);
@@ -95,10 +103,6 @@ static void remove_stale_socket(const sb_address *address) {
         unlink(address->local.sun_path);
     }
     close(probe);
-}
-
-static bool set_option(int fd, int level, int name, int value) {
-    return setsockopt(fd, level, name, &value, sizeof value) == 0;
 }
 
 static int open_socket(sb_address *address) {

@@ -7,7 +7,7 @@ import mmap
 import numpy as np
 import pytest
 from harness import BINARY, Server
-from wire import SMALL, UPLOAD, npy, padded_request, wait_until
+from wire import SMALL, UPLOAD, npy, padded_request, wait_until, wait_until_asleep
 
 pytestmark = pytest.mark.plain_build
 
@@ -48,6 +48,8 @@ REQUESTS = {
     "description": ("GET", "/openapi.json", None),
     "metrics": ("GET", "/metrics", None),
 }
+# These never change, so the first answer may be kept.
+KEPT_FOR_GOOD = {"ops", "engines", "description"}
 
 
 class Controls(ctypes.Structure):
@@ -80,6 +82,9 @@ def outcome(answer):
 def test_a_failed_allocation_fails_one_request(starved, name):
     server, controls = starved
     request = REQUESTS[name]
+    if name in KEPT_FOR_GOOD:
+        assert server.request(*request).status == 200
+        wait_until_asleep(server)
     blocks = controls.blocks
     calls = controls.calls
     expected = outcome(server.request(*request))

@@ -1,5 +1,6 @@
 """Framing, keep-alive and the corners of HTTP that libmicrohttpd leaves to its user."""
 
+import ctypes
 import socket
 
 import numpy as np
@@ -7,6 +8,10 @@ import pytest
 from wire import MIB, SMALL, TEBIBYTE, UPLOAD, Connection, chunked, head, npy, padded_request
 
 BULK = "/v1/tensor?op=normal&shape=1e5"
+# From version 1.0 on, libmicrohttpd refuses most doubtful framing itself, in HTML.
+LIBRARY = ctypes.CDLL("libmicrohttpd.so.12")
+LIBRARY.MHD_get_version.restype = ctypes.c_char_p
+LIBRARY_CHECKS_FRAMING = not LIBRARY.MHD_get_version().startswith(b"0.")
 CHUNKED = {"Transfer-Encoding": "chunked"}
 
 
@@ -69,8 +74,11 @@ def test_doubtful_framing_is_refused_and_ends_the_connection(server, lines, caus
     request = f"POST /v1/tensor HTTP/1.1\r\n{lines}\r\n\r\n{{}}".encode() + head("GET", SMALL)
     with Connection(server, request) as client:
         answer = client.answer()
-        assert answer.status == 400
-        assert cause in answer.json()["detail"]
+        if LIBRARY_CHECKS_FRAMING and answer.body.startswith(b"<html>"):
+            assert answer.status in (400, 501)
+        else:
+            assert answer.status == 400
+            assert cause in answer.json()["detail"]
         assert client.rest() == b""
 
 
@@ -80,15 +88,19 @@ def test_doubtful_framing_is_refused_and_ends_the_connection(server, lines, caus
         (head("GET", "/v1/tensor?" + "a" * 100_000), 414),
         (head("GET", SMALL, {"Cookie": "a" * 100_000}), 431),
         (head("POST", "/v1/tensor", {"Content-Length": "ten"}), 400),
-        (head("POST", "/v1/tensor", {"Content-Length": "9" * 30}), 413),
         (head("POST", "/v1/tensor", CHUNKED) + b"zz\r\n", 400),
         (b"GET /healthz HTTP/3.0\r\n\r\n", 505),
     ],
-    ids=["target", "header", "length", "huge-length", "chunk", "version"],
+    ids=["target", "header", "length", "chunk", "version"],
 )
 def test_what_the_library_refuses_itself(server, request_bytes, status):
     with Connection(server, request_bytes) as client:
         assert client.headers().status == status
+
+
+def test_a_length_beyond_64_bits(server):
+    with Connection(server, head("POST", "/v1/tensor", {"Content-Length": "9" * 30})) as client:
+        assert client.headers().status in ((400, 413) if LIBRARY_CHECKS_FRAMING else (413,))
 
 
 @pytest.mark.parametrize(
