@@ -19,7 +19,7 @@ services:
       resources:
         limits:
           cpus: "2"
-          memory: 4G # holds the server's default budgets
+          memory: 5G # holds all that the server's default limits allow
 
   nginx:
     <<: *confined

@@ -45,7 +45,7 @@ spec:
               memory: 512Mi
             limits:
               cpu: "2" # sets the number of threads
-              memory: 4Gi # holds the server's default budgets
+              memory: 5Gi # holds all that the server's default limits allow
           readinessProbe:
             httpGet:
               path: /healthz

@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 import yaml
 from harness import BINARY, ROOT
+from wire import metrics
 
 pytestmark = pytest.mark.plain_build
 
@@ -27,10 +28,13 @@ def grace_seconds():
 
 @pytest.fixture(scope="module")
 def budget_bytes(server):
-    metrics = server.get("/metrics").body.decode()
-    limits = re.findall(r"^seedbed_max_\w+_bytes (\d+)$", metrics, re.MULTILINE)
-    assert limits
-    return sum(map(int, limits))
+    """The ceiling that docs/operations.md adds up."""
+    shown = metrics(server)
+    budgets = [limit for name, limit in shown.items() if re.fullmatch(r"max_\w+_bytes", name)]
+    assert budgets
+    return (
+        sum(budgets) + shown["max_connections"] * (168 << 10) + shown["max_streams"] * (384 << 10)
+    )
 
 
 def test_compose_file(grace_seconds, budget_bytes):
