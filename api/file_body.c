@@ -1,5 +1,7 @@
 #include "api/file_body.h"
 
+#include "api/cheap.h"
+
 #include <stdlib.h>
 
 enum { HEADER, DATA };

@@ -44,7 +44,7 @@ struct sb_reply {
     sb_body *body;
     sb_steps *task;
     bool parallel;         /* the body may be read at any offset, by several threads at once */
-    bool cheap;            /* reading all of the body takes some 50 us or less */
+    bool cheap;            /* the task, or reading all of the body, takes some 50 us or less */
     bool borrows_body;     /* the call's body is still needed */
     bool is_bundle;        /* and not a single tensor */
     uint64_t memory_bytes; /* what the reply occupies, and what its next step may add */

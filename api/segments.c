@@ -3,22 +3,9 @@
 #include "api/step.h"
 #include "core/fill/bytes.h"
 #include "core/fill/reader.h"
-#include "core/plan/cost.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-/* Some 50 microseconds of the slower kernels. */
-#define CHEAP_WORK 16640
-#define WORK_PER_TENSOR 256
-#define SEQUENTIAL_SLOWDOWN 4
-
-double sb_share_of_cheap(const sb_plan *plan, uint64_t size) {
-    double work = sb_plan_is_sequential(plan)
-                      ? SEQUENTIAL_SLOWDOWN * ((double)plan->count + sb_replay_work(plan, 0))
-                      : (double)SB_MIN(plan->count, size);
-    return (WORK_PER_TENSOR + work) / CHEAP_WORK;
-}
 
 static void close_cursor(sb_cursor *cursor) {
     if (cursor->is_open) {

@@ -70,8 +70,4 @@ size_t sb_segment_at(const sb_segments *body, uint64_t offset);
 /* Opens a segment ahead of the first read. Returns false if memory runs out. */
 bool sb_segments_open(sb_segments *body, size_t index);
 
-/* Whether reading `size` bytes of this plan and of a few like it may count as `cheap` (reply.h).
- * Add their results up, and compare with 1. */
-double sb_share_of_cheap(const sb_plan *plan, uint64_t size);
-
 #endif

@@ -1,5 +1,6 @@
 #include "api/bundle/survey.h"
 
+#include "api/cheap.h"
 #include "api/doubts.h"
 #include "api/formats/format.h"
 #include "api/formats/safetensors.h"
