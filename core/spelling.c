@@ -43,9 +43,10 @@ const char *sb_without_module(const char *given) {
     static const char *const frameworks[] = {"torch.", "np.",        "numpy.",      "jnp.",
                                              "jax.",   "tf.",        "tensorflow.", "paddle.",
                                              "ms.",    "mindspore.", "ml_dtypes."};
-    for (size_t i = 0; i < SB_COUNT_OF(frameworks); i++) {
+    const char *last_dot = strrchr(given, '.');
+    for (size_t i = 0; last_dot && i < SB_COUNT_OF(frameworks); i++) {
         if (!strncmp(given, frameworks[i], strlen(frameworks[i]))) {
-            return strrchr(given, '.') + 1;
+            return last_dot + 1;
         }
     }
     return given;

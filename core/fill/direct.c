@@ -8,12 +8,15 @@
 /* A long run is cut at the start of a quad, so that the tiles after the first need no copy. */
 static void take_tile(sb_runs *runs, size_t count, unsigned parts, sb_tile *tile) {
     size_t room = SB_MIN(count, (SB_TILE - runs->source * parts % 4) / parts);
-    sb_tile_clear(tile);
+    size_t taken = 0, span_count = 0;
     do {
-        size_t length = SB_MIN(runs->left, room - tile->count);
-        sb_tile_add(tile, runs->source, length);
+        size_t length = SB_MIN(runs->left, room - taken);
+        tile->spans[span_count++] = (sb_span){runs->source, length};
+        taken += length;
         sb_runs_advance(runs, length);
-    } while (tile->count + runs->left <= room);
+    } while (taken + runs->left <= room);
+    tile->count = taken;
+    tile->span_count = span_count;
 }
 
 void sb_fill_direct(const sb_plan *plan, const void *whole, const sb_axis *axes, uint64_t first,

@@ -4,20 +4,17 @@
 
 #include <string.h>
 
-/* `bits` has nothing set above its first `count` places, at most 64. */
-static void set_bits(sb_mask *mask, size_t at, uint64_t bits) {
-    mask->words[at / 64] |= bits << at % 64;
-    mask->words[at / 64 + 1] |= at % 64 ? bits >> (64 - at % 64) : 0;
-}
-
 static uint64_t low_bits(size_t count) {
     return count < 64 ? ((uint64_t)1 << count) - 1 : UINT64_MAX;
 }
 
 static void set_range(sb_mask *mask, size_t at, size_t count) {
-    for (size_t done = 0; done < count; done += 64) {
-        set_bits(mask, at + done, low_bits(count - done));
+    size_t word = at / 64, end = at + count;
+    uint64_t bits = UINT64_MAX << at % 64;
+    for (; word < end / 64; word++, bits = UINT64_MAX) {
+        mask->words[word] |= bits;
     }
+    mask->words[word] |= bits & low_bits(end % 64);
 }
 
 /* Walks a tile in pieces that each lie within one row of the last axis. */
@@ -64,12 +61,7 @@ static void mark_chance(const sb_patch *patch, const sb_shape *shape, const sb_t
     _Alignas(64) uint8_t ones[SB_TILE + 64];
     sb_tile_draw(&patch->chance, tile, ones);
     memset(ones + tile->count, 0, 64);
-    for (size_t i = 0; i < tile->count; i += 8) {
-        uint64_t eight;
-        memcpy(&eight, ones + i, sizeof eight);
-        /* The product gathers the low bit of each byte in its top byte. */
-        ((uint8_t *)mask->words)[i / 8] = (uint8_t)(eight * 0x0102040810204080 >> 56);
-    }
+    SB_KERNEL(sb_mask_of_ones)(ones, tile->count, mask);
 }
 
 static int64_t block_side(const sb_patch *patch, const sb_shape *shape, int axis) {
@@ -118,14 +110,21 @@ static void mark_subsets(const sb_patch *patch, const sb_shape *shape, const sb_
     sb_tile_draw(&patch->subsets, &groups, subsets);
     sb_subsets_of(patch->n, patch->m, subsets, groups.count);
     const uint32_t *subset = subsets;
+    uint64_t word = 0; /* the bits so far of the mask's word at / 64 */
     for (const sb_span *span = tile->spans; span < end; span++) {
         for (size_t lead = span->first % m, left = span->length; left; lead = 0) {
-            size_t length = SB_MIN(m - lead, left);
-            set_bits(mask, at, *subset++ >> lead & low_bits(length));
+            size_t length = SB_MIN(m - lead, left), used = at % 64;
+            uint64_t bits = *subset++ >> lead & (((uint64_t)1 << length) - 1);
+            word |= bits << used;
+            if (used + length >= 64) {
+                mask->words[at / 64] = word;
+                word = bits >> (64 - used);
+            }
             at += length;
             left -= length;
         }
     }
+    mask->words[at / 64] = word;
 }
 
 /* The lengths that `beyond` last drew. Neighbouring rows need the same ones. */

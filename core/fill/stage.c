@@ -8,62 +8,43 @@
 /* With fewer than one element in this many, it is cheaper to draw only those. */
 #define SPARSE 16
 
-/* With `packed`, `from` holds just the marked elements. Inlining makes `size` a constant. */
 static inline __attribute__((always_inline)) void
-copy_marked_of(size_t size, const sb_mask *mask, const char *from, bool packed, char *to) {
-    for (size_t word = 0; word < SB_MASK_WORDS; word++, to += 64 * size) {
-        uint64_t bits = mask->words[word];
-        if (bits == UINT64_MAX) {
-            memcpy(to, from, 64 * size);
-            from += 64 * size;
-            continue;
-        }
-        for (; bits; bits &= bits - 1) {
-            size_t at = (size_t)__builtin_ctzll(bits) * size;
-            memcpy(to + at, packed ? from : from + at, size);
-            from += packed ? size : 0;
-        }
-        from += packed ? 0 : 64 * size;
+scatter(size_t size, const uint16_t *places, size_t count, const char *from, char *to) {
+    for (size_t i = 0; i < count; i++) {
+        memcpy(to + places[i] * size, from + i * size, size);
     }
 }
 
-static void copy_marked(size_t size, const sb_mask *mask, const char *from, bool packed, char *to) {
-    SB_WITH_CONSTANT_SIZE(size, copy_marked_of, mask, from, packed, to);
-}
-
-static void list_marked(const sb_tile *tile, const sb_mask *mask, sb_tile *marked) {
+static void draw_marked(const sb_draw *draw, const sb_tile *tile, const sb_mask *mask, size_t count,
+                        void *values) {
+    uint16_t places[SB_TILE / SPARSE + SB_MASK_LIST_SLACK];
+    SB_KERNEL(sb_mask_list)(mask, places);
+    sb_tile marked;
+    sb_tile_clear(&marked);
     const sb_span *span = tile->spans;
-    size_t span_at = 0;
-    sb_tile_clear(marked);
-    for (size_t word = 0; word < SB_MASK_WORDS; word++) {
-        for (uint64_t bits = mask->words[word]; bits; bits &= bits - 1) {
-            size_t at = 64 * word + (size_t)__builtin_ctzll(bits);
-            while (at >= span_at + span->length) {
-                span_at += span++->length;
-            }
-            sb_tile_add(marked, span->first + (at - span_at), 1);
+    for (size_t i = 0, span_at = 0; i < count; i++) {
+        while (places[i] >= span_at + span->length) {
+            span_at += span++->length;
         }
+        sb_tile_add(&marked, span->first + (places[i] - span_at), 1);
     }
+    sb_tile_buffer drawn;
+    sb_tile_draw(draw, &marked, drawn.bytes);
+    SB_WITH_CONSTANT_SIZE(sb_draw_dtype(draw)->size, scatter, places, count, drawn.bytes, values);
 }
 
 static void apply_patch(const sb_patch *patch, const sb_shape *shape, const sb_tile *tile,
                         void *values) {
+    const sb_draw *draw = &patch->values;
     sb_mask mask = sb_region_mask(patch, shape, tile);
-    size_t count = 0;
-    for (size_t word = 0; word < SB_MASK_WORDS; word++) {
-        count += (size_t)__builtin_popcountll(mask.words[word]);
+    size_t count = SB_KERNEL(sb_mask_count)(&mask);
+    if (count && draw->sampler->fill_quads && count * SPARSE < tile->count) {
+        draw_marked(draw, tile, &mask, count, values);
+    } else if (count) {
+        sb_tile_buffer drawn;
+        sb_tile_draw(draw, tile, drawn.bytes);
+        SB_KERNEL(sb_mask_copy)(&mask, sb_draw_dtype(draw)->size, tile->count, drawn.bytes, values);
     }
-    if (!count) {
-        return;
-    }
-    sb_tile marked;
-    bool is_sparse = patch->values.sampler->fill_quads && count * SPARSE < tile->count;
-    if (is_sparse) {
-        list_marked(tile, &mask, &marked);
-    }
-    sb_tile_buffer drawn;
-    sb_tile_draw(&patch->values, is_sparse ? &marked : tile, drawn.bytes);
-    copy_marked(sb_draw_dtype(&patch->values)->size, &mask, drawn.bytes, is_sparse, values);
 }
 
 void sb_stage_run(const sb_plan *plan, const sb_tile *tile, void *values, void *out) {

@@ -31,67 +31,61 @@ static void sample_span(const sb_draw *draw, uint64_t first, size_t count, char 
     }
 }
 
-/* Short spans that wait for one call. */
+/* Where a short span's elements lie in the output of the call that it shares. */
 typedef struct {
-    size_t quad_count, piece_count;
-    uint64_t quads[QUADS];
-    struct {
-        uint32_t offset, length; /* in elements of the call's output */
-    } pieces[QUADS];
-} gathering;
+    uint32_t offset, length;
+} piece;
 
-static char *flush(const sb_draw *draw, gathering *waiting, char *out) {
-    if (!waiting->quad_count) {
-        return out;
+static inline __attribute__((always_inline)) char *
+copy_pieces(size_t size, const piece *pieces, size_t count, const char *from, char *out) {
+    for (const piece *p = pieces; p < pieces + count; p++) {
+        out = p->length == 1 ? mempcpy(out, from + p->offset * size, size)
+                             : mempcpy(out, from + p->offset * size, p->length * size);
     }
-    while (waiting->quad_count % SB_QUAD_MULTIPLE) {
-        waiting->quads[waiting->quad_count++] = 0;
-    }
-    sb_tile_buffer buffer;
-    sb_quads quads = {.list = waiting->quads, .count = waiting->quad_count};
-    draw->sampler->fill_quads(draw, &quads, buffer.bytes);
-    size_t size = draw->working->size;
-    for (size_t i = 0; i < waiting->piece_count; i++) {
-        out = mempcpy(out, buffer.bytes + waiting->pieces[i].offset * size,
-                      waiting->pieces[i].length * size);
-    }
-    waiting->quad_count = waiting->piece_count = 0;
     return out;
 }
 
-static char *gather(const sb_draw *draw, gathering *waiting, uint64_t first, size_t count,
-                    char *out) {
-    size_t lead = first % 4, quad_count = (lead + count + 3) / 4;
-    if (waiting->quad_count + quad_count > QUADS) {
-        out = flush(draw, waiting, out);
+/* Samples short spans from `span` on, as many as one call holds, and returns the next span. */
+static const sb_span *gather(const sb_draw *draw, const sb_span *span, const sb_span *end,
+                             char **out) {
+    uint64_t list[QUADS];
+    piece pieces[QUADS];
+    size_t listed = 0, piece_count = 0, parts = draw->parts;
+    for (; span < end; span++) {
+        uint64_t first = span->first * parts;
+        size_t count = span->length * parts, lead = first % 4, quad_count = (lead + count + 3) / 4;
+        if (count >= GATHERED_SPAN || listed + quad_count > QUADS) {
+            break;
+        }
+        pieces[piece_count++] = (piece){(uint32_t)(4 * listed + lead), (uint32_t)count};
+        list[listed] = first / 4;
+        for (size_t i = 1; i < quad_count; i++) {
+            list[listed + i] = first / 4 + i;
+        }
+        listed += quad_count;
     }
-    waiting->pieces[waiting->piece_count].offset = (uint32_t)(4 * waiting->quad_count + lead);
-    waiting->pieces[waiting->piece_count++].length = (uint32_t)count;
-    uint64_t *quads = waiting->quads + waiting->quad_count;
-    for (size_t i = 0; i < quad_count; i++) {
-        quads[i] = first / 4 + i;
+    while (listed % SB_QUAD_MULTIPLE) {
+        list[listed++] = 0;
     }
-    waiting->quad_count += quad_count;
-    return out;
+    sb_tile_buffer buffer;
+    draw->sampler->fill_quads(draw, &(sb_quads){.list = list, .count = listed}, buffer.bytes);
+    *out = SB_WITH_CONSTANT_SIZE(draw->working->size, copy_pieces, pieces, piece_count,
+                                 buffer.bytes, *out);
+    return span;
 }
 
 void sb_tile_sample(const sb_draw *draw, const sb_tile *tile, void *out) {
-    gathering waiting;
-    waiting.quad_count = waiting.piece_count = 0;
     bool may_gather = draw->sampler->fill_quads && tile->span_count > 1;
     char *next = out;
-    for (const sb_span *span = tile->spans; span < tile->spans + tile->span_count; span++) {
-        uint64_t first = span->first * draw->parts;
+    for (const sb_span *span = tile->spans, *end = span + tile->span_count; span < end;) {
         size_t count = span->length * draw->parts;
         if (may_gather && count < GATHERED_SPAN) {
-            next = gather(draw, &waiting, first, count, next);
+            span = gather(draw, span, end, &next);
         } else {
-            next = flush(draw, &waiting, next);
-            sample_span(draw, first, count, next);
+            sample_span(draw, span++->first * draw->parts, count, next);
             next += count * draw->working->size;
         }
     }
-    flush(draw, &waiting, next);
 }
 
 void sb_tile_draw(const sb_draw *draw, const sb_tile *tile, void *out) {

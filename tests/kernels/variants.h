@@ -85,6 +85,10 @@ static variant variants[] = {
     {"steps", .request = {ATTRS(NUMBER("start", -7.3), NUMBER("step", 0.1))}},
     {"as-bits", .request = {ATTRS(NUMBER("as_bits", 1), NUMBER("period", 16))}},
     {"total", .request = {SHAPE(999), ATTRS(NUMBER("total", 7))}},
+    {"wide-gaps", .request = {SHARED, ATTRS(NUMBER("total", 1.7e10))}},
+    {"huge-gaps", .request = {ATTRS(NUMBER("total", 9e18), NUMBER("shortest", 1e15))}},
+    {"tight-gaps", .request = {SHAPE(1025), ATTRS(NUMBER("total", 6100), NUMBER("shortest", 5),
+                                                  NUMBER("longest", 6))}},
     {"gaps",
      .request = {ATTRS(NUMBER("total", 99999), NUMBER("shortest", 1), NUMBER("longest", 256))}},
 

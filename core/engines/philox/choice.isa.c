@@ -27,6 +27,21 @@ look_up(size_t size, const uint64_t *values, const uint32_t *picks, size_t count
     }
 }
 
+/* For up to 64 values of up to four bytes. The picks are overwritten. */
+static void look_up_few(const sb_draw *draw, uint32_t *picks, size_t count, void *out) {
+    SB_ALIGNED uint32_t codes[64] = {0};
+    for (size_t k = 0; k < draw->value_count; k++) {
+        codes[k] = (uint32_t)draw->values[k];
+    }
+    uint32_t *wide = draw->dtype->size == 4 ? out : picks;
+    for (size_t i = 0; i < count; i += SB_LANES) {
+        v_store_u32(wide + i, v_lookup_64(codes, v_load_u32(picks + i)));
+    }
+    if (wide == picks) {
+        SB_HERE(sb_store_integers)(draw->dtype, 0, picks, count, out);
+    }
+}
+
 void SB_HERE(sb_choice)(const sb_draw *draw, const sb_quads *quads, void *out) {
     int32_t sums[SB_LONGEST_LIST], total = draw->weights ? 0 : (int32_t)draw->value_count;
     for (size_t k = 0; k < draw->weight_count; k++) {
@@ -38,5 +53,9 @@ void SB_HERE(sb_choice)(const sb_draw *draw, const sb_quads *quads, void *out) {
     if (draw->weight_count) {
         count_sums_reached(sums, draw->weight_count - 1, picks, count);
     }
-    SB_WITH_CONSTANT_SIZE(draw->dtype->size, look_up, draw->values, picks, count, out);
+    if (draw->dtype->size <= 4 && draw->value_count <= 64) {
+        look_up_few(draw, picks, count, out);
+    } else {
+        SB_WITH_CONSTANT_SIZE(draw->dtype->size, look_up, draw->values, picks, count, out);
+    }
 }

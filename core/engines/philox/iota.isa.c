@@ -33,10 +33,12 @@ static void write_integers(const sb_draw *draw, uint64_t entry, size_t count, vo
     SB_ALIGNED uint32_t codes[SB_TILE + SB_LANES];
     uint32_t mask = (uint32_t)sb_dtype_code_mask(draw->dtype);
     vu32 code = v_lane_numbers() * (uint32_t)step + (uint32_t)first;
+    size_t direct = draw->dtype->size == 4 ? count / SB_LANES * SB_LANES : 0;
     for (size_t i = 0; i < count; i += SB_LANES, code += (uint32_t)step * SB_LANES) {
-        v_store_u32(codes + i, code & mask);
+        v_store_u32(i < direct ? (uint32_t *)out + i : codes + i, code & mask);
     }
-    SB_HERE(sb_store_integers)(draw->dtype, 0, codes, count, out);
+    SB_HERE(sb_store_integers)
+    (draw->dtype, 0, codes + direct, count - direct, (char *)out + 4 * direct);
 }
 
 /* `count` consecutive entries, which come round again after the period. */
@@ -61,13 +63,19 @@ static void write_entries(const sb_draw *draw, uint64_t entry, size_t count, cha
 
 static inline __attribute__((always_inline)) void
 spread(size_t size, const char *entries, uint64_t lead, uint64_t each, size_t count, char *out) {
+    /* Each entry is written in strokes of 16 bytes, and the next one covers what goes too far. */
+    const size_t stroke = 16 / size;
     for (size_t done = 0; done < count; entries += size, lead = 0) {
-        char entry[SB_WIDEST_ELEMENT];
-        memcpy(entry, entries, size);
+        uint64_t code = 0;
+        memcpy(&code, entries, SB_MIN(size, sizeof code));
+        code *= UINT64_MAX / (UINT64_MAX >> (64 - 8 * SB_MIN(size, sizeof code)));
+        const uint64_t copies[2] = {code, code};
         size_t end = done + SB_MIN(each - lead, count - done);
-#pragma omp simd
-        for (size_t i = done; i < end; i++) {
-            memcpy(out + i * size, entry, size);
+        for (; done < end && done + stroke <= count; done += stroke) {
+            memcpy(out + done * size, copies, sizeof copies);
+        }
+        for (; done < end; done++) {
+            memcpy(out + done * size, copies, size);
         }
         done = end;
     }

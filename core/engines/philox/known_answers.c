@@ -6,6 +6,9 @@ static const sb_spec_attr weighted_values[] = {
     {.name = "weights", .is_list = true, .list = one_two_three, .count = 3},
 };
 
+static const sb_patch_spec sparse_and_dense[] = {{.keys = SB_WHERE_P, .p = 0.02, .op = "floats"},
+                                                 {.keys = SB_WHERE_P, .p = 0.3, .op = "normal"}};
+
 const sb_known_answer sb_known_answers_philox[] = {
     {0x87BBAD0C3A6A08BF, {.op = "bits", .dtype = "uint32"}},
     {0xA7D11D60EA66DA2A, {.op = "uniform", .dtype = "float32"}},
@@ -36,5 +39,8 @@ const sb_known_answer sb_known_answers_philox[] = {
      {.op = "choice", .dtype = "int4", .attrs = weighted_values, .attr_count = 2}},
     {0x46CCAEBBC0F279BD, {.op = "iota", .dtype = "float8_e5m2fnuz", SB_KNOWN_ATTR("each", 3)}},
     {0x7A29C6F69A7E79C9, {.op = "iota", .dtype = "int16", SB_KNOWN_ATTR("step", -7)}},
+    {0xFAB08130803AAC43, {.op = "offsets", .dtype = "int32", SB_KNOWN_ATTR("total", 1e8)}},
+    {0xA1CB8279BD243DC9,
+     {.op = "uniform", .dtype = "float16", .patches = sparse_and_dense, .patch_count = 2}},
     {0},
 };

@@ -58,6 +58,10 @@ static void fill_iota(const sb_draw *draw, uint64_t first, size_t count, void *o
     SB_KERNEL(sb_iota)(draw, first, count, out);
 }
 
+static void fill_offsets(const sb_draw *draw, uint64_t first, size_t count, void *out) {
+    SB_KERNEL(sb_offsets)(draw, first, count, out);
+}
+
 /* Integers are drawn as such, and the stage after the sampler turns them into floats. */
 static bool prepare_integers(sb_draw *draw, sb_error *error) {
     (void)error;
@@ -95,8 +99,7 @@ static const sb_sampler samplers[] = {
      .fill_quads = fill_floats},
     {ROW(CHOICE, SB_ANY_DTYPE, FLOAT32, 0), .fill_quads = fill_choice},
     {ROW(IOTA, SB_ANY_DTYPE, INT64, 0), .fill = fill_iota},
-    {ROW(OFFSETS, INTEGERS, INT64, 0), .working = &sb_dtypes[SB_INT64],
-     .fill = sb_philox_fill_offsets},
+    {ROW(OFFSETS, INTEGERS, INT64, 0), .working = &sb_dtypes[SB_INT64], .fill = fill_offsets},
 };
 
 const sb_engine sb_engine_philox = {

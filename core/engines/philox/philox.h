@@ -65,10 +65,10 @@ SB_DECLARE_KERNEL(void, sb_permutation,
 /* floats' params are the sb_range of its ordinals. */
 SB_DECLARE_KERNEL(void, sb_floats, (const sb_draw *draw, const sb_quads *quads, void *out))
 SB_DECLARE_KERNEL(void, sb_choice, (const sb_draw *draw, const sb_quads *quads, void *out))
+SB_DECLARE_KERNEL(void, sb_offsets, (const sb_draw *draw, uint64_t first, size_t count, void *out))
 SB_DECLARE_KERNEL(void, sb_iota, (const sb_draw *draw, uint64_t first, size_t count, void *out))
 
 void sb_philox_fill_permutation(const sb_draw *draw, uint64_t first, size_t count, void *out);
-void sb_philox_fill_offsets(const sb_draw *draw, uint64_t first, size_t count, void *out);
 
 /* reals.c */
 bool sb_philox_prepare_floats(sb_draw *draw, sb_error *error);

@@ -22,14 +22,14 @@ static void scale_to_range(const sb_draw *draw, const sb_quads *quads, uint32_t 
                            uint32_t *words) {
     size_t count = 4 * quads->count;
     SB_ALIGNED uint32_t remainders[SB_TILE], fine[SB_TILE];
-    vi32 may_carry = {0};
+    vu32 largest = {0};
     for (size_t i = 0; i < count; i += SB_LANES) {
         v_product product = v_multiply_wide(v_mix(v_load_u32(words + i)), range);
         v_store_u32(words + i, product.high);
         v_store_u32(remainders + i, product.low);
-        may_carry |= product.low > -range;
+        largest = v_max_u32(largest, product.low);
     }
-    if (!v_mask_bits(may_carry)) {
+    if (!v_any(largest > -range)) {
         return;
     }
     sb_plane_words(draw, 1, quads, fine);
@@ -46,10 +46,15 @@ void SB_HERE(sb_randint)(const sb_draw *draw, const sb_quads *quads, void *out) 
         fill_wide_range(draw, quads, out);
         return;
     }
-    SB_ALIGNED uint32_t words[SB_TILE];
+    /* Where they can, the words go straight to the output, and need no further pass. */
+    SB_ALIGNED uint32_t tile[SB_TILE];
+    uint32_t *words = draw->working->size == 4 ? out : tile;
     sb_plane_words(draw, 0, quads, words);
     if (range <= UINT32_MAX) {
         scale_to_range(draw, quads, (uint32_t)range, words);
     }
-    SB_HERE(sb_store_integers)(draw->working, (uint64_t)draw->low, words, 4 * quads->count, out);
+    if (words == tile || draw->low) {
+        SB_HERE(sb_store_integers)
+        (draw->working, (uint64_t)draw->low, words, 4 * quads->count, out);
+    }
 }
