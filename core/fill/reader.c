@@ -225,8 +225,8 @@ sb_checkpoint *sb_reader_checkpoint(const sb_reader *reader) {
     return checkpoint;
 }
 
-bool sb_reader_tell(const sb_reader *reader, sb_position *position, sb_error *error) {
-    const sb_draw *draw = &reader->plan->draw;
+bool sb_checkpoint_tell(const sb_checkpoint *checkpoint, sb_position *position, sb_error *error) {
+    const sb_draw *draw = &checkpoint->last;
     const sb_engine *engine = draw->engine;
     if (engine->advance) {
         sb_draw next = *draw;
@@ -238,6 +238,6 @@ bool sb_reader_tell(const sb_reader *reader, sb_position *position, sb_error *er
         return sb_fail(error, "engine", "engine %s has no generator whose position can be told",
                        engine->name);
     }
-    *position = engine->tell(reader->walker.walk.generator, draw);
+    *position = engine->tell(checkpoint->generator, draw);
     return true;
 }

@@ -12,7 +12,7 @@ bool sb_reader_finish(sb_reader *reader);
  * out. */
 sb_checkpoint *sb_reader_checkpoint(const sb_reader *reader);
 
-/* Of a finished reader: the `offset` and `spare` of the next draw. */
-bool sb_reader_tell(const sb_reader *reader, sb_position *position, sb_error *error);
+/* The same as the `offset` and `spare` of the next draw. */
+bool sb_checkpoint_tell(const sb_checkpoint *checkpoint, sb_position *position, sb_error *error);
 
 #endif

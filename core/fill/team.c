@@ -14,12 +14,13 @@ int sb_team_size(size_t elements, int threads) {
 }
 
 /* A child would inherit libgomp's record of its threads, but not the threads, and wait for them for
- * ever. Both processes start new ones when they next need them. */
+ * ever. They may be those of a host that uses OpenMP too. Both processes start new ones when they
+ * next need them. */
 static void dismiss_threads(void) {
     omp_pause_resource_all(omp_pause_soft);
 }
 
-static void dismiss_threads_before_forks(void) {
+__attribute__((constructor)) static void dismiss_threads_before_forks(void) {
     pthread_atfork(dismiss_threads, NULL, NULL);
 }
 
@@ -37,8 +38,6 @@ void sb_run_jobs(size_t count, int threads, void (*job)(void *context, size_t in
         }
         return;
     }
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, dismiss_threads_before_forks);
 #pragma omp parallel for num_threads(threads > 0 ? threads : omp_get_max_threads())                \
     schedule(dynamic)
     for (size_t index = 0; index < count; index++) {

@@ -49,8 +49,6 @@ struct sb_plan {
 /* The shape may be unknown. Returns NULL, and says why in `error`, if the request is refused. */
 sb_plan *sb_plan_infer(const sb_spec *spec, sb_error *error);
 
-sb_plan *sb_plan_infer_request(const sb_request *request, sb_error *error);
-
 /* Refuses a plan with an unknown dimension. */
 bool sb_plan_check_known(const sb_plan *plan, sb_error *error);
 

@@ -42,7 +42,7 @@ static sb_plan *plan_translated(const sb_request *request, sb_spec *after, sb_sp
     return sb_plan_infer(&spec, error);
 }
 
-sb_plan *sb_plan_infer_request(const sb_request *request, sb_error *error) {
+static sb_plan *plan_request(const sb_request *request, sb_error *error) {
     size_t attr_count = request->attr_count;
     for (size_t i = 0; i < request->after_count; i++) {
         attr_count += request->after[i].attr_count;
@@ -63,7 +63,7 @@ sb_plan *sb_plan_infer_request(const sb_request *request, sb_error *error) {
 sb_plan *sb_plan_create(const sb_request *request, sb_error *error) {
     sb_error unread;
     error = error ? error : &unread;
-    sb_plan *plan = sb_plan_infer_request(request, error);
+    sb_plan *plan = plan_request(request, error);
     if (plan && !sb_plan_check_known(plan, error)) {
         sb_plan_free(plan);
         return NULL;

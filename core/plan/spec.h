@@ -24,7 +24,7 @@ typedef struct {
 typedef struct sb_spec sb_spec;
 
 /* Where a generator stands after a draw. reader.h makes one. */
-typedef struct {
+typedef struct sb_checkpoint {
     sb_draw last;
     _Alignas(16) unsigned char generator[];
 } sb_checkpoint;

@@ -27,6 +27,7 @@ def truncated(low, high, mean=0, std=1):
         ("normal", {"mean": 2, "std": 0.1}, stats.norm(2, 0.1)),
         ("random_normal", {"mean": -1, "scale": 3}, stats.norm(-1, 3)),
         ("log_normal", {}, stats.lognorm(2, scale=math.e)),
+        ("exponential", {"rate": 4}, stats.expon(0, 0.25)),
         truncated(-2, 2),
         truncated(-INF, INF, 1, 2),
         truncated(-INF, -1),
@@ -86,3 +87,50 @@ def test_all_orders_of_four_are_equally_likely(server):
     counts = np.unique(orders, return_counts=True)[1]
     assert len(counts) == 24
     assert stats.chisquare(counts).pvalue > UNLIKELY
+
+
+def assert_equally_likely(samples, kinds):
+    counts = np.unique(samples, axis=0, return_counts=True)[1]
+    assert len(counts) == kinds
+    assert stats.chisquare(counts).pvalue > UNLIKELY
+
+
+def test_every_row_of_a_permutation_is_equally_likely(server):
+    assert_equally_likely(server.tensor(op="permutation", shape=[24_000, 3], attrs={"n": 5}), 60)
+
+
+@pytest.mark.parametrize("n", [256, 5000])
+def test_rows_of_a_permutation_are_distinct_and_start_with_the_whole_one(server, n):
+    rows = server.tensor(op="permutation", shape=[2000, 8], attrs={"n": n})
+    assert np.array_equal(rows[0], server.tensor(op="permutation", shape=n)[:8])
+    assert np.diff(np.sort(rows)).min() > 0
+    assert_equally_likely(rows.ravel() * 8 // n, 8)
+
+
+def test_floats_reaches_every_finite_code_equally_often(server):
+    values = server.tensor(op="floats", dtype="float16", shape=1_500_000)
+    assert np.isfinite(values).all()
+    counts = np.bincount(values.view("u2"))
+    assert np.count_nonzero(counts) == 63_488
+    assert stats.chisquare(counts[counts > 0]).pvalue > UNLIKELY
+
+
+def test_choice_follows_its_weights(server):
+    attrs = {"values": [0, 1, 2, 3], "weights": [5, 0, 1, 4]}
+    counts = np.bincount(server.tensor(op="choice", dtype="int8", shape=SIZE, attrs=attrs))
+    assert counts[1] == 0
+    assert stats.chisquare(counts[[0, 2, 3]], np.array([0.5, 0.1, 0.4]) * SIZE).pvalue > UNLIKELY
+
+
+def test_every_n_of_m_pattern_is_equally_likely(server):
+    patches = [{"where": {"n_of_m": [3, 6]}, "value": 1}]
+    mask = server.tensor(op="zeros", dtype="uint8", shape=[20_000, 6], patches=patches)
+    assert (mask.sum(axis=1) == 3).all()
+    assert_equally_likely(mask, 20)
+
+
+def test_patches_are_independent_of_the_tensor_and_of_each_other(server):
+    patches = [{"where": {"p": 0.5}, "value": 2}, {"where": {"p": 1 / 3}, "value": 3}]
+    values = server.tensor(op="bernoulli", attrs={"p": 0.5}, shape=SIZE, patches=patches)
+    expected = np.array([1, 1, 2, 2]) * SIZE / 6
+    assert stats.chisquare(np.bincount(values.astype(int)), expected).pvalue > UNLIKELY

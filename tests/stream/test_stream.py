@@ -11,15 +11,18 @@ import stream_cases
 from harness import ROOT, Server
 
 
-def test_the_reference_equals_the_server(isa_server):
-    for request in stream_cases.requests():
-        assert isa_server.tensor(**request).tobytes() == reference.tensor(request).tobytes(), (
-            request
-        )
+@pytest.fixture(scope="module")
+def expected():
+    return [(request, reference.tensor(request).tobytes()) for request in stream_cases.requests()]
+
+
+def test_the_reference_equals_the_server(isa_server, expected):
+    assert [r for r, body in expected if isa_server.tensor(**r).tobytes() != body] == []
 
 
 def test_the_cases_cover_every_op_and_dtype(server):
-    offered = {(op["name"], d) for op in server.get("/v1/ops").json()["ops"] for d in op["dtypes"]}
+    philox = server.get("/v1/engines").json()["engines"][0]
+    offered = {(row["op"], dtype) for row in philox["ops"] for dtype in row["dtypes"]}
     assert {(r["op"], r["dtype"]) for r in stream_cases.requests()} == offered
 
 

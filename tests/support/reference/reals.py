@@ -1,6 +1,5 @@
-"""The philox stream in NumPy, from docs/stream.md alone. It shares no code with the server."""
+"""The real-valued ops, and the elementary functions that they stand on."""
 
-import hashlib
 import math
 import re
 from pathlib import Path
@@ -8,20 +7,10 @@ from typing import Any
 
 import ml_dtypes
 import numpy as np
-from harness import numpy_dtype
-from numpy.typing import NDArray
 
-Array = NDArray[Any]
-Request = dict[str, Any]
+from reference.words import Array, Request, Words
 
-PAGE = Path(__file__).resolve().parents[2] / "docs" / "stream.md"
-LOW_32 = np.uint64(0xFFFFFFFF)
-DEFAULTS = {
-    "uniform": {"low": 0, "high": 1},
-    "log_normal": {"mean": 1, "std": 2},
-    "truncated_normal": {"low": -2, "high": 2},
-    "randint": {"low": 0},
-}
+PAGE = Path(__file__).resolve().parents[3] / "docs" / "stream.md"
 hexf = float.fromhex
 
 
@@ -35,41 +24,6 @@ def read_coefficients() -> dict[str, list[float]]:
 
 
 COEFFICIENTS = read_coefficients()
-
-
-def philox(key: int, stream: int, blocks: Array) -> Array:
-    """One row of four words per block number."""
-    c0, c1 = blocks & LOW_32, blocks >> 32
-    c2, c3 = np.full_like(blocks, stream % 2**32), np.full_like(blocks, stream >> 32)
-    k0, k1 = key % 2**32, key >> 32
-    for _ in range(10):
-        p, q = c0 * 0xD2511F53, c2 * 0xCD9E8D57
-        c0, c1, c2, c3 = (q >> 32) ^ c1 ^ k0, q & LOW_32, (p >> 32) ^ c3 ^ k1, p & LOW_32
-        k0, k1 = (k0 + 0x9E3779B9) % 2**32, (k1 + 0xBB67AE85) % 2**32
-    return np.stack([c0, c1, c2, c3], axis=-1)
-
-
-class Words:
-    def __init__(self, request: Request) -> None:
-        self.seed = int(request.get("seed", 0)) % 2**64
-        if "seed2" in request:
-            self.seed2 = int(request["seed2"]) % 2**64
-        elif "name" in request:
-            digest = hashlib.sha256(request["name"].encode()).digest()
-            self.seed2 = int.from_bytes(digest[:8], "little")
-        else:
-            self.seed2 = self.seed if request["op"] == "random_normal" else 0
-
-    def __call__(self, plane: int, index: Array) -> Array:
-        blocks = philox(self.seed, self.seed2, (index >> 2) + (plane << 60))
-        return np.asarray(blocks[np.arange(len(index)), index & 3])
-
-    def joined(self, planes: int, index: Array) -> Array:
-        """W0 W1 ... as one Python integer per element."""
-        total = np.zeros(len(index), object)
-        for plane in range(planes):
-            total = total * 2**32 + self(plane, index).astype(object)
-        return total
 
 
 def horner(x: Array, name: str) -> Array:
@@ -148,17 +102,21 @@ def uniform(words: Words, i: Array, dtype: np.dtype[Any], low: float, high: floa
     return np.asarray(u * (high - low) + low)
 
 
+def radius_unit(words: Words, i: Array, working: Any) -> Array:
+    if working is np.float32:
+        return np.asarray((words(0, i) >> 1 | 1).astype(np.float32) * 2**-31)
+    return np.asarray(words(0, i) * 2.0**-32 + (words(1, i) + 0.5) * 2.0**-64)
+
+
 def standard_normal(words: Words, i: Array, working: Any) -> Array:
     even = i - i % 2
     t = words(0, even + 1).astype(np.int64)
     a = (t + 2**29) % 2**30 - 2**29
     if working is np.float32:
-        u = (words(0, even) >> 1 | 1).astype(np.float32) * 2**-31
         x = (4 * a).astype(np.float32) * hexf("0x1.921fb6p-32")
     else:
-        u = words(0, even) * 2.0**-32 + (words(1, even) + 0.5) * 2.0**-64
         x = (a * 2.0**22 + (words(1, even + 1) >> 10) + 0.5) * hexf("0x1.921fb54442d18p-52")
-    r = np.sqrt(-2 * log(u))
+    r = np.sqrt(-2 * log(radius_unit(words, even, working)))
     r = np.where(t >> 30 & 1, -r, r)
     sine = x + x * (x * x) * horner(x * x, "sin")
     cosine = 1 + x * x * horner(x * x, "cos")
@@ -197,33 +155,6 @@ def truncated_normal(
     return np.asarray(np.where(abs(q) <= 0.425, central(q), outer) * s + mean)
 
 
-def permutation(words: Words, i: Array, n: int) -> Array:
-    if n <= 1024:
-        order = np.arange(n)
-        for k, fraction in enumerate(words.joined(2, np.arange(n, dtype=np.uint64))):
-            j = fraction * (k + 1) >> 64
-            order[k], order[j] = order[j], order[k]
-        return np.asarray(order[i])
-    high_bits = (n - 1).bit_length() // 2
-    low_bits = (n - 1).bit_length() - high_bits
-    blocks = np.array([(m << 60) + n - 1 for m in (2, 3, 4)], np.uint64)
-    keys = philox(words.seed, words.seed2, blocks).ravel()
-
-    def mix(x: Array, key: Any, bits: int) -> Array:
-        t = (x ^ key) * 0xD2511F53 & LOW_32
-        return np.asarray(((t ^ t >> 15) * 0xCD9E8D57 & LOW_32) >> 32 - bits)
-
-    values, unsettled = i.copy(), np.ones(len(i), bool)
-    while unsettled.any():
-        high, low = np.divmod(values[unsettled], 2**low_bits)
-        for r in range(0, 12, 2):
-            high = (high + mix(low, keys[r], high_bits)) % 2**high_bits
-            low = (low + mix(high, keys[r + 1], low_bits)) % 2**low_bits
-        values[unsettled] = high * 2**low_bits + low
-        unsettled = values >= n
-    return values
-
-
 def least_at_or_above(dtype: np.dtype[Any], bound: float) -> float:
     largest = float(ml_dtypes.finfo(dtype).max)  # type: ignore[no-untyped-call]
     value = np.array([max(-largest, min(bound, largest))]).astype(dtype)
@@ -242,8 +173,10 @@ def real_values(op: str, words: Words, i: Array, dtype: np.dtype[Any], attrs: Re
     low, high = float(attrs.get("low", "-inf")), float(attrs.get("high", "inf"))
     mean, std = float(attrs.get("mean", 0)), float(attrs.get("std", 1))
     std = float(attrs.get("scale", std))
-    if op == "constant":
-        v = np.full(len(i), float(attrs["value"]))
+    if op == "exponential":
+        scale = float(attrs["scale"]) if "scale" in attrs else 1 / float(attrs.get("rate", 1))
+        working = working_type(dtype, 0, scale)
+        v, low = log(radius_unit(words, i, working)) * working(-scale), math.ulp(0)
     elif op == "uniform":
         v, high = uniform(words, i, dtype, low, high), math.nextafter(high, -math.inf)
     elif op == "truncated_normal":
@@ -264,35 +197,3 @@ def real_values(op: str, words: Words, i: Array, dtype: np.dtype[Any], attrs: Re
         if op == "log_normal":
             v, low = exp(v), math.ulp(0)
     return hold_and_round(v, dtype, low, high)
-
-
-def elements(request: Request, indices: Any) -> Array:
-    """The elements at these flat indices. The request spells out `op`, `shape` and `dtype`."""
-    op, dtype, words = request["op"], numpy_dtype(request["dtype"]), Words(request)
-    attrs = {**DEFAULTS.get(op, {}), **request.get("attrs", {})}
-    i = np.asarray(indices, np.uint64)
-    if op == "bits":
-        offsets: Array = (
-            i[:, None] * dtype.itemsize + np.arange(dtype.itemsize, dtype=np.uint64)
-        ).ravel()
-        stream: Array = words(0, offsets >> 2) >> offsets % 4 * 8
-        return stream.astype(np.uint8).view(dtype)
-    if op == "bernoulli":
-        p = np.broadcast_to(attrs["p"], i.shape)
-        thresholds = np.array([math.floor(float(each) * 2**64) for each in p], object)
-        return np.asarray(words.joined(2, i) < thresholds).astype(dtype)
-    if op == "randint":
-        low, span = int(attrs["low"]), int(attrs["high"]) - int(attrs["low"])
-        planes = 2 if span <= 2**32 else 3
-        return np.asarray(low + (words.joined(planes, i) * span >> 32 * planes)).astype(dtype)
-    if op == "permutation":
-        return permutation(words, i, request["shape"][0]).astype(dtype)
-    if op == "constant" and dtype.kind in "iub":
-        return np.full(len(i), int(attrs["value"]), dtype)
-    with np.errstate(all="ignore"):
-        return real_values(op, words, i, dtype, attrs)
-
-
-def tensor(request: Request) -> Array:
-    shape = request["shape"]
-    return elements(request, np.arange(math.prod(shape))).reshape(shape)
