@@ -63,12 +63,27 @@ SB_INLINE size_t v_store_chosen(uint32_t *to, vi32 chosen, vu32 values) {
     return (size_t)__builtin_popcount(bits);
 }
 
+/* The gather instructions are left out: with the microcode that mends the Downfall flaw, they take
+ * several times as long as single loads. */
 SB_INLINE vu32 v_lookup_u32(const uint32_t *table, vu32 index) {
-    return (vu32)_mm256_i32gather_epi32((const int *)table, (__m256i)index, 4);
+    volatile vu32 i = index;
+    return (vu32){table[i[0]], table[i[1]], table[i[2]], table[i[3]],
+                  table[i[4]], table[i[5]], table[i[6]], table[i[7]]};
+}
+
+SB_INLINE vf32 lookup_16(const uint32_t *table, vu32 index) {
+    return v_select_negative(index << 28,
+                             _mm256_permutevar8x32_ps(v_load_f32(table + 8), (__m256i)index),
+                             _mm256_permutevar8x32_ps(v_load_f32(table), (__m256i)index));
+}
+
+SB_INLINE vf32 lookup_32(const uint32_t *table, vu32 index) {
+    return v_select_negative(index << 27, lookup_16(table + 16, index), lookup_16(table, index));
 }
 
 SB_INLINE vu32 v_lookup_64(const uint32_t *table, vu32 index) {
-    return v_lookup_u32(table, index);
+    return (vu32)v_select_negative(index << 26, lookup_32(table + 32, index),
+                                   lookup_32(table, index));
 }
 
 SB_INLINE vf64 v_lookup_16_f64(const double *table, const uint32_t *indices) {

@@ -60,8 +60,12 @@ SB_INLINE size_t v_store_chosen(uint32_t *to, vi32 chosen, vu32 values) {
     return (size_t)__builtin_popcount(bits);
 }
 
+/* avx2.h says why this is no gather. */
 SB_INLINE vu32 v_lookup_u32(const uint32_t *table, vu32 index) {
-    return (vu32)_mm512_i32gather_epi32((__m512i)index, table, 4);
+    volatile vu32 i = index;
+    return (vu32){table[i[0]],  table[i[1]],  table[i[2]],  table[i[3]], table[i[4]],  table[i[5]],
+                  table[i[6]],  table[i[7]],  table[i[8]],  table[i[9]], table[i[10]], table[i[11]],
+                  table[i[12]], table[i[13]], table[i[14]], table[i[15]]};
 }
 
 SB_INLINE __m512i lookup_32(const uint32_t *table, vu32 index) {

@@ -6,8 +6,9 @@
 
 #include <math.h>
 
-/* A stretch of up to this many gaps is split whole, a level at a time, in vectors. */
-#define BATCH_GAPS 512
+/* A stretch of up to this many gaps is split whole, a level at a time in vectors, if it is short or
+ * much of it is wanted. */
+#define BATCH_GAPS SB_TILE
 
 typedef struct {
     const sb_draw *draw;
@@ -101,6 +102,7 @@ static void split_level(const bisection *b, stretch whole, const uint32_t *coars
         shares[i] =
             (int32_t)(((double)(ends->values[i + 1] - ends->values[i]) * odd_left + 0.5) * inverse);
     }
+    vu32 last = v_splat_u32((uint32_t)whole.n - 1);
     limits few = limits_of(b, n, whole.sum), more = limits_of(b, n + 1, whole.sum);
     for (size_t i = 0; i < count; i += SB_LANES) {
         vi32 low = v_load_i32(ends->places + i), gaps = v_load_i32(ends->places + i + 1) - low;
@@ -114,7 +116,8 @@ static void split_level(const bisection *b, stretch whole, const uint32_t *coars
             v_min_i32(v_min_i32(LIMIT(most_left), sum - LIMIT(least_right)), share + LIMIT(reach));
 #undef LIMIT
         vi32 middle = low + (gaps >> 1);
-        vu32 choices = (vu32)(most - least + 1), words = v_lookup_u32(coarse, (vu32)middle);
+        vu32 choices = (vu32)(most - least + 1),
+             words = v_lookup_u32(coarse, v_min_u32((vu32)middle, last));
         vu32 chosen = high_products(words, choices);
         unsigned may_carry = v_mask_bits((words * choices > -choices) & (gaps > 1));
         v_store_i32(middles->places + i, middle);
@@ -137,7 +140,7 @@ static void close_level(stretch whole, size_t count, level *ends) {
 
 static void split_batch(const bisection *b, stretch whole) {
     sb_word_run run;
-    const uint32_t *coarse = sb_plane_run(b->draw, 0, whole.low, (size_t)whole.n + 1, &run);
+    const uint32_t *coarse = sb_plane_run(b->draw, 0, whole.low, (size_t)whole.n, &run);
     level one, other, middles, *ends = &one, *next = &other;
     ends->places[0] = ends->values[0] = 0;
     size_t count = 1;
@@ -174,9 +177,10 @@ static void bisect(const bisection *b, stretch s) {
     if (s.low >= b->end || s.low + (uint64_t)s.n <= b->first) {
         return;
     }
+    uint64_t wanted = SB_MIN(s.low + (uint64_t)s.n, b->end) - SB_MAX(s.low, b->first);
     if (s.n == 1) {
         b->out[s.low - b->first] = s.base;
-    } else if (s.n <= BATCH_GAPS && s.sum < 1 << 30) {
+    } else if (s.n <= SB_MIN(BATCH_GAPS, 64 + 2 * (int64_t)wanted) && s.sum < 1 << 30) {
         split_batch(b, s);
     } else {
         int64_t left = s.n / 2, left_sum = left_sum_of(b, s);
