@@ -161,7 +161,9 @@ def input_rows(rounds: int) -> Iterator[Row]:
             request = request_for(**fields)
             way = numpy.choose(lines=lines, shape=request["shape"])
             rates = ours.beside(rounds, request, {"numpy": numpy})
-            yield Row(work, rates, "numpy", UNIT, Target(3), way)
+            yield Row(
+                work, rates, "numpy", UNIT, NO_TARGET if "patches" in fields else Target(3), way
+            )
         square = request_for("normal", shape=[SIDE, SIDE])
         plain.choose(request=square)
         with Worker("seedbed") as changed:

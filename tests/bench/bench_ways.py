@@ -89,7 +89,9 @@ def numpy_lines(lines: str, shape: list[int]) -> Ways:
         "iota": {"arange": lambda: np.arange(count, dtype=np.int32)},
         "cycle": {"arange // each % period": lambda: np.arange(count, dtype=np.int32) // 3 % 100},
         "offsets": {
-            "sort of integers": lambda: np.sort(rng.integers(0, MEAN_GAP * count, count, np.int32)),
+            "sort of integers": lambda: np.sort(
+                rng.integers(0, MEAN_GAP * count, count, np.int32)
+            ).astype(int),
         },
         "exponential": {
             "standard_exponential": partial(rng.standard_exponential, dtype=out.dtype, out=out)

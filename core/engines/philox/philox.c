@@ -19,6 +19,15 @@ static void fill_constant(const sb_draw *draw, uint64_t first, size_t count, voi
 }
 
 static void copy_bytes(const sb_draw *draw, uint64_t offset, size_t size, void *out) {
+    /* Whole batches of blocks go straight to the output. */
+    const size_t batch = (size_t)16 * SB_QUAD_MULTIPLE;
+    while (size >= batch && offset % 16 == 0 && (uintptr_t)out % 4 == 0) {
+        size_t length = SB_MIN(size / batch * batch, (size_t)4 * SB_TILE);
+        sb_plane_words(draw, 0, &(sb_quads){.first = offset / 16, .count = length / 16}, out);
+        out = (char *)out + length;
+        offset += length;
+        size -= length;
+    }
     sb_word_run run;
     for (size_t length; size; size -= length, offset += length) {
         size_t lead = offset % 16;
