@@ -1,5 +1,6 @@
 #include "api/task.h"
 
+#include "api/cheap.h"
 #include "api/text_reply.h"
 #include "core/fill/bytes.h"
 #include "core/fill/team.h"
@@ -128,6 +129,8 @@ bool sb_task_start(const sb_task_kind *kind, sb_tensor *tensor, uint64_t text_bo
     }
     reply->task = &task->steps;
     reply->memory_bytes = sb_task_memory(kind, tensor, text_bound);
+    /* Writing a value takes some 32 times as long as making it. */
+    reply->cheap = 32 * sb_share_of_cheap(tensor->plan, UINT64_MAX) <= 1;
     task->steps = (sb_steps){.step = step, .free = free_task};
     task->kind = kind;
     task->passes = 1;

@@ -2,6 +2,7 @@
 
 #include <float.h>
 #include <math.h>
+#include <string.h>
 
 /* A sum is a chain of additions that each wait for the last, so several run side by side. */
 #define CHAINS 4
@@ -58,29 +59,43 @@ static bool outgrows_double(const sb_dtype *dtype) {
     return dtype->id == SB_INT64 || dtype->id == SB_UINT64;
 }
 
-static sb_extent range_of_long_integers(const sb_dtype *dtype, const uint64_t *codes,
-                                        size_t count) {
+static sb_extent extent_of_long_integers(const sb_dtype *dtype, const uint64_t *codes,
+                                         size_t count) {
     uint64_t bias = dtype->id == SB_INT64 ? (uint64_t)1 << 63 : 0, least = UINT64_MAX, most = 0;
     for (size_t i = 0; i < count; i++) {
         least = SB_MIN(least, codes[i] + bias);
         most = SB_MAX(most, codes[i] + bias);
     }
     sb_int128 min = (sb_int128)least - bias, max = (sb_int128)most - bias;
-    return (sb_extent){count, (double)min, (double)max, min, max};
+    return (sb_extent){count, 0, (double)min, (double)max, min, max};
 }
 
-sb_extent sb_extent_of(const sb_dtype *dtype, const void *values, size_t count) {
-    if (!count) {
-        return sb_empty_extent;
+/* Whether a full block adds nothing to the range, as most do not. */
+static bool lies_within(const double *reals, double min, double max) {
+    typedef double pair __attribute__((vector_size(16), aligned(8)));
+    typedef int32_t truths __attribute__((vector_size(16)));
+    truths within = {-1, -1, -1, -1};
+#pragma GCC unroll 4
+    for (size_t i = 0; i < SB_MOMENT_BLOCK; i += 2) {
+        pair two = *(const pair *)&reals[i];
+        within &= (truths)(two >= min) & (truths)(two <= max);
     }
-    if (outgrows_double(dtype)) {
-        return range_of_long_integers(dtype, values, count);
+    return within[0] && within[2];
+}
+
+sb_extent sb_extent_of(const sb_dtype *dtype, const void *values, size_t count,
+                       const sb_extent *before) {
+    if (count && outgrows_double(dtype)) {
+        return extent_of_long_integers(dtype, values, count);
     }
-    double min = INFINITY, max = -INFINITY, room[SB_MOMENT_BLOCK];
-    uint64_t finite = count;
+    double min = before->min, max = before->max, room[SB_MOMENT_BLOCK];
+    uint64_t non_finite = 0;
     for (size_t done = 0; done < count; done += SB_MOMENT_BLOCK) {
         size_t length = SB_MIN(SB_MOMENT_BLOCK, count - done);
         const double *reals = widen(dtype, (const char *)values + done * dtype->size, length, room);
+        if (length == SB_MOMENT_BLOCK && lies_within(reals, min, max)) {
+            continue;
+        }
         for (size_t i = 0; i < length; i++) {
             if (__builtin_expect(reals[i] >= min && reals[i] <= max, true)) {
                 continue;
@@ -89,16 +104,22 @@ sb_extent sb_extent_of(const sb_dtype *dtype, const void *values, size_t count) 
                 min = SB_MIN(min, reals[i]);
                 max = SB_MAX(max, reals[i]);
             } else {
-                finite--;
+                non_finite++;
             }
         }
     }
-    bool whole = sb_dtype_is_integer(dtype);
-    return (sb_extent){finite, min, max, whole ? (int64_t)min : 0, whole ? (int64_t)max : 0};
+    bool whole = count && sb_dtype_is_integer(dtype);
+    return (sb_extent){count - non_finite,
+                       non_finite,
+                       min,
+                       max,
+                       whole ? (int64_t)min : before->whole_min,
+                       whole ? (int64_t)max : before->whole_max};
 }
 
 void sb_extent_join(sb_extent *range, const sb_extent *more) {
     range->finite += more->finite;
+    range->non_finite += more->non_finite;
     range->min = SB_MIN(range->min, more->min);
     range->max = SB_MAX(range->max, more->max);
     range->whole_min = SB_MIN(range->whole_min, more->whole_min);
@@ -141,12 +162,12 @@ static __attribute__((noinline)) int search_bin(const double *edges, double valu
     return bin;
 }
 
-/* Counts at most a block, and lists the offsets of its finite values. `codes` is given for the
- * integers that a double cannot hold. */
-static inline __attribute__((always_inline)) sb_moments
-count_block(const sb_bins *bins, const double *restrict reals, const uint64_t *restrict codes,
-            size_t count, uint64_t *restrict counts, double *restrict offsets) {
-    double scale = bins->scale, base = bins->range.min * scale, sum = 0;
+/* Counts at most a block, and lists the offsets of its finite values. Returns their number. `codes`
+ * is given for the integers that a double cannot hold. */
+static inline __attribute__((always_inline)) size_t
+count_exactly(const sb_bins *bins, const double *restrict reals, const uint64_t *restrict codes,
+              size_t count, uint64_t *restrict counts, double *restrict offsets) {
+    double scale = bins->scale, base = bins->range.min * scale;
     double bins_per_offset = bins->span > 0 ? SB_BINS / bins->span : 0;
     uint64_t least = (uint64_t)bins->range.whole_min;
     size_t kept = 0;
@@ -162,45 +183,98 @@ count_block(const sb_bins *bins, const double *restrict reals, const uint64_t *r
             bin = search_bin(bins->edges, value);
         }
         counts[bin]++;
-        sum += offsets[kept++] = offset;
+        offsets[kept++] = offset;
     }
-    return (sb_moments){(double)kept, kept ? sum / (double)kept : 0, 0};
+    return kept;
 }
 
-static sb_moments take_block(const sb_bins *bins, const sb_dtype *dtype, const void *values,
-                             size_t count, uint64_t *counts, double *offsets) {
+/* The same for a full block of finite values, in loops that vectorise. It places each value to
+ * 2^-24 of a bin, which rounding cannot move by a whole step where the span is at least 2^-16. It
+ * gives up, having counted nothing, if a value is within two steps of an edge. */
+static bool count_quickly(const sb_bins *bins, const double *restrict reals,
+                          uint64_t *restrict counts, double *restrict offsets) {
+    enum { STEP_BITS = 24, MARGIN = 2 };
+    double scale = bins->scale, base = bins->range.min * scale;
+    double steps_per_offset = (SB_BINS << STEP_BITS) / bins->span;
+    int32_t steps[SB_MOMENT_BLOCK], near_edge = 0;
+    for (size_t i = 0; i < SB_MOMENT_BLOCK; i++) {
+        offsets[i] = reals[i] * scale - base;
+        steps[i] = (int32_t)(offsets[i] * steps_per_offset);
+        near_edge |= ((steps[i] + MARGIN) & ((1 << STEP_BITS) - 1)) - 2 * MARGIN;
+    }
+    if (near_edge < 0) {
+        return false;
+    }
+#pragma GCC unroll 8
+    for (size_t i = 0; i < SB_MOMENT_BLOCK; i++) {
+        counts[(uint32_t)steps[i] >> STEP_BITS]++;
+    }
+    return true;
+}
+
+static size_t count_block(const sb_bins *bins, const sb_dtype *dtype, const void *values,
+                          size_t count, uint64_t *counts, double *offsets) {
     double room[SB_MOMENT_BLOCK];
     const double *reals = widen(dtype, values, count, room);
-    return values && outgrows_double(dtype)
-               ? count_block(bins, reals, values, count, counts, offsets)
-               : count_block(bins, reals, NULL, count, counts, offsets);
+    if (values && outgrows_double(dtype)) {
+        return count_exactly(bins, reals, values, count, counts, offsets);
+    }
+    bool is_plain = count == SB_MOMENT_BLOCK && !bins->range.non_finite && bins->span >= 0x1p-16;
+    return is_plain && count_quickly(bins, reals, counts, offsets)
+               ? count
+               : count_exactly(bins, reals, NULL, count, counts, offsets);
+}
+
+/* Fills each chain up to `length` with its mean, which adds nothing to a sum of deviations, and
+ * before the mean is known, nothing to a sum. */
+static void pad(double offsets[CHAINS][SB_MOMENT_BLOCK], const sb_moments *found, size_t length) {
+    for (size_t chain = 0; chain < CHAINS; chain++) {
+        for (size_t i = (size_t)found[chain].count; i < length; i++) {
+            offsets[chain][i] = found[chain].mean;
+        }
+    }
+}
+
+/* Completes moments that have only their count, from the first `length` offsets at most. */
+static void measure_chains(double offsets[CHAINS][SB_MOMENT_BLOCK], sb_moments *found,
+                           size_t length) {
+    double sums[CHAINS] = {0}, means[CHAINS], squares[CHAINS] = {0};
+    pad(offsets, found, length);
+    for (size_t i = 0; i < length; i++) {
+#pragma GCC unroll 4
+        for (size_t chain = 0; chain < CHAINS; chain++) {
+            sums[chain] += offsets[chain][i];
+        }
+    }
+    for (size_t chain = 0; chain < CHAINS; chain++) {
+        found[chain].mean = means[chain] = sums[chain] / SB_MAX(found[chain].count, 1);
+    }
+    pad(offsets, found, length);
+    for (size_t i = 0; i < length; i++) {
+#pragma GCC unroll 4
+        for (size_t chain = 0; chain < CHAINS; chain++) {
+            double deviation = offsets[chain][i] - means[chain];
+            squares[chain] += deviation * deviation;
+        }
+    }
+    for (size_t chain = 0; chain < CHAINS; chain++) {
+        found[chain].squares = squares[chain];
+    }
 }
 
 void sb_bins_take(const sb_bins *bins, const sb_dtype *dtype, const void *values, size_t count,
                   uint64_t counts[SB_BINS], sb_moments *blocks) {
-    for (size_t done = 0; done < count;) {
-        double offsets[CHAINS][SB_MOMENT_BLOCK], squares[CHAINS] = {0};
+    for (size_t done = 0; done < count; blocks += CHAINS) {
+        double offsets[CHAINS][SB_MOMENT_BLOCK];
         sb_moments found[CHAINS] = {0};
         size_t used = 0, longest = SB_MIN(SB_MOMENT_BLOCK, count - done);
         for (; used < CHAINS && done < count; used++, done += SB_MOMENT_BLOCK) {
-            found[used] = take_block(bins, dtype, (const char *)values + done * dtype->size,
-                                     SB_MIN(SB_MOMENT_BLOCK, count - done), counts, offsets[used]);
+            found[used].count =
+                (double)count_block(bins, dtype, (const char *)values + done * dtype->size,
+                                    SB_MIN(SB_MOMENT_BLOCK, count - done), counts, offsets[used]);
         }
-        for (size_t chain = 0; chain < CHAINS; chain++) { /* The mean itself adds nothing. */
-            for (size_t i = (size_t)found[chain].count; i < longest; i++) {
-                offsets[chain][i] = found[chain].mean;
-            }
-        }
-        for (size_t i = 0; i < longest; i++) {
-#pragma GCC unroll 4
-            for (size_t chain = 0; chain < CHAINS; chain++) {
-                double deviation = offsets[chain][i] - found[chain].mean;
-                squares[chain] += deviation * deviation;
-            }
-        }
-        for (size_t chain = 0; chain < used; chain++) {
-            *blocks++ = (sb_moments){found[chain].count, found[chain].mean, squares[chain]};
-        }
+        measure_chains(offsets, found, longest);
+        memcpy(blocks, found, used * sizeof *found);
     }
 }
 

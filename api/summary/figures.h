@@ -11,14 +11,16 @@
 #define SB_MOMENT_BLOCK 1024
 
 typedef struct {
-    uint64_t finite;
+    uint64_t finite, non_finite;
     double min, max;
     sb_int128 whole_min, whole_max; /* for an integer type, exact */
 } sb_extent;
 
 extern const sb_extent sb_empty_extent;
 
-sb_extent sb_extent_of(const sb_dtype *dtype, const void *values, size_t count);
+/* Its bounds may include those of `before`, which save work, but its counts are its own. */
+sb_extent sb_extent_of(const sb_dtype *dtype, const void *values, size_t count,
+                       const sb_extent *before);
 void sb_extent_join(sb_extent *range, const sb_extent *more);
 
 /* Moments are of a value's offset, (value - min) * scale, which can neither overflow nor cancel. */

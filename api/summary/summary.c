@@ -101,7 +101,7 @@ static void take_piece(summary *s, const sb_chunk *chunk, size_t index) {
     size_t length = piece_length(s, chunk, index);
     const char *values = chunk->bytes + (length ? index * PIECE_VALUES * s->dtype->size : 0);
     if (chunk->pass == 0) {
-        own->range = sb_extent_of(s->dtype, values, length);
+        own->range = sb_extent_of(s->dtype, values, length, &s->range);
     } else if (s->range.finite) {
         sb_bins_take(&s->bins, s->dtype, values, length, own->counts, own->blocks);
     }
@@ -157,8 +157,9 @@ static void figures_from_tally(summary *s) {
     uint32_t codes = 1U << s->dtype->bits;
     for (uint32_t code = 0; code < codes; code++) {
         if (s->tally[code]) {
-            sb_extent range = sb_extent_of(s->dtype, &code, 1);
+            sb_extent range = sb_extent_of(s->dtype, &code, 1, &s->range);
             range.finite *= s->tally[code];
+            range.non_finite *= s->tally[code];
             sb_extent_join(&s->range, &range);
         }
     }
@@ -227,7 +228,7 @@ static void finish(sb_task *task) {
     sb_text_add_json_string(text, sb_plan_dtype(task->tensor.plan));
     sb_text_add(text, ",\"sha256\":");
     sb_text_add_json_string(text, hex);
-    add_whole(text, ",\"non_finite\":", s->values - s->range.finite);
+    add_whole(text, ",\"non_finite\":", s->range.non_finite);
     if (s->range.finite) {
         add_figures(text, s);
     } else {

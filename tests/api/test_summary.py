@@ -19,6 +19,9 @@ from harness import Server
         {"op": "uniform", "shape": [5000], "dtype": "float16", "attrs": {"high": 1e-6}},
         {"op": "randint", "shape": [5000], "dtype": "int8", "attrs": {"low": -64, "high": 65}},
         {"op": "bernoulli", "shape": [5000], "dtype": "bool", "attrs": {"p": 0.1}},
+        {"op": "uniform", "shape": [300_000]},
+        {"op": "iota", "shape": [64 * 2000 + 1], "dtype": "f64", "attrs": {"step": 0.1}},
+        {"op": "iota", "shape": [99_999], "dtype": "f32", "attrs": {"start": 1e3, "step": -1e-4}},
         {"op": "permutation", "shape": [300_000], "engine": "torch"},
     ],
 )
