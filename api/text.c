@@ -2,9 +2,7 @@
 
 #include "api/shortest.h"
 
-#include <ctype.h>
 #include <math.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -71,31 +69,44 @@ void sb_text_add_json_real(sb_text *text, const sb_dtype *dtype, double value) {
 }
 
 static void add_escape(sb_text *text, const char *prefix, char byte) {
-    char digits[3];
-    snprintf(digits, sizeof digits, "%02X", (unsigned char)byte);
+    static const char hex[] = "0123456789ABCDEF";
     sb_text_add(text, prefix);
-    sb_text_add(text, digits);
+    sb_text_add_bytes(text, (char[]){hex[(unsigned char)byte >> 4], hex[byte & 15]}, 2);
+}
+
+/* Adds the bytes up to the first that is not plain, and returns where that stands. */
+static inline const char *add_plain(sb_text *text, const char *string, bool (*is_plain)(char)) {
+    const char *end = string;
+    while (is_plain(*end)) {
+        end++;
+    }
+    sb_text_add_bytes(text, string, (size_t)(end - string));
+    return end;
+}
+
+static bool is_plain_in_json(char byte) {
+    return (unsigned char)byte >= ' ' && byte != '"' && byte != '\\';
 }
 
 void sb_text_add_json_string(sb_text *text, const char *string) {
     sb_text_add(text, "\"");
-    for (; *string; string++) {
+    for (; *(string = add_plain(text, string, is_plain_in_json)); string++) {
         if ((unsigned char)*string < ' ') {
             add_escape(text, "\\u00", *string);
         } else {
-            sb_text_add(text, *string == '"' || *string == '\\' ? "\\" : "");
-            sb_text_add_bytes(text, string, 1);
+            sb_text_add_bytes(text, (char[]){'\\', *string}, 2);
         }
     }
     sb_text_add(text, "\"");
 }
 
+static bool is_plain_in_url(char byte) {
+    return ((byte | ' ') >= 'a' && (byte | ' ') <= 'z') || (byte >= '0' && byte <= ':') ||
+           (byte >= ',' && byte <= '.') || byte == '_' || byte == '~';
+}
+
 void sb_text_add_percent_encoded(sb_text *text, const char *string) {
-    for (; *string; string++) {
-        if (isalnum((unsigned char)*string) || strchr("-._~,:", *string)) {
-            sb_text_add_bytes(text, string, 1);
-        } else {
-            add_escape(text, "%", *string);
-        }
+    for (; *(string = add_plain(text, string, is_plain_in_url)); string++) {
+        add_escape(text, "%", *string);
     }
 }

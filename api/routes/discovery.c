@@ -1,5 +1,6 @@
 /* /v1/ops and /v1/engines: core's tables as JSON. */
 #include "api/formats/format.h"
+#include "api/routes/constant.h"
 #include "api/routes/routes.h"
 #include "core/math/libm.h"
 
@@ -70,8 +71,7 @@ static json_t *describe_dtype(const sb_dtype *dtype) {
                      dtype->bits, "aliases", split_words(dtype->aliases), "formats", formats);
 }
 
-bool sb_route_ops(const sb_limits *limits, const sb_call *call, sb_reply *reply, sb_error *error) {
-    (void)limits;
+static json_t *describe_ops(void) {
     json_t *ops = json_array(), *dtypes = json_array(), *formats = json_array();
     for (size_t i = 0; i < SB_OP_COUNT; i++) {
         json_array_append_new(ops, describe_op(&sb_ops[i]));
@@ -82,10 +82,7 @@ bool sb_route_ops(const sb_limits *limits, const sb_call *call, sb_reply *reply,
     for (const sb_format *const *format = sb_formats; *format; format++) {
         json_array_append_new(formats, json_string((*format)->name));
     }
-    return sb_refuse_query(call, error) &&
-           sb_reply_json(reply,
-                         json_pack("{so so so}", "ops", ops, "dtypes", dtypes, "formats", formats),
-                         error);
+    return json_pack("{so so so}", "ops", ops, "dtypes", dtypes, "formats", formats);
 }
 
 /* `names` has one for each bit from the lowest, and ends at NULL. */
@@ -161,19 +158,26 @@ static json_t *describe_engine(const sb_engine *engine) {
                      "not_offered", not_offered);
 }
 
-bool sb_route_engines(const sb_limits *limits, const sb_call *call, sb_reply *reply,
-                      sb_error *error) {
-    (void)limits;
+static json_t *describe_engines(void) {
     json_t *engines = json_array();
     for (size_t i = 0; i < sb_engine_count; i++) {
         json_array_append_new(engines, describe_engine(sb_engines[i]));
     }
     char fingerprint[17];
     snprintf(fingerprint, sizeof fingerprint, "%016" PRIx64, sb_libm_fingerprint());
-    return sb_refuse_query(call, error) &&
-           sb_reply_json(reply,
-                         json_pack("{s{ss sb} so}", "libm", "fingerprint", fingerprint,
-                                   "matches_reference", sb_libm_fingerprint() == SB_REFERENCE_LIBM,
-                                   "engines", engines),
-                         error);
+    return json_pack("{s{ss sb} so}", "libm", "fingerprint", fingerprint, "matches_reference",
+                     sb_libm_fingerprint() == SB_REFERENCE_LIBM, "engines", engines);
+}
+
+bool sb_route_ops(const sb_limits *limits, const sb_call *call, sb_reply *reply, sb_error *error) {
+    (void)limits;
+    static _Atomic(char *) kept;
+    return sb_refuse_query(call, error) && sb_reply_constant(&kept, describe_ops, reply, error);
+}
+
+bool sb_route_engines(const sb_limits *limits, const sb_call *call, sb_reply *reply,
+                      sb_error *error) {
+    (void)limits;
+    static _Atomic(char *) kept;
+    return sb_refuse_query(call, error) && sb_reply_constant(&kept, describe_engines, reply, error);
 }

@@ -2,6 +2,7 @@
  * know, and all that every operation repeats, is filled in here. */
 #include "api/formats/format.h"
 #include "api/input/query.h"
+#include "api/routes/constant.h"
 #include "api/routes/files.h"
 #include "api/routes/routes.h"
 
@@ -172,13 +173,12 @@ static json_t *editable(const sb_json *value) {
                                             : list;
 }
 
-bool sb_route_openapi(const sb_limits *limits, const sb_call *call, sb_reply *reply,
-                      sb_error *error) {
-    (void)limits, (void)call;
+static json_t *build_document(void) {
+    sb_error error;
     const sb_json *file = sb_json_parse(&(sb_limits){.json_values = UINT64_MAX}, sb_openapi_text,
-                                        strlen(sb_openapi_text), NULL, error);
+                                        strlen(sb_openapi_text), NULL, &error);
     if (!file) {
-        return false;
+        return NULL;
     }
     json_t *document = editable(file);
     json_t *components = json_object_get(document, "components"), *path;
@@ -190,5 +190,12 @@ bool sb_route_openapi(const sb_limits *limits, const sb_call *call, sb_reply *re
         complete_path(path, query);
     }
     json_decref(query);
-    return sb_reply_json(reply, document, error);
+    return document;
+}
+
+bool sb_route_openapi(const sb_limits *limits, const sb_call *call, sb_reply *reply,
+                      sb_error *error) {
+    (void)limits, (void)call;
+    static _Atomic(char *) kept;
+    return sb_reply_constant(&kept, build_document, reply, error);
 }
