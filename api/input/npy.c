@@ -193,6 +193,25 @@ static void swap_elements(char *data, size_t size, size_t a, size_t b) {
     }
 }
 
+/* The elements of a cycle lie far apart, so a stretch of them is fetched before any is moved. */
+static void follow_cycle(char *data, const sb_shape *shape, size_t size, size_t start,
+                         uint8_t *placed) {
+    enum { STRETCH = 32 };
+    size_t at = start, next = fortran_index(shape, start);
+    while (next != start) {
+        size_t sources[STRETCH], count = 0;
+        for (; count < STRETCH && next != start; next = fortran_index(shape, next)) {
+            __builtin_prefetch(data + next * size, 1);
+            __builtin_prefetch(placed + next / 8, 1);
+            sources[count++] = next;
+        }
+        for (size_t i = 0; i < count; at = sources[i++]) {
+            swap_elements(data, size, at, sources[i]);
+            placed[sources[i] / 8] |= (uint8_t)(1 << sources[i] % 8);
+        }
+    }
+}
+
 /* Follows each cycle of the permutation in place. A copy would double what the upload was allowed
  * to hold, where this needs a bit for each element. */
 static bool reorder_from_fortran(char *data, const sb_shape *shape, size_t size, sb_error *error) {
@@ -208,14 +227,8 @@ static bool reorder_from_fortran(char *data, const sb_shape *shape, size_t size,
         return sb_fail_no_memory(error);
     }
     for (size_t start = 0; start < count; start++) {
-        if (placed[start / 8] >> start % 8 & 1) {
-            continue;
-        }
-        size_t source = fortran_index(&long_axes, start);
-        for (size_t at = start; source != start; source = fortran_index(&long_axes, at)) {
-            swap_elements(data, size, at, source);
-            placed[source / 8] |= (uint8_t)(1 << source % 8);
-            at = source;
+        if (!(placed[start / 8] >> start % 8 & 1)) {
+            follow_cycle(data, &long_axes, size, start, placed);
         }
     }
     free(placed);

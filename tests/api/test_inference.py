@@ -57,7 +57,7 @@ def test_inferred(server, fields, shape, dtype):
 
 REFUSALS = [
     ({}, "shape", "required"),
-    ({"op": "gaussian", "shape": 1}, "op", "truncated_normal"),
+    ({"op": "poisson", "shape": 1}, "op", "truncated_normal"),
     ({"op": "nromal", "shape": 1}, "op", 'did you mean "normal"'),
     ({"shape": -1}, "shape", "got -1"),
     ({"shape": [2, -3]}, "shape", "-3"),
@@ -83,7 +83,7 @@ REFUSALS = [
     ({"shape": 1, "dtype": "float"}, "dtype", "ambiguous"),
     ({"shape": 1, "dtype": "int"}, "dtype", "ambiguous"),
     ({"shape": 1, "dtype": "f8"}, "dtype", "ambiguous"),
-    ({"shape": 1, "dtype": "torch.float32"}, "dtype", 'did you mean "float32"'),
+    ({"shape": 1, "dtype": "flaot32"}, "dtype", 'did you mean "float32"'),
     ({"x": [0.5]}, "x", "takes no x"),
     ({"op": "bernoulli", "shape": 1}, "attrs.p", "or the input x"),
     ({"op": "bernoulli", "x": [0.5], "attrs": {"p": 0.5}}, "attrs.p", "not both"),
@@ -94,16 +94,16 @@ REFUSALS = [
     ({"op": "bernoulli", "x": [0, "nan"]}, "x", "x[1]"),
     ({"op": "bernoulli", "x": [0, None]}, "x", "index 1"),
     ({"op": "bernoulli", "x": {"dtype": "float16", "data": [1]}}, "x", "float32 or float64"),
-    ({"op": "permutation", "shape": [2, 2]}, "shape", "[n]"),
+    ({"op": "permutation", "shape": [2, 2], "engine": "jax"}, "shape", "[n]"),
     ({"op": "permutation", "shape": 257, "dtype": "uint8"}, "dtype", "257"),
-    ({"op": "bits", "shape": 1, "dtype": "int32"}, "dtype", "uint32"),
+    ({"op": "bits", "shape": 1, "dtype": "bool"}, "dtype", "uint32"),
     ({"op": "randint", "shape": 1}, "attrs.high", "needs"),
     ({"op": "randint", "shape": 1, "attrs": {"high": 2.5}}, "attrs.high", "whole"),
     ({"op": "randint", "shape": 1, "attrs": {"low": 3, "high": 3}}, "attrs.high", "below"),
     ({"op": "randint", "shape": 1, "dtype": "u8", "attrs": {"high": 257}}, "attrs.high", "256"),
     ({"op": "randint", "shape": 1, "dtype": "u8", "attrs": {"a": -1, "b": 2}}, "attrs.low", "-1"),
     ({"op": "constant", "shape": 1}, "attrs.value", "needs"),
-    ({"op": "constant", "shape": 1, "attrs": {"value": "inf"}}, "attrs.value", "finite"),
+    ({"op": "constant", "shape": 1, "dtype": "e4m3", "value": "inf"}, "attrs.value", "has no inf"),
     ({"op": "constant", "shape": 1, "dtype": "bool", "attrs": {"value": 2}}, "attrs.value", "2"),
     ({"op": "uniform", "shape": 1, "attrs": {"low": 1}}, "attrs.high", "below"),
     ({"op": "uniform", "shape": 1, "attrs": {"high": "inf"}}, "attrs.high", "finite"),
@@ -118,14 +118,14 @@ REFUSALS = [
         "dtype",
         "no value",
     ),
-    ({"op": "standard_normal", "shape": 1, "attrs": {"std": 1}}, "attrs.std", "Allowed: none"),
-    ({"op": "random_normal", "shape": 1, "attrs": {"std": 1}}, "attrs.std", "scale"),
+    ({"op": "standard_normal", "shape": 1, "attrs": {"std": 1}}, "attrs.std", "unknown"),
+    ({"op": "random_normal", "shape": 1, "attrs": {"low": 1}}, "attrs.low", "scale"),
     ({"shape": 1, "attrs": {"std": 1, "sigma": 1}}, "attrs.std", "twice"),
     ({"shape": 1, "after": []}, "after", "takes no after"),
     ({"shape": 1, "key_path": [{"fold_in": 1}]}, "key_path", "takes no key_path"),
     ({"shape": 1, "engine": "torch", "seed2": 0}, "seed2", "takes no seed2"),
-    ({"shape": 1, "engine": "pytorch"}, "engine", 'did you mean "torch"'),
-    ({"shape": 1, "engine": "torch", "after": [{"op": "normal"}]}, "after[0].shape", "nothing"),
+    ({"shape": 1, "engine": "troch"}, "engine", 'did you mean "torch"'),
+    ({"shape": 1, "engine": "torch", "after": [{"op": "normal"}]}, "after[0].shape", "required"),
     (
         {"shape": 1, "engine": "torch", "after": [{"op": "normal", "shape": [-1]}]},
         "after[0].shape",
@@ -168,4 +168,8 @@ def test_ops_lists_attributes_defaults_and_dtypes(server):
     ops = {op["name"]: op for op in server.get("/v1/ops").json()["ops"]}
     assert {a["name"]: a["default"] for a in ops["log_normal"]["attrs"]} == {"mean": 1, "std": 2}
     assert {a["name"]: a["default"] for a in ops["randint"]["attrs"]} == {"low": 0, "high": None}
-    assert ops["bits"]["dtypes"] == ["uint8", "uint16", "uint32", "uint64"]
+    assert [a["required"] for a in ops["randint"]["attrs"]] == [False, True]
+    assert [a["default"] for a in ops["floats"]["attrs"]] == [None, None, False]
+    assert "int4" in ops["bits"]["dtypes"]
+    assert "bool" not in ops["bits"]["dtypes"]
+    assert (ops["multinomial"]["dtypes"], ops["multinomial"]["default_dtype"]) == ([], None)

@@ -4,6 +4,8 @@ import io
 
 import numpy as np
 import pytest
+from harness import Server
+from wire import peak_mib
 
 TARGET = "/v1/tensor?op=bernoulli&seed=3"
 X = np.random.default_rng(0).random((3, 5, 7))
@@ -25,6 +27,13 @@ def test_every_layout_equals_the_json_request(server, descr, order, version):
     expected = server.post("/v1/tensor", as_json)
     assert uploaded.array().shape == X.shape
     assert (uploaded.body, uploaded.headers["ETag"]) == (expected.body, expected.headers["ETag"])
+
+
+@pytest.mark.parametrize("shape", [(2, 2), (7, 1, 64), (301, 299), (2, 3, 1, 5, 7), (1, 9, 1)])
+def test_fortran_order_in_any_shape(server, shape):
+    x = np.random.default_rng(1).random(shape, np.float32)
+    etags = {server.post(TARGET, saved(x.copy(order))).headers["ETag"] for order in "CF"}
+    assert len(etags) == 1
 
 
 @pytest.mark.parametrize("shape", [(), (0,), (2, 0, 3)])
@@ -84,3 +93,12 @@ def test_unusable_files_name_the_cause(server, body, status, words):
     answer = server.post(TARGET, body)
     assert (answer.status, answer.json()["field"]) == (status, "x")
     assert words in answer.json()["detail"]
+
+
+@pytest.mark.plain_build
+def test_fortran_order_takes_no_second_copy():
+    file = saved(np.zeros((2048, 2049), "f8", order="F"))
+    with Server() as fresh:
+        before = peak_mib(fresh)
+        assert fresh.post("/v1/infer?op=bernoulli", file).status == 200
+        assert peak_mib(fresh) - before < 1.6 * len(file) / 2**20
