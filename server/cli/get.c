@@ -1,121 +1,105 @@
 /* `seedbed get`: a tensor or bundle without a server. */
 #include "server/cli/commands.h"
 #include "server/cli/get_body.h"
+#include "server/cli/get_folder.h"
 #include "server/cli/get_output.h"
 #include "server/cli/get_progress.h"
+#include "server/cli/operand.h"
 #include "server/config/settings.h"
 
-#include <errno.h>
-#include <inttypes.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
-static const char *output_path;
+static const char *output_path, *format;
+static uint64_t shard_bytes = SB_USUAL_SHARD_BYTES;
 
 static const sb_flag flags[] = {
     {"output", SB_FLAG_TEXT, &output_path, "write here, not to standard output",
      .placeholder = "FILE", .letter = 'o', .no_variable = true},
+    {"format", SB_FLAG_TEXT, &format, "raw, npy, safetensors, onnx or json; overrides the request",
+     .placeholder = "NAME", .no_variable = true},
+    {"shard-bytes", SB_FLAG_NUMBER, &shard_bytes, "bytes of tensors in a safetensors file of DIR/",
+     .least = 1, .no_variable = true},
     {0},
 };
 
 static const sb_usage usage = {
-    .synopsis = "get REQUEST [-o FILE] [FLAGS]",
-    .about = "Writes the bytes that a server would answer. REQUEST is JSON, a query string, @FILE\n"
-             "or @- (standard input); one with \"tensors\" is a bundle. If it names no format,\n"
-             "FILE's extension does: .npy, .safetensors or .json. FILE appears whole or not at "
-             "all.\n\n"
-             "  seedbed get 'op=normal&shape=2,3&seed=42&format=json'\n"
-             "  seedbed get '{\"op\":\"normal\",\"shape\":[2,3],\"engine\":\"torch\"}' -o x.npy\n"
-             "  seedbed get @model.json -o model.safetensors\n",
+    .synopsis = "get REQUEST [-o FILE | -o DIR/] [FLAGS]",
+    .about =
+        "Writes the bytes that a server would answer. REQUEST is JSON, a query string, @FILE\n"
+        "or @- (standard input); one with \"tensors\" or \"draws\" is a bundle. If it names no\n"
+        "format, FILE's extension does: .npy, .safetensors or .json. FILE appears whole or not\n"
+        "at all. DIR/ gets a checkpoint as transformers loads it, or with --format npy, raw or\n"
+        "onnx a file per tensor.\n\n"
+        "  seedbed get 'op=normal&shape=2,3&seed=42&format=json'\n"
+        "  seedbed get '{\"op\":\"normal\",\"shape\":[2,3],\"engine\":\"torch\"}' -o x.npy\n"
+        "  seedbed get @model.json -o model.safetensors\n"
+        "  seedbed get @model.json -o inputs/ --format raw\n",
     .tables = {flags, sb_settings_flags},
-    .most_operands = 1,
 };
 
-static const char *format_of_extension(const char *path) {
-    static const char *const formats[] = {"npy", "safetensors", "json"};
-    const char *dot = path ? strrchr(path, '.') : NULL;
-    for (size_t i = 0; dot && i < SB_COUNT_OF(formats); i++) {
-        if (strcasecmp(dot + 1, formats[i]) == 0) {
-            return formats[i];
+/* The entry of a list, ended by NULL, that is the output's extension. */
+static const char *extension_among(const char *const *extensions) {
+    const char *dot = output_path ? strrchr(output_path, '.') : NULL;
+    while (dot && *extensions && strcasecmp(dot + 1, *extensions) != 0) {
+        extensions++;
+    }
+    return dot ? *extensions : NULL;
+}
+
+static void warn_of_extension(const sb_reply *reply) {
+    static const char *const misleading[] = {"npz", "pt",   "pth", "pkl", "pb",  "onnx",
+                                             "h5",  "gguf", "csv", "tsv", "txt", NULL};
+    const char *extension = extension_among(misleading);
+    if (extension) {
+        sb_complain("warning: the extension .%s names no format here, so %s gets %s. Choose one "
+                    "with --format: raw, npy, safetensors, json, or onnx for a .pb file",
+                    extension, output_path, reply->is_bundle ? "safetensors" : "raw bytes");
+    }
+}
+
+static void write_file(sb_reply *reply, int threads) {
+    sb_output_open(output_path, reply->body != NULL);
+    sb_progress_start(reply->body ? reply->size : 0);
+    if (reply->body) {
+        sb_write_body(reply, threads);
+    } else {
+        while (reply->task) {
+            sb_reply_step(reply, threads);
+            sb_progress_show(sb_reply_progress(reply));
         }
+        sb_progress_clear();
+        sb_output_write(reply->text, reply->size);
     }
-    return NULL;
-}
-
-/* Stops soon after the limit, as the file may be endless. The caller frees the text. */
-static char *read_request(const char *path, uint64_t limit, size_t *size) {
-    FILE *file = strcmp(path, "-") == 0 ? stdin : fopen(path, "re");
-    char *text = NULL, piece[1 << 16];
-    FILE *copy = file ? open_memstream(&text, size) : NULL;
-    for (uint64_t total = 0; copy && total <= limit && !feof(file) && !ferror(file);) {
-        size_t got = fread(piece, 1, sizeof piece, file);
-        total += got;
-        if (fwrite(piece, 1, got, copy) < got) {
-            sb_quit(EXIT_FAILURE, "the request in \"%s\" does not fit in memory", path);
-        }
-    }
-    if (!copy || ferror(file) || fclose(copy)) {
-        sb_quit(EXIT_FAILURE, "cannot read the request from \"%s\": %s", path, strerror(errno));
-    }
-    fclose(file);
-    return text;
-}
-
-static _Noreturn void refuse(const char *operand, const sb_error *error) {
-    if (error->status == SB_UNREADABLE && operand[0] != '@' && !strpbrk(operand, "{=")) {
-        sb_quit(SB_EXIT_USAGE,
-                "\"%.80s\" is neither JSON nor a query string; to read a file, write @FILE",
-                operand);
-    }
-    bool names_field = !error->field[0] || strstr(error->detail, error->field) == error->detail;
-    sb_quit(error->status == SB_NO_MEMORY ? EXIT_FAILURE : SB_EXIT_USAGE, "%s%s%s",
-            names_field ? "" : error->field, names_field ? "" : ": ", error->detail);
-}
-
-static void answer(const char *operand, sb_reply *reply) {
-    const sb_limits *limits = &sb_settings.limits;
-    size_t size = strlen(operand);
-    char *from_file =
-        operand[0] == '@' ? read_request(operand + 1, limits->json_body_bytes, &size) : NULL;
-    sb_error error;
-    bool answered =
-        size <= limits->json_body_bytes
-            ? sb_api_answer_text(limits, from_file ? from_file : operand, size,
-                                 format_of_extension(output_path), reply, &error)
-            : sb_fail(&error, NULL, "a request may have %" PRIu64 " bytes (--max-json-body-bytes)",
-                      limits->json_body_bytes);
-    free(from_file);
-    if (!answered) {
-        refuse(operand, &error);
-    }
+    sb_output_close();
+    sb_output_finish();
 }
 
 int sb_get_main(int argc, char **argv) {
-    if (sb_flags_parse(&usage, argc, argv) == 0) {
-        sb_quit(SB_EXIT_USAGE, "get needs a request, such as 'op=normal&shape=2,3&format=json'; "
-                               "see seedbed get --help");
-    }
+    static const char *const formats[] = {"npy", "safetensors", "json", NULL};
+    sb_take_operands(&usage, 1, argc, argv);
     sb_settings_apply();
-    int threads = (int)sb_settings.threads;
+    bool is_folder = output_path && output_path[strlen(output_path) - 1] == '/';
+    if (!is_folder && shard_bytes != SB_USUAL_SHARD_BYTES) {
+        sb_quit(SB_EXIT_USAGE, "--shard-bytes needs a folder: write -o DIR/, with the slash");
+    }
+    sb_text_request request = {
+        .default_format = is_folder ? "safetensors" : extension_among(formats),
+        .format = format,
+        .by_parts = is_folder,
+    };
     static sb_reply reply;
-    answer(argv[1], &reply);
-
-    sb_output_open(output_path, reply.body != NULL);
-    sb_progress_start(reply.body ? reply.size : 0);
-    if (reply.body) {
-        sb_write_body(&reply, threads);
+    sb_answer_operand(argv[1], &request, EXIT_FAILURE, &reply);
+    if (!format && !request.names_format) {
+        warn_of_extension(&reply);
+    }
+    if (is_folder) {
+        sb_write_folder(&reply, output_path, shard_bytes, (int)sb_settings.threads);
     } else {
-        while (reply.task) {
-            sb_reply_step(&reply, threads);
-            sb_progress_show(sb_reply_progress(&reply));
-        }
-        sb_progress_clear();
-        sb_output_write(reply.text, reply.size);
+        write_file(&reply, (int)sb_settings.threads);
     }
     sb_progress_clear();
-    sb_output_finish();
     sb_reply_free(&reply);
     return EXIT_SUCCESS;
 }

@@ -25,7 +25,7 @@ static void ignore_job(void *context, bool made_bytes) {
     (void)context, (void)made_bytes;
 }
 
-void sb_read_body(const sb_reply *reply, int threads, sb_body_taker *take, void *context) {
+void sb_write_body(const sb_reply *reply, int threads) {
     static const atomic_bool never;
     static sb_budget unlimited = {.limit = UINT64_MAX};
     start_pool(reply, threads);
@@ -41,7 +41,7 @@ void sb_read_body(const sb_reply *reply, int threads, sb_body_taker *take, void 
         const char *bytes;
         size_t size = producer ? sb_producer_peek(producer, &bytes) : 0;
         if (size) {
-            take(context, bytes, size);
+            sb_output_write(bytes, size);
             sb_producer_consume(producer, size);
             done += size;
         } else if (sb_producer_is_working(producer)) {
@@ -49,16 +49,7 @@ void sb_read_body(const sb_reply *reply, int threads, sb_body_taker *take, void 
         } else {
             sb_quit(EXIT_FAILURE, "out of memory; try fewer --threads");
         }
-        sb_progress_show((double)done / (double)reply->size);
+        sb_progress_advance(size);
     }
     sb_producer_free(producer);
-}
-
-static void write_to_output(void *context, const char *bytes, size_t size) {
-    (void)context;
-    sb_output_write(bytes, size);
-}
-
-void sb_write_body(const sb_reply *reply, int threads) {
-    sb_read_body(reply, threads, write_to_output, NULL);
 }

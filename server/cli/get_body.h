@@ -1,15 +1,11 @@
-/* Taking a reply's body in order, while other threads make its next chunks. Both functions show
- * the progress bar, and exit if they fail. */
+/* Writing a reply's body to the output of get_output.h, while other threads make its next chunks.
+ */
 #ifndef SB_GET_BODY_H
 #define SB_GET_BODY_H
 
-#include "api/api.h"
+#include "api/reply.h"
 
-typedef void sb_body_taker(void *context, const char *bytes, size_t size);
-
-void sb_read_body(const sb_reply *reply, int threads, sb_body_taker *take, void *context);
-
-/* Writes it to the output of get_output.h. */
+/* Shows the progress bar, and exits if it fails. */
 void sb_write_body(const sb_reply *reply, int threads);
 
 #endif

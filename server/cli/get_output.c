@@ -6,6 +6,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <poll.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -15,12 +16,19 @@
 
 static int fd = STDOUT_FILENO;
 static const char *shown_name = "standard output";
-static char target[PATH_MAX], draft[PATH_MAX];
-static volatile sig_atomic_t has_draft;
+static char target[PATH_MAX];
 
-static void remove_draft(void) {
-    if (has_draft) {
-        unlink(draft);
+typedef struct draft {
+    struct draft *older;
+    char *path, *target;
+} draft;
+
+/* A signal's handler reads this list, so nothing that has been on it is freed. */
+static draft *_Atomic newest_draft;
+
+static void remove_drafts(void) {
+    for (const draft *file = newest_draft; file; file = file->older) {
+        unlink(file->path);
     }
 }
 
@@ -32,21 +40,24 @@ static void require(bool succeeded) {
     }
 }
 
-/* Dying of the signal tells a shell's loop to stop too. */
+/* Dying of the signal tells a shell's loop to stop too. PID 1 cannot, and so it exits. */
 static void on_signal(int number) {
-    remove_draft();
+    remove_drafts();
     sb_progress_clear();
     signal(number, SIG_DFL);
     raise(number);
+    _exit(128 + number);
 }
 
-static void clean_up_on_signals(void) {
+static void clean_up_at_any_end(void) {
+    atexit(remove_drafts);
     static const int numbers[] = {SIGHUP, SIGINT, SIGQUIT, SIGPIPE, SIGALRM, SIGTERM, SIGXCPU};
     for (size_t i = 0; i < SB_COUNT_OF(numbers); i++) {
         struct sigaction inherited;
         sigaction(numbers[i], NULL, &inherited);
         if (inherited.sa_handler != SIG_IGN) { /* as under nohup */
-            sigaction(numbers[i], &(struct sigaction){.sa_handler = on_signal}, NULL);
+            sigaction(numbers[i],
+                      &(struct sigaction){.sa_handler = on_signal, .sa_flags = SA_NODEFER}, NULL);
         }
     }
     signal(SIGXFSZ, SIG_IGN); /* ulimit -f becomes a failed write */
@@ -80,14 +91,25 @@ static void follow_links(char path[PATH_MAX]) {
 }
 
 static void open_draft(mode_t mode) {
-    memcpy(draft, target, sizeof draft);
-    replace_name(draft, ".seedbed-XXXXXX");
-    atexit(remove_draft);
-    has_draft = true; /* beforehand, so that no signal finds the file unaccounted for */
-    fd = mkstemp(draft);
-    has_draft = fd >= 0;
-    require(has_draft);
+    char path[PATH_MAX];
+    memcpy(path, target, sizeof path);
+    replace_name(path, ".seedbed-XXXXXX");
+    draft *file = malloc(sizeof *file);
+    require(file);
+    *file = (draft){newest_draft, strdup(path), strdup(target)};
+    require(file->path && file->target);
+    newest_draft = file; /* beforehand, so that no signal finds the file unaccounted for */
+    fd = mkstemp(file->path);
+    require(fd >= 0);
     fchmod(fd, mode); /* some file systems keep no modes */
+}
+
+/* `old` is the regular file that will be replaced, or NULL. */
+static void open_draft_over(const struct stat *old) {
+    require(!old || access(target, W_OK) == 0);
+    mode_t mask = umask(0);
+    umask(mask);
+    open_draft(old ? old->st_mode & ACCESSPERMS : DEFFILEMODE & ~mask);
 }
 
 static void open_path(const char *path) {
@@ -95,23 +117,22 @@ static void open_path(const char *path) {
     struct stat old;
     bool exists = stat(path, &old) == 0;
     require(exists || errno == ENOENT); /* rules out a loop of links too */
+    if (exists && S_ISDIR(old.st_mode)) {
+        sb_quit(EXIT_FAILURE, "cannot write %s: %s. To fill it, write -o %s/", path,
+                strerror(EISDIR), path);
+    }
     replace_name(target, path);
     follow_links(target);
     if (is_descriptor(target) || (exists && !S_ISREG(old.st_mode))) {
         fd = open(path, O_WRONLY | O_NOCTTY | (is_descriptor(target) ? O_APPEND : 0));
         require(fd >= 0);
-    } else if (exists) {
-        require(access(target, W_OK) == 0);
-        open_draft(old.st_mode & ACCESSPERMS);
     } else {
-        mode_t mask = umask(0);
-        umask(mask);
-        open_draft(DEFFILEMODE & ~mask);
+        open_draft_over(exists ? &old : NULL);
     }
 }
 
 void sb_output_open(const char *path, bool binary) {
-    clean_up_on_signals();
+    clean_up_at_any_end();
     if (path && strcmp(path, "-") != 0) {
         open_path(path);
     }
@@ -121,16 +142,49 @@ void sb_output_open(const char *path, bool binary) {
     }
 }
 
+void sb_output_make_folder(const char *folder) {
+    clean_up_at_any_end();
+    shown_name = folder;
+    replace_name(target, folder);
+    for (char *slash = strchr(target + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
+        *slash = '\0';
+        require(mkdir(target, ACCESSPERMS) == 0 || errno == EEXIST);
+        *slash = '/';
+    }
+    require(access(folder, W_OK) == 0);
+}
+
+void sb_output_open_in(const char *folder, const char *name) {
+    target[0] = '\0';
+    replace_name(target, folder);
+    replace_name(target, name);
+    shown_name = target;
+    struct stat old;
+    bool exists = lstat(target, &old) == 0;
+    errno = EISDIR;
+    require(!exists || !S_ISDIR(old.st_mode));
+    open_draft_over(exists && S_ISREG(old.st_mode) ? &old : NULL);
+}
+
 void sb_output_write(const char *bytes, size_t size) {
     for (size_t done = 0; done < size;) {
         ssize_t written = write(fd, bytes + done, size - done);
+        if (written < 0 && errno == EAGAIN) { /* whoever made the pipe left it non-blocking */
+            poll(&(struct pollfd){.fd = fd, .events = POLLOUT}, 1, -1);
+            continue;
+        }
         require(written >= 0);
         done += (size_t)written;
     }
 }
 
-void sb_output_finish(void) {
+void sb_output_close(void) {
     require(close(fd) == 0);
-    require(!has_draft || rename(draft, target) == 0);
-    has_draft = false;
+}
+
+void sb_output_finish(void) {
+    for (draft *file = newest_draft; file; file = file->older) {
+        shown_name = file->target;
+        require(rename(file->path, file->target) == 0);
+    }
 }

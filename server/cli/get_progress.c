@@ -11,7 +11,7 @@
 #define ERASE_REST "\033[K"
 
 static bool on_terminal;
-static double total_bytes, started, next_draw;
+static double total_bytes, done_bytes, started, next_draw;
 static volatile sig_atomic_t drawn;
 
 static double now(void) {
@@ -41,6 +41,12 @@ void sb_progress_show(double done) {
     drawn = true;
     fprintf(stderr, "\r[%-*.*s] %3d%%%s" ERASE_REST, width, (int)(done * width), full,
             (int)(done * 100), pace);
+}
+
+void sb_progress_advance(uint64_t bytes) {
+    done_bytes += (double)bytes;
+    /* The headers of a folder's files are not part of the total. */
+    sb_progress_show(done_bytes < total_bytes ? done_bytes / total_bytes : 1);
 }
 
 void sb_progress_clear(void) {

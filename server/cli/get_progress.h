@@ -10,6 +10,9 @@ void sb_progress_start(uint64_t bytes);
 /* `done` runs from 0 to 1. */
 void sb_progress_show(double done);
 
+/* The same after `bytes` more of the work. */
+void sb_progress_advance(uint64_t bytes);
+
 /* Safe in a signal handler. */
 void sb_progress_clear(void);
 

@@ -13,6 +13,7 @@ static const struct {
 } commands[] = {
     {"serve", sb_serve_main, "serve tensors over HTTP"},
     {"get", sb_get_main, "write a tensor or bundle to a file, with no server"},
+    {"check", sb_check_main, "compare a file with the tensors of a request"},
     {"health", sb_health_main, "exit 0 if the server on this port is ready"},
 };
 

@@ -4,6 +4,7 @@ import json
 import os
 import pty
 import resource
+import select
 import signal
 import stat
 import subprocess
@@ -134,12 +135,77 @@ def test_extension_is_the_default_format(server, tmp_path, name, addition, forma
         ([SMALL, "-o", "absent/x.npy"], 1, "cannot write absent/x.npy: No such file"),
         ([SMALL, "-o", "."], 1, "Is a directory"),
         ([SMALL, "-o", "/dev/full"], 1, "No space left"),
+        (["x.npy"], 2, "write @FILE"),
+        (["model.safetensors"], 2, "seedbed imitate"),
+        (["{op:normal,shape:[2,3]}"], 2, "PowerShell"),
+        (["{op:", "normal,", "shape:", "2}"], 2, "PowerShell"),
+        (["op=bernoulli&x=@p.npy"], 1, 'cannot read x from "p.npy": No such file'),
+        (["op=bernoulli&x=@x.npy"], 2, ".npy file"),
+        (["op=bernoulli&x=@/dev/zero", "--max-npy-body-bytes", "9"], 2, "--max-npy-body-bytes"),
+        ([SMALL, "--format", "npz"], 2, "unknown format"),
+        ([SMALL, "--shard-bytes", "9"], 2, "needs a folder"),
     ],
 )
 def test_refusal_names_its_cause_and_keeps_the_file(tmp_path, words, status, cause):
     (tmp_path / "x.npy").write_bytes(b"old")
     assert cause in complaint(status, "-o", "x.npy", *words, cwd=tmp_path)
     assert [file.read_bytes() for file in tmp_path.iterdir()] == [b"old"]
+
+
+@pytest.mark.parametrize("elements", ["4", "1e6"])
+def test_a_checkpoint_as_the_request_points_to_imitate(tmp_path, elements):
+    output_of(f"op=normal&shape={elements}&name=a=b", "-o", "m.safetensors", cwd=tmp_path)
+    words = ["@m.safetensors", "--max-json-body-bytes", "1MiB"]
+    assert "seedbed imitate" in complaint(2, *words, cwd=tmp_path)
+
+
+def test_an_error_in_a_bundle_names_its_place_once():
+    message = complaint(2, json.dumps(BUNDLE | {"tensors": {"odd": {"shape": ["x"]}}}))
+    assert message.count("tensors.odd") == 1
+
+
+@pytest.mark.parametrize(
+    "text", ["op=bernoulli&seed=3&x=@my%20p.npy", '{"op":"bernoulli","seed":3,"x":"@my p.npy"}']
+)
+def test_x_from_a_file(server, tmp_path, text):
+    p = np.linspace(0, 1, 600).reshape(20, 30)
+    np.save(tmp_path / "my p.npy", np.asfortranarray(p))
+    output_of(text, "-o", "mask.npy", cwd=tmp_path)
+    expected = server.tensor(op="bernoulli", seed=3, x={"dtype": "float64", "data": p.tolist()})
+    assert np.array_equal(np.load(tmp_path / "mask.npy"), expected)
+
+
+def test_warnings_go_to_standard_error(server):
+    query = "op=log_normal&engine=numpy&shape=3"
+    done, answer = get(query), server.get(f"/v1/tensor?{query}")
+    assert (done.returncode, done.stdout) == (0, answer.body)
+    assert done.stderr.decode() == f"seedbed: warning: {answer.headers['Seedbed-Warning']}\n"
+
+
+@pytest.mark.parametrize("name", ["x.npz", "x.pt", "x.pb", "x.gguf", "x.CSV", "x.txt"])
+def test_a_misleading_extension_gets_a_warning(tmp_path, small, name):
+    done = get(SMALL, "-o", name, cwd=tmp_path)
+    assert (done.returncode, (tmp_path / name).read_bytes()) == (0, small)
+    assert f"warning: the extension .{name[2:].lower()} ".encode() in done.stderr
+    output_of(SMALL + "&format=raw", "-o", name, cwd=tmp_path)
+    output_of(SMALL, "--format", "onnx", "-o", name, cwd=tmp_path)
+
+
+def test_the_format_flag_wins(server):
+    expected = server.get(f"/v1/tensor?{SMALL}&format=npy").body
+    assert output_of(SMALL + "&format=json", "--format", "npy") == expected
+
+
+def test_a_non_blocking_pipe_gets_everything(server):
+    reading, writing = os.pipe()
+    os.set_blocking(writing, False)
+    with subprocess.Popen([BINARY, "get", "op=bits&shape=1e6"], stdout=writing) as process:
+        while select.select([], [writing], [], 0)[1] and process.poll() is None:
+            time.sleep(0.005)  # until the pipe is full
+        os.close(writing)
+        with open(reading, "rb") as pipe:
+            assert pipe.read() == server.tensor(op="bits", shape=10**6).tobytes()
+    assert process.returncode == 0
 
 
 def test_failed_write_keeps_the_file(tmp_path):
@@ -256,7 +322,7 @@ def test_examples_in_help_run(tmp_path):
     (tmp_path / "model.json").write_text(json.dumps(BUNDLE))
     lines = (output_of("--help") + subprocess.check_output([BINARY, "--help"])).splitlines()
     examples = [line for line in lines if line.startswith(b"  seedbed get ")]
-    assert len(examples) == 4
+    assert len(examples) == 5
     for example in examples:
         command = example.replace(b"seedbed", b'"$0"', 1)
         subprocess.run(["sh", "-c", command, BINARY], cwd=tmp_path, check=True)

@@ -1,0 +1,120 @@
+#include "server/cli/operand.h"
+
+#include "server/config/settings.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static int status_if_unreadable;
+
+void sb_take_operands(const sb_usage *usage, int count, int argc, char **argv) {
+    sb_usage lenient = *usage;
+    lenient.most_operands = INT_MAX;
+    int given = sb_flags_parse(&lenient, argc, argv);
+    if (given < count) {
+        sb_quit(SB_EXIT_USAGE,
+                "%s needs %sa request, such as 'op=normal&shape=2,3&format=json'; see seedbed %s "
+                "--help",
+                argv[0], count > 1 ? "a file and " : "", argv[0]);
+    }
+    if (given > count) {
+        sb_quit(SB_EXIT_USAGE,
+                "unexpected \"%.80s\"; the request must be one word, so put it in single quotes. "
+                "PowerShell and cmd strip the quotes inside it; there, give it as @FILE",
+                argv[count + 1]);
+    }
+}
+
+char *sb_read_file(const char *path, uint64_t limit, size_t *size) {
+    FILE *file = strcmp(path, "-") == 0 ? stdin : fopen(path, "re");
+    char *text = NULL, piece[1 << 16];
+    FILE *copy = file ? open_memstream(&text, size) : NULL;
+    bool copied = copy;
+    for (uint64_t total = 0; copied && total <= limit && !feof(file);) {
+        size_t got = fread(piece, 1, sizeof piece, file);
+        total += got;
+        copied = !ferror(file) && fwrite(piece, 1, got, copy) == got;
+    }
+    int cause = errno;
+    copied &= copy && fclose(copy) == 0;
+    if (file && file != stdin) {
+        fclose(file);
+    }
+    if (!copied) {
+        free(text);
+        errno = cause;
+        return NULL;
+    }
+    return text;
+}
+
+static char *read_or_quit(const char *what, const char *path, uint64_t limit, size_t *size) {
+    char *bytes = sb_read_file(path, limit, size);
+    if (!bytes) {
+        sb_quit(status_if_unreadable, "cannot read %s from \"%s\": %s", what, path,
+                strerror(errno));
+    }
+    return bytes;
+}
+
+/* The reply borrows it until the program ends. */
+static char *read_upload(const char *path, size_t *size) {
+    static char *upload;
+    uint64_t limit = sb_settings.limits.npy_body_bytes;
+    upload = read_or_quit("x", path, limit, size);
+    if (*size > limit) {
+        sb_quit(SB_EXIT_USAGE, "x may have %" PRIu64 " bytes (--max-npy-body-bytes)", limit);
+    }
+    return upload;
+}
+
+_Noreturn void sb_quit_refused(const sb_error *error) {
+    bool names_field = !error->field[0] || sb_detail_has_place(error);
+    sb_quit(error->status == SB_NO_MEMORY ? EXIT_FAILURE : SB_EXIT_USAGE, "%s%s%s",
+            names_field ? "" : error->field, names_field ? "" : ": ", error->detail);
+}
+
+static void refuse_file_name(const char *operand, const sb_error *error) {
+    const char *dot = strrchr(operand, '.');
+    if (dot && strcmp(dot, ".safetensors") == 0 && !strchr(operand, '=')) {
+        sb_quit(SB_EXIT_USAGE,
+                "\"%.200s\" names a checkpoint, not a request; `seedbed imitate` turns one into a "
+                "request",
+                operand);
+    }
+    if (access(operand, F_OK) == 0 || (error->status == SB_UNREADABLE && !strpbrk(operand, "{="))) {
+        sb_quit(SB_EXIT_USAGE,
+                "\"%.200s\" is neither JSON nor a query string; to read a file, write @FILE",
+                operand);
+    }
+}
+
+void sb_answer_operand(const char *operand, sb_text_request *request, int unreadable_status,
+                       sb_reply *reply) {
+    status_if_unreadable = unreadable_status;
+    request->size = strlen(operand);
+    char *from_file = operand[0] == '@'
+                          ? read_or_quit("the request", operand + 1,
+                                         sb_settings.limits.json_body_bytes, &request->size)
+                          : NULL;
+    request->text = from_file ? from_file : operand;
+    request->read_upload = read_upload;
+    sb_error error;
+    bool answered = sb_api_answer_request(&sb_settings.limits, request, reply, &error);
+    free(from_file);
+    request->text = NULL;
+    if (!answered) {
+        if (operand[0] != '@') {
+            refuse_file_name(operand, &error);
+        }
+        sb_quit_refused(&error);
+    }
+    for (size_t i = 0; i < reply->warnings.count; i++) {
+        sb_complain("warning: %s", reply->warnings.text[i]);
+    }
+}

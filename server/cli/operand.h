@@ -1,0 +1,23 @@
+/* What `get` and `check` are given: a request, and files to read. Each function exits if it fails.
+ */
+#ifndef SB_OPERAND_H
+#define SB_OPERAND_H
+
+#include "api/api.h"
+#include "server/config/flags.h"
+
+/* Parses the command line, which must leave exactly `count` operands. The last is a request. */
+void sb_take_operands(const sb_usage *usage, int count, int argc, char **argv);
+
+/* Answers the operand REQUEST, and prints its warnings. `request` comes with its formats set. A
+ * file that cannot be read ends the program with `unreadable_status`. */
+void sb_answer_operand(const char *operand, sb_text_request *request, int unreadable_status,
+                       sb_reply *reply);
+
+/* "-" is standard input. It stops soon after `limit` bytes, as the file may be endless. NULL, with
+ * errno set, if it fails; else the caller frees it. */
+char *sb_read_file(const char *path, uint64_t limit, size_t *size);
+
+_Noreturn void sb_quit_refused(const sb_error *error);
+
+#endif
