@@ -15,13 +15,18 @@
 
 static bool is_open;
 
+/* A named pipe that has no reader yet can be opened without waiting only for reading as well. */
+static int open_for_appending(const char *path) {
+    int flags = O_CREAT | O_APPEND | O_CLOEXEC | O_NOCTTY | O_NONBLOCK;
+    int fd = open(path, O_WRONLY | flags, DEFFILEMODE);
+    return fd < 0 && errno == ENXIO ? open(path, O_RDWR | flags, DEFFILEMODE) : fd;
+}
+
 void sb_access_log_open(const char *path) {
     if (!path) {
         return;
     }
-    int fd = strcmp(path, "-") == 0
-                 ? STDOUT_FILENO
-                 : open(path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC | O_NOCTTY, DEFFILEMODE);
+    int fd = strcmp(path, "-") == 0 ? STDOUT_FILENO : open_for_appending(path);
     if (fd < 0) {
         sb_quit(EXIT_FAILURE, "cannot open the access log %s: %s", path, strerror(errno));
     }

@@ -1,6 +1,7 @@
 """/metrics and the access log."""
 
 import json
+import os
 import resource
 import subprocess
 from datetime import UTC, datetime
@@ -152,3 +153,11 @@ def test_a_log_outgrows_its_size_limit_and_recovers(tmp_path):
     torn, *whole = log.read_text().splitlines()
     assert len(torn) == 10_000
     assert {json.loads(line)["path"] for line in whole} == {"/metrics"}
+
+
+def test_the_reader_of_a_named_pipe_may_come_late(tmp_path):
+    os.mkfifo(pipe := tmp_path / "pipe")
+    with Server("--access-log", str(pipe)) as server:
+        assert server.get("/healthz").status == 200
+        with pipe.open() as lines:
+            assert json.loads(lines.readline())["path"] == "/healthz"
