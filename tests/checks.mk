@@ -1,15 +1,25 @@
 # `make test`: the linters and a short fuzzing run, then pytest on the real binary and on one with
 # sanitizers. Other *.mk files add what their tests need to `test-tools`.
-.PHONY: test test-tools pytest lint lint-c lint-python format
+.PHONY: test suites test-tools pytest lint lint-c lint-python format
 
 TEST_BIN := $(VENVS)/test/bin
 C_FILES = $(shell find core api server tests -name '*.[ch]')
 TYPED_PYTHON = $(shell find core api server docker tests -name '*.py' \
                  -not -name 'test_*' -not -name conftest.py -not -path '*/build/*' 2>/dev/null)
 
-# The suites run one after another, since some tests measure memory or wait for timeouts.
+# Installing mostly waits, so the first step has more jobs than cores. clang-tidy then takes the time
+# that the suites leave idle.
 test:
-	@$(MAKE) $(PARALLEL) test-tools lint sanitize-build fuzz-short
+	@$(MAKE) $(if $(PARALLEL),-j$(shell expr $$(nproc) + 3)) \
+	    test-tools lint-packages lint-python sanitize-build fuzz-short
+	@nice -n 19 $(MAKE) -s $(PARALLEL) lint-c >$(BUILD)/lint-c.log 2>&1 & lint=$$!; \
+	    trap 'kill $$lint' INT TERM; \
+	    $(MAKE) suites || { kill $$lint 2>/dev/null; exit 1; }; \
+	    wait $$lint || { grep -v '^clang-tidy ' $(BUILD)/lint-c.log; exit 1; }
+	@echo "clang-tidy and clang-format found nothing"
+
+# One after another, since some tests measure memory or wait for timeouts.
+suites:
 	@$(MAKE) -o test-tools pytest
 	@$(MAKE) -o test-tools sanitize
 
@@ -20,9 +30,9 @@ pytest: test-tools
 
 lint: lint-c lint-python
 
-# Intrinsics' headers are slow to lint, so one kernel brings in the host's and the rest are read as
-# portable. The analyser gets the budget of its shallow mode, a third of the usual.
-tidy_isa = $(if $(filter %/encode.isa.c,$1),$(lastword $(ISAS)),portable)
+# Kernels are read as portable, but for two that bring in the headers of the wider sets, on all their
+# lanes and on eight. The analyser gets the budget of its shallow mode, a third of the usual.
+tidy_isa = $(if $(filter %/encode.isa.c %/mt19937_64.isa.c,$1),$(lastword $(ISAS)),portable)
 TIDY_FLAGS := -Xclang -analyzer-config -Xclang max-nodes=75000
 $(BUILD)/tidy/%.ok: %.c $(filter %.h,$(C_FILES)) .clang-tidy | build-packages lint-packages
 	@mkdir -p $(@D)
