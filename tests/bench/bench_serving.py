@@ -1,5 +1,7 @@
 """The rows that cross a socket. Every server here is started for the row, on loopback."""
 
+import ctypes
+import ctypes.util
 import hashlib
 import os
 import re
@@ -7,9 +9,9 @@ import socket
 import subprocess
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 
 from bench_rounds import Worker, in_turns
@@ -189,9 +191,21 @@ def summary_rate(server: Server, request: dict[str, object]) -> float:
     return SUMMARY_BYTES / (time.perf_counter() - start) / 1e6
 
 
-def hash_rate(data: bytes) -> float:
+@cache
+def nettle() -> ctypes.CDLL:
+    return ctypes.CDLL(ctypes.util.find_library("nettle"))
+
+
+def nettle_sha256(data: bytes) -> None:
+    """The one that seedbed uses."""
+    state = ctypes.create_string_buffer(256)
+    nettle().nettle_sha256_init(state)
+    nettle().nettle_sha256_update(state, ctypes.c_size_t(len(data)), data)
+
+
+def hash_rate(sha256: Callable[[bytes], object], data: bytes) -> float:
     start = time.perf_counter()
-    hashlib.sha256(data)
+    sha256(data)
     return len(data) / (time.perf_counter() - start) / 1e6
 
 
@@ -202,9 +216,15 @@ def summary_rows(rounds: int) -> Iterator[Row]:
         for dtype in sorted({dtype for row in ops for dtype in row["dtypes"]}):
             request = summary_request(server, dtype)
             sides = {side: partial(summary_rate, s, request) for side, s in servers.items()}
-            hashing = partial(hash_rate, server.post("/v1/tensor", request).body)
-            rates = in_turns(rounds, {**sides, "SHA-256": hashing})
-            yield Row(f"`{request['op']}`, {dtype}", rates, "SHA-256", "MB/s", Target(0.6))
+            data = server.post("/v1/tensor", request).body
+            sides["OpenSSL"] = partial(hash_rate, hashlib.sha256, data)
+            if dtype == "float32":
+                sides["Nettle"] = partial(hash_rate, nettle_sha256, data)
+            rates = in_turns(rounds, sides)
+            work = f"`{request['op']}`, {dtype}"
+            yield Row(work, rates, "OpenSSL", "MB/s", Target(0.6))
+            if "Nettle" in rates:
+                yield Row(work, rates, "Nettle", "MB/s")
 
 
 def size_rows(rounds: int) -> Iterator[Row]:
