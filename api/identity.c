@@ -23,8 +23,10 @@ void sb_identity_add(const sb_tensor *tensor, struct sha256_ctx *hash, sb_text *
     url->size = 0;
     write_url(tensor, url);
     uint64_t x_width = draw->x ? draw->x_dtype->size : 0;
+    /* Where the URL's shape is not x's, the length of x's rows completes it. */
+    uint64_t x_layout = x_width | (draw->op->traits & SB_RESHAPES_X ? draw->row_length << 8 : 0);
     /* The sizes come first, so that no two requests run together into the same bytes. */
-    const uint64_t preamble[] = {url->size, x_width, plan->engine->stream_version,
+    const uint64_t preamble[] = {url->size, x_layout, plan->engine->stream_version,
                                  plan->uses_libm ? sb_libm_fingerprint() : 0};
     sha256_update(hash, sizeof preamble, (const uint8_t *)preamble);
     if (!url->failed) {
