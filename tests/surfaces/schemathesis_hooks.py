@@ -1,13 +1,15 @@
-"""What OpenAPI cannot say of a POST: a JSON body goes with no query, and any other body is a .npy
-file that goes with an op in the query. Without this, few generated bodies would even be read."""
+"""What the description cannot tell Schemathesis. Some of a query's strings are JSON. In a POST, an
+op in the query makes the body a .npy file. Without this, few generated requests would be read."""
 
 import io
+import json
 from typing import Any
 
 import numpy as np
 import schemathesis
 from schemathesis.core.parameters import ParameterLocation
 
+JSON_TEXT = {"like", "x", "after", "key_path", "patches"}
 UPLOAD = io.BytesIO()
 np.save(UPLOAD, np.full((2, 3), 0.5))
 
@@ -18,6 +20,9 @@ def before_call(context: schemathesis.HookContext, case: Any, kwargs: dict[str, 
         part = case.meta.components.get(location)
         return bool(part and part.mode.is_negative)
 
+    if not is_meant_to_fail(ParameterLocation.QUERY):
+        for name in JSON_TEXT & set(case.query or {}):
+            case.query[name] = json.dumps(case.query[name])
     if case.method != "POST" or case.path == "/v1/bundle":
         return
     if case.media_type == "application/json":

@@ -120,17 +120,35 @@ def test_has_every_name_of_the_tables(server):
     ("schema", "target", "body"),
     [
         (SCHEMAS["Like"], "/v1/infer", {"like": {"?": 0}}),
-        (SCHEMAS["After"]["items"], "/v1/infer", {"after": [{"?": 0}]}),
-        (SCHEMAS["KeyPath"]["items"], "/v1/infer", {"key_path": [{"?": 0}]}),
+        (SCHEMAS["EarlierDraw"], "/v1/infer", {"after": [{"?": 0}]}),
+        (SCHEMAS["KeyStep"], "/v1/infer", {"key_path": [{"?": 0}]}),
+        (SCHEMAS["Geometry"], "/v1/infer", {"device": {"?": 0}}),
+        (SCHEMAS["Patch"], "/v1/infer", {"patches": [{"?": 0}]}),
+        (SCHEMAS["Where"], "/v1/infer", {"patches": [{"where": {"?": 0}}]}),
         (SCHEMAS["BundleRequest"], "/v1/bundle", {"?": 0}),
         (SCHEMAS["BundleRule"], "/v1/bundle", {"tensors": {}, "rules": [{"?": 0}]}),
+        (SCHEMAS["When"], "/v1/bundle", {"tensors": {}, "rules": [{"when": {"?": 0}}]}),
         (SCHEMAS["BundleTensor"], "/v1/bundle", {"tensors": {"w": {"?": 0}}}),
+        (SCHEMAS["BundleDraw"], "/v1/bundle", {"engine": "torch", "draws": [{"?": 0}]}),
     ],
 )
 def test_has_the_inner_fields_that_a_refusal_lists(server, schema, target, body):
-    allowed = set(server.refusal(target, **body)["detail"].split("Allowed: ")[1].split(", "))
-    shared_seed2 = {"seed2"} if "rules" in allowed or "match" in allowed else set()  # refused
-    assert set(schema["properties"]) == allowed - shared_seed2
+    allowed = server.refusal(target, **body)["detail"].split("Allowed: ")[1].split(", ")
+    attrs = set(SCHEMAS["Attrs"]["properties"]) if "attrs" in allowed else set()
+    assert set(schema["properties"]) - attrs == set(allowed) - {"and the op's attributes"}
+
+
+def test_has_nothing_that_generators_of_clients_trip_on():
+    """`make openapi-client` runs a real one."""
+
+    def check_no_cycle(name, way):
+        assert name not in way
+        for target in set(re.findall(r'schemas/(\w+)', json.dumps(SCHEMAS[name]))):
+            check_no_cycle(target, [*way, name])
+
+    for name in SCHEMAS:
+        check_no_cycle(name, [])
+    assert all("schema" in it for it in DOCUMENT["components"]["parameters"].values())
 
 
 def test_has_every_status_and_header():
@@ -154,6 +172,7 @@ def test_examples_are_answered_as_described(server, method, path):
             for status, headers in [
                 (304, {"If-None-Match": etag}),
                 (206, {"Range": "bytes=1-", "If-Range": etag}),
+                (412, {"If-Match": '"other"'}),
                 (416, {"Range": "bytes=99999-"}),
             ]:
                 answer = server.request(method, target, body, headers)
