@@ -8,6 +8,8 @@
 /* Small requests are answered whatever the load. Work that needs more steps, or working memory,
  * counts as a long request. */
 #define SMALL_STEPS 3
+/* Nearly every request is this short. A bundle of a few KiB can take milliseconds to plan. */
+#define BYTES_READ_ON_LOOP 512
 #define MOST_FILLING 4 /* one loop cannot send faster than this many workers fill */
 /* Checking and hashing an uploaded tensor is one piece of work, which from here on is slow. */
 #define LARGE_UPLOAD_BYTES (1 << 20)
@@ -177,7 +179,7 @@ void sb_answer_start(sb_exchange *exchange) {
     exchange->phase = SB_ANSWERING;
     sb_holding_await_server(&exchange->holding);
     if (!exchange->has_reply) {
-        if (call->body_size + (call->query ? strlen(call->query) : 0) > SB_SMALL_REQUEST_BYTES) {
+        if (call->body_size + (call->query ? strlen(call->query) : 0) > BYTES_READ_ON_LOOP) {
             submit(exchange, call_api,
                    call->body_size > SB_LITTLE_MEMORY ? long_kind(exchange) : SB_JOB_SMALL);
             return;

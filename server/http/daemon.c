@@ -4,6 +4,7 @@
 #include "server/config/require.h"
 #include "server/http/access_log.h"
 #include "server/http/answer.h"
+#include "server/http/long_head.h"
 #include "server/http/metrics.h"
 #include "server/http/request.h"
 #include "server/http/response.h"
@@ -13,9 +14,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#define STATUS_UNANSWERED 499        /* as nginx logs it */
-#define CONNECTION_MEMORY (32 << 10) /* with more, the daemon would map memory for each */
-#define RECORD_BYTES 64
+#define STATUS_UNANSWERED 499 /* as nginx logs it */
 
 static void *on_target(void *context, const char *target, struct MHD_Connection *mhd) {
     sb_daemon *daemon = context;
@@ -32,37 +31,6 @@ static void *on_target(void *context, const char *target, struct MHD_Connection 
     return exchange;
 }
 
-/* The daemon's memory for a connection holds the request's head, a record for each of its lines,
- * and the reply's head. Whether less than `bytes` of it is left for the last. */
-static bool is_short_of(const sb_exchange *exchange, size_t bytes) {
-    struct MHD_Connection *mhd = exchange->connection->mhd;
-    const union MHD_ConnectionInfo *head =
-        MHD_get_connection_info(mhd, MHD_CONNECTION_INFO_REQUEST_HEADER_SIZE);
-    size_t lines =
-        (size_t)MHD_get_connection_values(mhd, MHD_HEADER_KIND | MHD_COOKIE_KIND, NULL, NULL);
-    const char *cookies = MHD_lookup_connection_value(mhd, MHD_HEADER_KIND, MHD_HTTP_HEADER_COOKIE);
-    return head &&
-           head->header_size + lines * RECORD_BYTES + (cookies ? strlen(cookies) : 0) + bytes >
-               CONNECTION_MEMORY;
-}
-
-/* When a reply's head does not fit, the daemon hangs up without a word. Returns the status. */
-static unsigned refuse_long_head(const sb_exchange *exchange) {
-    const char *query = exchange->call.query;
-    bool long_target =
-        strlen(exchange->call.path) + (query ? strlen(query) : 0) > CONNECTION_MEMORY / 2;
-    unsigned status =
-        long_target ? MHD_HTTP_URI_TOO_LONG : MHD_HTTP_REQUEST_HEADER_FIELDS_TOO_LARGE;
-    sb_reply problem;
-    sb_reply_problem(
-        &problem, status, NULL,
-        "the URL, the headers and those of the answer must fit in %d bytes together; %s",
-        CONNECTION_MEMORY,
-        long_target ? "send the request as JSON with POST" : "send fewer headers");
-    sb_connection_send_last(exchange->connection, &problem);
-    return status;
-}
-
 /* Counts and logs it, and lets go of it. */
 static void finish(sb_exchange *exchange, enum MHD_RequestTerminationCode ending) {
     bool complete = ending == MHD_REQUEST_TERMINATED_COMPLETED_OK;
@@ -75,9 +43,9 @@ static void finish(sb_exchange *exchange, enum MHD_RequestTerminationCode ending
         .bytes = exchange->sends_text && complete ? exchange->reply.size : exchange->bytes_produced,
         .nanoseconds = uv_hrtime() - exchange->started_ns,
     };
-    if (ending == MHD_REQUEST_TERMINATED_WITH_ERROR && exchange->phase == SB_ANSWERED &&
-        !exchange->bytes_produced && is_short_of(exchange, sizeof exchange->reply)) {
-        outcome.status = refuse_long_head(exchange);
+    if (ending == MHD_REQUEST_TERMINATED_WITH_ERROR) {
+        unsigned refusal = sb_long_head_refuse(exchange);
+        outcome.status = refusal ? refusal : outcome.status;
     }
     /* The daemon wipes a request from its memory when it refuses the request itself. */
     if (exchange->phase < SB_ANSWERING && queued) {
@@ -195,7 +163,7 @@ void sb_daemon_start(sb_daemon *daemon, uv_loop_t *uv) {
         MHD_OPTION_NOTIFY_COMPLETED, on_completed, NULL,
         MHD_OPTION_NOTIFY_CONNECTION, on_connection, daemon,
         MHD_OPTION_UNESCAPE_CALLBACK, leave_escaped, NULL,
-        MHD_OPTION_CONNECTION_MEMORY_LIMIT, (size_t)CONNECTION_MEMORY,
+        MHD_OPTION_CONNECTION_MEMORY_LIMIT, (size_t)SB_HEAD_BYTES,
         MHD_OPTION_CONNECTION_LIMIT, (unsigned)INT_MAX, /* the budget is the limit */
         MHD_OPTION_CONNECTION_TIMEOUT, (unsigned)((sb_timeouts.stall + 999) / 1000),
         MHD_OPTION_END);

@@ -8,7 +8,7 @@
 #include "server/http/holding.h"
 #include "server/work/producer.h"
 
-/* A body or query up to this size is parsed on the loop, and counts against no budget. */
+/* A request's body up to this size counts against no budget. */
 #define SB_SMALL_REQUEST_BYTES 4096
 /* A reply's body up to this size is computed at once, and sent with its headers. */
 #define SB_SMALL_REPLY_BYTES (64 << 10)
