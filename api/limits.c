@@ -64,5 +64,8 @@ bool sb_check_body_size(const sb_limits *limits, bool is_upload, uint64_t size, 
     add_guess("max-json-values", limits->json_values, size / HEADER_BYTES_PER_VALUE, error);
     add_guess("max-working-bytes", limits->working_bytes, (sb_uint128)size * HEADER_MEMORY_PER_BYTE,
               error);
+    sb_append(
+        error->detail, sizeof error->detail,
+        ". If it is a whole .safetensors file, `seedbed imitate FILE` turns that into a request");
     return false;
 }

@@ -23,6 +23,13 @@ bool sb_check_limit(const sb_limits *limits, const uint64_t *limit, sb_uint128 n
 /* The same for working memory. */
 bool sb_check_memory(const sb_limits *limits, uint64_t needed, const char *field, sb_error *error);
 
+/* What work may report as its memory before it has checked the limits. More than the server has
+ * would be turned away as mere load, with no flag named. */
+static inline uint64_t sb_memory_to_claim(const sb_limits *limits, uint64_t bytes) {
+    return limits->working_bytes ? SB_MIN(bytes, SB_MAX(limits->working_bytes, SB_LITTLE_MEMORY))
+                                 : bytes;
+}
+
 /* The limit on a body's bytes. For JSON, the refusal also names the limits that a checkpoint's
  * header of this size would meet next. */
 bool sb_check_body_size(const sb_limits *limits, bool is_upload, uint64_t size, sb_error *error);

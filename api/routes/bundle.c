@@ -54,11 +54,8 @@ static bool send_bundle(planning *state, sb_reply *reply, sb_error *error) {
 static sb_outcome advance(sb_work *work, sb_reply *reply, sb_error *error) {
     planning *state = (planning *)work;
     sb_outcome outcome = sb_planner_advance(&state->planner, error);
-    /* Until the planner has checked the limits, more than there is would be refused as mere load.
-     */
-    uint64_t memory = sb_planner_memory(&state->planner),
-             most = state->planner.limits->working_bytes;
-    reply->memory_bytes = most ? SB_MIN(memory, most) : memory;
+    reply->memory_bytes =
+        sb_memory_to_claim(state->planner.limits, sb_planner_memory(&state->planner));
     return outcome != SB_FINISHED || send_bundle(state, reply, error) ? outcome : SB_FAILED;
 }
 

@@ -29,7 +29,7 @@ static sb_outcome advance(sb_work *work, sb_reply *reply, sb_error *error) {
                                                                                     : SB_FAILED;
     }
     sb_outcome outcome = sb_json_advance(state->parser, &state->call.json, error);
-    reply->memory_bytes = sb_json_memory(state->parser);
+    reply->memory_bytes = sb_memory_to_claim(state->limits, sb_json_memory(state->parser));
     reply->borrows_body = outcome == SB_UNFINISHED;
     if (outcome == SB_FINISHED) {
         state->parser = NULL; /* it has nothing left open, and the route may take its arena */
