@@ -212,7 +212,7 @@ sb_json_parser *sb_json_begin(const sb_limits *limits, const char *text, size_t 
         *parser = (sb_json_parser){.limits = limits,
                                    .text = text + mark,
                                    .field = field,
-                                   .scan = {text + mark, text + size},
+                                   .scan = {.at = text + mark, .end = text + size},
                                    .values = 1};
     }
     return parser;
