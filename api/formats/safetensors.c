@@ -48,7 +48,7 @@ void sb_safetensors_finish(sb_text *header) {
 }
 
 void sb_safetensors_warn_of_size(uint64_t size, sb_warnings *warnings) {
-    if (size - LENGTH_BYTES > LONGEST_HEADER) {
+    if (size > LONGEST_HEADER + LENGTH_BYTES) {
         sb_warn(warnings,
                 "safetensors refuses to load a header of over 100 MB, and this one has %s bytes; "
                 "seedbed get -o DIR/ --shard-bytes N makes several files",

@@ -1,0 +1,73 @@
+"""Bundles of a real model's size are served, and no small request costs much."""
+
+import contextlib
+
+import costly
+import pytest
+from harness import Server
+from wire import MIB, cpu_seconds, peak_mib
+
+pytestmark = pytest.mark.plain_build
+
+
+def test_a_header_of_200_000_tensors_needs_no_flag():
+    request = costly.checkpoint(200_000, [2, 2])
+    with Server() as server:
+        tail = server.post("/v1/bundle", request, {"Range": "bytes=-8"})
+        assert peak_mib(server) * MIB < 6 * len(request)
+        name = "model.layers.99.mlp.experts.999.up_proj.weight"  # the last, by its bytes
+        last = server.tensor(op="uniform", shape=[2, 2], dtype="bf16", name=name)
+    assert (tail.status, tail.body) == (206, last.tobytes())
+
+
+def test_twenty_downloads_of_20_000_tensors_run_at_once():
+    request = costly.checkpoint(20_000, [2048, 7168])
+    with Server() as server, contextlib.ExitStack() as stack:
+        connections = [stack.enter_context(contextlib.closing(server.connect())) for _ in range(20)]
+        for connection in connections:
+            connection.request("POST", "/v1/bundle", request)
+        responses = [stack.enter_context(each.getresponse()) for each in connections]
+        assert [response.status for response in responses] == [200] * 20
+        assert len({response.read(4096) for response in responses}) == 1
+
+
+COSTLY = {
+    "shared-shape": lambda: costly.long_shared_shape(2000),
+    "shared-attribute": lambda: costly.long_shared_attribute(10_000),
+    "long-header": lambda: costly.empty_entries(20_000, shape=[0] + [2**60] * 31),
+    "long-bracket": costly.long_glob,
+    "long-run": lambda: costly.long_glob("*" + "a?" * 16_000 + "b*"),
+    "many-rules": lambda: costly.empty_entries(1, rules=[{"match": "", "shape": 1}] * 50_000),
+}
+
+
+@pytest.mark.parametrize("name", COSTLY)
+def test_a_request_costs_in_proportion_to_its_bytes(name):
+    """Each takes well under a second, and would take many seconds or far more memory if its cost were a
+    product of two sizes."""
+    request = COSTLY[name]()
+    with Server("--threads", "2") as server:
+        idle = peak_mib(server)
+        assert server.post("/v1/bundle", request, {"Range": "bytes=-1"}).status == 206
+        assert (peak_mib(server) - idle) * MIB < 4 * MIB + 25 * len(request)
+        assert cpu_seconds(server) < 5
+
+
+def test_a_long_list_cannot_be_multiplied_by_many_tensors(server):
+    shared = {"engine": "torch", "after": [{"op": "normal", "shape": 1}] * 2000}
+    answer = server.post("/v1/bundle", costly.empty_entries(5000, **shared))
+    assert answer.status == 422
+    assert "shorten the shared lists" in answer.json()["detail"]
+
+
+def test_one_refusal_names_every_flag():
+    limits = {
+        "--max-response-bytes": "1000",
+        "--max-replay-draws": "1000",
+        "--max-permutation-elements": "1000",
+        "--max-working-bytes": "1MiB",
+    }
+    tensors = {"p": {"engine": "numpy", "op": "permutation", "shape": 10**6}}
+    with Server(*(word for flag in limits.items() for word in flag)) as server:
+        detail = server.refusal("/v1/bundle", tensors=tensors)["detail"]
+    assert [flag for flag in limits if flag in detail] == list(limits)
