@@ -13,6 +13,7 @@ const sb_route sb_routes[] = {
     {"/v1/tensor", READS | SB_POST, sb_route_tensor},
     {"/v1/infer", READS | SB_POST, sb_route_infer},
     {"/v1/summary", READS | SB_POST, sb_route_summary},
+    {"/v1/position", READS | SB_POST, sb_route_position},
     {"/v1/bundle", SB_POST, sb_route_bundle},
     {"/v1/ops", READS, sb_route_ops},
     {"/v1/engines", READS, sb_route_engines},

@@ -91,6 +91,26 @@ SB_PUBLIC sb_status sb_result_fill(sb_result *result, uint64_t offset, size_t si
  * bytes it wrote, perhaps none, or -1 where sb_result_fill would fail. */
 SB_PUBLIC int64_t sb_result_read(sb_result *result, uint64_t offset, size_t size, void *out);
 
+/* Where a framework's generator stands after a draw. It never changes, so threads may share it. */
+typedef struct sb_checkpoint sb_checkpoint;
+
+/* As sb_result_post, for a tensor whose draw begins at `start`, or at the seed if that is NULL. The
+ * request repeats the engine and seeds of the draw before. `start` must outlive the result, which
+ * has no ETag. */
+SB_PUBLIC sb_result *sb_result_post_after(const sb_checkpoint *start, const char *target,
+                                          const void *body, size_t body_size,
+                                          const sb_options *options);
+
+/* Sets `end` to where a single tensor's draw leaves the generator. Read the tensor first. If the
+ * rest of the draw takes more than some milliseconds, `end` is NULL: call again. */
+SB_PUBLIC sb_status sb_result_checkpoint(sb_result *result, sb_checkpoint **end, sb_error *error);
+
+/* The fields `offset` and `spare` of a request that begins there. `spare` is NaN if there is none.
+ */
+SB_PUBLIC sb_status sb_checkpoint_position(const sb_checkpoint *checkpoint, uint64_t *offset,
+                                           double *spare, sb_error *error);
+SB_PUBLIC void sb_checkpoint_free(sb_checkpoint *checkpoint);
+
 /* Requests as structs. */
 
 /* The attribute is `value + offset`, exactly. `offset` is for integers that no double holds. */

@@ -1,8 +1,11 @@
 /* The sb_result of seedbed.h: a reply of api.h, kept safe inside another program. */
+#include "api/file_body.h"
 #include "api/library/host.h"
 #include "api/library/options.h"
-#include "api/limits.h"
+#include "api/routes/position.h"
+#include "core/fill/reader.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -44,33 +47,49 @@ sb_result *sb_result_open(const char *request, const sb_options *options, sb_err
     return result;
 }
 
-sb_result *sb_result_post(const char *target, const void *body, size_t body_size,
-                          const sb_options *options) {
+static sb_result *post(sb_call call, const char *target, const void *body, size_t body_size,
+                       const sb_options *options) {
     /* An upload's elements are read where they lie, so the body is aligned as if from malloc. */
     size_t target_room = (strlen(target) / BODY_ALIGNMENT + 1) * BODY_ALIGNMENT;
     sb_result *result = allocate(options, target_room + body_size);
     if (!result) {
         return NULL;
     }
-    memcpy(result->text, target, strlen(target) + 1);
-    char *query = result->text;
-    sb_call *call = &result->call;
-    *call =
-        (sb_call){.method = SB_POST, .body = result->text + target_room, .body_size = body_size};
-    call->path = strsep(&query, "?");
-    call->query = query;
+    char *query = memcpy(result->text, target, strlen(target) + 1);
+    call.method = SB_POST;
+    call.path = strsep(&query, "?");
+    call.query = query;
+    call.body = result->text + target_room;
+    call.body_size = body_size;
+    bool is_tensor = strcmp(call.path, "/v1/tensor") == 0;
+    call.skips_identity &= is_tensor;
+    result->call = call;
 
     const sb_limits *limits = &result->options.limits;
-    sb_error error = {.status = SB_OK};
+    sb_error error;
+    error.status = SB_OK;
     sb_host_state host = sb_host_leave();
-    if (sb_check_body_size(limits, sb_call_is_upload(call), body_size, &error)) {
-        memcpy(call->body, body_size ? body : "", body_size);
-        sb_api_answer(limits, call, &result->reply);
-    } else {
+    if (call.resume && !is_tensor) {
+        sb_reply_problem(&result->reply, 422, NULL, "only /v1/tensor can begin at a checkpoint");
+    } else if (!sb_check_body_size(limits, sb_call_is_upload(&call), body_size, &error)) {
         sb_reply_problem(&result->reply, 413, NULL, "%s", error.detail);
+    } else {
+        memcpy(call.body, body_size ? body : "", body_size);
+        sb_api_answer(limits, &result->call, &result->reply);
     }
     sb_host_return(&host);
     return result;
+}
+
+sb_result *sb_result_post(const char *target, const void *body, size_t body_size,
+                          const sb_options *options) {
+    return post((sb_call){0}, target, body, body_size, options);
+}
+
+sb_result *sb_result_post_after(const sb_checkpoint *start, const char *target, const void *body,
+                                size_t body_size, const sb_options *options) {
+    return post((sb_call){.skips_identity = true, .resume = start}, target, body, body_size,
+                options);
 }
 
 void sb_result_close(sb_result *result) {
@@ -161,4 +180,48 @@ sb_status sb_result_fill(sb_result *result, uint64_t offset, size_t size, void *
         done += (size_t)written;
     }
     return SB_OK;
+}
+
+/* A plan that is not sequential has no reader of its own, and is finished in one step. */
+static bool step_to_end(sb_result *result, sb_checkpoint **end, sb_error *error) {
+    const sb_plan *plan = sb_reply_plan(finished(result));
+    if (!plan) {
+        return sb_fail(error, NULL, "only a single tensor's bytes end at a checkpoint");
+    }
+    if (!sb_check_can_finish(&result->options.limits, plan, plan->count, error)) {
+        return false;
+    }
+    sb_reader *used = sb_reply_reader(&result->reply);
+    sb_reader *reader = used ? used : sb_reader_open(plan);
+    bool unfinished = reader && !sb_reader_finish(reader);
+    *end = reader && !unfinished ? sb_reader_checkpoint(reader) : NULL;
+    sb_reader_close(used ? NULL : reader);
+    return unfinished || *end || sb_fail_no_memory(error);
+}
+
+sb_status sb_result_checkpoint(sb_result *result, sb_checkpoint **end, sb_error *error) {
+    sb_error unused;
+    error = error ? error : &unused;
+    error->status = SB_OK;
+    *end = NULL;
+    sb_host_state host = sb_host_leave();
+    bool stepped = step_to_end(result, end, error);
+    sb_host_return(&host);
+    return stepped ? SB_OK : error->status;
+}
+
+sb_status sb_checkpoint_position(const sb_checkpoint *checkpoint, uint64_t *offset, double *spare,
+                                 sb_error *error) {
+    sb_error unused;
+    sb_position position;
+    if (!sb_checkpoint_tell(checkpoint, &position, error ? error : &unused)) {
+        return SB_INVALID;
+    }
+    *offset = position.offset;
+    *spare = position.has_spare ? position.spare : NAN;
+    return SB_OK;
+}
+
+void sb_checkpoint_free(sb_checkpoint *checkpoint) {
+    free(checkpoint);
 }

@@ -64,7 +64,7 @@ def expected(server):
     )
 
 
-@pytest.mark.parametrize("habit", ["locale", "rounding", "threads", "jansson"])
+@pytest.mark.parametrize("habit", ["locale", "rounding", "threads", "fork", "jansson"])
 def test_same_answers_as_the_server(host, habit, expected, request):
     variables = request.getfixturevalue("turkish") if habit == "locale" else {}
     command = [host, habit, *QUERIES, json.dumps(BUNDLE)]
