@@ -80,7 +80,7 @@ $(foreach isa,$(ISAS),$(eval $(call kernel_rule,$(isa))))
 $(VENVS)/%/ready: tests/requirements/%.txt
 	@$(NEED) python3 python3-venv
 	$(PYTHON) -m venv $(@D)
-	$(@D)/bin/pip install --quiet --disable-pip-version-check -r $<
+	$(@D)/bin/pip install --quiet --disable-pip-version-check --no-compile -r $<
 	@touch $@
 
 include $(sort $(wildcard */*.mk tests/*/*.mk))

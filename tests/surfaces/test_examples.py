@@ -1,24 +1,25 @@
-"""The examples of docs/clients.md. Those of the library and of pytest need an installation, and
-run in test_install.py and test_python_client.py."""
+"""The examples of docs/python.md and docs/clients.md. Those that need an installation or a
+framework run in the tests that have one."""
 
 import json
-import os
 import sys
 
 import numpy as np
 import pytest
-from harness import BINARY, ROOT
 from outside import examples, shell
+from python_sources import CLIENT, NATIVE
 from safetensors.numpy import load_file
 
 pytestmark = pytest.mark.plain_build
+
+MANUALS_URL = "http://localhost:8080"
 
 
 @pytest.fixture
 def example(server):
     def aimed_at_the_server(heading, language):
         (text,) = examples("clients.md", heading, language)
-        return text.replace("http://localhost:8080", server.url)
+        return text.replace(MANUALS_URL, server.url)
 
     return aimed_at_the_server
 
@@ -28,27 +29,20 @@ def x(server):
     return server.tensor(op="normal", shape=[2, 3], seed=42, attrs={"std": 0.02})
 
 
-def assert_holds_the_bundle(server, folder):
-    expected = server.tensor(op="normal", shape=[64, 64], name="w")
-    assert np.array_equal(load_file(folder / "model.safetensors")["w"], expected)
+@pytest.mark.parametrize("path", [CLIENT, f"{CLIENT}:{NATIVE}"], ids=["http", "in process"])
+def test_python(server, x, path, tmp_path):
+    def run(heading, ending):
+        (text,) = examples("python.md", heading, "python")
+        (tmp_path / "main.py").write_text(text.replace(MANUALS_URL, server.url) + ending)
+        return shell(f"{sys.executable} main.py", tmp_path, PYTHONPATH=path, SEEDBED_URL=server.url)
 
-
-def test_command_line(example, server, x, tmp_path):
-    path = f"{BINARY.parent}:{os.environ['PATH']}"
-    printed = json.loads(shell(example("Command line", "sh"), tmp_path, PATH=path))
-    assert printed["data"] == server.tensor(op="randint", shape=4, attrs={"high": 10}).tolist()
-    assert np.array_equal(np.load(tmp_path / "x.npy"), x)
-    assert_holds_the_bundle(server, tmp_path)
-
-
-def test_python(example, server, x, tmp_path):
-    (tmp_path / "main.py").write_text(example("Python", "python") + "np.save('x.npy', x)")
-    printed = shell(f"{sys.executable} main.py", tmp_path, PYTHONPATH=ROOT / "api/clients/python")
-    mean, refusal = printed.splitlines()
+    mean, refusal = run("Tensors", "np.save('x.npy', x)").splitlines()
     assert float(mean) == pytest.approx(0.5, abs=0.002)
     assert refusal.startswith("422 attrs.std ")
     assert np.array_equal(np.load(tmp_path / "x.npy"), x)
-    assert_holds_the_bundle(server, tmp_path)
+    expected = server.tensor(op="normal", shape=[64, 64], name="w")
+    assert np.array_equal(load_file(tmp_path / "model.safetensors")["w"], expected)
+    assert run("A server", "print(x.tolist())") == f"{x.tolist()}\n"
 
 
 def test_curl(example, server, x, tmp_path):

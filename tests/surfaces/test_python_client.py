@@ -3,24 +3,24 @@
 import hashlib
 import json
 import multiprocessing
-import pickle
+import os
 import random
-import re
 import socket
+import subprocess
 import sys
 from concurrent.futures import ProcessPoolExecutor
+from contextlib import ExitStack
 
-import ml_dtypes
 import numpy as np
 import pytest
-from harness import BINARY, ROOT, Server
+from harness import BINARY, Server
 from outside import examples, publish, shell
+from python_sources import CLIENT, same
 from relay import Relay
-from seedbed import Client, SeedbedError, _request, _transfer
+from seedbed import Client, SeedbedError, SeedbedWarning, _files, _transfer
 
 BIG = {"op": "normal", "shape": [300, 1000], "seed": 3}
 BUNDLE = {"op": "normal", "tensors": {"w": {"shape": [500, 100]}, "slice": {"shape": [3]}}}
-DTYPES = re.findall(r'^SB_DTYPE\(\w+, "(\w+)"', (ROOT / "core/dtypes/dtypes.def").read_text(), re.M)
 
 
 @pytest.fixture(autouse=True)
@@ -34,22 +34,9 @@ def pauses(monkeypatch):
 
 
 @pytest.fixture
-def client(server):
-    return Client(server.url)
-
-
-@pytest.fixture
 def relay(server):
     with Relay(server) as running:
         yield running
-
-
-def same(got, expected):
-    return (got.dtype, got.shape, got.tobytes()) == (
-        expected.dtype,
-        expected.shape,
-        expected.tobytes(),
-    )
 
 
 def cut(size):
@@ -73,84 +60,6 @@ BUSY = replace_with(503, "application/problem+json", b'{"detail":"busy"}', **{"R
 def as_older_release(answer):
     answer.headers.replace_header("ETag", '"older"')
     answer.body = bytes(len(answer.body))
-
-
-@pytest.mark.parametrize("dtype", DTYPES)
-def test_every_dtype_by_name_and_by_type(client, server, dtype):
-    expected = server.tensor(op="bernoulli", shape=[3, 5], dtype=dtype, attrs={"p": 0.5})
-    for spelling in (dtype, expected.dtype, expected.dtype.type):
-        got = client.tensor("bernoulli", (3, 5), p=0.5, dtype=spelling)
-        assert same(got, expected)
-        assert got.flags.writeable
-        assert got.flags.aligned
-
-
-@pytest.mark.parametrize(
-    ("keywords", "query"),
-    [
-        ({"shape": ()}, "op=normal&shape=[]"),
-        ({"shape": (0, 3)}, "op=normal&shape=0,3"),
-        ({"shape": np.array([2, 3]), "seed": None}, "op=normal&shape=2,3"),
-        (
-            {"shape": np.int32(4), "seed": 2**64 - 1, "seed2": np.uint64(2**63)},
-            "op=normal&shape=4&seed=-1&seed2=0x8000000000000000",
-        ),
-        (
-            {"shape": 4, "attrs": {"mean": 1}, "std": np.float32(2)},
-            "op=normal&shape=4&mean=1&std=2",
-        ),
-        ({"shape": 4, "std": ml_dtypes.bfloat16(2)}, "op=normal&shape=4&std=2"),
-        ({"shape": 4, "name": "é &"}, "op=normal&shape=4&name=%C3%A9+%26"),
-        ({"shape": [4] * 3, "slice": np.s_[1:, ..., -1]}, "op=normal&shape=4,4,4&slice=1:,:,3"),
-        ({"shape": 4, "slice": 0}, "op=normal&shape=4&slice=0"),
-        ({"shape": 4, "low": -np.inf}, "op=truncated_normal&shape=4&low=-inf"),
-        (
-            {"shape": 4, "low": 2**63 + 1, "high": 2**64, "dtype": "u64"},
-            f"op=randint&shape=4&low={2**63 + 1}&high={2**64}&dtype=u64",
-        ),
-        (
-            {"shape": 4, "engine": "torch", "after": [{"op": "normal", "shape": (3,)}]},
-            'op=normal&shape=4&engine=torch&after=[{"op":"normal","shape":3}]',
-        ),
-        ({"x": [0.5, 1, 0]}, "op=bernoulli&x=[0.5,1,0]"),
-    ],
-)
-def test_python_values(client, server, keywords, query):
-    got = client.tensor(query[3:].split("&")[0], **keywords)
-    assert same(got, server.get(f"/v1/tensor?{query}").array())
-
-
-@pytest.mark.parametrize("dtype", ["<f4", ">f8"])
-def test_array_is_uploaded(client, server, dtype):
-    x = np.linspace(0, 1, 600).astype(dtype).reshape(20, 30).T
-    as_json = {"dtype": x.dtype.name, "data": x.tolist()}
-    expected = server.tensor(op="bernoulli", x=as_json, seed="-1", slice="2:5", name="a+b c")
-    keywords = {"x": x, "shape": x.shape, "seed": 2**64 - 1, "slice": np.s_[2:5], "name": "a+b c"}
-    assert same(client.tensor("bernoulli", **keywords), expected)
-    assert client.infer("bernoulli", **keywords)["shape"] == [3, 20]
-    assert client.summary("bernoulli", **keywords)["sha256"] == hashlib.sha256(expected).hexdigest()
-    assert client.tensor("bernoulli", x=np.ones(1 << 20)).all()  # more than JSON may carry
-
-
-def test_knows_every_field():
-    table = (ROOT / "api/input/fields.def").read_text()
-    assert set(re.findall(r'^SB_FIELD\(\w+, "(\w+)"', table, re.M)) == _request.FIELDS
-
-
-def test_refusal_carries_the_servers_words(client, server, pauses):
-    problem = server.refusal(op="normal", shape=2, attrs={"sdt": 1})
-    with pytest.raises(SeedbedError) as caught:
-        client.tensor("normal", 2, sdt=1)
-    error = pickle.loads(pickle.dumps(caught.value))
-    assert (error.status, error.field, error.detail) == (422, problem["field"], problem["detail"])
-    assert problem["detail"] in str(error)
-    assert pauses == []
-    with pytest.raises(SeedbedError, match="without a step"):
-        client.tensor("normal", 8, slice=np.s_[::2])
-    with pytest.raises(TypeError, match="twice"):
-        client.tensor("normal", 2, std=1, attrs={"std": 2})
-    with pytest.raises(TypeError, match="format"):
-        client.tensor("normal", 2, format="npy")
 
 
 def test_token_and_early_refusal(monkeypatch):
@@ -183,7 +92,36 @@ def test_retries_503_as_told_then_gives_up(relay, server, pauses):
     assert random.getstate() == state
 
 
-@pytest.mark.parametrize("status", [200, 302, 502])
+def test_a_refusal_is_not_retried(server, pauses):
+    with pytest.raises(SeedbedError, match="std"):
+        Client(server.url).tensor("normal", 2, std=-1)
+    assert pauses == []
+
+
+@pytest.mark.parametrize("status", [502, 504])
+def test_retries_while_a_proxy_has_no_server(relay, status):
+    relay.faults = [replace_with(status, "text/html", b"<h1>Gateway")] * 2
+    assert Client(relay.url).tensor("bits", 1) == 0x6627E8D5
+    assert relay.statuses() == [status, status, 200]
+
+
+@pytest.mark.parametrize("scheme", ["unix:", "unix://"])
+def test_waits_on_a_unix_socket_for_a_server_that_restarts(scheme, tmp_path, monkeypatch):
+    path = str(tmp_path / "a b.sock")
+    client = Client(scheme + path)
+    with pytest.raises(SeedbedError, match="cannot reach"):
+        client.tensor("bits", 1)
+    with Server("--unix-socket", path) as first:
+        expected = first.tensor(**BIG)
+        assert same(client.tensor(**BIG), expected)
+    with ExitStack() as stack:
+        monkeypatch.setattr(
+            _transfer, "pause", lambda *_: stack.enter_context(Server("--unix-socket", path))
+        )
+        assert same(client.tensor(**BIG), expected)
+
+
+@pytest.mark.parametrize("status", [200, 302, 500])
 def test_answer_of_something_else_is_an_error(relay, status):
     relay.faults = [replace_with(status, "text/html", b"<p>Sign in")]
     with pytest.raises(SeedbedError) as caught:
@@ -228,6 +166,54 @@ def test_bundle_is_whole_or_absent(relay, server, tmp_path):
     assert client.bundle(BUNDLE, file).read_bytes() == expected
     assert client.bundle(BUNDLE, tmp_path / "copy").read_bytes() == expected
     assert relay.statuses() == [200, 206, 200, 206, 304]
+
+
+WRITER = """import pathlib, sys
+from seedbed._files import replacing
+with replacing(pathlib.Path("never")) as draft:
+    draft.write(bytes(1 << 16))
+    print(pathlib.Path(draft.name).name, flush=True)
+    sys.stdin.read()"""
+
+
+def test_draft_stays_only_while_its_writer_lives(server, tmp_path):
+    def files_after_a_bundle():
+        Client(server.url).bundle(BUNDLE, tmp_path / "model")
+        return {path.name for path in tmp_path.iterdir()}
+
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    variables = {"PYTHONPATH": CLIENT}
+    with subprocess.Popen(
+        [sys.executable, "-c", WRITER], cwd=tmp_path, env=variables, **pipes
+    ) as writer:
+        draft = writer.stdout.readline().strip()
+        os.utime(tmp_path / draft, (0, 0))
+        assert files_after_a_bundle() == {"model", draft}
+        writer.kill()
+    (tmp_path / draft).touch()
+    assert files_after_a_bundle() == {"model"}
+
+
+def test_drafts_of_other_machines_and_releases_go_when_old(server, tmp_path):
+    folder = tmp_path / "v1"
+    folder.mkdir()
+    old = [".seedbed-" + "0" * 16, ".seedbed-" + "0" * 16 + ".0123abcd", ".seedbed-notes"]
+    recent = [name.replace("0" * 16, "1" * 16) for name in old[:2]]
+    just_begun = ".seedbed-" + "2" * 16 + _files.THIS_MACHINE
+    for name in old + recent:
+        (folder / name).write_text("begun")
+    for name in old:
+        os.utime(folder / name, (0, 0))
+    (folder / just_begun).touch()
+    Client(server.url, cache=tmp_path).tensor("bits", 1)
+    assert {path.name for path in folder.glob(".*")} == {".seedbed-notes", *recent, just_begun}
+
+
+def test_warns_from_the_cache_too(relay, tmp_path):
+    for _ in range(2):
+        with pytest.warns(SeedbedWarning, match="seed2"):
+            Client(relay.url, cache=tmp_path).tensor("normal", 2, engine="tensorflow")
+    assert relay.statuses() == [200, 304]
 
 
 def test_cache_is_revalidated_and_shared_between_servers(relay, server, tmp_path):
@@ -295,7 +281,7 @@ def test_processes_share_a_cache(server, tmp_path):
 
 @pytest.mark.plain_build
 def test_pip_installs_it_with_its_fixtures(server, relay, tmp_path):
-    (tmp_path / "test_mine.py").write_text(*examples("clients.md", "pytest", "python"))
+    (tmp_path / "test_mine.py").write_text(*examples("python.md", "pytest", "python"))
     variables = {"python": sys.executable, "PYTHONPATH": tmp_path / "site"}
     shell(
         """$python -m pip install -q --no-index --no-deps --no-build-isolation --target site \

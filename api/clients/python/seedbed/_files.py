@@ -1,19 +1,46 @@
-"""Atomic writes, and the disk cache. docs/clients.md fixes its layout: a change needs a new folder
-beside v1, which must stay readable."""
+"""Writing a file whole or not at all, through a draft beside it."""
 
 import contextlib
-import dataclasses
-import hashlib
-import json
+import re
 import secrets
+import socket
+import sys
+import time
+import zlib
 from collections.abc import Iterator
 from pathlib import Path
 from typing import BinaryIO
 
-from ._request import Request, json_text
-from ._transfer import CHUNK_BYTES, Description
+if sys.platform != "win32":
+    import fcntl
 
-CHECKSUM_LINE_BYTES = 65
+# A writer locks its draft, so one that is not locked was left by a killed process. Another machine
+# may not see the lock and the first release took none, so their drafts are judged by age.
+THIS_MACHINE = f".{zlib.crc32(socket.gethostname().encode()):08x}"
+DRAFT_NAME = re.compile(r"\.seedbed-[0-9a-f]{16}(\.[0-9a-f]{8})?")
+LONGEST_SILENCE_SECONDS = 3600
+
+
+def lock(file: BinaryIO) -> None:
+    """Raises OSError if it is locked. Windows needs no lock, as it deletes no open file."""
+    if sys.platform != "win32":
+        fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+
+
+def is_abandoned(draft: Path) -> bool:
+    status = draft.stat()
+    if draft.suffix == THIS_MACHINE and status.st_size:  # an empty one may not be locked yet
+        with draft.open("rb+") as file:
+            lock(file)
+        return True
+    return time.time() - status.st_mtime > LONGEST_SILENCE_SECONDS
+
+
+def remove_abandoned_drafts(folder: Path) -> None:
+    for draft in folder.glob(".seedbed-*"):
+        with contextlib.suppress(OSError):  # in use, someone else's, or gone already
+            if DRAFT_NAME.fullmatch(draft.name) and is_abandoned(draft):
+                draft.unlink()
 
 
 @contextlib.contextmanager
@@ -22,50 +49,15 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
     path = path.resolve()
     if path.exists() and not path.is_file():
         raise OSError(f"{path} is not a regular file")
-    draft = path.with_name(f".seedbed-{secrets.token_hex(8)}")
+    draft = path.with_name(f".seedbed-{secrets.token_hex(8)}{THIS_MACHINE}")
     try:
         with draft.open("xb+") as file:
+            with contextlib.suppress(OSError):  # some file systems have no locks
+                lock(file)
             yield file
-        draft.replace(path)
+            file.flush()
+            if sys.platform == "win32":  # which renames no open file; elsewhere the lock must last
+                file.close()
+            draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
-
-
-def copy_and_hash(description_line: bytes, source: BinaryIO, out: BinaryIO) -> bytes:
-    """Returns the entry's first line."""
-    checksum = hashlib.sha256(description_line)
-    while chunk := source.read(CHUNK_BYTES):
-        checksum.update(chunk)
-        out.write(chunk)
-    return checksum.hexdigest().encode() + b"\n"
-
-
-class CacheEntry:
-    """The key leaves the server out, as every server gives a request the same ETag."""
-
-    def __init__(self, folder: Path, request: Request) -> None:
-        key = hashlib.sha256(request.target.encode() + b"\n")
-        key.update(request.body)
-        self.path = folder / "v1" / key.hexdigest()
-
-    def load(self, out: BinaryIO) -> Description | None:
-        """Copies the body to `out`. None if the entry is missing or damaged."""
-        try:
-            with self.path.open("rb") as file:
-                checksum, line = file.read(CHECKSUM_LINE_BYTES), file.readline(CHUNK_BYTES)
-                if copy_and_hash(line, file, out) != checksum:
-                    return None
-        except OSError:
-            return None
-        fields = json.loads(line)
-        return Description(fields["etag"], fields["shape"], fields["dtype"])
-
-    def store(self, description: Description, body: BinaryIO) -> None:
-        line = json_text(dataclasses.asdict(description)).encode() + b"\n"
-        self.path.parent.mkdir(parents=True, exist_ok=True)
-        with replacing(self.path) as file:
-            file.write(bytes(CHECKSUM_LINE_BYTES) + line)
-            body.seek(0)
-            checksum = copy_and_hash(line, body, file)
-            file.seek(0)
-            file.write(checksum)

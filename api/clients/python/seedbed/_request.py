@@ -1,23 +1,26 @@
-"""Python's values as the server reads them."""
+"""Python's values as seedbed reads them. The cache's keys are hashes of this text, so what a
+request is written as must not change."""
 
 import io
 import json
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 from urllib.parse import urlencode
 
 import numpy as np
 
 FIELDS = frozenset(
-    {"op", "shape", "like", "x", "dtype", "seed", "seed2", "attrs"}
-    | {"engine", "name", "slice", "format", "after", "key_path"}
+    {"op", "shape", "size", "like", "x", "dtype", "attrs", "name", "format"}
+    | {"engine", "seed", "seed2", "key_path", "device", "offset", "spare", "after"}
+    | {"patches", "cast", "symmetric", "transpose", "slice"}
 )
+INT64_END = 1 << 63
+
+json_text = json.JSONEncoder(sort_keys=True, separators=(",", ":"), check_circular=False).encode
 
 
-@dataclass(frozen=True)
-class Request:
+class Request(NamedTuple):
     """What to POST."""
 
     target: str
@@ -30,54 +33,123 @@ def slice_text(index: object) -> str:
         return ",".join(map(slice_text, index))
     if isinstance(index, slice):
         step = [] if index.step in (None, 1) else [index.step]  # the server explains its refusal
-        return ":".join("" if end is None else str(end) for end in (index.start, index.stop, *step))
-    return "..." if index is ... else str(index)
+        ends = (index.start, index.stop, *step)
+        return ":".join("" if end is None else slice_text(end) for end in ends)
+    return "..." if index is ... else str(plain(index) if is_array(index) else index)
+
+
+def is_array(value: object) -> bool:
+    """Of any framework. None is imported for this."""
+    return hasattr(value, "shape") and hasattr(value, "dtype") and not isinstance(value, type)
+
+
+def is_torch(value: object, name: str) -> bool:
+    return any((kind.__module__, kind.__name__) == ("torch", name) for kind in type(value).__mro__)
+
+
+def dtype_name(dtype: Any) -> str:
+    if is_torch(dtype, "dtype"):
+        return str(dtype).removeprefix("torch.").removesuffix("_x2")
+    return str(np.dtype(getattr(dtype, "as_numpy_dtype", dtype)).name)  # as TensorFlow's have
+
+
+def layout(array: Any) -> dict[str, Any]:
+    shape = list(array.shape)
+    if str(array.dtype).endswith("_x2"):  # torch counts pairs of 4-bit elements
+        shape[-1] *= 2
+    return {"shape": plain(shape), "dtype": dtype_name(array.dtype)}
+
+
+def values_of(array: Any) -> Any:
+    """What has `tolist` and `__array__`, also from a torch tensor on a card or with a gradient."""
+    return array.detach().cpu() if is_torch(array, "Tensor") else np.asarray(array)
 
 
 def plain(value: Any, key: str = "") -> Any:
-    """JSON has no infinities, and the server's parser no integers beyond int64."""
-    if isinstance(value, Mapping):
-        return {name: plain(item, name) for name, item in value.items() if item is not None}
+    """JSON has no infinities, and the first release's parser no integers beyond int64."""
+    kind = type(value)
+    # A small tensor costs more to ask for than to make, so the usual values come first.
+    if kind is str or (kind is int and -INT64_END <= value < INT64_END and key != "slice"):
+        return value
+    if kind is dict or (kind is not tuple and isinstance(value, Mapping)):
+        return {
+            name: layout(item) if key == "tensors" and is_array(item) else plain(item, name)
+            for name, item in value.items()
+            if item is not None
+        }
     if key == "slice":
         return slice_text(value)
-    if isinstance(value, type | np.dtype):
-        return np.dtype(value).name
-    if isinstance(value, np.ndarray | np.generic):
-        data = plain(value.tolist())
-        return {"dtype": value.dtype.name, "data": data} if key == "x" else data
-    if isinstance(value, list | tuple):
+    if isinstance(value, (tuple, list, range)):
         return [plain(item) for item in value]
-    if isinstance(value, float) and not math.isfinite(value):
-        return str(value)
-    if isinstance(value, int) and not -(2**63) <= value < 2**63:
-        return str(value)
-    return value
+    if isinstance(value, float) and key != "x":
+        return float(value) if math.isfinite(value) else str(value)
+    return plain_object(value, key)
 
 
-def json_text(value: Any) -> str:
-    return json.dumps(value, sort_keys=True, separators=(",", ":"))
+def plain_object(value: Any, key: str) -> Any:
+    if is_array(value):
+        if key == "like":
+            return layout(value)
+        data = plain(values_of(value).tolist())
+        return {"dtype": dtype_name(value.dtype), "data": data} if key == "x" else data
+    if value is None or isinstance(value, int | float | str):
+        too_wide = isinstance(value, int) and not -INT64_END <= value < INT64_END
+        return str(value) if too_wide or value in (math.inf, -math.inf) or value != value else value
+    if key in ("dtype", "cast") or isinstance(value, type | np.dtype):
+        return dtype_name(value)
+    if is_torch(value, "device"):
+        return str(value)
+    if hasattr(value, "as_list"):  # TensorFlow's shape
+        return value.as_list()
+    raise TypeError(f"{key or 'a request'} cannot hold a value of type {type(value).__name__}")
 
 
 def json_request(route: str, fields: Mapping[str, Any]) -> Request:
     return Request(route, json_text(plain(fields)).encode())
 
 
-def tensor_request(route: str, keywords: Mapping[str, Any]) -> Request:
-    """A keyword that is no field is an attribute. An array `x` goes as a .npy file."""
-    fields = {name: value for name, value in keywords.items() if name in FIELDS}
-    attrs = dict(fields.pop("attrs", None) or {})
-    for name in keywords.keys() - FIELDS:
-        if name in attrs:
-            raise TypeError(f"{name} is given twice: as a keyword and in attrs")
-        attrs[name] = keywords[name]
-    if not hasattr(fields.get("x"), "__array__"):
-        return json_request(route, fields | {"attrs": attrs or None})
-
+def upload_request(route: str, fields: Mapping[str, Any], x: Any) -> Request:
     upload = io.BytesIO()
-    np.save(upload, np.asarray(fields.pop("x")), allow_pickle=False)
+    np.save(upload, np.asarray(values_of(x)), allow_pickle=False)
+    values = plain(fields)
+    attrs = values.pop("attrs", {})
     pairs = [
         (name, value if isinstance(value, str) else json_text(value))
-        for name, value in [*plain(fields).items(), *plain(attrs).items()]
+        for name, value in [*values.items(), *attrs.items()]
     ]
     query = urlencode(sorted(pairs))
     return Request(f"{route}?{query}", upload.getvalue(), "application/octet-stream")
+
+
+def gather_attrs(keywords: dict[str, Any]) -> dict[str, Any]:
+    """A keyword that is no field is an attribute."""
+    if FIELDS.issuperset(keywords) and "attrs" not in keywords:
+        return keywords
+    fields = dict(keywords)
+    attrs = dict(fields.get("attrs") or {})
+    for name in keywords.keys() - FIELDS:
+        if name in attrs:
+            raise TypeError(f"{name} is given twice: as a keyword and in attrs")
+        attrs[name] = fields.pop(name)
+    fields["attrs"] = attrs or None
+    return fields
+
+
+def tensor_request(route: str, keywords: dict[str, Any]) -> Request:
+    """An array `x` goes as a .npy file."""
+    fields = gather_attrs(keywords)
+    x: Any = fields.get("x")
+    if x is None or not hasattr(x, "__array__") or (is_array(x) and not npy_names(x.dtype)):
+        return json_request(route, fields)
+    return upload_request(route, fields | {"x": None}, x)
+
+
+def npy_names(dtype: Any) -> bool:
+    """It has no name for bfloat16 and the other types that NumPy itself lacks."""
+    return not dtype_name(dtype).startswith(("bfloat", "float8", "float4"))
+
+
+def array_request(keywords: dict[str, Any]) -> Request:
+    if "format" in keywords:
+        raise TypeError("tensor() returns an array, so it takes no format")
+    return tensor_request("/v1/tensor", keywords)

@@ -3,32 +3,28 @@
 import contextlib
 import http.client
 import json
+import os
 import random
+import re
 import shutil
+import socket
 import ssl
 import time
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import BinaryIO
 from urllib.parse import urlsplit
 
+from ._answer import SeedbedError, problem_error, warn_caller
 from ._request import Request
 
 CHUNK_BYTES = 1 << 20
 LONGEST_PAUSE_SECONDS = 30
+# An overloaded server, or a proxy whose server is restarting.
+PASSING_STATUSES = (502, 503, 504)
 # Not every OSError: a full disk is no reason to try again.
 BROKEN_CONNECTION = (ConnectionError, TimeoutError, ssl.SSLError, http.client.HTTPException)
-
-
-class SeedbedError(Exception):
-    """The server's refusal, in its words. `status` is None if no answer came."""
-
-    def __init__(self, detail: str, status: int | None = None, field: str | None = None) -> None:
-        super().__init__(detail, status, field)
-        self.detail, self.status, self.field = detail, status, field
-
-    def __str__(self) -> str:
-        named = not self.field or self.detail.startswith(self.field)
-        return self.detail if named else f"{self.field}: {self.detail}"
 
 
 @dataclass(frozen=True)
@@ -49,8 +45,7 @@ def refusal(response: http.client.HTTPResponse) -> SeedbedError:
     body = response.read(1 << 16)
     if response.getheader("Content-Type") == "application/problem+json":
         with contextlib.suppress(ValueError, KeyError):
-            problem = json.loads(body)
-            return SeedbedError(problem["detail"], response.status, problem.get("field"))
+            return problem_error(body, response.status)
     text = body[:200].decode(errors="replace")  # a proxy's page, say
     return SeedbedError(f"HTTP {response.status} {response.reason}: {text}", response.status)
 
@@ -61,18 +56,37 @@ def pause(failures: int, retry_after: str) -> None:
     time.sleep(min(seconds, LONGEST_PAUSE_SECONDS) * random.SystemRandom().uniform(1, 1.25))
 
 
+class UnixConnection(http.client.HTTPConnection):
+    def __init__(self, path: str, timeout: float) -> None:
+        super().__init__("localhost", timeout=timeout)
+        self.path = path
+
+    def connect(self) -> None:
+        self.sock = socket.socket(socket.AF_UNIX)
+        self.sock.settimeout(self.timeout)
+        self.sock.connect(self.path)
+
+
 class Endpoint:
     def __init__(self, url: str, token: str, timeout: float, retries: int) -> None:
-        self.url, self.timeout, self.retries = url, timeout, retries
-        self.parts = urlsplit(url if "://" in url else f"http://{url}")
-        if self.parts.scheme not in ("http", "https") or "@" in self.parts.netloc:
-            raise ValueError("the URL must be http(s)://HOST[:PORT][/PREFIX], without credentials")
+        self.url, self.retries = url, retries
         self.credentials = {"Authorization": f"Bearer {token}"} if token else {}
-
-    def connection(self) -> http.client.HTTPConnection:
-        secure = self.parts.scheme == "https"
+        self.reached = False
+        self.prefix = ""
+        self.connection: Callable[[], http.client.HTTPConnection]
+        if url.startswith("unix:") and not re.match(r"unix:\d+(/|$)", url):  # or a host so named
+            path = os.path.expanduser(url.removeprefix("unix:").removeprefix("//"))
+            self.connection = partial(UnixConnection, os.path.abspath(path), timeout)
+            return
+        parts = urlsplit(url if "://" in url else f"http://{url}")
+        if parts.scheme not in ("http", "https") or "@" in parts.netloc:
+            raise ValueError(
+                "the URL must be http(s)://HOST[:PORT][/PREFIX], without credentials, or unix:PATH"
+            )
+        secure = parts.scheme == "https"
         kind = http.client.HTTPSConnection if secure else http.client.HTTPConnection
-        return kind(self.parts.netloc, timeout=self.timeout)
+        self.connection = partial(kind, parts.netloc, timeout=timeout)
+        self.prefix = parts.path.rstrip("/")
 
     def download(self, request: Request, out: BinaryIO, held: Description | None) -> Description:
         """Leaves the body in `out`. `held` describes a body that is there already, and is itself
@@ -83,7 +97,7 @@ class Endpoint:
             try:
                 return transfer.attempt()
             except SeedbedError as error:
-                if error.status != 503 and error.field != "Range":
+                if error.status not in PASSING_STATUSES and error.field != "Range":
                     raise
                 failure = error
             except BROKEN_CONNECTION as error:
@@ -102,7 +116,6 @@ class Transfer:
     ) -> None:
         self.endpoint, self.request, self.out, self.held = endpoint, request, out, held
         self.begun: Description | None = None
-        self.reached = False
         self.retry_after = ""
 
     @property
@@ -123,16 +136,19 @@ class Transfer:
             try:
                 connection.connect()
             except OSError as error:
-                if self.reached:  # it may be restarting
+                # It may be restarting, or the queue of its unix socket is full.
+                if self.endpoint.reached or isinstance(error, BlockingIOError):
                     raise ConnectionError(error) from error
                 raise SeedbedError(f"cannot reach {self.endpoint.url}: {error}") from error
-            self.reached = True
-            target = self.endpoint.parts.path.rstrip("/") + self.request.target
+            self.endpoint.reached = True
+            target = self.endpoint.prefix + self.request.target
             # A server that refuses a large body answers without reading it.
             with contextlib.suppress(ConnectionError):
                 connection.request("POST", target, self.request.body, self.headers())
             with connection.getresponse() as response:
-                return self.receive(response)
+                found = self.receive(response)
+        warn_caller(response.headers.get_all("Seedbed-Warning", ()))
+        return found
 
     def receive(self, response: http.client.HTTPResponse) -> Description:
         continues = response.getheader("Content-Range", "").startswith(f"bytes {self.received}-")

@@ -8,18 +8,21 @@ from collections.abc import Iterator
 import pytest
 
 from . import Client
+from ._default import import_native
 
 
 @pytest.fixture(scope="session")
 def seedbed_url() -> Iterator[str]:
-    """SEEDBED_URL, or else a server of its own, from SEEDBED_BINARY or the PATH."""
+    """SEEDBED_URL, or else its own server, from SEEDBED_BINARY, seedbed-native or the PATH."""
     if url := os.environ.get("SEEDBED_URL"):
         yield url
         return
-    name = os.environ.get("SEEDBED_BINARY") or "seedbed"
+    native = import_native()
+    name = os.environ.get("SEEDBED_BINARY") or (native.PROGRAM if native else "seedbed")
     binary = shutil.which(name)
     if not binary:
-        pytest.fail(f"cannot run {name}; set SEEDBED_BINARY or SEEDBED_URL", pytrace=False)
+        advice = "install seedbed-native, or set SEEDBED_BINARY or SEEDBED_URL"
+        pytest.fail(f"cannot run {name}; {advice}", pytrace=False)
     command = [binary, "serve", "--host", "127.0.0.1", "--port", "0"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
         try:

@@ -1,0 +1,55 @@
+"""What comes back, from a server or from the library alike."""
+
+import json
+import sys
+import warnings
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+Bytes = NDArray[np.uint8]
+
+
+class SeedbedError(Exception):
+    """A refusal, in seedbed's words. `status` is that of HTTP, or None if no answer came."""
+
+    def __init__(self, detail: str, status: int | None = None, field: str | None = None) -> None:
+        super().__init__(detail, status, field)
+        self.detail, self.status, self.field = detail, status, field
+
+    def __str__(self) -> str:
+        place = self.detail.split(": ")[0]  # in a bundle, the tensor or rule that holds the field
+        named = (
+            not self.field
+            or self.detail.startswith(self.field)
+            or self.field.startswith(f"{place}.")
+        )
+        return self.detail if named else f"{self.field}: {self.detail}"
+
+
+class SeedbedWarning(UserWarning):
+    """The request was answered, but is probably not what its author meant."""
+
+
+class RawTensor(NamedTuple):
+    """`data` is writable, and packed as in the raw format."""
+
+    shape: Sequence[int]
+    dtype: str
+    data: Bytes
+
+
+def problem_error(body: bytes, status: int) -> SeedbedError:
+    problem = json.loads(body)
+    return SeedbedError(problem["detail"], status, problem.get("field"))
+
+
+def warn_caller(sentences: Iterable[str]) -> None:
+    """Blames the line that called this package, so that each such line is warned once."""
+    for sentence in sentences:
+        level, frame = 1, sys._getframe()
+        while frame.f_back and frame.f_globals.get("__name__", "").split(".")[0] == __package__:
+            level, frame = level + 1, frame.f_back
+        warnings.warn(sentence, SeedbedWarning, stacklevel=level)

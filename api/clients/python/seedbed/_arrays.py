@@ -1,0 +1,62 @@
+"""Bytes as NumPy arrays."""
+
+import functools
+import json
+from typing import Any
+
+import ml_dtypes
+import numpy as np
+from numpy.typing import NDArray
+
+from ._answer import Bytes, RawTensor
+
+FOUR_BIT = frozenset({"float4_e2m1fn", "int4", "uint4"})
+SAFETENSORS_DTYPES = {
+    "BOOL": "bool",
+    "BF16": "bfloat16",
+    "C64": "complex64",
+    "F4": "float4_e2m1fn",
+    "F8_E4M3": "float8_e4m3fn",
+    "F8_E4M3FNUZ": "float8_e4m3fnuz",
+    "F8_E5M2": "float8_e5m2",
+    "F8_E5M2FNUZ": "float8_e5m2fnuz",
+    "F8_E8M0": "float8_e8m0fnu",
+    **{f"F{bits}": f"float{bits}" for bits in (16, 32, 64)},
+    **{f"I{bits}": f"int{bits}" for bits in (8, 16, 32, 64)},
+    **{f"U{bits}": f"uint{bits}" for bits in (8, 16, 32, 64)},
+}
+
+
+@functools.cache
+def numpy_dtype(name: str) -> np.dtype[Any]:
+    if not hasattr(ml_dtypes, name) and name not in np.sctypeDict:
+        raise TypeError(f"{name} needs a later ml_dtypes than {ml_dtypes.__version__}")
+    return np.dtype(getattr(ml_dtypes, name, name))
+
+
+def unpack(pairs: Bytes) -> Bytes:
+    """ml_dtypes keeps a 4-bit code in each byte."""
+    codes = np.empty(2 * pairs.size, np.uint8)
+    np.bitwise_and(pairs, 15, out=codes[0::2])
+    np.right_shift(pairs, 4, out=codes[1::2])
+    return codes
+
+
+def as_array(raw: RawTensor) -> NDArray[Any]:
+    shape, dtype, data = raw
+    return np.ndarray(shape, numpy_dtype(dtype), unpack(data) if dtype in FOUR_BIT else data)
+
+
+def split_safetensors(file: Bytes) -> dict[str, RawTensor]:
+    """The tensors share the file's memory, except any that does not lie aligned there."""
+    start = 8 + int.from_bytes(file[:8].tobytes(), "little")
+    entries = json.loads(file[8:start].tobytes())
+    entries.pop("__metadata__", None)
+    tensors = {}
+    for name, entry in entries.items():
+        dtype = SAFETENSORS_DTYPES[entry["dtype"]]
+        first, end = entry["data_offsets"]
+        data = file[start + first : start + end]
+        aligned = first % numpy_dtype(dtype).itemsize == 0
+        tensors[name] = RawTensor(entry["shape"], dtype, data if aligned else data.copy())
+    return tensors

@@ -1,0 +1,110 @@
+"""Successive draws."""
+
+import threading
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from numpy.typing import NDArray
+
+from ._answer import RawTensor
+from ._arrays import as_array
+from ._client import Client
+from ._default import default_source
+from ._request import array_request, gather_attrs, plain
+from ._source import Draws, Source
+
+Fields = dict[str, Any]
+
+# These say where a generator starts, so they belong to its first draw only.
+START = frozenset({"offset", "spare", "after"})
+SEEDING = START | {"engine", "seed", "seed2", "key_path", "device"}
+
+
+class CountedDraws:
+    """For an engine with no one position, where a rule gives the next draw's fields."""
+
+    def __init__(self, source: Source, first: Fields, rule: Callable[[Fields], Fields]) -> None:
+        self.source, self.fields, self.rule = source, first, rule
+
+    def draw(self, keywords: Fields) -> RawTensor:
+        keywords = keywords | self.fields
+        raw = self.source._tensor(array_request(keywords))
+        self.fields = self.rule(keywords)
+        return raw
+
+    def position(self) -> Fields:
+        return self.fields
+
+
+def next_stream(draw: Fields) -> Fields:
+    return {"seed2": (int(str(plain(draw["seed2"])), 0) + 1) % 2**64}
+
+
+def next_unseeded_op(draw: Fields) -> Fields:
+    return {"key_path": [{"unseeded_op": int(draw["key_path"][0]["unseeded_op"]) + 1}]}
+
+
+def next_seeded_op(draw: Fields) -> Fields:
+    """TensorFlow's counters only add up, so calls that are alike are listed once."""
+    fields = plain(gather_attrs(draw))
+    after = fields.get("after", [])
+    call = {name: fields.get(name) for name in ("op", "shape", "size", "like", "dtype", "attrs")}
+    for earlier in after:
+        if all(earlier.get(name) == value for name, value in call.items()):
+            earlier["repeat"] = int(earlier.get("repeat", 1)) + 1
+            return {"after": after}
+    return {"after": [*after, call]}
+
+
+def draws_of(source: Source, fields: Fields) -> Draws:
+    engine = fields["engine"].strip().lower()
+    if engine == "philox":
+        return CountedDraws(source, {"seed2": fields.get("seed2", 0)}, next_stream)
+    if engine not in ("tensorflow", "tf"):
+        return source._draws()
+    if "seed2" in fields and "key_path" not in fields:
+        return CountedDraws(source, {}, next_seeded_op)
+    first = fields.get("key_path") or [{"unseeded_op": 0}]
+    return CountedDraws(source, {"key_path": first}, next_unseeded_op)
+
+
+class Generator:
+    """A framework's generator: each draw begins where the one before ended. Threads may share one.
+
+        generator = seedbed.Generator("torch", 42)  # torch.manual_seed(42)
+        w = generator.tensor("normal", (2, 3))      # torch.randn(2, 3)
+        b = generator.tensor("uniform", 3)          # torch.rand(3)
+
+    Keywords are the other fields that seed an engine, such as `device`, `offset` and `key_path`.
+    `client` sends the draws to that server.
+    """
+
+    def __init__(
+        self, engine: str = "philox", seed: Any = 0, *, client: Client | None = None, **fields: Any
+    ) -> None:
+        if stray := fields.keys() - SEEDING:
+            raise TypeError(f"{min(stray)} belongs to a draw; give it to tensor()")
+        self._client = client
+        self._fields = plain({"engine": engine, "seed": seed, **fields})
+        self._draws = draws_of(client or default_source(), self._fields)
+        self._lock = threading.Lock()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A copy goes on from the same place, on its own."""
+        with self._lock:
+            fields = self._fields | self._draws.position()
+        return partial(type(self), client=self._client, **fields), ()
+
+    def tensor(self, op: str, shape: Any = None, **keywords: Any) -> NDArray[Any]:
+        """As seedbed.tensor. The generator moves past the whole draw, even with a `slice`."""
+        return as_array(self._draw({"op": op, "shape": shape, **keywords}))
+
+    def _draw(self, keywords: Fields) -> RawTensor:
+        if stray := SEEDING.intersection(keywords):
+            raise TypeError(f"{min(stray)} belongs to the generator; give it to Generator()")
+        with self._lock:
+            raw = self._draws.draw(self._fields | keywords)
+            for name in START:
+                self._fields.pop(name, None)
+            return raw

@@ -1,0 +1,79 @@
+"""The calls that users make, whether a server or the library answers them."""
+
+import json
+import os
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, BinaryIO, Protocol, overload
+
+from numpy.typing import NDArray
+
+from ._answer import Bytes, RawTensor
+from ._arrays import as_array, split_safetensors
+from ._files import remove_abandoned_drafts, replacing
+from ._request import Request, array_request, json_request, tensor_request
+
+Destination = str | os.PathLike[str]
+
+
+class Draws(Protocol):
+    """Successive draws on one generator. A draw that fails leaves it where it was."""
+
+    def draw(self, keywords: dict[str, Any]) -> RawTensor: ...
+
+    def position(self) -> dict[str, Any]:
+        """The fields that say where the last draw ended; none before the first."""
+
+
+class Source(ABC):
+    def tensor(self, op: str, shape: Any = None, **keywords: Any) -> NDArray[Any]:
+        """A new, writable array. Keywords are the request's fields and the op's attributes:
+
+        tensor("normal", (2, 3), seed=42, std=0.02, dtype="bfloat16", slice=np.s_[1:])
+        """
+        return as_array(self._tensor(array_request({"op": op, "shape": shape, **keywords})))
+
+    @overload
+    def bundle(self, request: Mapping[str, Any], path: None = None) -> dict[str, NDArray[Any]]: ...
+    @overload
+    def bundle(self, request: Mapping[str, Any], path: Destination) -> Path: ...
+    def bundle(
+        self, request: Mapping[str, Any], path: Destination | None = None
+    ) -> dict[str, NDArray[Any]] | Path:
+        """A bundle's arrays by name; or its safetensors file, written whole or not at all."""
+        if path is None:
+            return {name: as_array(raw) for name, raw in self._bundle(request).items()}
+        remove_abandoned_drafts(Path(path).resolve().parent)
+        with replacing(Path(path)) as file:
+            self._save(json_request("/v1/bundle", request), file)
+        return Path(path)
+
+    def infer(self, op: str, shape: Any = None, **keywords: Any) -> dict[str, Any]:
+        """The shape, dtype, size and ETag that tensor() would get."""
+        return self._ask(tensor_request("/v1/infer", {"op": op, "shape": shape, **keywords}))
+
+    def summary(self, op: str, shape: Any = None, **keywords: Any) -> dict[str, Any]:
+        """The tensor's SHA-256, range, moments and histogram, without holding it in memory."""
+        return self._ask(tensor_request("/v1/summary", {"op": op, "shape": shape, **keywords}))
+
+    def _ask(self, request: Request) -> dict[str, Any]:
+        return dict(json.loads(self._text(request)))
+
+    def _bundle(self, request: Mapping[str, Any]) -> dict[str, RawTensor]:
+        return split_safetensors(self._file(json_request("/v1/bundle", request)))
+
+    @abstractmethod
+    def _tensor(self, request: Request) -> RawTensor: ...
+
+    @abstractmethod
+    def _text(self, request: Request) -> bytes: ...
+
+    @abstractmethod
+    def _file(self, request: Request) -> Bytes: ...
+
+    @abstractmethod
+    def _save(self, request: Request, out: BinaryIO) -> object: ...
+
+    @abstractmethod
+    def _draws(self) -> Draws: ...
