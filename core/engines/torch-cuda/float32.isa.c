@@ -1,0 +1,109 @@
+/* The float32 transforms, which the 16-bit types use too. The logarithm's polynomial is NVIDIA's,
+ * from CUDA's logf. */
+#include "core/engines/torch-cuda/function_unit.h"
+#include "core/engines/torch-cuda/transforms.h"
+
+#define LN_2 0x1.62e43p-1F
+#define QUARTER_TURN (1U << 23)
+
+SB_INLINE vf32 load_words(const uint32_t *words) {
+    return __builtin_convertvector(v_load_u32(words), vf32);
+}
+
+SB_INLINE vf32 load_units(const uint32_t *words) {
+    return load_words(words) * 0x1p-32F + 0x1p-33F;
+}
+
+SB_INLINE vf32 fused(vf32 value, float scale, float shift) {
+    return v_fma_f32(value, v_splat_f32(scale), v_splat_f32(shift));
+}
+
+void SB_HERE(sb_cuda_uniform_f32)(const sb_cuda_interval *interval, const uint32_t *words,
+                                  size_t count, float *out) {
+    float span = (float)interval->line.scale, low = (float)interval->line.shift;
+    float least = (float)interval->least_like_high, most = (float)interval->most_like_high;
+    for (size_t i = 0; i < count; i += SB_LANES) {
+        vf32 x = fused(load_units(words + i), span, low);
+        v_store_f32(out + i, v_select_f32((x >= least) & (x <= most), v_splat_f32(low), x));
+    }
+}
+
+void SB_HERE(sb_cuda_below_f32)(float limit, const uint32_t *words, size_t count, uint32_t *out) {
+    for (size_t i = 0; i < count; i += SB_LANES) {
+        v_store_i32(out + i, -(load_units(words + i) < limit));
+    }
+}
+
+/* PyTorch keeps the logarithm away from 0. */
+SB_INLINE vf32 guarded_log(vf32 unit, vu32 square) {
+    return v_select_f32(unit >= 1 - 0x1p-24F, v_splat_f32(-0x1p-24F),
+                        unit_log2(unit, square) * LN_2);
+}
+
+void SB_HERE(sb_cuda_exponential_f32)(float scale, const uint32_t *words, size_t count,
+                                      float *out) {
+    for (size_t i = 0; i < count; i += 2 * SB_LANES) {
+        vf32 first = load_units(words + i), second = load_units(words + i + SB_LANES);
+        v_pair squares = unit_squares((vu32)first, (vu32)second);
+        v_store_f32(out + i, scale * guarded_log(first, squares.first));
+        v_store_f32(out + i + SB_LANES, scale * guarded_log(second, squares.second));
+    }
+}
+
+SB_INLINE vf32 precise_log(vf32 unit) {
+    static const float terms[] = {-0x1.0aa04ep-3F, 0x1.2073ecp-3F,  -0x1.f19b98p-4F,
+                                  0x1.1e52aap-3F,  -0x1.55b172p-3F, 0x1.99da16p-3F,
+                                  -0x1.fffe44p-3F, 0x1.5554fp-2F,   -0.5F};
+    vi32 exponent = ((vi32)unit - 0x3F2AAAAB) >> 23;
+    vf32 x = (vf32)((vu32)unit - ((vu32)exponent << 23)) - 1;
+    vf32 sum = v_splat_f32(terms[0]);
+#pragma GCC unroll 8
+    for (size_t i = 1; i < SB_COUNT_OF(terms); i++) {
+        sum = v_fma_f32(sum, x, v_splat_f32(terms[i]));
+    }
+    return v_fma_f32(v_i32_to_f32(exponent), v_splat_f32(LN_2), v_fma_f32(sum * x, x, x));
+}
+
+/* The card divides an angle by a turn with a product that rounds toward zero. */
+SB_INLINE vi32 phase_of(vf32 angle) {
+    const float per_radian = 0x1.45f306p-3F * 0x1p25F;
+    vf32 phase = angle * per_radian;
+    vi32 rounded_up = (vi32)v_fma_f32(angle, v_splat_f32(per_radian), -phase) >> 31;
+    return __builtin_convertvector((vf32)((vi32)phase + rounded_up), vi32);
+}
+
+void SB_HERE(sb_cuda_polar_f32)(uint32_t *radii, uint32_t *angles, size_t count) {
+    for (size_t i = 0; i < count; i += 2 * SB_LANES) {
+#pragma GCC unroll 2
+        for (size_t at = i; at < i + 2 * SB_LANES; at += SB_LANES) {
+            vf32 angle = fused(load_words(angles + at), 0x1.921fb6p-30F, 0x1.921fb6p-31F);
+            v_store_i32(angles + at, phase_of(angle));
+            v_store_f32(radii + at, v_sqrt_f32(-2 * precise_log(load_units(radii + at))));
+        }
+    }
+}
+
+void SB_HERE(sb_cuda_normal_f32)(sb_cuda_line line, const uint32_t *radii, const uint32_t *angles,
+                                 bool cosine, size_t count, float *out) {
+    float std = (float)line.scale, mean = (float)line.shift;
+    uint32_t lead = cosine ? QUARTER_TURN : 0;
+    for (size_t i = 0, j = SB_LANES; i < count; i += 2 * SB_LANES, j += 2 * SB_LANES) {
+        vu32 first = v_load_u32(angles + i) + lead, second = v_load_u32(angles + j) + lead;
+        v_pair squares = unit_squares(mirrored_phase(first), mirrored_phase(second));
+        vf32 first_normal = v_load_f32(radii + i) * unit_sine(first, squares.first);
+        vf32 second_normal = v_load_f32(radii + j) * unit_sine(second, squares.second);
+        v_store_f32(out + i, fused(first_normal, std, mean));
+        v_store_f32(out + j, fused(second_normal, std, mean));
+    }
+}
+
+/* The unit gives no subnormals, so CUDA reaches them by squaring. */
+void SB_HERE(sb_cuda_exp_f32)(float *values, size_t count) {
+    for (size_t i = 0; i < count; i += SB_LANES) {
+        vf32 y = v_load_f32(values + i) * 0x1.715476p+0F;
+        vi32 tiny = y < -126;
+        vu32 power = fixed_power(v_select_f32(tiny, y * 0.5F, y));
+        vf32 result = unit_exp2(power, unit_squares(power, (vu32){0}).first);
+        v_store_f32(values + i, result * v_select_f32(tiny, result, v_splat_f32(1)));
+    }
+}

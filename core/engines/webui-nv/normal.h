@@ -1,0 +1,9 @@
+#ifndef SB_WEBUI_NV_NORMAL_H
+#define SB_WEBUI_NV_NORMAL_H
+
+#include "core/generators/philox_threads.h"
+
+/* A normal from the first two words of each of `count` threads. It writes on to a whole vector. */
+SB_DECLARE_KERNEL(void, sb_webui_normal, (const sb_thread_words *block, size_t count, float *out))
+
+#endif
