@@ -2,7 +2,7 @@
 .PHONY: sanitize sanitize-build test-debian13
 
 SANITIZE_BUILD := $(BUILD)/sanitize
-SANITIZE_CFLAGS := -O2 -g1 -fno-omit-frame-pointer -fsanitize=address,undefined \
+SANITIZE_CFLAGS := -O1 -g1 -fno-omit-frame-pointer -fsanitize=address,undefined \
                    -fno-sanitize-recover=all
 
 test-tools: $(BUILD)/failing_allocator.so $(BUILD)/promtool
