@@ -1,4 +1,4 @@
-"""What the recorded vectors leave open for the torch engine."""
+"""What the recorded vectors leave open for the engines torch and torch-2.6."""
 
 import numpy as np
 import pytest
@@ -14,6 +14,14 @@ PACED = [
     {"op": "bernoulli", "dtype": "bool", "attrs": {"p": 0.4}},
     {"op": "randint", "dtype": "int16", "attrs": {"high": 1000}},
     {"op": "randint", "dtype": "int64", "attrs": {"high": 2**28}},
+    {"op": "randint", "dtype": "float16", "attrs": {"high": 1000}},
+    {"op": "normal", "dtype": "float16", "attrs": {"strided": True}},
+    {"op": "exponential", "dtype": "float32"},
+    {"op": "dropout_mask", "dtype": "bfloat16"},
+]
+PACED_2_6 = [
+    {"engine": "torch-2.6", "op": op, "dtype": "float16"}
+    for op in ("uniform", "normal", "dropout_mask")
 ]
 BUILT = [
     {"op": "truncated_normal", "dtype": "float32"},
@@ -24,7 +32,7 @@ ODD_PAIRS = {"op": "normal", "shape": [3]}
 
 
 def named(draw):
-    return f"{draw['op']}-{draw['dtype']}"
+    return f"{draw.get('engine', 'torch')}-{draw['op']}-{draw['dtype']}"
 
 
 def torch(server, **request):
@@ -48,7 +56,7 @@ def test_the_upper_half_of_the_seed_is_dropped(server):
     assert torch(server, op="uniform", shape=9, seed=42 + 2**31).tobytes() != plain
 
 
-@pytest.mark.parametrize("draw", PACED + BUILT, ids=named)
+@pytest.mark.parametrize("draw", PACED + PACED_2_6 + BUILT, ids=named)
 @pytest.mark.parametrize("size", [13, 16, 2048, 2061])
 def test_a_slice_is_that_part_of_the_whole(server, draw, size):
     request = {**draw, "shape": size, "after": [ODD_PAIRS]}
@@ -60,7 +68,7 @@ def test_a_slice_is_that_part_of_the_whole(server, draw, size):
             assert part.tobytes() == whole[start:stop].tobytes(), (start, stop)
 
 
-@pytest.mark.parametrize("draw", PACED + BUILT[:2], ids=named)
+@pytest.mark.parametrize("draw", PACED + PACED_2_6 + BUILT[:2], ids=named)
 @pytest.mark.parametrize("shape", [[205, 5], [9, 37]])
 def test_columns_are_those_of_the_whole(server, draw, shape):
     whole = torch(server, **draw, shape=shape)
@@ -117,6 +125,90 @@ def test_a_far_jump_is_the_sum_of_shorter_ones(server):
     assert len(np.unique(direct)) > 690
 
 
+@pytest.mark.parametrize("engine", ["torch", "torch-2.6"])
+@pytest.mark.parametrize("offset", [1, 624, 2**59 + 7])
+def test_an_offset_is_that_many_words_before_after(server, engine, offset):
+    last = {"engine": engine, "op": "normal", "shape": 5, "dtype": "float64"}
+    moved = torch(server, **last, offset=offset, after=[ODD_PAIRS]).tobytes()
+    earlier = [{"op": "uniform", "shape": [offset]}, ODD_PAIRS]
+    assert moved == torch(server, **last, after=earlier).tobytes()
+    assert moved != torch(server, **last, after=[ODD_PAIRS]).tobytes()
+
+
+def test_a_given_spare_is_the_next_normal_of_a_pair(server):
+    pairs = {"op": "normal", "dtype": "float64"}
+    whole = torch(server, **pairs, shape=5)
+    assert torch(server, **pairs, shape=4, offset=4, spare=whole[1]).tolist() == whole[1:].tolist()
+
+
+@pytest.mark.parametrize("engine", ["torch", "torch-2.6"])
+def test_the_cpu_is_the_only_device(server, engine):
+    request = {"engine": engine, "op": "uniform", "shape": 3}
+    plain, named_cpu = (server.post("/v1/tensor", request | d) for d in ({}, {"device": "cpu"}))
+    assert (named_cpu.body, named_cpu.headers["ETag"]) == (plain.body, plain.headers["ETag"])
+    for device in ("cuda", "A100", {"multiprocessors": 108, "threads": 2048}):
+        problem = server.refusal(**request, device=device)
+        assert (problem["field"], "torch-cuda" in problem["detail"]) == ("device", True)
+
+
+@pytest.mark.parametrize(("engine", "words"), [("torch", 2 * 50), ("torch-2.6", 1)])
+def test_dropout_draws_nothing_where_it_keeps_all_or_none(server, engine, words):
+    def following(**start):
+        return torch(server, engine=engine, op="uniform", shape=3, **start).tobytes()
+
+    for p, used in [(0, 0), (1, 0), (0.5, words)]:
+        mask = {"op": "dropout_mask", "shape": [50], "attrs": {"p": p}}
+        assert following(after=[mask]) == following(offset=used)
+        assert set(torch(server, engine=engine, **mask)) == ({0, 1} if used else {1 - p})
+
+
+@pytest.mark.parametrize(
+    ("attrs", "words"),
+    [({}, 2 * 6), ({"samples": 2}, 2 * 6), ({"samples": 5, "replacement": True}, 2 * 10)],
+)
+def test_an_earlier_multinomial_needs_only_the_shape_of_x(server, attrs, words):
+    expected = torch(server, op="uniform", shape=3, offset=words).tobytes()
+    for x in ([[1, 2, 3], [0, 5, 1]], {"shape": [2, 3]}):
+        earlier = {"op": "multinomial", "x": x, "attrs": attrs}
+        assert torch(server, op="uniform", shape=3, after=[earlier]).tobytes() == expected
+
+
+def test_long_rows_race_across_steps(server):
+    weights = np.random.RandomState(0).randint(1, 999, (3, 9001))
+    x = {"dtype": "float64", "data": weights.tolist()}
+    speeds = weights / torch(server, op="exponential", shape=weights.shape, dtype="float64")
+    for samples in (1, 100, 9001):
+        winners = torch(server, op="multinomial", x=x, attrs={"samples": samples})
+        assert np.array_equal(winners, np.argsort(-speeds)[:, :samples])
+
+
+def test_long_rows_are_looked_up_across_steps(server):
+    weights = np.random.RandomState(0).randint(0, 9, (2, 5001))
+    units = torch(server, op="uniform", shape=[2, 9001], dtype="float64")
+    x, attrs = {"dtype": "float64", "data": weights.tolist()}, {"samples": 9001, "replacement": True}
+    expected = [*map(np.searchsorted, weights.cumsum(1) / weights.sum(1, keepdims=True), units)]
+    assert np.array_equal(torch(server, op="multinomial", x=x, attrs=attrs), expected)
+
+
+@pytest.mark.parametrize(
+    "draw",
+    [
+        {"op": "truncated_normal", "shape": 3},
+        {"op": "exponential", "shape": 3},
+        {"op": "multinomial", "x": [1, 2]},
+    ],
+    ids=lambda draw: draw["op"],
+)
+def test_2_6_refuses_what_passes_through_a_closed_library(server, draw):
+    assert "closed MKL" in server.refusal(engine="torch-2.6", **draw)["detail"]
+
+
+@pytest.mark.parametrize("attrs", [{"std": 7e4}, {"mean": 7e4, "std": 3e4}])
+def test_2_6_refuses_a_16_bit_normal_that_can_be_nan(server, attrs):
+    request = {"op": "normal", "shape": 16, "dtype": "float16", "attrs": attrs}
+    assert "finite" in server.refusal(engine="torch-2.6", **request)["detail"]
+
+
 @pytest.mark.parametrize("dtype", ["float32", "float64"])
 def test_a_scalar_p_is_a_tensor_of_it(server, dtype):
     x = {"dtype": dtype, "data": [0.3] * 1500}
@@ -150,7 +242,8 @@ def test_uniform_never_rounds_up_to_high(server, dtype, low, high):
         ("truncated_normal", "float32", {"low": 2, "high": -2}, "attrs.high", "at least low"),
         ("truncated_normal", "float32", {"low": 1, "high": "inf"}, "attrs.high", "finite"),
         ("truncated_normal", "float32", {"low": 3, "high": 1e6}, "attrs", "rounds"),
-        ("randint", "int64", {"high": str(2**63)}, "attrs.high", "int64"),
+        ("randint", "uint64", {"high": str(2**63)}, "attrs.high", "int64"),
+        ("randint", "bfloat16", {"high": 258}, "attrs.high", "bfloat16"),
         ("uniform", "float8_e5m2", {}, "dtype", "bfloat16"),
         ("bits", "uint32", {}, "op", "randint"),
     ],

@@ -7,6 +7,7 @@ from oracles import Request
 
 # Around a block of normals, a block of MT19937 and a tile.
 EDGE_SIZES = [0, 1, 2, 3, 15, 16, 17, 31, 32, 33, 311, 312, 623, 624, 625, 1023, 1024, 1025, 1039]
+BUILT_WHOLE = ("permutation", "truncated_normal", "multinomial")
 
 
 def odd_shape(rng: random.Random, largest: int) -> list[int]:
@@ -40,7 +41,8 @@ def earlier_draws(rng: random.Random, draw: Callable[[random.Random, int], Reque
         earlier = draw(rng, 5000)
         if rng.random() < 0.3:
             earlier["repeat"] = rng.randint(2, 7)
-        if rng.random() < 0.02 and earlier["op"] not in ("permutation", "truncated_normal"):
+        if rng.random() < 0.02 and earlier["op"] not in BUILT_WHOLE:
             earlier |= {"shape": [rng.randint(8_000_000, 9_000_000)], "repeat": rng.randint(1, 2)}
+            earlier.get("attrs", {}).pop("strided", None)
         after.append(earlier)
     return {"after": after} if after else {}

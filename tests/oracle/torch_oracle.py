@@ -1,9 +1,10 @@
-"""The real PyTorch, for the torch engine."""
+"""The real PyTorch, for the torch engine. torch26_oracle.py runs the same under PyTorch 2.6."""
 
 import math
 import platform
 import random
 import warnings
+from functools import partial
 from typing import Any
 
 import torch
@@ -22,16 +23,27 @@ DTYPES = {
     "log_normal": FLOATS,
     "truncated_normal": FLOATS,
     "bernoulli": FLOATS * 2 + INTEGERS,
-    "randint": [*INTEGERS, "int32", "int64", "int64"],
-    "permutation": [*SIGNED, "uint8", "int64"],
+    "bernoulli_scalar": [*FLOATS, *SIGNED, "uint8", "bool"],
+    "dropout_mask": FLOATS,
+    "exponential": FLOATS,
+    "multinomial": ["int64"],
+    "randint": [*INTEGERS, *FLOATS[1:], "int32", "int64", "int64"],
+    "permutation": [*SIGNED, *FLOATS[1:], "uint8", "int64"],
 }
+NOT_OFFERED = {"torch": [], "torch-2.6": ["truncated_normal", "exponential"]}
+TAKE_STRIDED = ("normal", "standard_normal", "truncated_normal")
+NEED_LIBM = ("normal", "exponential", "multinomial")
 CALLS = {
     "uniform": "{empty}.uniform_({low}, {high})",
     "normal": "{empty}.normal_({mean}, {std})",
-    "standard_normal": "torch.randn({shape}, dtype={dtype})",
+    "standard_normal": "torch.randn_like({empty})",
     "log_normal": "{empty}.log_normal_({mean}, {std})",
     "truncated_normal": "torch.nn.init.trunc_normal_({empty}, {mean}, {std}, {low}, {high})",
     "bernoulli": "torch.bernoulli(torch.full({shape}, {p}, dtype={p_dtype})).to({dtype})",
+    "bernoulli_scalar": "{empty}.bernoulli_({p})",
+    "dropout_mask": "torch.nn.functional.dropout({empty}.fill_(1), {p}).ne(0).to({dtype})",
+    "exponential": "{empty}.exponential_({rate})",
+    "multinomial": "torch.multinomial({x}, {samples}, {replacement})",
     "randint": "torch.randint({low}, {high}, {shape}, dtype={dtype})",
     "permutation": "torch.randperm({shape[0]}, dtype={dtype})",
 }
@@ -58,6 +70,43 @@ def truncation(rng: random.Random) -> dict[str, float]:
     return {"low": mean + low * std, "high": mean + high * std, "mean": mean, "std": std}
 
 
+def exact_integers(dtype: str) -> int:
+    """The dtype holds every integer from 0 to this."""
+    if dtype in FLOATS:
+        return round(2 / torch.finfo(getattr(torch, dtype)).eps)
+    return int(torch.iinfo(getattr(torch, dtype)).max)
+
+
+def randint_bounds(dtype: str, rng: random.Random) -> dict[str, int]:
+    if dtype in FLOATS:
+        most = min(exact_integers(dtype), 2 ** rng.choice([3, 27, 28, 31, 32, 53, 53]))
+        low = rng.choice([0, -most, rng.randint(-most, most)])
+        return {"low": low, "high": rng.choice([most, rng.randint(low, most)]) + 1}
+    if dtype == "int64" and rng.random() < 0.2:
+        return {"low": rng.choice([0, 0, 5, -(2**63), -7, 2**63 - 9]), "high": 2**63}
+    return integer_bounds(dtype, rng, highest=2**63 - 1)
+
+
+def weighted_draw(engine: str, rng: random.Random, largest: int) -> Request:
+    """Zeros and subnormal weights make ties, whose order is the hardest part to match."""
+    dtype = rng.choice(["float32", "float32", "float64"])
+    length = rng.choice([1, 2, 5, 40, 130, rng.randint(1, largest // 100)])
+    zeros, scale = rng.choice([0, 0, 0.3, 0.95]), rng.choice([1, 1, 1e-43, 3e38])
+    rows = [
+        [0 if rng.random() < zeros else rng.randint(1, 64) / 64 * scale for _ in range(length)]
+        for _ in range(rng.choice([1, 1, 3]))
+    ]
+    for row in rows:
+        row[rng.randrange(length)] = scale
+    data = torch.tensor(rows, dtype=getattr(torch, dtype)).squeeze(0).tolist()
+    attrs: dict[str, Any] = {"samples": rng.choice([2, 1500]), "replacement": True}
+    if engine == "torch" and rng.random() < 0.8:
+        samples = rng.choice([1, min(2, length), rng.randint(1, length), length])
+        attrs = {"samples": samples, "replacement": rng.random() < 0.3}
+    x = {"dtype": dtype, "data": data}
+    return {"op": "multinomial", "dtype": "int64", "x": x, "attrs": attrs}
+
+
 def attributes(op: str, dtype: str, rng: random.Random) -> dict[str, Any]:
     if op == "uniform":
         return dict(zip(("low", "high"), interval(dtype, rng), strict=True))
@@ -67,47 +116,62 @@ def attributes(op: str, dtype: str, rng: random.Random) -> dict[str, Any]:
         return {"mean": mean, "std": rng.choice([1.0, rng.uniform(0.01, 3), rng.choice(edges)])}
     if op == "truncated_normal":
         return truncation(rng)
-    if op == "bernoulli":
+    if op == "exponential":
+        return {"rate": rng.choice([1.0, rng.uniform(0.01, 9), rng.choice([1e-39, 1e7, math.inf])])}
+    if op in ("bernoulli", "bernoulli_scalar", "dropout_mask"):
         return {"p": rng.choice([0.0, 1.0, 0.5, 1e-3, rng.random(), rng.random()])}
     if op == "randint":
-        return integer_bounds(dtype, rng, highest=2**63 - 1)
+        return randint_bounds(dtype, rng)
     return {}
 
 
-def random_draw(rng: random.Random, largest: int) -> Request:
-    op = rng.choice(list(DTYPES))
+def random_draw(engine: str, rng: random.Random, largest: int) -> Request:
+    op = rng.choice([op for op in DTYPES if op not in NOT_OFFERED[engine]])
+    if op == "multinomial":
+        return weighted_draw(engine, rng, largest)
     dtype = rng.choice(DTYPES[op])
     shape = odd_shape(rng, min(largest, 20000) if op == "truncated_normal" else largest)
+    attrs = attributes(op, dtype, rng)
+    if engine == "torch-2.6" and op == "normal" and dtype.endswith("16"):
+        attrs["std"] = min(attrs["std"], 300.0)  # more can give NaNs, and is refused
     if op == "permutation":
-        shape = [min(math.prod(shape), torch.iinfo(getattr(torch, dtype)).max + 1)]
-    return {"op": op, "shape": shape, "dtype": dtype, "attrs": attributes(op, dtype, rng)}
+        shape = [min(math.prod(shape), exact_integers(dtype) + 1)]
+    if op in TAKE_STRIDED and rng.random() < 0.2:
+        shape, attrs["strided"] = [rng.randint(2, 40), rng.randint(2, 40)], True
+    return {"op": op, "shape": shape, "dtype": dtype, "attrs": attrs}
 
 
 def random_request(engine: str, rng: random.Random) -> Request:
-    request = {"engine": engine, **random_draw(rng, 300000)}
+    request = {"engine": engine, **random_draw(engine, rng, 300000)}
     request["seed"] = rng.getrandbits(rng.choice([4, 32, 64]))
     if request["op"] == "bernoulli" and rng.random() < 0.4:
         del request["shape"], request["attrs"]
         data = [rng.choice([0.0, 1.0, rng.random()]) for _ in range(rng.choice([1, 7, 40]))]
         request["x"] = {"dtype": rng.choice(["float32", "float64"]), "data": data}
-    return request | earlier_draws(rng, random_draw)
+    if rng.random() < 0.3:
+        request["offset"] = rng.choice([1, 623, 624, round(9_000_000 ** rng.random())])
+    return request | earlier_draws(rng, partial(random_draw, engine))
 
 
 def call_of(draw: Request) -> str:
-    dtype = f"torch.{draw['dtype']}"
-    if x := draw.get("x"):
-        return f"torch.bernoulli(torch.tensor({x['data']}, dtype=torch.{x['dtype']})).to({dtype})"
-    return CALLS[draw["op"]].format(
-        empty=f"torch.empty({draw['shape']}, dtype={dtype})",
-        shape=draw["shape"],
-        dtype=dtype,
-        p_dtype=dtype if draw["dtype"] in FLOATS else "torch.float32",
-        **draw.get("attrs", {}),
-    )
+    op, attrs, dtype = draw["op"], draw.get("attrs", {}), f"torch.{draw['dtype']}"
+    x = "torch.tensor({data}, dtype=torch.{dtype})".format(**draw["x"]) if "x" in draw else None
+    # Its memory is in the order of the request's shape, but it is not contiguous.
+    turn = ".mT" if attrs.get("strided") else ""
+    empty = f"torch.empty({draw.get('shape')}, dtype={dtype}){turn}"
+    if op == "bernoulli" and x:
+        return f"torch.bernoulli({x}).to({dtype})"
+    if op == "randint" and attrs["high"] == 2**63:
+        return f"{empty}.random_({attrs['low']}, None)" if attrs["low"] else f"{empty}.random_()"
+    p_dtype = dtype if draw["dtype"] in FLOATS else "torch.float32"
+    parts = {"empty": empty, "x": x, "shape": draw.get("shape"), "dtype": dtype, "p_dtype": p_dtype}
+    return CALLS[op].format(**parts, **attrs) + turn
 
 
 def run(request: Request) -> tuple[bytes, str]:
     steps = [f"torch.manual_seed({request['seed']})"]
+    if "offset" in request:
+        steps.append(f"torch.rand({request['offset']})")
     for draw in request.get("after", []):
         steps.append(f"[{call_of(draw)} for _ in range({draw.get('repeat', 1)})]")
     steps.append(call_of(request))
@@ -121,6 +185,6 @@ def run(request: Request) -> tuple[bytes, str]:
 def source(request: Request) -> str:
     text = f"torch {torch.__version__.split('+')[0]} x86-64 AVX2"
     draws = [request, *request.get("after", [])]
-    if any("normal" in draw["op"] for draw in draws):
+    if any(draw["op"].endswith(NEED_LIBM) for draw in draws):
         return f"{text}, {' '.join(platform.libc_ver())}"
     return text

@@ -14,3 +14,6 @@ const sb_known_answer sb_known_answers_torch[] = {
       .slice = "-99:"}},
     {0},
 };
+
+/* It has no kernel of its own. */
+const sb_known_answer sb_known_answers_torch_2_6[] = {{0}};

@@ -1,8 +1,8 @@
 /* Tensor.normal_ and log_normal_, both by Box-Muller.
  *
  * A normal tensor of 16 elements or more is made in blocks of 16. If some are left over, one more
- * block, the tail, overwrites the last 16. Smaller tensors, and log_normal at any size, are made in
- * pairs, in float64. */
+ * block, the tail, overwrites the last 16. Smaller tensors, strided ones, and log_normal at any
+ * size, are made in pairs, in float64. */
 #include "core/engines/torch/torch.h"
 
 #include <math.h>
@@ -10,23 +10,42 @@
 
 #define BLOCK SB_TORCH_BLOCK
 #define WORDS_PER_PAIR 4
+#define LARGEST_HALF_NORMAL 4
 
 typedef struct {
     uint64_t units_drawn;
     unsigned char last_block[BLOCK * sizeof(double)]; /* in the dtype, if it was drawn alone */
 } block_cursor;
 
-static bool in_pairs(const sb_draw *draw) {
-    return draw->op->id == SB_OP_LOG_NORMAL || draw->count < BLOCK;
+bool sb_torch_normal_in_pairs(const sb_draw *draw) {
+    return draw->op->id == SB_OP_LOG_NORMAL || draw->count < BLOCK || draw->integer[SB_STRIDED];
 }
 
-/* An infinite std would give NaNs, whose bits depend on the CPU. */
+/* The 16-bit types of PyTorch 2.14 have their blocks made in float32. */
+static bool blocks_in_dtype(const sb_draw *draw) {
+    return sb_torch_is_2_6(draw) || sb_dtype_in(draw->dtype, SB_WIDE_FLOATS);
+}
+
+static const sb_dtype *working_type(const sb_draw *draw) {
+    if (sb_torch_normal_in_pairs(draw)) {
+        return &sb_dtypes[SB_FLOAT64];
+    }
+    return blocks_in_dtype(draw) ? draw->dtype : &sb_dtypes[SB_FLOAT32];
+}
+
+/* An infinite std would give NaNs, whose bits depend on the CPU. So would an infinite mean, added
+ * to a product that has overflowed. */
 bool sb_torch_normal_prepare(sb_draw *draw, sb_error *error) {
     double std = draw->attr[SB_STD];
-    if (std < 0 || isinf(in_pairs(draw) ? std : sb_torch_working(draw->dtype, std))) {
+    if (std < 0 || isinf(sb_dtype_round(working_type(draw), std))) {
         return sb_fail_attr(error, draw, SB_STD, "at least 0, and finite in the working type");
     }
-    draw->uses_libm = in_pairs(draw) || sb_torch_is_double(draw->dtype);
+    if (sb_dtype_in(working_type(draw), SB_HALF_FLOATS) &&
+        isinf(sb_dtype_round(draw->dtype, draw->attr[SB_MEAN])) &&
+        std * LARGEST_HALF_NORMAL > draw->dtype->largest) {
+        return sb_fail_attr(error, draw, SB_MEAN, "finite in the dtype when std is this large");
+    }
+    draw->uses_libm = sb_torch_is_double(working_type(draw));
     return true;
 }
 
@@ -83,13 +102,13 @@ static uint64_t tail_position(const sb_draw *draw) {
     return draw->count % BLOCK ? draw->count - BLOCK : draw->count;
 }
 
-/* The first unit draw of the block that gives an element. Ahead of the tail, the wide types make
- * draws for the leftover elements and never use them. */
+/* The first unit draw of the block that gives an element. Ahead of the tail, blocks in the dtype
+ * make draws for the leftover elements and never use them. */
 static uint64_t first_unit(const sb_draw *draw, uint64_t position) {
     if (position < tail_position(draw)) {
         return position / BLOCK * BLOCK;
     }
-    return sb_dtype_in(draw->dtype, SB_WIDE_FLOATS) ? draw->count : draw->count / BLOCK * BLOCK;
+    return blocks_in_dtype(draw) ? draw->count : draw->count / BLOCK * BLOCK;
 }
 
 static void skip_to_unit(sb_walk *walk, uint64_t unit) {
@@ -111,6 +130,8 @@ static void draw_blocks(sb_walk *walk, uint64_t unit, size_t count, void *out) {
     SB_VIEW(block_cursor, walk->local)->units_drawn += count;
     if (sb_torch_is_double(dtype)) {
         SB_KERNEL(sb_torch_normal_f64)(mean, std, count, tile.doubles);
+    } else if (sb_dtype_in(working_type(walk->draw), SB_HALF_FLOATS)) {
+        sb_torch_half_normals(walk->draw, count, &tile);
     } else {
         SB_KERNEL(sb_torch_normal_f32)((float)mean, (float)std, count, &tile);
     }
@@ -137,7 +158,7 @@ static size_t next_from_blocks(sb_walk *walk, uint64_t position, size_t wanted, 
 }
 
 void sb_torch_normal_next(sb_walk *walk, size_t count, void *out) {
-    if (in_pairs(walk->draw)) {
+    if (sb_torch_normal_in_pairs(walk->draw)) {
         next_in_pairs(walk, count, out);
         return;
     }
@@ -150,7 +171,7 @@ void sb_torch_normal_next(sb_walk *walk, size_t count, void *out) {
 uint64_t sb_torch_normal_skip(sb_walk *walk, uint64_t count) {
     const sb_draw *draw = walk->draw;
     uint64_t end = walk->position + count;
-    if (in_pairs(draw)) {
+    if (sb_torch_normal_in_pairs(draw)) {
         skip_in_pairs(walk->generator, count);
     } else if (end < draw->count) {
         skip_to_unit(walk, first_unit(draw, end));
@@ -161,6 +182,7 @@ uint64_t sb_torch_normal_skip(sb_walk *walk, uint64_t count) {
 }
 
 uint64_t sb_torch_normal_skip_work(const sb_draw *draw, uint64_t count) {
-    unsigned words = in_pairs(draw) ? WORDS_PER_PAIR / 2 : sb_torch_unit_words(draw->dtype);
+    unsigned words =
+        sb_torch_normal_in_pairs(draw) ? WORDS_PER_PAIR / 2 : sb_torch_unit_words(draw->dtype);
     return sb_mt19937_skip_work(count * words);
 }

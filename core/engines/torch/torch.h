@@ -1,7 +1,8 @@
-/* What the files of the torch engine share. */
+/* What the files of the engines torch and torch-2.6 share. */
 #ifndef SB_ENGINES_TORCH_H
 #define SB_ENGINES_TORCH_H
 
+#include "core/dtypes/encode.h"
 #include "core/engine.h"
 #include "core/engines/torch/transforms.h"
 #include "core/generators/mt19937.h"
@@ -32,12 +33,26 @@ static inline unsigned sb_torch_unit_words(const sb_dtype *dtype) {
     return sb_torch_is_double(dtype) ? 2 : 1;
 }
 
+static inline bool sb_torch_is_2_6(const sb_draw *draw) {
+    return draw->engine != &sb_engine_torch;
+}
+
+void sb_torch_seed(void *state, const sb_draw *draw);
+bool sb_torch_find_device(const sb_device_spec *given, sb_device *device, sb_error *error);
+
 /* Unit draws as the kernels take them: words for float32, and doubles for float64. */
 void sb_torch_draw_units(sb_torch_generator *generator, const sb_dtype *dtype, size_t count,
                          sb_torch_tile *tile);
 
 /* Writes values of the working type as `dtype`. */
-void sb_torch_store(const sb_dtype *dtype, const void *values, size_t count, void *out);
+static inline void sb_torch_store(const sb_dtype *dtype, const sb_torch_tile *tile, size_t count,
+                                  void *out) {
+    if (sb_torch_is_double(dtype)) {
+        SB_KERNEL(sb_store_doubles)(dtype, tile->doubles, count, out);
+    } else {
+        SB_KERNEL(sb_store_floats)(dtype, tile->singles, count, out);
+    }
+}
 
 /* `params` begins with this where every element takes the same number of words. */
 typedef struct {
@@ -53,6 +68,7 @@ sb_torch_interval sb_torch_interval_of(const sb_dtype *dtype, double low, double
 void sb_torch_uniform(sb_torch_generator *generator, const sb_dtype *dtype,
                       const sb_torch_interval *interval, size_t count, void *out);
 bool sb_torch_uniform_prepare(sb_draw *draw, sb_error *error);
+bool sb_torch_2_6_uniform_prepare(sb_draw *draw, sb_error *error);
 void sb_torch_uniform_next(sb_walk *walk, size_t count, void *out);
 
 /* These need no `params`, so that truncated_normal can walk through its own draw with them. */
@@ -61,15 +77,32 @@ bool sb_torch_log_normal_prepare(sb_draw *draw, sb_error *error);
 void sb_torch_normal_next(sb_walk *walk, size_t count, void *out);
 uint64_t sb_torch_normal_skip(sb_walk *walk, uint64_t count);
 uint64_t sb_torch_normal_skip_work(const sb_draw *draw, uint64_t count);
+bool sb_torch_normal_in_pairs(const sb_draw *draw);
+/* Turns whole blocks of words into float32 values, which lack only their last rounding. */
+void sb_torch_half_normals(const sb_draw *draw, size_t count, sb_torch_tile *tile);
 
 bool sb_torch_truncated_prepare(sb_draw *draw, sb_error *error);
 bool sb_torch_truncated_build(sb_walk *walk);
 void sb_torch_truncated_next(sb_walk *walk, size_t count, void *out);
 
 bool sb_torch_bernoulli_prepare(sb_draw *draw, sb_error *error);
+bool sb_torch_scalar_mask_prepare(sb_draw *draw, sb_error *error);
 void sb_torch_bernoulli_next(sb_walk *walk, size_t count, void *out);
+void sb_torch_mkl_mask_next(sb_walk *walk, size_t count, void *out);
+uint64_t sb_torch_mkl_mask_skip(sb_walk *walk, uint64_t count);
+
 bool sb_torch_randint_prepare(sb_draw *draw, sb_error *error);
 void sb_torch_randint_next(sb_walk *walk, size_t count, void *out);
 bool sb_torch_permutation_build(sb_walk *walk);
+
+/* Before they are rounded to a dtype. */
+void sb_torch_exponentials(sb_torch_generator *generator, double rate, size_t count,
+                           double *values);
+bool sb_torch_exponential_prepare(sb_draw *draw, sb_error *error);
+void sb_torch_exponential_next(sb_walk *walk, size_t count, void *out);
+
+bool sb_torch_multinomial_races(const sb_draw *draw);
+bool sb_torch_multinomial_prepare(sb_draw *draw, sb_error *error);
+bool sb_torch_multinomial_build(sb_walk *walk);
 
 #endif

@@ -14,9 +14,10 @@
  */
 #define MARGIN 20
 /* What it costs to judge one candidate, and to pass through a tensor however small. */
-#define DRAWS_PER_NORMAL_CANDIDATE 2
-#define DRAWS_PER_UNIFORM_CANDIDATE 16
-#define DRAWS_PER_PASS 64
+#define WORK_PER_NORMAL_CANDIDATE 2
+#define WORK_PER_UNIFORM_CANDIDATE 16
+#define WORK_PER_PASS 64
+#define WORK_PER_PAIRED_NORMAL 16
 
 typedef enum { NORMAL_CANDIDATES, UNIFORM_CANDIDATES, UNIT_DRAWS } pass_kind;
 
@@ -64,7 +65,7 @@ static bool inside(const truncated_params *params, double x) {
  * rounding can leave no acceptable candidate, and PyTorch then never returns. */
 static double normal_acceptance(const sb_draw *draw) {
     double mean = draw->attr[SB_MEAN], std = draw->attr[SB_STD], sum = 0;
-    if (draw->count >= SB_TORCH_BLOCK) {
+    if (!sb_torch_normal_in_pairs(draw)) {
         mean = sb_torch_working(draw->dtype, mean);
         std = sb_torch_working(draw->dtype, std);
     }
@@ -117,9 +118,12 @@ static bool estimate_cost(sb_draw *draw, sb_error *error) {
     double skipped = (double)sb_mt19937_skip_work(SB_TILE) / SB_TILE;
     double passes = (normal ? 1 : 2) * (count * sb_torch_unit_words(draw->dtype) *
                                             (drawn_rounds + (rounds - drawn_rounds) * skipped) +
-                                        rounds * DRAWS_PER_PASS);
+                                        rounds * WORK_PER_PASS);
+    if (normal && draw->integer[SB_STRIDED]) {
+        passes += count * drawn_rounds * WORK_PER_PAIRED_NORMAL;
+    }
     double judging =
-        count / acceptance * (normal ? DRAWS_PER_NORMAL_CANDIDATE : DRAWS_PER_UNIFORM_CANDIDATE);
+        count / acceptance * (normal ? WORK_PER_NORMAL_CANDIDATE : WORK_PER_UNIFORM_CANDIDATE);
     draw->build_work = draw->count ? (uint64_t)fmin(passes + judging, 0x1p63) : 0;
     draw->scratch_bytes =
         sizeof(workspace) + tile_count(draw) * sizeof(open_set) + draw->count * draw->dtype->size;
@@ -235,7 +239,7 @@ static uint64_t pass_tile(sb_walk *walk) {
             work->closed += settled;
         }
     }
-    return count + judged * DRAWS_PER_UNIFORM_CANDIDATE;
+    return count + judged * WORK_PER_UNIFORM_CANDIDATE;
 }
 
 static void begin_pass(sb_walk *walk, pass_kind kind) {
@@ -266,7 +270,7 @@ bool sb_torch_truncated_build(sb_walk *walk) {
         *begun = true;
     }
     for (uint64_t cost = 0; cost < SB_STEP_WORK;) {
-        cost += pass_tile(walk) + DRAWS_PER_PASS;
+        cost += pass_tile(walk) + WORK_PER_PASS;
         if (work->pass.position < walk->draw->count) {
             continue;
         }

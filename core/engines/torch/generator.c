@@ -1,0 +1,41 @@
+/* PyTorch's CPU generator: seeding it, taking a tile of draws from it, and passing over draws. */
+#include "core/distributions/unit_doubles.h"
+#include "core/engines/torch/torch.h"
+
+#include <strings.h>
+
+void sb_torch_seed(void *state, const sb_draw *draw) {
+    sb_torch_generator *generator = state;
+    sb_mt19937_seed(&generator->mt, (uint32_t)draw->seed);
+    sb_mt19937_skip(&generator->mt, draw->offset);
+    generator->has_spare = draw->has_spare;
+    generator->spare = draw->spare;
+}
+
+bool sb_torch_find_device(const sb_device_spec *given, sb_device *device, sb_error *error) {
+    (void)device;
+    if (given->name && (!strcasecmp(given->name, "cpu") || !strcasecmp(given->name, "cpu:0"))) {
+        return true;
+    }
+    return sb_fail(error, "device",
+                   "this engine is PyTorch on the CPU, so device can only be \"cpu\"; for "
+                   "\"cuda\" and NVIDIA's cards, use the engine torch-cuda");
+}
+
+void sb_torch_draw_units(sb_torch_generator *generator, const sb_dtype *dtype, size_t count,
+                         sb_torch_tile *tile) {
+    sb_mt19937_words(&generator->mt, count * sb_torch_unit_words(dtype), tile->words);
+    if (sb_torch_is_double(dtype)) {
+        SB_KERNEL(sb_unit_doubles)(SB_LOW_21_THEN_32, count, tile);
+    }
+}
+
+uint64_t sb_torch_paced_skip(sb_walk *walk, uint64_t count) {
+    sb_torch_generator *generator = walk->generator;
+    sb_mt19937_skip(&generator->mt, count * SB_PARAMS(const sb_torch_pace, walk->draw)->words);
+    return count;
+}
+
+uint64_t sb_torch_paced_skip_work(const sb_draw *draw, uint64_t count) {
+    return sb_mt19937_skip_work(count * SB_PARAMS(const sb_torch_pace, draw)->words);
+}

@@ -1,0 +1,80 @@
+/* torch.randint, Tensor.random_ and torch.randperm. Integers are remainders, never rejected. */
+#include "core/distributions/shuffle.h"
+#include "core/engines/torch/torch.h"
+
+/* From these sizes on, PyTorch takes two words for an integer. */
+#define WIDE_RANGE ((uint64_t)1 << 28)
+#define WIDE_PERMUTATION (UINT32_MAX / 20)
+#define ONE_WORD ((uint64_t)1 << 32)
+
+/* PyTorch 2.6 overlooks uint64, which so gets only the first 2^32 values of its range. */
+static bool takes_two_words(const sb_draw *draw) {
+    sb_int128 range = draw->high - draw->low;
+    if (sb_torch_is_2_6(draw)) {
+        return range >= ONE_WORD && sb_dtype_in(draw->dtype, SB_ONLY(INT64) | SB_ONLY(FLOAT64));
+    }
+    return range >= WIDE_RANGE;
+}
+
+bool sb_torch_randint_prepare(sb_draw *draw, sb_error *error) {
+    if (draw->high > INT64_MAX && draw->dtype->id != SB_INT64) {
+        return sb_fail_attr(error, draw, SB_HIGH, "below 2^63, since PyTorch takes it as an int64");
+    }
+    SB_PARAMS(sb_torch_pace, draw)->words = takes_two_words(draw) ? 2 : 1;
+    return true;
+}
+
+static uint64_t joined(const uint32_t *pair) {
+    return (uint64_t)pair[0] << 32 | pair[1];
+}
+
+void sb_torch_randint_next(sb_walk *walk, size_t count, void *out) {
+    const sb_draw *draw = walk->draw;
+    sb_torch_generator *generator = walk->generator;
+    uint64_t low = (uint64_t)draw->low, range = (uint64_t)(draw->high - draw->low);
+    uint32_t words[2 * SB_TILE];
+    sb_mt19937_words(&generator->mt, count * SB_PARAMS(const sb_torch_pace, draw)->words, words);
+    if (!takes_two_words(draw)) {
+        range = SB_MIN(range, ONE_WORD);
+        /* The remainder without a division (Lemire, Kaser and Kurz, 2019). */
+        uint64_t reciprocal = UINT64_MAX / range + 1;
+        for (size_t i = 0; i < count; i++) {
+            words[i] = (uint32_t)((sb_uint128)(reciprocal * words[i]) * range >> 64);
+        }
+    } else if (draw->working->size < sizeof(uint64_t)) {
+        for (size_t i = 0; i < count; i++) {
+            words[i] = (uint32_t)(joined(words + 2 * i) % range);
+        }
+    } else {
+        /* A range of 2^64 has wrapped to 0. PyTorch then gives the words as they are. */
+        for (size_t i = 0; i < count; i++) {
+            uint64_t pair = joined(words + 2 * i);
+            ((uint64_t *)out)[i] = range ? low + pair % range : pair;
+        }
+        return;
+    }
+    SB_KERNEL(sb_store_integers)(draw->working, low, words, count, out);
+}
+
+/* Position i swaps with itself or a later one; in a wide permutation, itself or an earlier one. */
+static bool choose_swaps(sb_walk *walk, uint64_t done, sb_swaps *swaps) {
+    sb_torch_generator *generator = walk->generator;
+    uint64_t size = walk->draw->count;
+    bool wide = size >= WIDE_PERMUTATION;
+    uint64_t left = (wide ? size : size - 1) - done;
+    swaps->first = done;
+    swaps->downwards = false;
+    swaps->count = SB_MIN(left, SB_TILE);
+    uint32_t words[2 * SB_TILE];
+    sb_mt19937_words(&generator->mt, swaps->count * (wide ? 2 : 1), words);
+    for (size_t k = 0; k < swaps->count; k++) {
+        uint64_t i = done + k;
+        swaps->partners[k] = (uint32_t)(wide ? joined(words + 2 * k) % (i + 1)
+                                             : i + words[k] % (uint32_t)(size - i));
+    }
+    return swaps->count == left;
+}
+
+bool sb_torch_permutation_build(sb_walk *walk) {
+    return sb_shuffle_build(walk, choose_swaps);
+}

@@ -1,0 +1,122 @@
+/* Draws of 0 and 1: torch.bernoulli, Tensor.bernoulli_(p), and dropout's mask. */
+#include "core/engines/torch/torch.h"
+
+typedef struct {
+    sb_torch_pace pace;
+    const sb_dtype *p_dtype;
+    double p;
+} mask_params;
+
+/* A scalar p stands for a tensor of that value, in the result's type if that is a float type. */
+bool sb_torch_bernoulli_prepare(sb_draw *draw, sb_error *error) {
+    (void)error;
+    const sb_dtype *p_dtype = draw->x_dtype ? draw->x_dtype : draw->dtype;
+    if (p_dtype->kind != SB_KIND_FLOAT) {
+        p_dtype = &sb_dtypes[SB_FLOAT32];
+    }
+    *SB_PARAMS(mask_params, draw) = (mask_params){
+        {sb_torch_unit_words(p_dtype)}, p_dtype, sb_dtype_round(p_dtype, draw->attr[SB_P])};
+    return true;
+}
+
+/* The other two compare in float64. Dropout with a p of 0 or 1 returns before it draws. */
+bool sb_torch_scalar_mask_prepare(sb_draw *draw, sb_error *error) {
+    (void)error;
+    double p = draw->attr[SB_P];
+    bool drops = draw->op->id == SB_OP_DROPOUT_MASK;
+    *SB_PARAMS(mask_params, draw) = (mask_params){
+        {drops && (p == 0 || p == 1) ? 0 : 2}, &sb_dtypes[SB_FLOAT64], drops ? 1 - p : p};
+    return true;
+}
+
+static void draw_flags(sb_walk *walk, size_t count, sb_torch_tile *tile) {
+    const mask_params *params = SB_PARAMS(const mask_params, walk->draw);
+    const void *x = walk->draw->x;
+    if (!params->pace.words) {
+        for (size_t i = 0; i < count; i++) {
+            tile->words[i] = params->p > 0;
+        }
+        return;
+    }
+    sb_torch_draw_units(walk->generator, params->p_dtype, count, tile);
+    if (sb_torch_is_double(params->p_dtype)) {
+        for (size_t i = 0; i < count; i++) {
+            double p = x ? ((const double *)x)[walk->position + i] : params->p;
+            tile->words[i] = tile->doubles[i] < p;
+        }
+    } else if (x) {
+        const float *p = (const float *)x + walk->position;
+        for (size_t i = 0; i < count; i++) {
+            tile->words[i] = (float)(tile->words[i] & 0xFFFFFF) * 0x1p-24F < p[i];
+        }
+    } else {
+        SB_KERNEL(sb_torch_bernoulli_f32)((float)params->p, count, tile->words);
+    }
+}
+
+static void store_flags(const sb_dtype *dtype, const uint32_t *flags, size_t count, void *out) {
+    if (dtype->kind != SB_KIND_FLOAT) {
+        SB_KERNEL(sb_store_integers)(dtype, 0, flags, count, out);
+        return;
+    }
+    float values[SB_TILE];
+    for (size_t i = 0; i < count; i++) {
+        values[i] = (float)(int32_t)flags[i];
+    }
+    SB_KERNEL(sb_store_floats)(dtype, values, count, out);
+}
+
+void sb_torch_bernoulli_next(sb_walk *walk, size_t count, void *out) {
+    sb_torch_tile tile;
+    draw_flags(walk, count, &tile);
+    store_flags(walk->draw->dtype, tile.words, count, out);
+}
+
+/* PyTorch 2.6 hands those two to Intel's MKL. One word seeds MKL's generator MCG31m1, and an
+ * element is 1 where that generator's unit draw is below p, both in float32. */
+#define MODULUS 0x7FFFFFFFU
+#define MULTIPLIER 1132489760U
+/* Independent chains of products keep the multiplier busy. */
+#define CHAINS 8
+
+static uint32_t times(uint64_t a, uint64_t b) {
+    uint64_t product = a * b, folded = (product & MODULUS) + (product >> 31);
+    return (uint32_t)(folded >= MODULUS ? folded - MODULUS : folded);
+}
+
+static uint32_t advanced(uint32_t state, uint64_t steps) {
+    for (uint32_t power = MULTIPLIER; steps; steps /= 2, power = times(power, power)) {
+        state = steps % 2 ? times(state, power) : state;
+    }
+    return state;
+}
+
+/* The state for element 0, which is never 0. The first call takes it from PyTorch's generator. */
+static uint32_t mkl_seed(sb_walk *walk) {
+    uint32_t *seed = SB_VIEW(uint32_t, walk->local);
+    if (!*seed && SB_PARAMS(const mask_params, walk->draw)->pace.words) {
+        *seed = sb_mt19937_next(&((sb_torch_generator *)walk->generator)->mt) % MODULUS;
+        *seed += !*seed;
+    }
+    return *seed;
+}
+
+/* Where dropout draws nothing every state is 0, which is below a p of 1 and not below a p of 0. */
+void sb_torch_mkl_mask_next(sb_walk *walk, size_t count, void *out) {
+    float limit = (float)SB_PARAMS(const mask_params, walk->draw)->p * 0x1p31F;
+    uint32_t states[SB_TILE], flags[SB_TILE], stride = advanced(1, CHAINS);
+    states[0] = advanced(mkl_seed(walk), walk->position);
+    for (size_t i = 1; i < count; i++) {
+        states[i] =
+            i < CHAINS ? times(states[i - 1], MULTIPLIER) : times(states[i - CHAINS], stride);
+    }
+    for (size_t i = 0; i < count; i++) {
+        flags[i] = (float)(int32_t)states[i] < limit;
+    }
+    store_flags(walk->draw->dtype, flags, count, out);
+}
+
+uint64_t sb_torch_mkl_mask_skip(sb_walk *walk, uint64_t count) {
+    mkl_seed(walk);
+    return count;
+}
