@@ -185,7 +185,10 @@ def test_long_rows_race_across_steps(server):
 def test_long_rows_are_looked_up_across_steps(server):
     weights = np.random.RandomState(0).randint(0, 9, (2, 5001))
     units = torch(server, op="uniform", shape=[2, 9001], dtype="float64")
-    x, attrs = {"dtype": "float64", "data": weights.tolist()}, {"samples": 9001, "replacement": True}
+    x, attrs = (
+        {"dtype": "float64", "data": weights.tolist()},
+        {"samples": 9001, "replacement": True},
+    )
     expected = [*map(np.searchsorted, weights.cumsum(1) / weights.sum(1, keepdims=True), units)]
     assert np.array_equal(torch(server, op="multinomial", x=x, attrs=attrs), expected)
 

@@ -73,7 +73,7 @@ def truncation(rng: random.Random) -> dict[str, float]:
 def exact_integers(dtype: str) -> int:
     """The dtype holds every integer from 0 to this."""
     if dtype in FLOATS:
-        return round(2 / torch.finfo(getattr(torch, dtype)).eps)
+        return int(2 / torch.finfo(getattr(torch, dtype)).eps)
     return int(torch.iinfo(getattr(torch, dtype)).max)
 
 

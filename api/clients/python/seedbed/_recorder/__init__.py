@@ -1,0 +1,1 @@
+"""seedbed.torch.record. Only `hooks` and `calls` need torch; the rest works on their notes."""

@@ -1,0 +1,167 @@
+"""Lets a request through only once seedbed has answered it with the right bytes."""
+
+import math
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+
+import numpy as np
+
+from .._answer import SeedbedError
+from .._source import Source
+from .guesses import Origin, Origins, fills, row_patches
+from .notes import Array, Draw, Request, bits_of, checksum_of
+from .places import CannotGiveError, Places, gap
+
+REFUSALS = (413, 422)
+PIECE_ELEMENTS = 2**22
+BUILT_WHOLE = ("truncated_normal", "permutation")
+NORMALS_IN_PAIRS_BELOW = 16
+MOST_PATCHED_ROWS = 2**16
+UNKNOWN_ORIGIN = "neither a draw nor a simple fill; it was computed, loaded, or drawn elsewhere"
+
+
+class Checker:
+    """`engines` are tried in their order."""
+
+    def __init__(self, draws: list[Draw], engines: Sequence[str], source: Source) -> None:
+        self._source = source
+        self._engines = engines
+        self._places = Places(draws, self._tensor)
+
+    def request_for_draw(self, draw: Draw) -> Request:
+        def checked(request: Request) -> Request | None:
+            return request if checksum_of(self._pieces(request)) == draw.checksum else None
+
+        if request := self._on_some_engine(draw, _offered(draw), checked):
+            return request
+        raise CannotGiveError(
+            f"this PyTorch's {draw.call} equals neither {' nor '.join(self._engines)}"
+        )
+
+    def request_for_tensor(self, array: Array, origins: Origins) -> Request:
+        reasons = []
+        for origin in origins.of(array):
+            try:
+                return self._request_from(origin, array)
+            except CannotGiveError as reason:
+                reasons.append(reason)
+        for request in fills(array):
+            try:
+                if self._differing_rows(request, array) == []:
+                    return request
+            except CannotGiveError:
+                continue
+        raise (reasons[0] if reasons else CannotGiveError(UNKNOWN_ORIGIN))
+
+    def in_program_order(self, given: Mapping[str, tuple[Draw, Request]]) -> Request | None:
+        """The same draws as `draws`, which needs no jumps, if they lie in order in one stream."""
+        if not given:
+            return None
+        pairs = list(given.values())
+        (first, first_request), (last, _) = pairs[0], pairs[-1]
+        entries: list[Request] = []
+        try:
+            top = {"engine": first_request["engine"]} | self._places.fields(first.start)
+            at, spare = top["offset"], first.start.spare
+            for name, (draw, request) in given.items():
+                words = self._places.offset(draw.start) - at
+                same_stream = (request["engine"], request["seed"]) == (top["engine"], top["seed"])
+                if not same_stream or words < 0 or draw.start.spare != spare:
+                    return None
+                entries += [*gap(words), {"name": name, **_offered(draw)}]
+                at, spare = self._places.offset(draw.end), draw.end.spare
+            ends_right = self._ends_at(top, entries, self._places.offset(last.end))
+        except CannotGiveError:
+            return None
+        return top | {"draws": entries} if ends_right else None
+
+    def _ends_at(self, top: Request, entries: list[Request], offset: int) -> bool:
+        """Equal values need not have used as many words: think of a probability of 1."""
+        probe = {"op": "uniform", "shape": [4]}
+        unnamed = [{key: entry[key] for key in entry.keys() - {"name"}} for entry in entries]
+        with _refusals():
+            following = self._source.bundle(top | {"draws": [*unnamed, {"name": "next", **probe}]})
+        return bool((following["next"] == self._tensor(top | probe | {"offset": offset})).all())
+
+    def _request_from(self, origin: Origin, array: Array) -> Request:
+        def checked(request: Request) -> Request | None:
+            rows = self._differing_rows(request, array)
+            if rows and array.ndim and (patches := row_patches(array, rows)):
+                request = request | {"patches": patches}
+                rows = self._differing_rows(request, array)
+            return request if rows == [] else None
+
+        _offered(origin.draw)
+        if request := self._on_some_engine(origin.draw, origin.request(array), checked):
+            return request
+        raise CannotGiveError(
+            f"resembles a draw of {origin.draw.call}, but was changed afterwards, or this PyTorch "
+            f"equals neither {' nor '.join(self._engines)} there"
+        )
+
+    def _on_some_engine(
+        self, draw: Draw, request: Request, checked: Callable[[Request], Request | None]
+    ) -> Request | None:
+        place = self._places.fields(draw.start)
+        if not _takes_spare(request, draw.count):
+            del place["spare"]
+        refusal = None
+        for engine in self._engines:
+            try:
+                if found := checked({"engine": engine} | place | request):
+                    return found
+            except CannotGiveError as reason:
+                refusal = reason if engine == self._engines[0] else refusal
+        if refusal:
+            raise refusal
+        return None
+
+    def _differing_rows(self, request: Request, array: Array) -> list[int] | None:
+        """Along the first axis. None stands for another shape or dtype, or too many rows."""
+        array, rows, at = np.atleast_1d(array), [], 0
+        for piece in map(np.atleast_1d, self._pieces(request)):
+            theirs = array[at : at + len(piece)]
+            if (piece.shape, piece.dtype) != (theirs.shape, theirs.dtype):
+                return None
+            differs = (bits_of(piece) != bits_of(theirs)).any(axis=tuple(range(1, array.ndim)))
+            rows += (np.flatnonzero(differs) + at).tolist()
+            at += len(piece)
+            if len(rows) > MOST_PATCHED_ROWS:
+                return None
+        return rows if at == len(array) else None
+
+    def _pieces(self, request: Request) -> Iterator[Array]:
+        """A tensor, a few rows at a time where that is cheap, so that no large copy is held."""
+        shape = request.get("shape", [])
+        count = math.prod(shape)
+        if count <= PIECE_ELEMENTS or request["op"] in BUILT_WHOLE or "transpose" in request:
+            yield self._tensor(request)
+            return
+        rows = max(1, PIECE_ELEMENTS * shape[0] // count)
+        for first in range(0, shape[0], rows):
+            yield self._tensor(request | {"slice": f"{first}:{min(first + rows, shape[0])}"})
+
+    def _tensor(self, request: Request) -> Array:
+        with _refusals():
+            return self._source.tensor(**request)
+
+
+@contextmanager
+def _refusals() -> Iterator[None]:
+    try:
+        yield
+    except SeedbedError as error:
+        if error.status not in REFUSALS:
+            raise
+        raise CannotGiveError(f"seedbed refuses it: {error}") from error
+
+
+def _offered(draw: Draw) -> Request:
+    if draw.request is None:
+        raise CannotGiveError(f"drawn by {draw.call}, whose result seedbed does not offer")
+    return draw.request
+
+
+def _takes_spare(request: Request, count: int) -> bool:
+    in_pairs = count < NORMALS_IN_PAIRS_BELOW or request.get("attrs", {}).get("strided", False)
+    return request["op"] == "log_normal" or (request["op"].endswith("normal") and in_pairs)

@@ -1,0 +1,150 @@
+"""Sees PyTorch's draws, by standing in its dispatcher just above the random kernels.
+
+A TorchDispatchMode would miss other threads, slow every other op, and make some take another
+formula. Seeding needs no hook, since the generator's state is read before and after each draw.
+"""
+
+import os
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from functools import partial
+from typing import Any
+
+import torch
+
+from .._client import Client
+from .calls import CALLS, TRUNCATED_NORMAL, Call
+from .notes import Draw, Mark, array_of, checksum_of, probes_of
+from .recording import Recording
+
+# Probabilities go into the request as JSON, and a server takes 2^22 values in a body by default.
+MOST_PROBABILITIES = 2**21
+
+BELOW_HOOKS = torch._C._dispatch_keyset_full_after(torch._C.DispatchKey.BackendSelect)
+
+
+def _mark(generator: torch.Generator) -> Mark:
+    return Mark.of(generator.get_state().numpy())
+
+
+def _on_cpu(value: Any) -> bool:
+    return not torch.is_tensor(value) or (type(value.data) is torch.Tensor and value.is_cpu)
+
+
+class Notebook:
+    """The draws of one recording."""
+
+    def __init__(self, draws: list[Draw]) -> None:
+        self._draws = draws
+        self._probabilities = 0
+
+    def note(self, name: str, call: Call, result: torch.Tensor, state: Any, end: Mark) -> None:
+        """`state` is the generator's before the call."""
+        if call.x is not None:
+            self._probabilities += call.x.numel()
+            if self._probabilities > MOST_PROBABILITIES:
+                call = Call(None, redraw_noise=call.redraw_noise)
+        start = Mark.of(state.numpy())
+        draw = _described(name, call, result, start, end)
+        if call.redraw_noise:
+            copy = torch.Generator("cpu")
+            copy.set_state(state)
+            noise, noise_call = call.redraw_noise(copy)
+            if _mark(copy) == end:
+                draw.noise = _described(name, noise_call, noise, start, end)
+        self._draws.append(draw)
+
+
+def _described(name: str, call: Call, result: torch.Tensor, start: Mark, end: Mark) -> Draw:
+    values = array_of(result)
+    request = call.request(result) if call.op else None
+    return Draw(name, start, end, request, values.size, probes_of(values), checksum_of([values]))
+
+
+class Hooks:
+    """In place while any recording is open. One process has one set."""
+
+    def __init__(self) -> None:
+        self._notebooks: list[Notebook] = []
+        self._installed = ExitStack()
+        self._lock = threading.RLock()  # held from one reading of a generator to the next
+        self._inside_draw = False
+
+    @contextmanager
+    def noting(self, draws: list[Draw]) -> Iterator[None]:
+        notebook = Notebook(draws)
+        with self._lock:
+            if not self._notebooks:
+                self._install()
+            self._notebooks.append(notebook)
+        try:
+            yield
+        finally:
+            with self._lock:
+                if notebook in self._notebooks:
+                    self._notebooks.remove(notebook)
+                if not self._notebooks:
+                    self._installed.close()
+
+    def forget(self) -> None:
+        """For a forked child, whose notes nobody would read, and whose lock may be held."""
+        self._lock, self._notebooks, self._inside_draw = threading.RLock(), [], False
+
+    def _install(self) -> None:
+        self._installed.close()
+        library = torch.library.Library("aten", "IMPL")
+        self._installed.callback(library._destroy)
+        for name in CALLS.keys() - {TRUNCATED_NORMAL}:
+            packet, _, overload = name.partition(".")
+            op = getattr(getattr(torch.ops.aten, packet), overload or "default")
+            library.impl(op, partial(self._kernel, name, op), "BackendSelect", with_keyset=True)
+
+        # nn.init.trunc_normal_ looks this name up at each call, however it was imported itself.
+        init, loop = torch.nn.init, "_no_grad_trunc_normal_"
+        self._installed.callback(setattr, init, loop, getattr(init, loop))
+        setattr(init, loop, partial(self._watch, TRUNCATED_NORMAL, getattr(init, loop)))
+
+    def _kernel(self, name: str, op: Any, keys: Any, *args: Any, **keywords: Any) -> Any:
+        run = partial(op.redispatch, keys & BELOW_HOOKS)
+        return self._watch(name.partition(".")[0], run, *args, kernel=name, **keywords)
+
+    def _watch(
+        self, name: str, run: Callable[..., Any], *args: Any, kernel: str = "", **keywords: Any
+    ) -> Any:
+        with self._lock:
+            watched = self._notebooks and not self._inside_draw
+            if not watched or not all(map(_on_cpu, [*args, keywords.get("out")])):
+                return run(*args, **keywords)
+            generators = [v for v in (*args, *keywords.values()) if isinstance(v, torch.Generator)]
+            generator = generators[0] if generators else torch.default_generator
+            self._inside_draw = True
+            try:
+                state = generator.get_state()
+                result = run(*args, **keywords)
+                end = _mark(generator)
+                if end != Mark.of(state.numpy()):
+                    with torch._C.DisableTorchFunction(), torch.no_grad():
+                        call = CALLS[kernel or name](result, *args)
+                        for notebook in self._notebooks:
+                            notebook.note(name, call, result, state, end)
+                return result
+            finally:
+                self._inside_draw = False
+
+
+HOOKS = Hooks()
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=HOOKS.forget)
+
+
+@contextmanager
+def record(client: Client | None = None) -> Iterator[Recording]:
+    """Notes every draw that any thread makes on a CPU generator, and changes none.
+
+    The recording is later checked against seedbed: through `client`, or as seedbed.tensor would.
+    """
+    engines = ("torch", "torch-2.6") if torch.__version__ >= "2.7" else ("torch-2.6", "torch")
+    recording = Recording([], engines, client)
+    with HOOKS.noting(recording.notes):
+        yield recording

@@ -1,0 +1,85 @@
+"""What the recorder keeps of a draw: a few hundred bytes, however large the tensor is."""
+
+import struct
+import zlib
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .._arrays import numpy_dtype
+
+Array = NDArray[Any]
+Request = dict[str, Any]
+
+PROBES = 32
+
+# The parts of a CPU generator's get_state() that are read here: the seed, the words used of the
+# current block, the block's first two words, and the waiting normal with its flag.
+STATE = struct.Struct("<Q8xQQQ4976x8xd8xi")
+
+
+@dataclass(frozen=True)
+class Mark:
+    """A place in a seed's stream. PyTorch does not count blocks, so their words must name them."""
+
+    seed: int
+    block: int  # what int64 random_() would give at the block's start
+    used: int  # words of that block; 0 only just after seeding
+    spare: float | None  # the second of a pair of normals, while it waits
+
+    @classmethod
+    def of(cls, state: Array) -> "Mark":
+        seed, used, first, second, spare, waits = STATE.unpack_from(state.data)
+        block = (_tempered(first) << 32 | _tempered(second)) % 2**63
+        return cls(seed, block, used, spare if waits else None)
+
+
+def _tempered(word: int) -> int:
+    word ^= word >> 11
+    word ^= word << 7 & 0x9D2C5680
+    word ^= word << 15 & 0xEFC60000
+    return word ^ word >> 18
+
+
+@dataclass
+class Draw:
+    call: str  # as PyTorch names it
+    start: Mark
+    end: Mark
+    request: Request | None  # without engine, seed and offset; None if seedbed has no such op
+    count: int
+    probes: Array
+    checksum: int
+    # Where the result also depends on a tensor: the plain draw that PyTorch combines with it.
+    noise: "Draw | None" = None
+
+
+def probes_of(array: Array) -> Array:
+    """Elements spread evenly over the tensor, by which it is recognised after a cast or a patch."""
+    return array.flat[np.arange(PROBES) * (array.size - 1) // (PROBES - 1)]
+
+
+def checksum_of(pieces: Iterable[Array]) -> int:
+    checksum = 0
+    for piece in pieces:
+        checksum = zlib.crc32(np.ascontiguousarray(piece).reshape(-1).view(np.uint8).data, checksum)
+    return checksum
+
+
+def bits_of(array: Array) -> Array:
+    """For comparing: NaN then equals itself, and -0 differs from 0."""
+    return array.view(f"u{array.itemsize}")
+
+
+def array_of(tensor: Any) -> Array:
+    """A view of a tensor's memory. Tensor.numpy() would forbid resizing it from then on."""
+    import torch
+
+    same_size = {1: torch.int8, 2: torch.int16, 4: torch.int32, 8: torch.int64}
+    name = str(tensor.dtype).removeprefix("torch.")
+    plain = tensor.detach().cpu().resolve_conj().resolve_neg()
+    bits = np.from_dlpack(plain.view(same_size.get(plain.element_size(), plain.dtype)))
+    return bits.view(numpy_dtype(name))

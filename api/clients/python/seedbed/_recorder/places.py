@@ -1,0 +1,62 @@
+"""From marks to the fields `seed`, `offset` and `spare`, by searching the seed's own stream."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+
+import numpy as np
+
+from .notes import Array, Draw, Mark, Request
+
+BLOCK_WORDS = 624
+# The search gives up this many words beyond the last mark that it met.
+SEARCHED_WORDS = 2**33
+FIRST_STRETCH_BLOCKS, LONGEST_STRETCH_BLOCKS = 2**8, 2**18
+
+
+class CannotGiveError(Exception):
+    """Its text is the reason, and completes a sentence that begins with the tensor's name."""
+
+
+class Places:
+    """Where each of some draws starts and ends. `tensor` answers a request."""
+
+    def __init__(self, draws: Iterable[Draw], tensor: Callable[[Request], Array]) -> None:
+        self._tensor = tensor
+        self._marks: dict[int, list[Mark]] = defaultdict(list)
+        for draw in draws:
+            self._marks[draw.start.seed] += [draw.start, draw.end]
+        self._blocks: dict[int, dict[int, int]] = {}
+
+    def offset(self, mark: Mark) -> int:
+        if mark.used == 0:
+            return 0
+        if mark.seed not in self._blocks:
+            self._blocks[mark.seed] = self._number_blocks(mark.seed)
+        if mark.block not in self._blocks[mark.seed]:
+            raise CannotGiveError(
+                f"drawn more than {SEARCHED_WORDS:,} words after seeding, or from a state that no "
+                "seed leads to; seed inside the recording"
+            )
+        return self._blocks[mark.seed][mark.block] * BLOCK_WORDS + mark.used
+
+    def fields(self, mark: Mark) -> Request:
+        return {"seed": mark.seed, "offset": self.offset(mark), "spare": mark.spare}
+
+    def _number_blocks(self, seed: int) -> dict[int, int]:
+        sought = {mark.block for mark in self._marks[seed] if mark.used}
+        numbers: dict[int, int] = {}
+        first, last_met, stretch = 0, 0, FIRST_STRETCH_BLOCKS
+        while len(numbers) < len(sought) and (first - last_met) * BLOCK_WORDS < SEARCHED_WORDS:
+            request = {"engine": "torch", "seed": seed, "offset": first * BLOCK_WORDS}
+            request |= {"op": "randint", "high": 2**63, "shape": [stretch, BLOCK_WORDS // 2]}
+            starts = self._tensor(request | {"slice": ":,0"}).ravel()
+            for index in np.flatnonzero(np.isin(starts, list(sought))):
+                last_met = numbers[int(starts[index])] = first + int(index)
+            first += stretch
+            stretch = min(2 * stretch, LONGEST_STRETCH_BLOCKS)
+        return numbers
+
+
+def gap(words: int) -> list[Request]:
+    """Draws that pass over some words."""
+    return [{"op": "uniform", "shape": [words]}] if words else []

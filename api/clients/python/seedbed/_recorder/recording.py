@@ -1,0 +1,132 @@
+"""From the notes of a PyTorch program to the requests that replay it."""
+
+import warnings
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from .._answer import warn_caller
+from .._client import Client
+from .._default import default_source
+from .._request import is_torch, plain
+from .checker import Checker
+from .guesses import Origins
+from .notes import Array, Draw, Request, array_of
+from .places import CannotGiveError
+
+NAMES_SHOWN = 5
+
+
+@dataclass
+class Manifest:
+    request: Request  # a bundle request, ready for json.dump
+    leftover: dict[str, Any]  # the tensors that it does not give
+    reasons: dict[str, str]  # why, for each of those
+
+
+@dataclass
+class Recording:
+    """What `record()` yields. Its methods may be called inside the block, or after it."""
+
+    notes: list[Draw]
+    engines: Sequence[str]
+    client: Client | None = None
+
+    def __repr__(self) -> str:
+        return f"<Recording of {len(self.notes)} draws>"
+
+    def draws(self) -> Request:
+        """A bundle request for the draws, named 0000, 0001, ... in order.
+
+        One that seedbed cannot give keeps its number and is left out, with a warning."""
+        noted = list(self.notes)
+        digits = max(4, len(str(len(noted) - 1)))
+        # Probabilities are kept only up to a limit, and one kind of call should mean one thing.
+        as_noise = {draw.call for draw in noted if draw.request is None and draw.noise}
+        given: dict[str, tuple[Draw, Request]] = {}
+        reasons, remarks = {}, {}
+        with self._checker(noted) as checker:
+            for index, call in enumerate(noted):
+                name = f"{index:0{digits}}"
+                draw = call.noise if call.call in as_noise and call.noise else call
+                try:
+                    given[name] = draw, checker.request_for_draw(draw)
+                    if draw is not call:
+                        remarks[name] = f"the {given[name][1]['op']} noise inside {call.call}"
+                except CannotGiveError as reason:
+                    reasons[name] = str(reason)
+            request = checker.in_program_order(given)
+        _warn("these draws are left out of the request", reasons)
+        _warn("these draws depend on tensors that the request cannot hold, so it gives", remarks)
+        return dict(plain(request or _bundle({name: pair[1] for name, pair in given.items()})))
+
+    def manifest(self, tensors: Mapping[str, Any]) -> Manifest:
+        """Splits a dict, such as a state_dict(), into a bundle request and what is left over."""
+        if not isinstance(tensors, Mapping):
+            raise TypeError(
+                "manifest() takes a dict of tensors, such as model.state_dict(); "
+                f"got {type(tensors).__name__}"
+            )
+        noted = list(self.notes)
+        origins = Origins(noted)
+        entries, reasons = {}, {}
+        with self._checker(noted) as checker:
+            for name, tensor in tensors.items():
+                try:
+                    entries[name] = checker.request_for_tensor(_plain_array(name, tensor), origins)
+                except CannotGiveError as reason:
+                    reasons[name] = str(reason)
+        _warn("these tensors are left over", reasons)
+        request = _bundle(entries)
+        request["tensors"]["__metadata__"] = {"format": "pt"}
+        return Manifest(plain(request), {name: tensors[name] for name in reasons}, reasons)
+
+    @contextmanager
+    def _checker(self, noted: list[Draw]) -> Iterator[Checker]:
+        """Warnings about a guess, seedbed's or NumPy's, say nothing about the caller's program."""
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            yield Checker(noted, self.engines, self.client or default_source())
+
+
+def _plain_array(name: Any, tensor: Any) -> Array:
+    if not isinstance(name, str) or name in ("", "__metadata__"):
+        raise CannotGiveError("not a name that a safetensors file can hold")
+    if not isinstance(tensor, np.ndarray) and not is_torch(tensor, "Tensor"):
+        raise CannotGiveError(f"not a tensor, but of type {type(tensor).__name__}")
+    try:
+        array = tensor if isinstance(tensor, np.ndarray) else array_of(tensor)
+    except (AttributeError, BufferError, RuntimeError, TypeError, ValueError) as error:
+        raise CannotGiveError("not a dense tensor that holds its values") from error
+    if array.dtype.kind not in "biufV" or array.dtype.names:
+        raise CannotGiveError(f"of dtype {array.dtype}, which the torch engines lack")
+    return array
+
+
+def _bundle(entries: Mapping[str, Request]) -> Request:
+    """The draws' most common engine and seed stand once, at the top."""
+    pairs = Counter(
+        (entry["engine"], entry["seed"]) for entry in entries.values() if "seed" in entry
+    )
+    top = dict(zip(("engine", "seed"), pairs.most_common(1)[0][0], strict=True)) if pairs else {}
+    tensors = {
+        name: {key: value for key, value in entry.items() if key not in top or top[key] != value}
+        for name, entry in entries.items()
+    }
+    return top | {"tensors": tensors}
+
+
+def _warn(what: str, reasons: Mapping[Any, str]) -> None:
+    names = defaultdict(list)
+    for name, reason in reasons.items():
+        names[reason].append(str(name))
+    lines = [f"{what}:"]
+    for reason, sharing in names.items():
+        more = f" and {len(sharing) - NAMES_SHOWN} more" if len(sharing) > NAMES_SHOWN else ""
+        lines.append(f"  {', '.join(sharing[:NAMES_SHOWN])}{more}: {reason}")
+    if reasons:
+        warn_caller(["\n".join(lines)])
