@@ -14,9 +14,14 @@ typedef struct {
 } reader;
 
 static void add_range(reader *state, int first, int last) {
-    for (int byte = first; !state->spoilt && byte <= last; byte++) {
-        state->set.words[byte / 64] |= (uint64_t)1 << byte % 64;
+    for (int word = first / 64; !state->spoilt && first <= last && word <= last / 64; word++) {
+        int low = SB_MAX(first - 64 * word, 0), high = SB_MIN(last - 64 * word, 63);
+        state->set.words[word] |= UINT64_MAX << low & UINT64_MAX >> (63 - high);
     }
+}
+
+static bool opens(const char *at, char mark) {
+    return at[0] == '[' && at[1] == mark;
 }
 
 /* [:name:] */
@@ -30,7 +35,7 @@ static bool read_class(reader *state) {
         {"punct:]", "!/:@[`{~"}, {"space:]", "\t\r  "},
         {"upper:]", "AZ"},       {"xdigit:]", "09AFaf"},
     };
-    if (strncmp(state->at, "[:", 2) != 0) {
+    if (!opens(state->at, ':')) {
         return false;
     }
     const char *name = state->at + 2, *end = name + strspn(name, "abcdefghijklmnopqrstuvwxy");
@@ -53,7 +58,7 @@ static bool read_class(reader *state) {
 /* [=c=] */
 static bool read_equivalent(reader *state) {
     const char *at = state->at;
-    if (strncmp(at, "[=", 2) != 0 || !at[2] || strncmp(at + 3, "=]", 2) != 0) {
+    if (!opens(at, '=') || !at[2] || strncmp(at + 3, "=]", 2) != 0) {
         return false;
     }
     add_range(state, (unsigned char)at[2], (unsigned char)at[2]);
@@ -64,7 +69,7 @@ static bool read_equivalent(reader *state) {
 /* c, \c or [.c.]. Returns NO_BYTE if the glob ends first. */
 static int read_byte(reader *state) {
     const char *at = state->at;
-    if (strncmp(at, "[.", 2) == 0) {
+    if (opens(at, '.')) {
         const char *end = strstr(at + 2, ".]");
         if (!end) {
             return NO_BYTE;
@@ -83,7 +88,7 @@ static bool read_member(reader *state) {
     if (read_class(state) || read_equivalent(state)) {
         return true;
     }
-    bool is_symbol = strncmp(state->at, "[.", 2) == 0;
+    bool is_symbol = opens(state->at, '.');
     int first = read_byte(state);
     if (first == NO_BYTE) {
         return false;

@@ -14,8 +14,9 @@
 #define FIRST_SET 258U
 #define STAR 0x80000000U
 
-/* Telling that a [ is never closed takes a walk to the glob's end, so only this many are walked. */
-#define MOST_UNCLOSED 64
+/* Telling that a [ is never closed takes a walk to the glob's end. Once such walks come to this
+ * many bytes, any further [ stands for itself. */
+#define MOST_WALKED (64 << 10)
 
 struct sb_glob {
     sb_byte_set *sets;
@@ -27,7 +28,8 @@ struct sb_glob {
 typedef struct {
     sb_glob *glob;
     const char *at;
-    uint32_t set_count, unclosed;
+    uint32_t set_count;
+    size_t walked;
 } compiler;
 
 static uint32_t read_token(compiler *state) {
@@ -35,7 +37,7 @@ static uint32_t read_token(compiler *state) {
     if (byte == '\\') {
         return *state->at ? (unsigned char)*state->at++ : NO_BYTE;
     }
-    if (byte != '[' || state->unclosed == MOST_UNCLOSED) {
+    if (byte != '[' || state->walked > MOST_WALKED) {
         return byte == '?' ? ANY_BYTE : byte;
     }
     sb_byte_set set;
@@ -44,7 +46,7 @@ static uint32_t read_token(compiler *state) {
         state->glob->sets[state->set_count] = set;
         return FIRST_SET + state->set_count++;
     }
-    state->unclosed++;
+    state->walked += strlen(state->at);
     return kind == SB_BRACKET_LITERAL ? byte : NO_BYTE;
 }
 

@@ -37,14 +37,14 @@ COSTLY = {
     "long-header": lambda: costly.empty_entries(20_000, shape=[0] + [2**60] * 31),
     "long-bracket": costly.long_glob,
     "long-run": lambda: costly.long_glob("*" + "a?" * 16_000 + "b*"),
+    "unclosed-brackets": lambda: costly.long_glob("[" * 60_000),
     "many-rules": lambda: costly.empty_entries(1, rules=[{"match": "", "shape": 1}] * 50_000),
 }
 
 
 @pytest.mark.parametrize("name", COSTLY)
 def test_a_request_costs_in_proportion_to_its_bytes(name):
-    """Each takes well under a second, and would take many seconds or far more memory if its cost were a
-    product of two sizes."""
+    """A cost that was the product of two sizes would come to many times these bounds."""
     request = COSTLY[name]()
     with Server("--threads", "2") as server:
         idle = peak_mib(server)

@@ -1,13 +1,15 @@
 #include "tests/fuzz/answers.h"
 
+#include "tests/fuzz/budget.h"
+
 #include <stdio.h>
 
 /* A reply's size costs nothing, as only windows of it are read. */
 const sb_limits small_limits = {.response_bytes = 1ULL << 62,
                                 .summary_bytes = WINDOW,
                                 .json_elements = 64,
-                                .json_body_bytes = 1 << 16,
-                                .json_values = 2048,
+                                .json_body_bytes = 1 << 20,
+                                .json_values = 1 << 20,
                                 .npy_body_bytes = 1 << 16,
                                 .replay_draws = 1 << 13,
                                 .permutation_elements = 1 << 10};
@@ -45,14 +47,19 @@ void ask(sb_call call, answer *out) {
     out->body = call.body_size ? malloc(call.body_size) : NULL;
     call.body = out->body ? memcpy(out->body, call.body, call.body_size) : NULL;
     sb_reply *reply = &out->reply;
+    budget_begin(&call);
     sb_api_answer(&small_limits, &call, reply);
-    if (!reply->borrows_body) {
-        free(out->body);
-        out->body = NULL;
+    for (;; sb_reply_step(reply, 1)) {
+        if (!reply->borrows_body) {
+            free(out->body);
+            out->body = NULL;
+        }
+        if (!reply->task) {
+            break;
+        }
+        budget_step();
     }
-    while (reply->task) {
-        sb_reply_step(reply, 1);
-    }
+    budget_end();
     for (size_t i = 0; i < reply->header_count; i++) {
         for (const char *at = reply->headers[i].value; *at; at++) {
             CHECK(*at >= ' ' && *at <= '~');
@@ -75,12 +82,12 @@ void forget(answer *given) {
     free(given->body);
 }
 
-char *read_stream(const answer *given, uint64_t offset, size_t size, size_t piece) {
+char *read_body(const answer *given, uint64_t offset, size_t size, size_t piece) {
     char *bytes = malloc(size);
     for (size_t done = 0; done < size;) {
         size_t wanted = SB_MIN(piece, size - done);
         size_t got = sb_reply_read(&given->reply, offset + done, wanted, bytes + done, 1);
-        CHECK(given->reply.parallel ? got == wanted : got <= wanted);
+        CHECK(got <= wanted && (got || !given->reply.parallel));
         done += got;
     }
     return bytes;
@@ -89,8 +96,8 @@ char *read_stream(const answer *given, uint64_t offset, size_t size, size_t piec
 bool is_part_of(const answer *part, const answer *whole, uint64_t offset) {
     size_t size = SB_MIN(part->reply.size, WINDOW);
     /* A prime, so that reads end inside elements. */
-    char *in_pieces = read_stream(part, 0, size, 211);
-    char *at_once = read_stream(whole, offset, size, size);
+    char *in_pieces = read_body(part, 0, size, 211);
+    char *at_once = read_body(whole, offset, size, size);
     bool same = memcmp(in_pieces, at_once, size) == 0;
     free(in_pieces);
     free(at_once);

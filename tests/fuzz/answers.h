@@ -10,7 +10,7 @@
 
 #define CHECK(condition) ((condition) ? (void)0 : fail_check(__FILE__, __LINE__, #condition))
 
-/* How much of a stream is read at a time. */
+/* How much of a body is read at a time. */
 #define WINDOW 512
 
 typedef struct {
@@ -28,15 +28,15 @@ _Noreturn void fail_check(const char *file, int line, const char *condition);
 /* A copy with a NUL after it and no other room to spare. */
 char *text_of(const void *data, size_t size);
 
-/* Leaves `call.body` as it is, and finishes any task. */
+/* Leaves `call.body` as it is, and finishes any task, all within the budget of budget.h. */
 void ask(sb_call call, answer *out);
 void forget(answer *given);
 
 /* Empty if the reply has none. */
 const char *header_of(const answer *given, const char *name);
 
-/* Exactly `size` bytes of a stream, in reads of at most `piece`. The caller frees them. */
-char *read_stream(const answer *given, uint64_t offset, size_t size, size_t piece);
+/* Exactly `size` bytes of a body, in reads of at most `piece`. The caller frees them. */
+char *read_body(const answer *given, uint64_t offset, size_t size, size_t piece);
 
 /* Whether all of `part`, up to a window, is what `whole` has at `offset`. */
 bool is_part_of(const answer *part, const answer *whole, uint64_t offset);

@@ -3,6 +3,8 @@
 # tree. `make fuzz-short`, a part of `make test`, runs each a fixed number of times from its seeds.
 FUZZ_SECONDS ?= 600
 FUZZ_RUNS ?= 10000
+# Each of its inputs grows to a hundred times the others' length.
+GROWTH_RUNS ?= 20
 FUZZ_BUILD := $(BUILD)/fuzz
 FUZZ_NAMES := $(basename $(notdir $(wildcard tests/fuzz/targets/*.c)))
 # Clang cannot honour `omp simd` in a loop that holds a sanitizer's checks, and would say so.
@@ -28,7 +30,7 @@ $(FUZZ_NAMES:%=$(BUILD)/%-fuzzer): $(BUILD)/%-fuzzer: $(BUILD)/tests/fuzz/target
 define fuzz
 @$(PYTHON) tests/fuzz/unpack_seeds.py tests/fuzz/seeds/$1.txt $2
 @$(FUZZ_BUILD)/$1-fuzzer -max_len=1024 -timeout=60 -artifact_prefix=$(FUZZ_BUILD)/$1- \
-    -dict=tests/fuzz/seeds/$(if $(filter query json,$1),request,$1).dict $3 $2 2>$2.log \
+    -dict=tests/fuzz/seeds/$(if $(filter query json growth,$1),request,$1).dict $3 $2 2>$2.log \
     || { tail -n 80 $2.log; false; }
 @echo "fuzz $1: $$(tail -n 1 $2.log), no finding"
 endef
@@ -38,4 +40,4 @@ $(FUZZ_NAMES:%=fuzz-%): fuzz-%: fuzzers
 
 $(FUZZ_NAMES:%=fuzz-short-%): fuzz-short-%: fuzzers
 	@rm -rf $(FUZZ_BUILD)/short/$*
-	$(call fuzz,$*,$(FUZZ_BUILD)/short/$*,-seed=1 -runs=$(FUZZ_RUNS))
+	$(call fuzz,$*,$(FUZZ_BUILD)/short/$*,-seed=1 -runs=$(if $(filter growth,$*),$(GROWTH_RUNS),$(FUZZ_RUNS)))

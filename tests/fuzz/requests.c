@@ -1,8 +1,9 @@
 #include "tests/fuzz/requests.h"
 
+#include "api/sha256.h"
+
 #include <inttypes.h>
 #include <nettle/base16.h>
-#include <nettle/sha2.h>
 #include <stdio.h>
 
 static const char *text_member(const answer *given, const char *name) {
@@ -12,11 +13,11 @@ static const char *text_member(const answer *given, const char *name) {
 /* The tensors of a safetensors file follow each other from the header's end to the file's. */
 static void check_safetensors(const answer *file) {
     uint64_t header_size;
-    char *start = read_stream(file, 0, sizeof header_size, WINDOW);
+    char *start = read_body(file, 0, sizeof header_size, WINDOW);
     memcpy(&header_size, start, sizeof header_size);
     free(start);
     CHECK(header_size % 8 == 0 && header_size <= file->reply.size - 8);
-    char *text = read_stream(file, 8, header_size, WINDOW);
+    char *text = read_body(file, 8, header_size, WINDOW);
     json_t *header = json_loadb(text, header_size, JSON_REJECT_DUPLICATES, NULL), *entry;
     CHECK(json_is_object(header));
     json_object_del(header, "__metadata__");
@@ -66,13 +67,13 @@ static void check_canonical_url(const char *url, const answer *tensor) {
 static void check_summary(const answer *summary, const answer *tensor) {
     size_t size = tensor->reply.size;
     CHECK(size <= small_limits.summary_bytes);
-    char *bytes = read_stream(tensor, 0, size, WINDOW);
+    char *bytes = read_body(tensor, 0, size, WINDOW);
     uint8_t digest[SHA256_DIGEST_SIZE];
     char hex[2 * sizeof digest + 1] = "";
     struct sha256_ctx hash;
     sha256_init(&hash);
     sha256_update(&hash, size, (const uint8_t *)bytes);
-    sha256_digest(&hash, sizeof digest, digest);
+    sb_sha256_finish(&hash, digest);
     base16_encode_update(hex, sizeof digest, digest);
     CHECK(strcmp(hex, text_member(summary, "sha256")) == 0);
     free(bytes);
