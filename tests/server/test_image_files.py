@@ -56,3 +56,10 @@ def test_get_ends_cleanly_with_16_threads(root):
     with contained(root, "get", "--threads", "16", request) as process:
         assert len(process.stdout.read()) == 16_000_000
         assert process.wait(timeout=20) == 0
+
+
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGINT])
+def test_get_stops_at_a_signal(root, number):
+    with contained(root, "get", "--threads", "16", "op=normal&shape=1e11") as process:
+        assert process.stdout.read(1)
+        assert stop(process, number) == 128 + number
