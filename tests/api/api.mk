@@ -1,0 +1,8 @@
+# Checks with packages that are too large for `make test`.
+# `make loaders` loads every dtype in PyTorch and onnx. `make openapi-client` generates a client from
+# /openapi.json, and calls every route with it.
+.PHONY: loaders openapi-client
+
+loaders openapi-client: $(BUILD)/seedbed $(VENVS)/outside/ready
+	SEEDBED_BINARY=$(abspath $<) $(VENVS)/outside/bin/python -m pytest -q --noconftest \
+	    tests/api/check_$(subst -,_,$@).py

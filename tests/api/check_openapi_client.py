@@ -1,0 +1,64 @@
+"""`make openapi-client`: openapi-python-client makes every call, and the calls work."""
+
+import hashlib
+import importlib
+import io
+import json
+import subprocess
+import sys
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pytest
+import safetensors.numpy
+from harness import Server
+
+MASK = [{"where": {"band": ["-inf", 0], "not": True}, "value": "-inf"}]
+PLAIN = {"op": "normal", "seed": 4, "cast": "float64"}
+REQUEST = {**PLAIN, "shape": [3, 3], "attrs": {"std": 2}, "patches": MASK}
+QUERY = {**PLAIN, "shape": "3,3", "std": 2, "patches": json.dumps(MASK)}
+
+
+def test_a_generated_client(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> None:
+    with Server() as server:
+        (tmp_path / "openapi.json").write_bytes(server.get("/openapi.json").body)
+        (tmp_path / "config.json").write_text('{"post_hooks": []}')
+        command = """-m openapi_python_client generate --path openapi.json --config config.json
+        --meta none --output-path generated --fail-on-warning"""
+        subprocess.run([sys.executable, *command.split()], cwd=tmp_path, check=True)
+        monkeypatch.syspath_prepend(tmp_path)
+        models, types = (importlib.import_module(f"generated.{it}") for it in ("models", "types"))
+        client = importlib.import_module("generated").Client(server.url)
+
+        def call(operation: str, **arguments: Any) -> Any:
+            module = importlib.import_module(f"generated.api.default.{operation}")
+            return module.sync_detailed(client=client, **arguments).parsed
+
+        # A request's own from_dict fails: its variable for the field `cast` hides typing.cast.
+        attrs, patch = models.Attrs(std=2), models.Patch.from_dict(MASK[0])
+        arguments = {**REQUEST, "attrs": attrs, "patches": [patch]}
+        raw = server.post("/v1/tensor", REQUEST)
+        for method, fields in [
+            ("get", QUERY),
+            ("post", {"body": models.TensorRequest(**arguments)}),
+        ]:
+            assert call(f"{method}_tensor", **fields).payload.read() == raw.body
+            assert call(f"{method}_infer", **fields).etag == raw.headers["ETag"]
+            summary = call(f"{method}_summary", **fields)
+            assert (summary.sha256, summary.non_finite) == (hashlib.sha256(raw.body).hexdigest(), 3)
+
+        file = io.BytesIO()
+        np.save(file, np.float32([0, 1]))
+        upload = types.File(io.BytesIO(file.getvalue()))
+        mask = call("post_tensor", op="bernoulli", body=upload).payload.read()
+        assert np.frombuffer(mask, "f4").tolist() == [0, 1]
+
+        bundle = models.BundleRequest(tensors=models.BundleRequestTensors())
+        bundle.tensors["w"] = models.BundleTensor(**arguments)
+        loaded = safetensors.numpy.load(call("post_bundle", body=bundle).payload.read())
+        assert loaded["w"].tobytes() == server.post("/v1/tensor", {**REQUEST, "name": "w"}).body
+
+        assert call("get_ops").to_dict() == server.get("/v1/ops").json()
+        assert call("get_engines").to_dict() == server.get("/v1/engines").json()
+        assert call("get_infer", op="normal").field == "shape"
