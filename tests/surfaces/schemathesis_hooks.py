@@ -10,6 +10,7 @@ import schemathesis
 from schemathesis.core.parameters import ParameterLocation
 
 JSON_TEXT = {"like", "x", "after", "key_path", "patches"}
+ONE_OF_EACH_KIND = {"std", "total", "signed", "value", "values", "weights"}
 UPLOAD = io.BytesIO()
 np.save(UPLOAD, np.full((2, 3), 0.5))
 
@@ -30,3 +31,26 @@ def before_call(context: schemathesis.HookContext, case: Any, kwargs: dict[str, 
             case.query = {}
     elif not is_meant_to_fail(ParameterLocation.BODY):
         case.query, case.body = {"op": "bernoulli", **(case.query or {})}, UPLOAD.getvalue()
+
+
+@schemathesis.hook
+def before_load_schema(context: schemathesis.HookContext, raw_schema: dict[str, Any]) -> None:
+    """Every property is tried in every place, so those that share their code are tried in one."""
+    schemas = raw_schema["components"]["schemas"]
+    attrs = schemas["Attrs"]["properties"]
+    other_attrs = set(attrs) - ONE_OF_EACH_KIND
+    for name in other_attrs:
+        del attrs[name]
+    for path in raw_schema["paths"].values():
+        listed = path.get("parameters", [])
+        listed[:] = [it for it in listed if it["$ref"].split("/")[-1] not in other_attrs]
+    for inner in ("EarlierDraw", "Lengths", "BundleRule", "BundleTensor", "BundleDraw"):
+        for name in set(schemas["TensorRequest"]["properties"]) - {"op", "name"}:
+            schemas[inner]["properties"].pop(name, None)
+    schemas["BundleDraw"]["properties"]["shape"] = {"$ref": "#/components/schemas/Dimensions"}
+    for name in set(schemas["TensorRequest"]["properties"]) - {"op", "seed", "engine", "cast"}:
+        schemas["BundleRequest"]["properties"].pop(name, None)
+    for one_or_list in ("After", "KeyPath", "Patches"):
+        del schemas[one_or_list]["anyOf"][1]
+    # The description leaves this open, since generators of clients cannot follow a recursion.
+    schemas["Nested"]["anyOf"][1]["items"] = {"$ref": "#/components/schemas/Nested"}

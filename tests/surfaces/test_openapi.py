@@ -125,6 +125,7 @@ def test_has_every_name_of_the_tables(server):
         (SCHEMAS["Geometry"], "/v1/infer", {"device": {"?": 0}}),
         (SCHEMAS["Patch"], "/v1/infer", {"patches": [{"?": 0}]}),
         (SCHEMAS["Where"], "/v1/infer", {"patches": [{"where": {"?": 0}}]}),
+        (SCHEMAS["Lengths"], "/v1/infer", {"patches": [{"where": {"beyond": {"?": 0}}}]}),
         (SCHEMAS["BundleRequest"], "/v1/bundle", {"?": 0}),
         (SCHEMAS["BundleRule"], "/v1/bundle", {"tensors": {}, "rules": [{"?": 0}]}),
         (SCHEMAS["When"], "/v1/bundle", {"tensors": {}, "rules": [{"when": {"?": 0}}]}),
@@ -143,7 +144,7 @@ def test_has_nothing_that_generators_of_clients_trip_on():
 
     def check_no_cycle(name, way):
         assert name not in way
-        for target in set(re.findall(r'schemas/(\w+)', json.dumps(SCHEMAS[name]))):
+        for target in set(re.findall(r"schemas/(\w+)", json.dumps(SCHEMAS[name]))):
             check_no_cycle(target, [*way, name])
 
     for name in SCHEMAS:
