@@ -30,7 +30,7 @@ LINK = $(CC) -fopenmp $(CFLAGS) $(LDFLAGS)
 
 include core/isa/isas.mk
 
-sources_in = $(sort $(shell find $1 -name '*.c'))
+sources_in = $(sort $(shell find $1 -name '*.c' -not -path 'api/clients/*'))
 objects_of = $(patsubst %.c,$(BUILD)/%.o,$1)
 KERNEL_SOURCES := $(filter %.isa.c,$(call sources_in,core))
 CORE_OBJECTS := $(call objects_of,$(filter-out $(KERNEL_SOURCES),$(call sources_in,core))) \

@@ -1,7 +1,7 @@
 # What the tests of the package, the page and the manual's examples run.
 .PHONY: surface-packages
 
-test-tools: surface-packages
+test-tools: surface-packages native
 
 # Node often comes from elsewhere, and Debian's package would then clash with it.
 surface-packages:

@@ -9,6 +9,8 @@ import ml_dtypes
 import numpy as np
 import pytest
 from harness import ROOT
+from hypothesis import example, given
+from hypothesis import strategies as st
 from python_sources import DTYPE_TABLE, DTYPES, same
 from seedbed import SeedbedError, SeedbedWarning, _arrays, _request
 
@@ -17,7 +19,7 @@ from seedbed import SeedbedError, SeedbedWarning, _arrays, _request
 def test_every_dtype_by_name_and_by_type(source, server, name):
     dtype = np.dtype(getattr(ml_dtypes, name, name))
     request = {"op": "bernoulli" if name == "bool" else "bits", "shape": [3, 5]}
-    request["attrs"] = {"p": 0.5} if name == "bool" else None
+    request["attrs"] = {"p": 0.5} if name == "bool" else {}
     expected = server.tensor(**request, dtype=name).tobytes()
     for spelling in (name, dtype, dtype.type):
         got = source.tensor(**request, dtype=spelling)
@@ -84,6 +86,20 @@ def test_array_is_uploaded(source, server, dtype):
     assert source.infer("bernoulli", **keywords)["shape"] == [3, 20]
     assert source.summary("bernoulli", **keywords)["sha256"] == hashlib.sha256(expected).hexdigest()
     assert source.tensor("bernoulli", x=np.ones(1 << 20)).all()  # more than JSON may carry
+
+
+KEYS = st.sampled_from(["attrs", "slice", "dtype", "x", "std", 'é"'])
+VALUES = st.recursive(
+    st.none() | st.booleans() | st.integers() | st.floats() | st.text(),
+    lambda inner: st.lists(inner) | st.tuples(inner, inner) | st.dictionaries(KEYS, inner),
+    max_leaves=6,
+)
+
+
+@given(st.dictionaries(KEYS, VALUES))
+@example({"x": 2**63, "std": -(2**63), "attrs": {"std": -0.0, "x": 2.0**63}, "slice": (1, 2)})
+def test_the_quick_writer_gives_the_same_text(fields):
+    assert _request.quick_text(fields).encode() == _request.json_request("", fields).body
 
 
 def test_knows_every_field():

@@ -63,7 +63,7 @@ def test_four_bit_torch_tensors(torch, source):
 @pytest.mark.parametrize("dtype", ["float32", "bfloat16", "float8_e4m3fn", "float4_e2m1fn"])
 def test_torch_tensor_is_no_copy(torch, dtype):
     raw = in_process()._bundle({"op": "bits", "tensors": {"w": {"shape": 8, "dtype": dtype}}})["w"]
-    assert seedbed.torch.as_tensor(raw).data_ptr() == raw.data.ctypes.data
+    assert seedbed.torch.as_tensor(raw).data_ptr() == np.frombuffer(raw[-1], np.uint8).ctypes.data
 
 
 def test_bundle_like_a_torch_model_loads_into_it(torch, source):
@@ -90,7 +90,7 @@ def test_generator_follows_torchs(torch, source):
 
 def test_beside_torchs_threads_and_in_data_loader_workers(torch):
     library = in_process()
-    library.options.set("threads", 2)
+    library.configure("threads", 2)
 
     def draw(seeds):
         return seedbed.torch.tensor("normal", (600, 600), seed=seeds[0], client=library)

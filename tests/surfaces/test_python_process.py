@@ -4,7 +4,6 @@ import sys
 import textwrap
 import threading
 
-import numpy as np
 import pytest
 from outside import shell
 from python_sources import CLIENT, NATIVE, in_process
@@ -39,8 +38,9 @@ def test_without_the_library_the_functions_ask_a_server(run, server):
 
 def test_other_threads_run_during_a_call():
     """With so long a switch interval, the other thread runs only if the call gives the GIL up."""
-    result = in_process()._post(array_request({"op": "bits", "shape": 1 << 20}))
-    out, ran, gate = np.zeros(result.size, np.uint8), [], threading.Lock()
+    result, size, *_ = in_process()._post(array_request({"op": "bits", "shape": 1 << 20}))
+    read = sys.modules["seedbed_native.library"].read
+    ran, gate = [], threading.Lock()
     gate.acquire()
     other = threading.Thread(target=lambda: ran.append(gate.acquire()))
     interval = sys.getswitchinterval()
@@ -50,7 +50,7 @@ def test_other_threads_run_during_a_call():
         gate.release()
         for _ in range(5000):
             if not ran:
-                result.read_into(out, 0)
+                read(result, 0, size)
         assert ran
     finally:
         sys.setswitchinterval(interval)
@@ -103,10 +103,10 @@ def test_threads_and_forked_children(run):
 
 def test_settings():
     source = in_process()
-    source.options.set("max_response_bytes", 8)
+    source.configure("max_response_bytes", 8)
     with pytest.raises(SeedbedError, match="max-response-bytes"):
         source.tensor("bits", 3)
     with pytest.raises(ValueError, match="threads"):
-        source.options.set("thread", 1)
+        source.configure("thread", 1)
     with pytest.raises(ValueError, match="from 0"):
-        source.options.set("threads", -1)
+        source.configure("threads", -1)

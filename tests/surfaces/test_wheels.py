@@ -94,7 +94,7 @@ def test_alike(seedbed_client, seed):
 
 
 def test_each_library_comes_with_its_licence():
-    (wheel,) = Path(WHEELS).glob("seedbed_native-*-py3-none-manylinux*.whl")
+    (wheel,) = Path(WHEELS).glob("seedbed_native-*-cp310-abi3-manylinux*.whl")
     names = "\n".join(zipfile.ZipFile(wheel).namelist())
     libraries = re.findall(r"\.libs/(lib.*?)-[0-9a-f]{8}\.so", names)
     assert {"libgomp", "libjansson", "libmicrohttpd"} < set(libraries)

@@ -65,7 +65,7 @@ def configure(**settings: int) -> None:
     if not source:
         raise RuntimeError("seedbed-native is not installed; a server takes these as flags")
     for name, value in settings.items():
-        source.options.set(name, value)
+        source.configure(name, value)
 
 
 def __getattr__(name: str) -> ModuleType:

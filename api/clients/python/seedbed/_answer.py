@@ -4,12 +4,10 @@ import json
 import sys
 import warnings
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
 
-import numpy as np
-from numpy.typing import NDArray
-
-Bytes = NDArray[np.uint8]
+Bytes = bytearray | memoryview
+# A shape, a dtype's name, and writable bytes as the raw format has them.
+RawTensor = tuple[Sequence[int], str, Bytes]
 
 
 class SeedbedError(Exception):
@@ -33,15 +31,7 @@ class SeedbedWarning(UserWarning):
     """The request was answered, but is probably not what its author meant."""
 
 
-class RawTensor(NamedTuple):
-    """`data` is writable, and packed as in the raw format."""
-
-    shape: Sequence[int]
-    dtype: str
-    data: Bytes
-
-
-def problem_error(body: bytes, status: int) -> SeedbedError:
+def problem_error(body: bytes | bytearray, status: int) -> SeedbedError:
     problem = json.loads(body)
     return SeedbedError(problem["detail"], status, problem.get("field"))
 

@@ -34,8 +34,9 @@ def numpy_dtype(name: str) -> np.dtype[Any]:
     return np.dtype(getattr(ml_dtypes, name, name))
 
 
-def unpack(pairs: Bytes) -> Bytes:
+def unpack(data: Bytes) -> NDArray[np.uint8]:
     """ml_dtypes keeps a 4-bit code in each byte."""
+    pairs = np.frombuffer(data, np.uint8)
     codes = np.empty(2 * pairs.size, np.uint8)
     np.bitwise_and(pairs, 15, out=codes[0::2])
     np.right_shift(pairs, 4, out=codes[1::2])
@@ -49,14 +50,14 @@ def as_array(raw: RawTensor) -> NDArray[Any]:
 
 def split_safetensors(file: Bytes) -> dict[str, RawTensor]:
     """The tensors share the file's memory, except any that does not lie aligned there."""
-    start = 8 + int.from_bytes(file[:8].tobytes(), "little")
-    entries = json.loads(file[8:start].tobytes())
+    start = 8 + int.from_bytes(file[:8], "little")
+    entries = json.loads(bytes(file[8:start]))
     entries.pop("__metadata__", None)
-    tensors = {}
+    tensors: dict[str, RawTensor] = {}
     for name, entry in entries.items():
         dtype = SAFETENSORS_DTYPES[entry["dtype"]]
         first, end = entry["data_offsets"]
-        data = file[start + first : start + end]
+        data = memoryview(file)[start + first : start + end]
         aligned = first % numpy_dtype(dtype).itemsize == 0
-        tensors[name] = RawTensor(entry["shape"], dtype, data if aligned else data.copy())
+        tensors[name] = entry["shape"], dtype, data if aligned else bytearray(data)
     return tensors

@@ -5,8 +5,6 @@ import os
 from pathlib import Path
 from typing import Any, BinaryIO
 
-import numpy as np
-
 from ._answer import Bytes, RawTensor, SeedbedError, warn_caller
 from ._cache import CacheEntry
 from ._files import remove_abandoned_drafts
@@ -44,7 +42,7 @@ class Client(Source):
         found = self._save(request, body)
         if found.dtype is None or found.shape is None:
             raise SeedbedError(f"{self.url} answered without Seedbed-Shape and Seedbed-Dtype", 200)
-        return RawTensor(found.shape, found.dtype, np.frombuffer(body.getbuffer(), np.uint8))
+        return found.shape, found.dtype, body.getbuffer()
 
     def _text(self, request: Request) -> bytes:
         body = io.BytesIO()
@@ -54,7 +52,7 @@ class Client(Source):
     def _file(self, request: Request) -> Bytes:
         body = io.BytesIO()
         self._save(request, body)
-        return np.frombuffer(body.getbuffer(), np.uint8)
+        return body.getbuffer()
 
     def _save(self, request: Request, out: BinaryIO) -> Description:
         entry = CacheEntry(self._cache, request) if self._cache else None

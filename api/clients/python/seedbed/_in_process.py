@@ -1,65 +1,56 @@
 """Answers from the library of seedbed-native."""
 
-import functools
-import json
-from collections.abc import Sequence
+import math
+import operator
 from typing import Any, BinaryIO
 
-import numpy as np
-from seedbed_native import Checkpoint, Options, RefusalError, Result
+from seedbed_native import library
 
-from ._answer import Bytes, RawTensor, SeedbedError, problem_error, warn_caller
+from ._answer import RawTensor, SeedbedError, problem_error, warn_caller
 from ._request import Request, array_request
 from ._source import Draws, Source
 
 FILE_CHUNK_BYTES = 4 << 20
 
 
-@functools.lru_cache(1024)
-def parse_shape(text: bytes) -> Sequence[int]:
-    return tuple(json.loads(text))
-
-
-def read_all(result: Result) -> Bytes:
-    data = np.empty(result.size, np.uint8)
-    result.read_into(data, 0)
-    return data
-
-
-def read_tensor(result: Result) -> RawTensor:
-    shape, dtype = result.header(b"Seedbed-Shape"), result.header(b"Seedbed-Dtype")
-    return RawTensor(parse_shape(shape), dtype.decode(), read_all(result))
-
-
 class InProcess(Source):
     def __init__(self) -> None:
-        self.options = Options()
+        self._options = library.create_options()
 
-    def _post(self, request: Request, start: Checkpoint | None = None) -> Result:
-        result = Result(request.target.encode(), request.body, self.options, start)
-        if result.status != 200:
-            raise problem_error(read_all(result).tobytes(), result.status)
-        if result.warnings:
-            warn_caller(result.warnings)
-        return result
+    def configure(self, name: str, value: int) -> None:
+        if not 0 <= operator.index(value) < 2**64:
+            raise ValueError(f"{name} must be from 0 to 2^64 - 1; got {value}")
+        try:
+            library.set_option(self._options, name, int(value))
+        except ValueError as refusal:
+            raise ValueError(refusal.args[0]) from None
+
+    def _post(
+        self, request: Request, start: "library.Checkpoint | None" = None
+    ) -> "tuple[library.Result, int, tuple[int, ...], str]":
+        result, size, shape, dtype, status, warnings = library.post(
+            request.target, request.body, self._options, start
+        )
+        if status != 200:
+            raise problem_error(library.read(result, 0, size), status)
+        if warnings:
+            warn_caller(warnings)
+        return result, size, shape, dtype
 
     def _tensor(self, request: Request) -> RawTensor:
-        return read_tensor(self._post(request))
+        result, size, shape, dtype = self._post(request)
+        return shape, dtype, library.read(result, 0, size)
 
-    def _text(self, request: Request) -> bytes:
-        return self._file(request).tobytes()
+    def _file(self, request: Request) -> bytearray:
+        result, size, *_ = self._post(request)
+        return library.read(result, 0, size)
 
-    def _file(self, request: Request) -> Bytes:
-        return read_all(self._post(request))
+    _text = _file
 
     def _save(self, request: Request, out: BinaryIO) -> None:
-        result = self._post(request)
-        size = result.size
-        chunk = np.empty(FILE_CHUNK_BYTES, np.uint8)
+        result, size, *_ = self._post(request)
         for offset in range(0, size, FILE_CHUNK_BYTES):
-            piece = chunk[: size - offset]
-            result.read_into(piece, offset)
-            out.write(piece.data)
+            out.write(library.read(result, offset, min(size - offset, FILE_CHUNK_BYTES)))
 
     def _draws(self) -> Draws:
         return LocalDraws(self)
@@ -70,16 +61,20 @@ class LocalDraws:
 
     def __init__(self, source: InProcess) -> None:
         self.source = source
-        self.start: Checkpoint | None = None
+        self.start: library.Checkpoint | None = None
 
     def draw(self, keywords: dict[str, Any]) -> RawTensor:
-        result = self.source._post(array_request(keywords), self.start)
-        raw = read_tensor(result)
+        result, size, shape, dtype = self.source._post(array_request(keywords), self.start)
+        data = library.read(result, 0, size)
         try:
-            self.start = result.end()
-        except RefusalError as refusal:
-            raise SeedbedError(str(refusal), 422, refusal.field or None) from None
-        return raw
+            self.start = library.end_of(result)
+        except ValueError as refusal:
+            detail, field = refusal.args
+            raise SeedbedError(detail, 422, field or None) from None
+        return shape, dtype, data
 
     def position(self) -> dict[str, Any]:
-        return self.start.position() if self.start else {}
+        if self.start is None:
+            return {}
+        offset, spare = library.position_of(self.start)
+        return {"offset": offset, "spare": None if math.isnan(spare) else spare}

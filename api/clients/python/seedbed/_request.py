@@ -1,10 +1,12 @@
 """Python's values as seedbed reads them. The cache's keys are hashes of this text, so what a
 request is written as must not change."""
 
+import functools
 import io
 import json
 import math
 from collections.abc import Mapping
+from json.encoder import encode_basestring_ascii as quoted
 from typing import Any, NamedTuple
 from urllib.parse import urlencode
 
@@ -17,7 +19,7 @@ FIELDS = frozenset(
 )
 INT64_END = 1 << 63
 
-json_text = json.JSONEncoder(sort_keys=True, separators=(",", ":"), check_circular=False).encode
+json_text = json.JSONEncoder(sort_keys=True, separators=(",", ":")).encode
 
 
 class Request(NamedTuple):
@@ -47,6 +49,7 @@ def is_torch(value: object, name: str) -> bool:
     return any((kind.__module__, kind.__name__) == ("torch", name) for kind in type(value).__mro__)
 
 
+@functools.lru_cache(maxsize=256, typed=True)
 def dtype_name(dtype: Any) -> str:
     if is_torch(dtype, "dtype"):
         return str(dtype).removeprefix("torch.").removesuffix("_x2")
@@ -67,11 +70,7 @@ def values_of(array: Any) -> Any:
 
 def plain(value: Any, key: str = "") -> Any:
     """JSON has no infinities, and the first release's parser no integers beyond int64."""
-    kind = type(value)
-    # A small tensor costs more to ask for than to make, so the usual values come first.
-    if kind is str or (kind is int and -INT64_END <= value < INT64_END and key != "slice"):
-        return value
-    if kind is dict or (kind is not tuple and isinstance(value, Mapping)):
+    if isinstance(value, Mapping):
         return {
             name: layout(item) if key == "tensors" and is_array(item) else plain(item, name)
             for name, item in value.items()
@@ -79,23 +78,20 @@ def plain(value: Any, key: str = "") -> Any:
         }
     if key == "slice":
         return slice_text(value)
-    if isinstance(value, (tuple, list, range)):
+    if isinstance(value, (list, tuple, range)):
         return [plain(item) for item in value]
-    if isinstance(value, float) and key != "x":
-        return float(value) if math.isfinite(value) else str(value)
-    return plain_object(value, key)
-
-
-def plain_object(value: Any, key: str) -> Any:
     if is_array(value):
         if key == "like":
             return layout(value)
         data = plain(values_of(value).tolist())
         return {"dtype": dtype_name(value.dtype), "data": data} if key == "x" else data
-    if value is None or isinstance(value, int | float | str):
-        too_wide = isinstance(value, int) and not -INT64_END <= value < INT64_END
-        return str(value) if too_wide or value in (math.inf, -math.inf) or value != value else value
-    if key in ("dtype", "cast") or isinstance(value, type | np.dtype):
+    if isinstance(value, float):
+        return value if math.isfinite(value) else str(value)
+    if isinstance(value, int):
+        return value if -INT64_END <= value < INT64_END else str(value)
+    if value is None or isinstance(value, str):
+        return value
+    if key in ("dtype", "cast") or isinstance(value, (type, np.dtype)):
         return dtype_name(value)
     if is_torch(value, "device"):
         return str(value)
@@ -106,6 +102,26 @@ def plain_object(value: Any, key: str) -> Any:
 
 def json_request(route: str, fields: Mapping[str, Any]) -> Request:
     return Request(route, json_text(plain(fields)).encode())
+
+
+def quick_text(value: Any, key: str = "") -> str:
+    """json_text(plain(value, key)), which by itself takes longer than making a small tensor."""
+    kind = type(value)
+    if kind is str:
+        return quoted(value)
+    if key != "slice":
+        if (kind is int or kind is float) and -INT64_END <= value < INT64_END:
+            return repr(value)
+        if kind is tuple or kind is list:
+            return f"[{','.join(map(quick_text, value))}]"
+        if kind is dict and key in ("", "attrs"):
+            members = [
+                f"{quoted(name)}:{quick_text(value[name], name)}"
+                for name in sorted(value)
+                if value[name] is not None
+            ]
+            return f"{{{','.join(members)}}}"
+    return json_text(plain(value, key))
 
 
 def upload_request(route: str, fields: Mapping[str, Any], x: Any) -> Request:
@@ -140,7 +156,7 @@ def tensor_request(route: str, keywords: dict[str, Any]) -> Request:
     fields = gather_attrs(keywords)
     x: Any = fields.get("x")
     if x is None or not hasattr(x, "__array__") or (is_array(x) and not npy_names(x.dtype)):
-        return json_request(route, fields)
+        return Request(route, quick_text(fields).encode())
     return upload_request(route, fields | {"x": None}, x)
 
 

@@ -11,9 +11,11 @@ from .._answer import RawTensor
 from .._arrays import as_array, numpy_dtype
 from .._client import Client
 from .._default import default_source
+from .._recorder.hooks import record
+from .._recorder.recording import Manifest, Recording
 from .._request import array_request
 
-__all__ = ["Generator", "bundle", "tensor"]
+__all__ = ["Generator", "Manifest", "Recording", "bundle", "record", "tensor"]
 
 # torch cannot compute with 4-bit integers, so they come as bytes of the same value.
 WIDENED = {"int4": np.int8, "uint4": np.uint8}
@@ -26,7 +28,7 @@ def as_tensor(raw: RawTensor) -> Any:
     if dtype == "float4_e2m1fn":
         if not shape or shape[-1] % 2:
             raise ValueError(f"torch holds {dtype} in pairs, so the last dimension must be even")
-        return as_tensor(RawTensor((*shape[:-1], shape[-1] // 2), f"{dtype}_x2", data))
+        return as_tensor(((*shape[:-1], shape[-1] // 2), f"{dtype}_x2", data))
     if dtype.startswith(("bfloat", "float8", "float4")):  # which from_numpy does not take
         kind = getattr(torch, dtype)
         return torch.from_numpy(np.ndarray(shape, f"i{kind.itemsize}", data)).view(kind)

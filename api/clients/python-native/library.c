@@ -1,0 +1,229 @@
+/* seedbed_native.library: seedbed.h's results for Python. library.pyi describes the functions.
+ *
+ * Work is done without the GIL, in steps, and between steps Ctrl-C is let through. */
+#define Py_LIMITED_API 0x030A0000
+#define PY_SSIZE_T_CLEAN
+#include <Python.h>
+
+#include "core/seedbed.h"
+
+#include <sys/mman.h>
+
+/* Long enough that threads pay off, and short enough for Ctrl-C. */
+#define READ_BYTES ((size_t)16 << 20)
+#define HUGE_PAGE ((size_t)2 << 20)
+
+#define WITHOUT_GIL(statement)                                                                     \
+    do {                                                                                           \
+        PyThreadState *thread = PyEval_SaveThread();                                               \
+        statement;                                                                                 \
+        PyEval_RestoreThread(thread);                                                              \
+    } while (0)
+
+/* The capsules' names. */
+static const char OPTIONS[] = "sb_options", RESULT[] = "sb_result", CHECKPOINT[] = "sb_checkpoint";
+
+static void free_options(PyObject *capsule) {
+    sb_options_free(PyCapsule_GetPointer(capsule, OPTIONS));
+}
+
+static void free_checkpoint(PyObject *capsule) {
+    sb_checkpoint_free(PyCapsule_GetPointer(capsule, CHECKPOINT));
+}
+
+/* A result's context is the checkpoint that it borrows. */
+static void free_result(PyObject *capsule) {
+    sb_result_close(PyCapsule_GetPointer(capsule, RESULT));
+    Py_XDECREF((PyObject *)PyCapsule_GetContext(capsule));
+}
+
+static PyObject *raise_refusal(const sb_error *error) {
+    if (error->status == SB_NO_MEMORY) {
+        return PyErr_NoMemory();
+    }
+    PyObject *arguments = Py_BuildValue("ss", error->detail, error->field);
+    if (arguments) {
+        PyErr_SetObject(PyExc_ValueError, arguments);
+        Py_DECREF(arguments);
+    }
+    return NULL;
+}
+
+static PyObject *create_options(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(none)) {
+    sb_options *options = sb_options_create();
+    PyObject *capsule = options ? PyCapsule_New(options, OPTIONS, free_options) : PyErr_NoMemory();
+    sb_options_free(capsule ? NULL : options);
+    return capsule;
+}
+
+static PyObject *set_option(PyObject *Py_UNUSED(module), PyObject *arguments) {
+    PyObject *capsule;
+    const char *name;
+    unsigned long long value;
+    sb_options *options;
+    sb_error error;
+    if (!PyArg_ParseTuple(arguments, "OsK", &capsule, &name, &value) ||
+        !(options = PyCapsule_GetPointer(capsule, OPTIONS))) {
+        return NULL;
+    }
+    return sb_options_set(options, name, value, &error) == SB_OK ? Py_NewRef(Py_None)
+                                                                 : raise_refusal(&error);
+}
+
+/* Takes `item` over. If it is NULL, frees the tuple and returns NULL. */
+static PyObject *with_item(PyObject *tuple, size_t index, PyObject *item) {
+    if (item) {
+        PyTuple_SetItem(tuple, (Py_ssize_t)index, item);
+        return tuple;
+    }
+    Py_DECREF(tuple);
+    return NULL;
+}
+
+static PyObject *shape_of(sb_result *result) {
+    sb_shape shape;
+    sb_result_shape(result, &shape);
+    PyObject *dims = PyTuple_New(shape.rank);
+    for (size_t axis = 0; dims && axis < (size_t)shape.rank; axis++) {
+        dims = with_item(dims, axis, PyLong_FromLongLong(shape.dims[axis]));
+    }
+    return dims;
+}
+
+static PyObject *warnings_of(sb_result *result) {
+    size_t count = 0;
+    while (sb_result_warning(result, count)) {
+        count++;
+    }
+    PyObject *sentences = PyTuple_New((Py_ssize_t)count);
+    for (size_t i = 0; sentences && i < count; i++) {
+        sentences = with_item(sentences, i, PyUnicode_FromString(sb_result_warning(result, i)));
+    }
+    return sentences;
+}
+
+static PyObject *post(PyObject *Py_UNUSED(module), PyObject *arguments) {
+    const char *target, *body;
+    Py_ssize_t size;
+    PyObject *settings, *start;
+    const sb_options *options;
+    const sb_checkpoint *checkpoint = NULL;
+    if (!PyArg_ParseTuple(arguments, "sy#OO", &target, &body, &size, &settings, &start) ||
+        !(options = PyCapsule_GetPointer(settings, OPTIONS)) ||
+        (start != Py_None && !(checkpoint = PyCapsule_GetPointer(start, CHECKPOINT)))) {
+        return NULL;
+    }
+    sb_result *result;
+    bool unfinished;
+    WITHOUT_GIL(result = sb_result_post_after(checkpoint, target, body, (size_t)size, options);
+                unfinished = result && sb_result_step(result));
+    while (unfinished && PyErr_CheckSignals() == 0) {
+        WITHOUT_GIL(unfinished = sb_result_step(result));
+    }
+    PyObject *capsule = !result      ? PyErr_NoMemory()
+                        : unfinished ? NULL
+                                     : PyCapsule_New(result, RESULT, free_result);
+    if (!capsule) {
+        sb_result_close(result);
+        return NULL;
+    }
+    PyCapsule_SetContext(capsule, Py_NewRef(start));
+    const char *dtype = sb_result_header(result, "Seedbed-Dtype");
+    return Py_BuildValue("NKNsIN", capsule, (unsigned long long)sb_result_size(result),
+                         shape_of(result), dtype ? dtype : "", sb_result_status(result),
+                         warnings_of(result));
+}
+
+/* Faulting in small pages takes longer than filling them. The advice may be turned down. */
+static void ask_for_huge_pages(char *memory, size_t size) {
+    if (size >= 2 * HUGE_PAGE) {
+        size_t lead = -(uintptr_t)memory % HUGE_PAGE;
+        madvise(memory + lead, (size - lead) / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
+    }
+}
+
+static bool fill(sb_result *result, uint64_t offset, size_t size, char *out) {
+    for (size_t done = 0; done < size;) {
+        size_t wanted = size - done < READ_BYTES ? size - done : READ_BYTES;
+        int64_t written;
+        WITHOUT_GIL(written = sb_result_read(result, offset + done, wanted, out + done));
+        if (written < 0) {
+            PyErr_NoMemory();
+            return false;
+        }
+        if (PyErr_CheckSignals() != 0) {
+            return false;
+        }
+        done += (size_t)written;
+    }
+    return true;
+}
+
+static PyObject *read_bytes(PyObject *Py_UNUSED(module), PyObject *arguments) {
+    PyObject *capsule;
+    unsigned long long offset;
+    Py_ssize_t size;
+    sb_result *result;
+    if (!PyArg_ParseTuple(arguments, "OKn", &capsule, &offset, &size) ||
+        !(result = PyCapsule_GetPointer(capsule, RESULT))) {
+        return NULL;
+    }
+    /* Python 3.11 prints a false SystemError if it lacks the memory to make one at full size. */
+    PyObject *bytes = PyByteArray_FromStringAndSize(NULL, 0);
+    if (bytes && PyByteArray_Resize(bytes, size) == 0) {
+        char *out = PyByteArray_AsString(bytes);
+        ask_for_huge_pages(out, (size_t)size);
+        if (fill(result, offset, (size_t)size, out)) {
+            return bytes;
+        }
+    }
+    Py_XDECREF(bytes);
+    return NULL;
+}
+
+static PyObject *end_of(PyObject *Py_UNUSED(module), PyObject *capsule) {
+    sb_result *result = PyCapsule_GetPointer(capsule, RESULT);
+    sb_checkpoint *end = NULL;
+    while (result && !end && PyErr_CheckSignals() == 0) {
+        sb_status status;
+        sb_error error;
+        WITHOUT_GIL(status = sb_result_checkpoint(result, &end, &error));
+        if (status != SB_OK) {
+            return raise_refusal(&error);
+        }
+    }
+    PyObject *checkpoint = end ? PyCapsule_New(end, CHECKPOINT, free_checkpoint) : NULL;
+    sb_checkpoint_free(checkpoint ? NULL : end);
+    return checkpoint;
+}
+
+static PyObject *position_of(PyObject *Py_UNUSED(module), PyObject *capsule) {
+    const sb_checkpoint *checkpoint = PyCapsule_GetPointer(capsule, CHECKPOINT);
+    uint64_t offset;
+    double spare;
+    sb_error error;
+    if (!checkpoint) {
+        return NULL;
+    }
+    return sb_checkpoint_position(checkpoint, &offset, &spare, &error) == SB_OK
+               ? Py_BuildValue("Kd", (unsigned long long)offset, spare)
+               : raise_refusal(&error);
+}
+
+static PyMethodDef functions[] = {
+    {"create_options", create_options, METH_NOARGS, NULL},
+    {"set_option", set_option, METH_VARARGS, NULL},
+    {"post", post, METH_VARARGS, NULL},
+    {"read", read_bytes, METH_VARARGS, NULL},
+    {"end_of", end_of, METH_O, NULL},
+    {"position_of", position_of, METH_O, NULL},
+    {0},
+};
+
+static PyModuleDef module = {PyModuleDef_HEAD_INIT, .m_name = "seedbed_native.library",
+                             .m_methods = functions};
+
+PyMODINIT_FUNC PyInit_library(void);
+PyMODINIT_FUNC PyInit_library(void) {
+    return PyModuleDef_Init(&module);
+}

@@ -1,0 +1,21 @@
+"""The handles and functions of seedbed.h. A refusal raises ValueError(detail, field)."""
+
+from typing import NewType
+
+Options = NewType("Options", object)
+Result = NewType("Result", object)
+Checkpoint = NewType("Checkpoint", object)
+
+def create_options() -> Options: ...
+def set_option(options: Options, name: str, value: int, /) -> None: ...
+def post(
+    target: str, body: bytes, options: Options, start: Checkpoint | None, /
+) -> tuple[Result, int, tuple[int, ...], str, int, tuple[str, ...]]:
+    """The result and its size, a single tensor's shape and dtype, the status and the warnings."""
+
+def read(result: Result, offset: int, size: int, /) -> bytearray:
+    """The bytes must lie within the result."""
+
+def end_of(result: Result, /) -> Checkpoint: ...
+def position_of(checkpoint: Checkpoint, /) -> tuple[int, float]:
+    """`offset`, and `spare` or NaN."""
