@@ -18,7 +18,10 @@
 #define SHORT_RULE_BYTES 48
 
 size_t sb_count_values(const sb_json *value, size_t *bytes) {
-    size_t count = value != NULL;
+    if (!value) {
+        return 0;
+    }
+    size_t count = 1;
     *bytes += sb_json_string_length(value);
     for (size_t i = 0; i < sb_json_item_count(value) + 2 * sb_json_member_count(value); i++) {
         count += sb_count_values(&value->items[i], bytes);

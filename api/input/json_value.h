@@ -50,15 +50,15 @@ static inline double sb_json_real(const sb_json *value) {
 }
 
 static inline const char *sb_json_string(const sb_json *value) {
-    return sb_json_is(value, SB_JSON_STRING) ? value->string : NULL;
+    return value && value->kind == SB_JSON_STRING ? value->string : NULL;
 }
 
 static inline size_t sb_json_string_length(const sb_json *value) {
-    return sb_json_is(value, SB_JSON_STRING) ? value->size : 0;
+    return value && value->kind == SB_JSON_STRING ? value->size : 0;
 }
 
 static inline size_t sb_json_item_count(const sb_json *array) {
-    return sb_json_is(array, SB_JSON_ARRAY) ? array->size : 0;
+    return array && array->kind == SB_JSON_ARRAY ? array->size : 0;
 }
 
 static inline const sb_json *sb_json_item(const sb_json *array, size_t index) {
@@ -67,7 +67,7 @@ static inline const sb_json *sb_json_item(const sb_json *array, size_t index) {
 
 /* Members keep the order in which they were written. `index` must be below their count. */
 static inline size_t sb_json_member_count(const sb_json *object) {
-    return sb_json_is(object, SB_JSON_OBJECT) ? object->size : 0;
+    return object && object->kind == SB_JSON_OBJECT ? object->size : 0;
 }
 
 static inline const char *sb_json_key_at(const sb_json *object, size_t index) {
