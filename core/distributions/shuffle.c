@@ -57,7 +57,7 @@ bool sb_shuffle_build(sb_walk *walk, sb_choose_swaps *choose) {
 
 void sb_shuffle_next(sb_walk *walk, size_t count, void *out) {
     const uint32_t *order = walk->scratch;
-    SB_KERNEL(sb_store_integers)(walk->draw->dtype, 0, order + walk->position, count, out);
+    SB_KERNEL(sb_store_integers)(walk->draw->working, 0, order + walk->position, count, out);
 }
 
 uint64_t sb_built_skip(sb_walk *walk, uint64_t count) {

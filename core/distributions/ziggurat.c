@@ -1,4 +1,5 @@
-/* A word holds the layer in its low 8 bits, then the sign, then the magnitude. */
+/* A word picks a layer and a magnitude within it. Most magnitudes lie below the layer's threshold,
+ * and give their value at once. */
 #include "core/distributions/ziggurat.h"
 
 #include "core/engine.h"
@@ -6,34 +7,56 @@
 #include <math.h>
 #include <string.h>
 
-#define TAIL_START 0x1.d3bb48209ad33p+1
-#define TAIL_START_INVERSE 0x1.183aa6c20e8c1p-2
 #define LAYERS 256
+#define NORMAL_TAIL 0x1.d3bb48209ad33p+1
+#define NORMAL_TAIL_INVERSE 0x1.183aa6c20e8c1p-2
+#define EXPONENTIAL_TAIL 0x1.ec9d9297ebb83p+2
+/* For a normal, a word holds the layer in its low 8 bits, then the sign, then the magnitude. */
 #define SIGN_BIT 0x100
 
-static const struct {
+typedef struct {
     uint64_t threshold;
     double width, density;
-} layers_f64[LAYERS] = {
-#define LAYER(k, w, f) {k, w, f},
-#include "core/distributions/ziggurat.def"
-#undef LAYER
-};
+} layer_f64;
 
-/* The same table, rounded for magnitudes of 23 bits. */
-static const struct {
+/* The same layer, rounded for magnitudes of 23 bits. */
+typedef struct {
     uint32_t threshold;
     float width, density;
-} layers_f32[LAYERS] = {
-#define LAYER(k, w, f) {((uint64_t)(k) + (1 << 28)) >> 29, (float)((w)*0x1p29), (float)(f)},
-#include "core/distributions/ziggurat.def"
-#undef LAYER
+} layer_f32;
+
+#define LAYER(k, w, f) {k, w, f},
+#define ODD_LAYER(k, w, f, w32, f32) LAYER(k, w, f)
+static const layer_f64 normal_f64[LAYERS] = {
+#include "core/distributions/ziggurat_normal.def"
 };
+static const layer_f64 exponential_f64[LAYERS] = {
+#include "core/distributions/ziggurat_exponential.def"
+};
+#undef LAYER
+#undef ODD_LAYER
+
+#define LAYER(k, w, f) {((uint64_t)(k) + (1 << 28)) >> 29, (float)((w)*0x1p29), (float)(f)},
+static const layer_f32 normal_f32[LAYERS] = {
+#include "core/distributions/ziggurat_normal.def"
+};
+#undef LAYER
+
+#define ODD_LAYER(k, w, f, w32, f32)                                                               \
+    {((uint64_t)(k) + (1 << 29)) >> 30, (float)(w32), (float)(f32)},
+#define LAYER(k, w, f) ODD_LAYER(k, w, f, (w)*0x1p30, f)
+static const layer_f32 exponential_f32[LAYERS] = {
+#include "core/distributions/ziggurat_exponential.def"
+};
+#undef LAYER
+#undef ODD_LAYER
 
 /* Every value takes a word or more, so as many words as values remain may be drawn ahead. */
 typedef struct {
     sb_pcg64 *pcg;
     bool single;
+    const layer_f32 *layers_f32;
+    const layer_f64 *layers_f64;
     size_t used, count;
     union {
         uint32_t halves[SB_TILE];
@@ -75,43 +98,62 @@ static double next_exponential(supply *from) {
     return from->single ? -log1pf((float)-unit) : -log1p(-unit);
 }
 
-static double tail(supply *from) {
+static double across(const supply *from, size_t layer, uint64_t magnitude) {
+    double width = from->single ? from->layers_f32[layer].width : from->layers_f64[layer].width;
+    return rounded(from, (double)magnitude * width);
+}
+
+static double density(const supply *from, size_t layer) {
+    return from->single ? from->layers_f32[layer].density : from->layers_f64[layer].density;
+}
+
+static double next_height(supply *from, size_t layer) {
+    double bottom = density(from, layer), rise = rounded(from, density(from, layer - 1) - bottom);
+    return rounded(from, rounded(from, rise * next_unit(from)) + bottom);
+}
+
+static double normal_tail(supply *from) {
     for (;;) {
-        double excess = rounded(from, rounded(from, TAIL_START_INVERSE) * next_exponential(from));
+        double excess = rounded(from, rounded(from, NORMAL_TAIL_INVERSE) * next_exponential(from));
         if (2 * next_exponential(from) > rounded(from, excess * excess)) {
-            return rounded(from, rounded(from, TAIL_START) + excess);
+            return rounded(from, rounded(from, NORMAL_TAIL) + excess);
         }
     }
 }
 
-static double density(const supply *from, size_t layer) {
-    return from->single ? layers_f32[layer].density : layers_f64[layer].density;
-}
-
-/* Takes a word that is not accepted at once. Returns false if it is rejected. */
-static bool beyond_threshold(supply *from, double *value) {
+/* These two take a word that is not accepted at once. They return false if it is rejected. */
+static bool doubtful_normal(supply *from, double *value) {
     uint64_t word = next_word(from);
     size_t layer = word % LAYERS;
     uint64_t magnitude = word >> 9 & (((uint64_t)1 << 52) - 1);
     if (layer == 0) {
-        *value = magnitude & SIGN_BIT ? -tail(from) : tail(from);
+        *value = magnitude & SIGN_BIT ? -normal_tail(from) : normal_tail(from);
         return true;
     }
-    double width = from->single ? layers_f32[layer].width : layers_f64[layer].width;
-    double x = rounded(from, (double)magnitude * width);
-    double bottom = density(from, layer), rise = rounded(from, density(from, layer - 1) - bottom);
+    double x = across(from, layer, magnitude);
     *value = word & SIGN_BIT ? -x : x;
-    return rounded(from, rounded(from, rise * next_unit(from)) + bottom) < exp(-0.5 * x * x);
+    return next_height(from, layer) < exp(-0.5 * x * x);
+}
+
+static bool doubtful_exponential(supply *from, double *value) {
+    uint64_t word = next_word(from) >> (from->single ? 1 : 3);
+    size_t layer = word % LAYERS;
+    if (layer == 0) {
+        *value = rounded(from, rounded(from, EXPONENTIAL_TAIL) + next_exponential(from));
+        return true;
+    }
+    *value = across(from, layer, word / LAYERS);
+    return next_height(from, layer) < (from->single ? expf((float)-*value) : exp(-*value));
 }
 
 /* These write values until a word is not accepted at once, and return how many. */
-static size_t run_f32(const uint32_t *words, size_t count, float *out) {
+static size_t normal_run_f32(const uint32_t *words, size_t count, float *out) {
     for (size_t i = 0; i < count; i++) {
         uint32_t word = words[i], magnitude = word >> 9, bits;
-        if (magnitude >= layers_f32[word % LAYERS].threshold) {
+        if (magnitude >= normal_f32[word % LAYERS].threshold) {
             return i;
         }
-        float x = (float)(int32_t)magnitude * layers_f32[word % LAYERS].width;
+        float x = (float)(int32_t)magnitude * normal_f32[word % LAYERS].width;
         memcpy(&bits, &x, sizeof bits);
         bits |= (word & SIGN_BIT) << 23;
         memcpy(out + i, &bits, sizeof bits);
@@ -119,13 +161,13 @@ static size_t run_f32(const uint32_t *words, size_t count, float *out) {
     return count;
 }
 
-static size_t run_f64(const uint64_t *words, size_t count, double *out) {
+static size_t normal_run_f64(const uint64_t *words, size_t count, double *out) {
     for (size_t i = 0; i < count; i++) {
         uint64_t word = words[i], magnitude = word << 3 >> 12, bits;
-        if (magnitude >= layers_f64[word % LAYERS].threshold) {
+        if (magnitude >= normal_f64[word % LAYERS].threshold) {
             return i;
         }
-        double x = (double)(int64_t)magnitude * layers_f64[word % LAYERS].width;
+        double x = (double)(int64_t)magnitude * normal_f64[word % LAYERS].width;
         memcpy(&bits, &x, sizeof bits);
         bits |= (word & SIGN_BIT) << 55;
         memcpy(out + i, &bits, sizeof bits);
@@ -133,22 +175,59 @@ static size_t run_f64(const uint64_t *words, size_t count, double *out) {
     return count;
 }
 
-static void fill(sb_pcg64 *pcg, bool single, size_t count, void *out) {
+static size_t exponential_run_f32(const uint32_t *words, size_t count, float *out) {
+    for (size_t i = 0; i < count; i++) {
+        const layer_f32 *layer = &exponential_f32[(words[i] >> 1) % LAYERS];
+        if (words[i] >> 9 >= layer->threshold) {
+            return i;
+        }
+        out[i] = (float)(int32_t)(words[i] >> 9) * layer->width;
+    }
+    return count;
+}
+
+static size_t exponential_run_f64(const uint64_t *words, size_t count, double *out) {
+    for (size_t i = 0; i < count; i++) {
+        const layer_f64 *layer = &exponential_f64[(words[i] >> 3) % LAYERS];
+        if (words[i] >> 11 >= layer->threshold) {
+            return i;
+        }
+        out[i] = (double)(int64_t)(words[i] >> 11) * layer->width;
+    }
+    return count;
+}
+
+static const struct {
+    const layer_f32 *layers_f32;
+    const layer_f64 *layers_f64;
+    size_t (*run_f32)(const uint32_t *words, size_t count, float *out);
+    size_t (*run_f64)(const uint64_t *words, size_t count, double *out);
+    bool (*doubtful)(supply *from, double *value);
+} curves[] = {
+    [SB_ZIGGURAT_NORMAL] = {normal_f32, normal_f64, normal_run_f32, normal_run_f64,
+                            doubtful_normal},
+    [SB_ZIGGURAT_EXPONENTIAL] = {exponential_f32, exponential_f64, exponential_run_f32,
+                                 exponential_run_f64, doubtful_exponential},
+};
+
+static void fill(sb_ziggurat_curve curve, sb_pcg64 *pcg, bool single, size_t count, void *out) {
     float *singles = out;
     double *doubles = out;
     supply from;
     from.pcg = pcg;
     from.single = single;
+    from.layers_f32 = curves[curve].layers_f32;
+    from.layers_f64 = curves[curve].layers_f64;
     from.used = from.count = 0;
     for (size_t done = 0; done < count;) {
         restock(&from, count - done);
         size_t left = from.count - from.used;
-        size_t run = single ? run_f32(from.halves + from.used, left, singles + done)
-                            : run_f64(from.words + from.used, left, doubles + done);
+        size_t run = single ? curves[curve].run_f32(from.halves + from.used, left, singles + done)
+                            : curves[curve].run_f64(from.words + from.used, left, doubles + done);
         from.used += run;
         done += run;
         double value;
-        if (run == left || !beyond_threshold(&from, &value)) {
+        if (run == left || !curves[curve].doubtful(&from, &value)) {
             continue;
         }
         if (single) {
@@ -159,10 +238,10 @@ static void fill(sb_pcg64 *pcg, bool single, size_t count, void *out) {
     }
 }
 
-void sb_ziggurat_f32(sb_pcg64 *pcg, size_t count, float *out) {
-    fill(pcg, true, count, out);
+void sb_ziggurat_f32(sb_ziggurat_curve curve, sb_pcg64 *pcg, size_t count, float *out) {
+    fill(curve, pcg, true, count, out);
 }
 
-void sb_ziggurat_f64(sb_pcg64 *pcg, size_t count, double *out) {
-    fill(pcg, false, count, out);
+void sb_ziggurat_f64(sb_ziggurat_curve curve, sb_pcg64 *pcg, size_t count, double *out) {
+    fill(curve, pcg, false, count, out);
 }

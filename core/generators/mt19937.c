@@ -1,4 +1,3 @@
-/* Jumps follow Haramoto, Matsumoto, Nishimura, Panneton and L'Ecuyer, 2008. */
 #include "core/generators/mt19937.h"
 
 #include <string.h>
@@ -22,75 +21,15 @@ static const uint16_t terms[] = {
     17271, 17329, 17445, 17498, 17725, 17783, 17841, 17952, 18068, 18179, 18237, 18406, 18633,
     18691, 18860, 19087, 19314};
 
-/* Fewer bits than lie between the degree and the next term, so a chunk never folds onto itself. */
-#define CHUNK_LIMBS 8
-/* Products are kept times x^PAD_BITS, which puts the degree on a limb's boundary. */
-#define PAD_BITS (64 * SB_MT19937_LIMBS - SB_MT19937_DEGREE)
-
-static void reduce(uint64_t product[2 * SB_MT19937_LIMBS]) {
-    for (size_t at = SB_MT19937_LIMBS; at > 0;) {
-        at -= CHUNK_LIMBS;
-        uint64_t chunk[CHUNK_LIMBS];
-        memcpy(chunk, product + SB_MT19937_LIMBS + at, sizeof chunk);
-        for (size_t t = 0; t < SB_COUNT_OF(terms); t++) {
-            unsigned bit = terms[t] + PAD_BITS, shift = bit % 64;
-            uint64_t *to = product + at + bit / 64;
-            uint64_t carry = 0;
-#pragma GCC unroll 8
-            for (size_t i = 0; i < CHUNK_LIMBS; i++) {
-                to[i] ^= chunk[i] << shift | carry;
-                carry = chunk[i] >> 1 >> (63 - shift);
-            }
-            to[CHUNK_LIMBS] ^= carry;
-        }
-    }
-}
-
-/* Squaring over GF(2) puts a zero between the bits. */
-static uint64_t spread(uint32_t half) {
-    uint64_t bits = half;
-    bits = (bits | bits << 16) & 0x0000FFFF0000FFFF;
-    bits = (bits | bits << 8) & 0x00FF00FF00FF00FF;
-    bits = (bits | bits << 4) & 0x0F0F0F0F0F0F0F0F;
-    bits = (bits | bits << 2) & 0x3333333333333333;
-    return (bits | bits << 1) & 0x5555555555555555;
-}
-
-static void square(uint64_t *polynomial, bool times_x) {
-    unsigned shift = PAD_BITS + times_x;
-    uint64_t product[2 * SB_MT19937_LIMBS], carry = 0;
-    for (size_t i = 0; i < SB_COUNT_OF(product); i++) {
-        uint64_t limb = spread((uint32_t)(polynomial[i / 2] >> (i % 2 * 32)));
-        product[i] = limb << shift | carry;
-        carry = limb >> (64 - shift);
-    }
-    reduce(product);
-    product[SB_MT19937_LIMBS] = 0;
-    for (size_t i = 0; i < SB_MT19937_LIMBS; i++) {
-        polynomial[i] = product[i] >> PAD_BITS | product[i + 1] << (64 - PAD_BITS);
-    }
-}
-
-static void power_of_x(uint64_t exponent, uint64_t *polynomial) {
-    int squarings = 0;
-    while (exponent >> squarings >= SB_MT19937_DEGREE) {
-        squarings++;
-    }
-    uint64_t leading = exponent >> squarings;
-    memset(polynomial, 0, SB_MT19937_LIMBS * sizeof *polynomial);
-    polynomial[leading / 64] = (uint64_t)1 << leading % 64;
-    while (squarings-- > 0) {
-        square(polynomial, exponent >> squarings & 1);
-    }
-}
-
 static void skip_blocks(sb_mt19937 *mt, uint64_t blocks) {
+    mt->blocks += blocks;
     bool known = mt->jump_blocks > 0 && blocks >= mt->jump_blocks &&
                  blocks - mt->jump_blocks < KNOWN_JUMP_BLOCKS;
     if (!known && blocks >= NEW_JUMP_BLOCKS) {
         /* One short: the same gap spans a block fewer when it starts earlier in its block. */
         mt->jump_blocks = blocks - 1;
-        power_of_x(mt->jump_blocks * SB_MT19937_BLOCK, mt->jump);
+        sb_power_of_x((sb_characteristic){terms, SB_COUNT_OF(terms)},
+                      mt->jump_blocks * SB_MT19937_BLOCK, mt->jump);
         known = true;
     }
     if (known) {
@@ -110,7 +49,7 @@ void sb_mt19937_skip(sb_mt19937 *mt, uint64_t count) {
     }
     count -= unused;
     skip_blocks(mt, count / SB_MT19937_BLOCK);
-    SB_KERNEL(sb_mt19937_refill)(mt);
+    sb_mt19937_next_block(mt);
     mt->used = count % SB_MT19937_BLOCK;
 }
 
@@ -125,13 +64,36 @@ void sb_mt19937_seed(sb_mt19937 *mt, uint32_t seed) {
         seed = 1812433253U * (seed ^ seed >> 30) + i + 1;
     }
     mt->used = SB_MT19937_BLOCK;
-    mt->jump_blocks = 0;
+    mt->blocks = mt->jump_blocks = 0;
+}
+
+/* Word 0 stays out of the round, and repeats the last word for word 1 to read. */
+static uint32_t step_round(uint32_t *state, uint32_t at) {
+    if (at + 1 < SB_MT19937_BLOCK) {
+        return at + 1;
+    }
+    state[0] = state[at];
+    return 1;
+}
+
+void sb_mt19937_seed_with_key(sb_mt19937 *mt, const uint32_t *key, size_t length) {
+    sb_mt19937_seed(mt, 19650218);
+    uint32_t *state = mt->state, at = 1;
+    for (size_t k = 0; k < SB_MAX(length, SB_MT19937_BLOCK); k++, at = step_round(state, at)) {
+        state[at] ^= 1664525U * (state[at - 1] ^ state[at - 1] >> 30);
+        state[at] += key[k % length] + (uint32_t)(k % length);
+    }
+    for (size_t k = 1; k < SB_MT19937_BLOCK; k++, at = step_round(state, at)) {
+        state[at] ^= 1566083941U * (state[at - 1] ^ state[at - 1] >> 30);
+        state[at] -= at;
+    }
+    state[0] = 0x80000000;
 }
 
 void sb_mt19937_words(sb_mt19937 *mt, size_t count, uint32_t *words) {
     while (count > 0) {
         if (mt->used == SB_MT19937_BLOCK) {
-            SB_KERNEL(sb_mt19937_refill)(mt);
+            sb_mt19937_next_block(mt);
         }
         size_t taken = SB_MIN(count, SB_MT19937_BLOCK - mt->used);
         memcpy(words, mt->words + mt->used, taken * sizeof *words);

@@ -2,22 +2,25 @@
 #ifndef SB_GENERATORS_MT19937_H
 #define SB_GENERATORS_MT19937_H
 
+#include "core/generators/jump.h"
 #include "core/isa/dispatch.h"
 
 #define SB_MT19937_BLOCK 624
-#define SB_MT19937_DEGREE 19937
-#define SB_MT19937_LIMBS 312
 
 typedef struct {
     uint32_t state[SB_MT19937_BLOCK];
     uint32_t words[SB_MT19937_BLOCK]; /* the state, tempered */
     size_t used;                      /* of `words` */
+    uint64_t blocks;                  /* made or passed over since seeding */
     /* The last jump, since a slice's gaps and repeated draws ask for the same one again. */
     uint64_t jump_blocks;
     uint64_t jump[SB_MT19937_LIMBS];
 } sb_mt19937;
 
 void sb_mt19937_seed(sb_mt19937 *mt, uint32_t seed);
+
+/* The authors' init_by_array. The key has at least one word. */
+void sb_mt19937_seed_with_key(sb_mt19937 *mt, const uint32_t *key, size_t length);
 
 /* Makes the next block of words, and marks them all unused. */
 SB_DECLARE_KERNEL(void, sb_mt19937_refill, (sb_mt19937 * mt))
@@ -29,9 +32,19 @@ SB_DECLARE_KERNEL(void, sb_mt19937_twist, (uint32_t * state))
  * only the top bit is right, which is all that the next twist reads. */
 SB_DECLARE_KERNEL(void, sb_mt19937_jump, (uint32_t * state, const uint64_t *polynomial))
 
+static inline void sb_mt19937_next_block(sb_mt19937 *mt) {
+    SB_KERNEL(sb_mt19937_refill)(mt);
+    mt->blocks++;
+}
+
+/* How many words were used since seeding. */
+static inline uint64_t sb_mt19937_tell(const sb_mt19937 *mt) {
+    return (mt->blocks - 1) * SB_MT19937_BLOCK + mt->used;
+}
+
 static inline uint32_t sb_mt19937_next(sb_mt19937 *mt) {
     if (mt->used == SB_MT19937_BLOCK) {
-        SB_KERNEL(sb_mt19937_refill)(mt);
+        sb_mt19937_next_block(mt);
     }
     return mt->words[mt->used++];
 }

@@ -8,11 +8,16 @@
 
 typedef struct {
     uint64_t state[SB_MT64_BLOCK + 1]; /* the last repeats the first, so the twist need not wrap */
-    size_t used;
+    size_t used;                       /* of `state` */
+    uint64_t words_used;               /* since seeding */
 } sb_mt64;
 
 /* From std::seed_seq{seed}. */
 void sb_mt64_seed(sb_mt64 *mt, uint32_t seed);
+
+/* Passes over any number of words, within a few milliseconds. */
+void sb_mt64_skip(sb_mt64 *mt, uint64_t count);
+uint64_t sb_mt64_skip_work(uint64_t count);
 
 /* A NULL `words` passes over them. */
 SB_DECLARE_KERNEL(void, sb_mt64_words, (sb_mt64 * mt, size_t count, uint64_t *words))

@@ -35,6 +35,7 @@ static void temper(const uint64_t *state, size_t count, uint64_t *words) {
 }
 
 void SB_HERE(sb_mt64_words)(sb_mt64 *mt, size_t count, uint64_t *words) {
+    mt->words_used += count;
     for (size_t done = 0; done < count;) {
         if (mt->used == SB_MT64_BLOCK) {
             twist(mt);

@@ -3,46 +3,8 @@
 #include <string.h>
 
 #define MULTIPLIER ((sb_uint128)0x2360ED051FC65DA4 << 64 | 0x4385DF649FCCF645)
-#define POOL_SIZE 4
 
-/* SeedSequence's hash, whose key moves on with every use. */
-typedef struct {
-    uint32_t key, multiplier;
-} hasher;
-
-static uint32_t folded(uint32_t value) {
-    return value ^ value >> 16;
-}
-
-static uint32_t hashed(hasher *hash, uint32_t value) {
-    value ^= hash->key;
-    hash->key *= hash->multiplier;
-    return folded(value * hash->key);
-}
-
-static void seed_sequence(uint64_t seed, uint64_t words[4]) {
-    uint32_t pool[POOL_SIZE] = {(uint32_t)seed, (uint32_t)(seed >> 32)};
-    hasher entering = {0x43B0D7E5, 0x931E8875}, leaving = {0x8B51F9DD, 0x58F38DED};
-    for (size_t i = 0; i < POOL_SIZE; i++) {
-        pool[i] = hashed(&entering, pool[i]);
-    }
-    for (size_t from = 0; from < POOL_SIZE; from++) {
-        for (size_t to = 0; to < POOL_SIZE; to++) {
-            if (to != from) {
-                pool[to] =
-                    folded(0xCA01F9DD * pool[to] - 0x4973F715 * hashed(&entering, pool[from]));
-            }
-        }
-    }
-    for (size_t i = 0; i < 4; i++) {
-        words[i] = hashed(&leaving, pool[2 * i % POOL_SIZE]);
-        words[i] |= (uint64_t)hashed(&leaving, pool[(2 * i + 1) % POOL_SIZE]) << 32;
-    }
-}
-
-void sb_pcg64_seed(sb_pcg64 *pcg, uint64_t seed) {
-    uint64_t words[4];
-    seed_sequence(seed, words);
+void sb_pcg64_seed(sb_pcg64 *pcg, const uint64_t words[4]) {
     sb_uint128 start = (sb_uint128)words[0] << 64 | words[1];
     sb_uint128 increment = ((sb_uint128)words[2] << 64 | words[3]) << 1 | 1;
     *pcg =
@@ -71,6 +33,7 @@ void sb_pcg64_words(sb_pcg64 *pcg, size_t count, void *words) {
         write_word(state, words, count - 1);
     }
     pcg->state = state;
+    pcg->words_used += count;
 }
 
 /* Holds the high half of the next word, and returns the low one. */
@@ -97,6 +60,7 @@ void sb_pcg64_halves(sb_pcg64 *pcg, size_t count, uint32_t *halves) {
 /* Composes the step with itself by squaring (Brown, 1994). */
 void sb_pcg64_skip_words(sb_pcg64 *pcg, uint64_t count) {
     sb_uint128 multiplier = MULTIPLIER, increment = pcg->increment;
+    pcg->words_used += count;
     for (; count > 0; count >>= 1) {
         if (count & 1) {
             pcg->state = pcg->state * multiplier + increment;

@@ -6,13 +6,14 @@
 
 typedef struct {
     sb_uint128 state, increment;
+    uint64_t words_used; /* since seeding */
     /* A word gives its low half first. Whole words pass a held half by, and leave it held. */
     bool holds_half;
     uint32_t half;
 } sb_pcg64;
 
-/* As np.random.PCG64(seed), which goes through SeedSequence. */
-void sb_pcg64_seed(sb_pcg64 *pcg, uint64_t seed);
+/* From the state that a SeedSequence gives. */
+void sb_pcg64_seed(sb_pcg64 *pcg, const uint64_t words[4]);
 
 void sb_pcg64_words(sb_pcg64 *pcg, size_t count, void *words);
 void sb_pcg64_halves(sb_pcg64 *pcg, size_t count, uint32_t *halves);

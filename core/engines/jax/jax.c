@@ -1,16 +1,20 @@
 /* JAX 0.10.2 on an x86-64 CPU with FMA: its default Threefry keys, and each sampler called
- * directly, outside any jit. float64 is JAX's 64-bit mode; all else is its default mode. */
+ * directly, outside any jit. float64 is JAX's 64-bit mode; all else is its default mode. jax-0.4
+ * is the same with the layout of words that was the default before JAX 0.5. */
+#include "core/distributions/key_sort.h"
+#include "core/distributions/shuffle.h"
 #include "core/dtypes/encode.h"
 #include "core/engines/jax/floats.h"
+#include "core/engines/jax/keys.h"
 #include "core/engines/jax/permutation.h"
-#include "core/generators/threefry.h"
+#include "core/key_path.h"
 
 #include <float.h>
 #include <inttypes.h>
 #include <math.h>
 
 typedef struct {
-    uint64_t key;
+    sb_jax_key key;
     sb_scaling uniform;
     sb_clip clip;
 } params;
@@ -19,36 +23,60 @@ static bool is_64_bit(const sb_draw *draw) {
     return (draw->x_dtype ? draw->x_dtype : draw->dtype)->id == SB_FLOAT64;
 }
 
-static bool check_step(const sb_key_step *step, sb_error *error) {
-    if (step->kind == SB_KEY_SPLIT) {
-        return step->index < step->parts ||
-               sb_fail(error, "split",
-                       "split [n, i] needs i below n; got [%" PRIu64 ", %" PRIu64 "]", step->parts,
-                       step->index);
-    }
+static bool has_old_layout(const sb_draw *draw) {
+    return draw->engine != &sb_engine_jax;
+}
+
+/* How many random bits an element takes. */
+static unsigned bits_of(const sb_draw *draw) {
+    sb_dtype_id id = draw->dtype->id;
+    return is_64_bit(draw) ? 64 : id == SB_FLOAT16 ? 16 : id == SB_BFLOAT16 ? 8 : 32;
+}
+
+static bool check_step(const sb_draw *draw, const sb_key_step *step, sb_error *error) {
     if (step->kind == SB_KEY_FOLD_IN) {
         return step->index <= UINT32_MAX ||
                sb_fail(error, "fold_in", "fold_in must be at most 4294967295; got %" PRIu64,
                        step->index);
     }
-    return sb_fail(error, "initializer",
-                   "the jax engine has no step initializer; it offers split and fold_in");
+    if (step->kind != SB_KEY_SPLIT) {
+        return sb_fail_key_step(error, draw, step, "split and fold_in");
+    }
+    if (has_old_layout(draw) && step->parts > SB_JAX_MOST_OLD_WORDS / 2) {
+        return sb_fail(error, "split", "jax-0.4 splits a key into at most %u parts; got %" PRIu64,
+                       SB_JAX_MOST_OLD_WORDS / 2, step->parts);
+    }
+    return step->index < step->parts ||
+           sb_fail(error, "split", "split [n, i] needs i below n; got [%" PRIu64 ", %" PRIu64 "]",
+                   step->parts, step->index);
 }
 
 static bool check_key_path(const sb_draw *draw, sb_error *error) {
     for (size_t i = 0; i < draw->key_path_count; i++) {
-        if (!check_step(&draw->key_path[i], error)) {
+        if (!check_step(draw, &draw->key_path[i], error)) {
             return sb_fail_within(error, "key_path[%zu]", i);
         }
     }
     return true;
 }
 
-/* split(key, n)[i] and fold_in(key, i) are one function. */
-static uint64_t derive_key(const sb_draw *draw) {
-    uint64_t key = is_64_bit(draw) ? draw->seed : (uint32_t)draw->seed;
+static bool check_old_layout(const sb_draw *draw, sb_error *error) {
+    uint64_t most = (uint64_t)SB_JAX_MOST_OLD_WORDS * 32 / bits_of(draw);
+    if (draw->count > most) {
+        return sb_fail(error, "shape",
+                       "jax-0.4 makes at most %" PRIu64 " such elements, which is 16 GiB of random "
+                       "bits; got %" PRIu64 ". JAX lays a larger tensor out in another way",
+                       most, draw->count);
+    }
+    return check_key_path(draw, error);
+}
+
+static sb_jax_key derive_key(const sb_draw *draw) {
+    sb_jax_key key = {is_64_bit(draw) ? draw->seed : (uint32_t)draw->seed, has_old_layout(draw)};
     for (size_t i = 0; i < draw->key_path_count; i++) {
-        key = SB_KERNEL(sb_threefry)(key, draw->key_path[i].index);
+        const sb_key_step *step = &draw->key_path[i];
+        key = step->kind == SB_KEY_SPLIT ? sb_jax_split(key, step->parts, step->index)
+                                         : sb_jax_fold_in(key, step->index);
     }
     return key;
 }
@@ -130,7 +158,7 @@ static void fill_floats(const sb_draw *draw, const sb_quads *quads, void *out) {
     size_t count = 4 * quads->count;
     if (is_64_bit(draw)) {
         uint64_t words[SB_TILE];
-        SB_KERNEL(sb_threefry_64)(p->key, quads, words);
+        sb_jax_wide_words(p->key, draw->count, quads, words);
         SB_KERNEL(sb_jax_uniform_f64)(p->uniform, words, count, out);
         if (is_normal) {
             SB_KERNEL(sb_jax_normal_f64)(p->clip, count, out);
@@ -139,7 +167,7 @@ static void fill_floats(const sb_draw *draw, const sb_quads *quads, void *out) {
     }
     uint32_t words[SB_TILE];
     float values[SB_TILE];
-    SB_KERNEL(sb_threefry_32)(p->key, quads, words);
+    sb_jax_words(p->key, draw->count, bits_of(draw), quads, words);
     SB_KERNEL(sb_jax_uniform_f32)(draw->dtype, p->uniform, words, count, values);
     if (is_normal) {
         SB_KERNEL(sb_jax_normal_f32)(draw->dtype, p->clip, count, values);
@@ -162,19 +190,19 @@ static double chance_at(const sb_draw *draw, const sb_quads *quads, size_t i) {
 }
 
 static void fill_bernoulli(const sb_draw *draw, const sb_quads *quads, void *out) {
-    uint64_t key = SB_PARAMS(const params, draw)->key;
+    sb_jax_key key = SB_PARAMS(const params, draw)->key;
     size_t count = 4 * quads->count;
     uint8_t *ones = out;
     if (is_64_bit(draw)) {
         uint64_t words[SB_TILE];
-        SB_KERNEL(sb_threefry_64)(key, quads, words);
+        sb_jax_wide_words(key, draw->count, quads, words);
         for (size_t i = 0; i < count; i++) {
             ones[i] = (double)(words[i] >> 12) * 0x1p-52 < chance_at(draw, quads, i);
         }
         return;
     }
     uint32_t words[SB_TILE];
-    SB_KERNEL(sb_threefry_32)(key, quads, words);
+    sb_jax_words(key, draw->count, 32, quads, words);
     double p = sb_flushed(&sb_dtypes[SB_FLOAT32], draw->attr[SB_P]);
     for (size_t i = 0; i < count; i++) {
         ones[i] = (words[i] >> 9) * 0x1p-23 < (draw->x ? chance_at(draw, quads, i) : p);
@@ -182,11 +210,11 @@ static void fill_bernoulli(const sb_draw *draw, const sb_quads *quads, void *out
 }
 
 static void fill_bits(const sb_draw *draw, const sb_quads *quads, void *out) {
-    SB_KERNEL(sb_threefry_32)(SB_PARAMS(const params, draw)->key, quads, out);
+    sb_jax_words(SB_PARAMS(const params, draw)->key, draw->count, 32, quads, out);
 }
 
 typedef struct {
-    uint64_t upper_key, lower_key;
+    sb_jax_key upper_key, lower_key;
     uint32_t span, upper_weight;
 } randint_params;
 
@@ -195,12 +223,12 @@ static bool prepare_randint(sb_draw *draw, sb_error *error) {
         return sb_fail_attr(error, draw, SB_HIGH,
                             "at most 2147483647, since JAX holds it in an int32");
     }
-    uint64_t key = derive_key(draw);
+    sb_jax_key key = derive_key(draw);
     uint32_t span = (uint32_t)(draw->high - draw->low);
     uint32_t root = 65536 % span;
     *SB_PARAMS(randint_params, draw) = (randint_params){
-        .upper_key = SB_KERNEL(sb_threefry)(key, 0),
-        .lower_key = SB_KERNEL(sb_threefry)(key, 1),
+        .upper_key = sb_jax_split(key, 2, 0),
+        .lower_key = sb_jax_split(key, 2, 1),
         .span = span,
         /* Meant as 2^32 mod span, but the square wraps to 0 for spans above 65536. */
         .upper_weight = root * root % span,
@@ -213,10 +241,10 @@ static void fill_randint(const sb_draw *draw, const sb_quads *quads, void *out) 
     uint32_t low = (uint32_t)draw->low;
     size_t count = 4 * quads->count;
     uint32_t *words = out;
-    SB_KERNEL(sb_threefry_32)(p.lower_key, quads, words);
+    sb_jax_words(p.lower_key, draw->count, 32, quads, words);
     if (p.upper_weight != 0) {
         uint32_t upper[SB_TILE];
-        SB_KERNEL(sb_threefry_32)(p.upper_key, quads, upper);
+        sb_jax_words(p.upper_key, draw->count, 32, quads, upper);
         for (size_t i = 0; i < count; i++) {
             words[i] = upper[i] % p.span * p.upper_weight + words[i] % p.span;
         }
@@ -277,9 +305,9 @@ static const sb_sampler samplers[] = {
      .call = "jax.random.permutation(key, {n})",
      .prepare = prepare_permutation,
      .build = sb_jax_permutation_build,
-     .next = sb_jax_permutation_next,
-     .skip = sb_jax_permutation_skip,
-     .skip_work = sb_jax_permutation_skip_work},
+     .next = sb_key_sort_next,
+     .skip = sb_built_skip,
+     .skip_work = sb_built_skip_work},
     {.op = SB_OP_BITS,
      ONLY(UINT32),
      .takes = SB_TAKES_KEY_PATH,
@@ -288,18 +316,33 @@ static const sb_sampler samplers[] = {
      .fill_quads = fill_bits},
 };
 
+#define SEEDING(layout)                                                                            \
+    "jax.config.update('jax_threefry_partitionable', " layout ")\n"                                \
+    "jax.config.update('jax_enable_x64', '{dtype}' == 'float64')\n"                                \
+    "key = jax.random.key({seed})"
+
+#define BOTH_ENGINES                                                                               \
+    .stream_version = 1, .casts_once = SB_FLOATS & ~SB_HALF_FLOATS, .samplers = samplers,          \
+    .sampler_count = SB_COUNT_OF(samplers),                                                        \
+    .why_not = {[SB_OP_LOG_NORMAL] =                                                               \
+                    "jax.random.lognormal, which takes no mean, is not reproduced"}
+
 const sb_engine sb_engine_jax = {
     .name = "jax",
-    .casts_once = SB_FLOATS & ~SB_HALF_FLOATS,
     .reference = "JAX 0.10.2",
-    .seeding = "jax.config.update('jax_enable_x64', '{dtype}' == 'float64'); "
-               "key = jax.random.key({seed})",
+    .seeding = SEEDING("True"),
     .quirks = "Except in float64, the seed's upper half is dropped. Subnormals count as zero, "
               "except in float16. Under a caller's jit, truncated_normal can give other bits.",
-    .stream_version = 1,
-    .samplers = samplers,
-    .sampler_count = SB_COUNT_OF(samplers),
-    .why_not = {[SB_OP_LOG_NORMAL] =
-                    "jax.random.lognormal, which takes no mean, is not reproduced"},
+    BOTH_ENGINES,
     .check_seeds = check_key_path,
+};
+
+const sb_engine sb_engine_jax_0_4 = {
+    .name = "jax-0.4",
+    .reference = "JAX 0.10.2 with jax_threefry_partitionable off",
+    .seeding = SEEDING("False"),
+    .quirks = "As jax, but every value depends on the tensor's size, so a shorter tensor is not a "
+              "prefix of a longer one.",
+    BOTH_ENGINES,
+    .check_seeds = check_old_layout,
 };

@@ -7,3 +7,5 @@ const sb_known_answer sb_known_answers_jax[] = {
     {0x370F002C55202105, {.op = "randint", .dtype = "int32", SB_KNOWN_ATTR("high", 1000)}},
     {0},
 };
+
+const sb_known_answer sb_known_answers_jax_0_4[] = {{0}};

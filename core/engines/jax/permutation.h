@@ -2,12 +2,9 @@
 #ifndef SB_ENGINES_JAX_PERMUTATION_H
 #define SB_ENGINES_JAX_PERMUTATION_H
 
-#include "core/engine.h"
+#include "core/engines/jax/keys.h"
 
-void sb_jax_permutation_prepare(sb_draw *draw, uint64_t key);
+void sb_jax_permutation_prepare(sb_draw *draw, sb_jax_key key);
 bool sb_jax_permutation_build(sb_walk *walk);
-void sb_jax_permutation_next(sb_walk *walk, size_t count, void *out);
-uint64_t sb_jax_permutation_skip(sb_walk *walk, uint64_t count);
-uint64_t sb_jax_permutation_skip_work(const sb_draw *draw, uint64_t count);
 
 #endif

@@ -4,6 +4,11 @@
 #include "core/engines/numpy/numpy.h"
 #include "core/generators/mt19937.h"
 
+#include <math.h>
+
+/* The most numbers in a list of seeds. */
+#define LONGEST_KEY 4096
+
 typedef struct {
     const sb_numpy_source *source;
     sb_mt19937 mt;
@@ -40,24 +45,67 @@ static void normals(void *generator, size_t count, double *out) {
     SB_KERNEL(sb_polar_f64)(&source, &((legacy_generator *)generator)->spare, count, out);
 }
 
+static void exponentials(void *generator, size_t count, double *out) {
+    units(generator, count, out);
+    for (size_t i = 0; i < count; i++) {
+        out[i] = -log(1 - out[i]);
+    }
+}
+
+static bool check_list(const sb_full_seed *list, sb_error *error) {
+    if (list->count == 0 || list->count > LONGEST_KEY) {
+        return sb_fail(error, "seed", "a list of seeds must have 1 to %d numbers; got %zu",
+                       LONGEST_KEY, list->count);
+    }
+    for (size_t i = 0; i < list->count; i++) {
+        if (list->entries[i].negative || sb_word_count(&list->entries[i]) > 1) {
+            return sb_fail(error, "seed",
+                           "np.random.seed takes a list of numbers from 0 to 4294967295, and "
+                           "number %zu is not one",
+                           i);
+        }
+    }
+    return true;
+}
+
 static bool check_seeds(const sb_draw *draw, sb_error *error) {
+    if (draw->full_seed.is_list) {
+        return check_list(&draw->full_seed, error);
+    }
     return draw->seed <= UINT32_MAX ||
            sb_fail(error, "seed",
                    "np.random.seed takes a seed from 0 to 4294967295; got %s. The numpy engine "
-                   "takes 64 bits",
+                   "takes 256 bits",
                    sb_whole_text(draw->seed).text);
 }
 
 static void seed_generator(void *state, const sb_draw *draw) {
-    static const sb_numpy_source source = {words32, words64, skip_words, units, normals, true};
+    static const sb_numpy_source source = {words32, words64,      skip_words, units,
+                                           normals, exponentials, true};
     legacy_generator *generator = state;
     generator->source = &source;
-    generator->spare = (sb_polar_spare){0};
-    sb_mt19937_seed(&generator->mt, (uint32_t)draw->seed);
+    generator->spare = (sb_polar_spare){draw->has_spare, draw->spare};
+    if (draw->full_seed.is_list) {
+        uint32_t key[LONGEST_KEY];
+        for (size_t i = 0; i < draw->full_seed.count; i++) {
+            key[i] = draw->full_seed.entries[i].words[0];
+        }
+        sb_mt19937_seed_with_key(&generator->mt, key, draw->full_seed.count);
+    } else {
+        sb_mt19937_seed(&generator->mt, (uint32_t)draw->seed);
+    }
+    sb_mt19937_skip(&generator->mt, draw->offset);
+}
+
+static sb_position tell(const void *state, const sb_draw *draw) {
+    (void)draw;
+    const legacy_generator *generator = state;
+    return (sb_position){sb_mt19937_tell(&generator->mt), generator->spare.held,
+                         generator->spare.value};
 }
 
 static uint64_t jump_work(const sb_draw *draw, uint64_t count) {
-    bool jumps = draw->op->id == SB_OP_UNIFORM || sb_numpy_randint_jumps(draw);
+    bool jumps = draw->op->id != SB_OP_RANDINT || sb_numpy_randint_jumps(draw);
     return jumps ? sb_mt19937_skip_work(2 * count) : count;
 }
 
@@ -84,6 +132,8 @@ static const sb_sampler samplers[] = {
      .note = "np.random.randn is the defaults."},
     {SB_NUMPY_NORMAL_ROW(LOG_NORMAL, "np.random.lognormal({mean}, {std}, {shape})"),
      .skip = skip_normals},
+    {SB_NUMPY_EXPONENTIAL_ROW("np.random.exponential({scale}, {shape})"),
+     .slice_cost = SB_SLICE_JUMP, .skip = sb_numpy_uniform_skip, .skip_work = jump_work},
     {SB_NUMPY_RANDINT_ROW("np.random.randint({low}, {high}, {shape}, dtype=np.{dtype})"),
      .skip_work = jump_work},
     {SB_NUMPY_PERMUTATION_ROW("np.random.permutation({n})")},
@@ -95,13 +145,18 @@ const sb_engine sb_engine_numpy_legacy = {
     .casts_once = SB_ANY_DTYPE,
     .reference = "NumPy 2.5",
     .seeding = "np.random.seed({seed})",
-    .quirks = "Also np.random.RandomState(seed). The seed must be below 2^32. The second normal of "
+    .quirks = "Also np.random.RandomState(seed). The seed, or each of a list, must be below 2^32. "
+              "The second normal of "
               "a pair waits for the next normal or log_normal draw.",
     .stream_version = 1,
+    .seed_forms = SB_SEED_LIST,
     .takes_after = true,
+    .takes_offset = true,
+    .takes_spare = true,
     .samplers = samplers,
     .sampler_count = SB_COUNT_OF(samplers),
     .check_seeds = check_seeds,
     .generator_size = sizeof(legacy_generator),
     .seed_generator = seed_generator,
+    .tell = tell,
 };

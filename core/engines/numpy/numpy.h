@@ -3,6 +3,7 @@
 #define SB_ENGINES_NUMPY_H
 
 #include "core/distributions/shuffle.h"
+#include "core/generators/wide_seed.h"
 
 /* Where the two differ. `count` is at most SB_TILE, except in `skip`. */
 typedef struct {
@@ -11,6 +12,7 @@ typedef struct {
     void (*skip)(void *generator, unsigned word_bits, uint64_t count);
     void (*units)(void *generator, size_t count, void *doubles);
     void (*normals)(void *generator, size_t count, double *out);
+    void (*exponentials)(void *generator, size_t count, double *out);
     bool masks_integers; /* in place of Lemire's method */
 } sb_numpy_source;
 
@@ -27,6 +29,9 @@ uint64_t sb_numpy_uniform_skip(sb_walk *walk, uint64_t count);
 bool sb_numpy_normal_prepare(sb_draw *draw, sb_error *error);
 void sb_numpy_normal_next(sb_walk *walk, size_t count, void *out);
 
+bool sb_numpy_exponential_prepare(sb_draw *draw, sb_error *error);
+void sb_numpy_exponential_next(sb_walk *walk, size_t count, void *out);
+
 bool sb_numpy_randint_prepare(sb_draw *draw, sb_error *error);
 void sb_numpy_randint_next(sb_walk *walk, size_t count, void *out);
 uint64_t sb_numpy_randint_skip(sb_walk *walk, uint64_t count);
@@ -39,6 +44,11 @@ bool sb_numpy_permutation_build(sb_walk *walk);
     .op = SB_OP_##id, .dtypes = SB_ONLY(FLOAT64), .default_dtype = SB_FLOAT64,                     \
     .libm_dtypes = SB_ONLY(FLOAT64), .slice_cost = SB_SLICE_REPLAY, .call = (python),              \
     .prepare = sb_numpy_normal_prepare, .next = sb_numpy_normal_next
+
+#define SB_NUMPY_EXPONENTIAL_ROW(python)                                                           \
+    .op = SB_OP_EXPONENTIAL, .dtypes = SB_ONLY(FLOAT64), .default_dtype = SB_FLOAT64,              \
+    .libm_dtypes = SB_ONLY(FLOAT64), .call = (python), .prepare = sb_numpy_exponential_prepare,    \
+    .next = sb_numpy_exponential_next
 
 #define SB_NUMPY_RANDINT_ROW(python)                                                               \
     .op = SB_OP_RANDINT, .dtypes = SB_INTEGERS | SB_ONLY(BOOL), .default_dtype = SB_INT64,         \

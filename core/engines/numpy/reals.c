@@ -53,3 +53,15 @@ void sb_numpy_normal_next(sb_walk *walk, size_t count, void *out) {
         }
     }
 }
+
+/* An infinite scale would turn a draw of 0 into a NaN. */
+bool sb_numpy_exponential_prepare(sb_draw *draw, sb_error *error) {
+    return isfinite(draw->attr[SB_SCALE]) ||
+           sb_fail_attr(error, draw, SB_RATE, "large enough for 1 / rate to be finite");
+}
+
+void sb_numpy_exponential_next(sb_walk *walk, size_t count, void *out) {
+    sb_numpy_source_of(walk)->exponentials(walk->generator, count, out);
+    /* Adding -0 changes nothing. */
+    SB_KERNEL(sb_numpy_rescale)(-0.0, walk->draw->attr[SB_SCALE], count, out);
+}

@@ -9,6 +9,12 @@
 
 static void seed_generator(void *generator, const sb_draw *draw) {
     sb_mt64_seed(generator, (uint32_t)draw->seed);
+    sb_mt64_skip(generator, draw->offset);
+}
+
+static sb_position tell(const void *generator, const sb_draw *draw) {
+    (void)draw;
+    return (sb_position){.offset = ((const sb_mt64 *)generator)->words_used};
 }
 
 static sb_unit_draws *units_of(const sb_draw *draw) {
@@ -17,9 +23,13 @@ static sb_unit_draws *units_of(const sb_draw *draw) {
 }
 
 static uint64_t skip_word_each(sb_walk *walk, uint64_t count) {
-    size_t step = SB_MIN(count, SB_STEP_WORK);
-    SB_KERNEL(sb_mt64_words)(walk->generator, step, NULL);
-    return step;
+    sb_mt64_skip(walk->generator, count);
+    return count;
+}
+
+static uint64_t jump_work(const sb_draw *draw, uint64_t count) {
+    (void)draw;
+    return sb_mt64_skip_work(count);
 }
 
 static uint64_t skip_normal(sb_walk *walk, uint64_t count) {
@@ -157,17 +167,18 @@ static void next_randint(sb_walk *walk, size_t count, void *out) {
     SB_KERNEL(sb_store_integers)(draw->dtype, (uint64_t)draw->low, offsets, count, out);
 }
 
+#define ONE_WORD_EACH .slice_cost = SB_SLICE_JUMP, .skip = skip_word_each, .skip_work = jump_work
+
 static const sb_sampler samplers[] = {
     {
         .op = SB_OP_UNIFORM,
         .dtypes = SB_WIDE_FLOATS | SB_HALF_FLOATS,
         .default_dtype = SB_FLOAT32,
-        .slice_cost = SB_SLICE_REPLAY,
+        ONE_WORD_EACH,
         .call = "paddle.uniform({shape}, '{dtype}', min={low}, max={high})",
         .note = "Rounding can give high.",
         .prepare = sb_cxx_prepare_uniform,
         .next = next_uniform,
-        .skip = skip_word_each,
     },
     {
         .op = SB_OP_NORMAL,
@@ -186,13 +197,12 @@ static const sb_sampler samplers[] = {
         .dtypes = SB_WIDE_FLOATS | SB_ONLY(BFLOAT16),
         .default_dtype = SB_FLOAT32,
         .libm_dtypes = SB_WIDE_FLOATS | SB_ONLY(BFLOAT16),
-        .slice_cost = SB_SLICE_REPLAY,
+        ONE_WORD_EACH,
         .call = "paddle.create_parameter({shape}, '{dtype}', default_initializer="
                 "paddle.nn.initializer.TruncatedNormal({mean}, {std}, {low}, {high}))",
         .note = "Bounds far in one tail give the same bound everywhere.",
         .prepare = sb_paddle_prepare_truncated,
         .next = next_truncated_normal,
-        .skip = skip_word_each,
     },
     {
         .op = SB_OP_LOG_NORMAL,
@@ -212,12 +222,11 @@ static const sb_sampler samplers[] = {
         .dtypes = SB_WIDE_FLOATS,
         .default_dtype = SB_FLOAT32,
         .takes = SB_TAKES_X,
-        .slice_cost = SB_SLICE_REPLAY,
+        ONE_WORD_EACH,
         .call = "paddle.bernoulli(paddle.full({shape}, {p}, '{dtype}'))",
         .note = "With x it is paddle.bernoulli(x). The in-place bernoulli_ is another stream.",
         .prepare = prepare_bernoulli,
         .next = next_bernoulli,
-        .skip = skip_word_each,
     },
     {
         .op = SB_OP_RANDINT,
@@ -239,9 +248,11 @@ const sb_engine sb_engine_paddle = {
               "for float64 output too. An operator's own seed argument selects another stream.",
     .stream_version = 1,
     .takes_after = true,
+    .takes_offset = true,
     .samplers = samplers,
     .sampler_count = SB_COUNT_OF(samplers),
     .why_not = {[SB_OP_PERMUTATION] = "paddle.randperm is not reproduced"},
     .generator_size = sizeof(sb_mt64),
     .seed_generator = seed_generator,
+    .tell = tell,
 };

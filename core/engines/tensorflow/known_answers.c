@@ -11,3 +11,5 @@ const sb_known_answer sb_known_answers_tensorflow_stateless[] = {
     {0x9F91C5CD8591FC94, {.op = "uniform", .dtype = "float16"}},
     {0},
 };
+
+const sb_known_answer sb_known_answers_tensorflow_generator[] = {{0}};

@@ -1,21 +1,17 @@
-/* TensorFlow 2.19.1 on an x86-64 CPU, in eager mode. The two engines differ only in how seeds
- * become a Philox key and stream. */
+/* TensorFlow 2.19.1 on an x86-64 CPU, in eager mode. The three engines differ only in how seeds
+ * become a Philox key and counter. */
 #include "core/dtypes/encode.h"
 #include "core/engines/tensorflow/floats.h"
+#include "core/engines/tensorflow/seeds.h"
 #include "core/generators/philox.h"
 
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
 
-/* A group is the elements that one block gives: two in float64, else four. */
+/* A group is the elements that one block gives: two in a 64-bit type, else four. */
 #define MOST_GROUPS (SB_TILE / 2)
 #define TRUNCATED_BLOCKS_PER_ELEMENT 64
-
-typedef struct {
-    uint64_t key, stream;
-    sb_scaling scaling;
-} params;
 
 /* Values before scaling: doubles for float64, else floats. */
 typedef union {
@@ -24,7 +20,7 @@ typedef union {
 } tile;
 
 static bool is_wide(const sb_draw *draw) {
-    return draw->dtype->id == SB_FLOAT64;
+    return draw->dtype->bits == 64;
 }
 
 static size_t group_size(const sb_draw *draw) {
@@ -40,12 +36,24 @@ static size_t list_groups(const sb_draw *draw, const sb_quads *quads, uint64_t *
     return count;
 }
 
+static void block_words(const sb_draw *draw, const sb_quads *blocks, uint32_t *words) {
+    const sb_tensorflow_params *p = SB_PARAMS(const sb_tensorflow_params, draw);
+    uint64_t base = (uint64_t)p->counter, stream = (uint64_t)(p->counter >> 64);
+    SB_KERNEL(sb_philox_words)(p->key, stream, base, blocks, words);
+    /* The counter has 128 bits, and the kernel does not carry into the upper half. */
+    for (size_t i = 0; base > 0 && i < blocks->count; i++) {
+        uint64_t block = base + sb_quad_at(blocks, i);
+        if (block < base) {
+            sb_philox_block(p->key, stream + 1, block, words + 4 * i);
+        }
+    }
+}
+
 static void listed_words(const sb_draw *draw, const uint64_t *blocks, size_t count,
                          uint32_t *words) {
-    const params *p = SB_PARAMS(const params, draw);
     for (size_t done = 0; done < count; done += SB_TILE / 4) {
         sb_quads part = {.list = blocks + done, .count = SB_MIN(count - done, SB_TILE / 4)};
-        SB_KERNEL(sb_philox_words)(p->key, p->stream, 0, &part, words + 4 * done);
+        block_words(draw, &part, words + 4 * done);
     }
 }
 
@@ -55,8 +63,7 @@ static void group_words(const sb_draw *draw, const sb_quads *quads, uint32_t *wo
         uint64_t groups[MOST_GROUPS];
         listed_words(draw, groups, list_groups(draw, quads, groups), words);
     } else {
-        const params *p = SB_PARAMS(const params, draw);
-        SB_KERNEL(sb_philox_words)(p->key, p->stream, 0, quads, words);
+        block_words(draw, quads, words);
     }
 }
 
@@ -76,7 +83,7 @@ static void box_muller(const sb_draw *draw, const uint32_t *words, size_t count,
 }
 
 static void store_scaled(const sb_draw *draw, tile *values, size_t count, void *out) {
-    sb_scaling scaling = SB_PARAMS(const params, draw)->scaling;
+    sb_scaling scaling = SB_PARAMS(const sb_tensorflow_params, draw)->scaling;
     if (is_wide(draw)) {
         SB_KERNEL(sb_tensorflow_scale_f64)(scaling, count, values->wide);
         memcpy(out, values->wide, count * sizeof(double));
@@ -153,12 +160,20 @@ static void fill_truncated_normal(const sb_draw *draw, const sb_quads *quads, vo
     store_scaled(draw, &kept, 4 * quads->count, out);
 }
 
+/* In int64 an element takes two words, the low one first. */
 static void fill_randint(const sb_draw *draw, const sb_quads *quads, void *out) {
-    uint32_t *words = out;
-    uint32_t low = (uint32_t)draw->low, span = (uint32_t)(draw->high - draw->low);
-    group_words(draw, quads, words);
-    for (size_t i = 0; i < 4 * quads->count; i++) {
-        words[i] = low + words[i] % span;
+    uint64_t low = (uint64_t)draw->low, span = (uint64_t)(draw->high - draw->low), *wide = out;
+    uint32_t *narrow = out;
+    size_t count = 4 * quads->count;
+    group_words(draw, quads, out);
+    if (is_wide(draw)) {
+        for (size_t i = 0; i < count; i++) {
+            wide[i] = low + wide[i] % span;
+        }
+        return;
+    }
+    for (size_t i = 0; i < count; i++) {
+        narrow[i] = (uint32_t)low + narrow[i] % (uint32_t)span;
     }
 }
 
@@ -179,7 +194,7 @@ static bool fix_bound(sb_draw *draw, sb_slot slot, sb_error *error) {
 }
 
 static bool prepare_op(sb_draw *draw, sb_error *error) {
-    sb_scaling *scaling = &SB_PARAMS(params, draw)->scaling;
+    sb_scaling *scaling = &SB_PARAMS(sb_tensorflow_params, draw)->scaling;
     switch (draw->sampler->op) {
     case SB_OP_UNIFORM:
         return sb_flushed_uniform(draw, scaling, error);
@@ -187,100 +202,118 @@ static bool prepare_op(sb_draw *draw, sb_error *error) {
         return sb_flushed_normal(draw, scaling, error) && fix_bound(draw, SB_LOW, error) &&
                fix_bound(draw, SB_HIGH, error);
     case SB_OP_RANDINT:
-        return draw->high <= INT32_MAX ||
+        return draw->high <= sb_dtype_max(draw->dtype) ||
                sb_fail_attr(error, draw, SB_HIGH,
-                            "at most 2147483647, since TensorFlow holds it in an int32");
+                            is_wide(draw)
+                                ? "below 2^63, since TensorFlow holds it in an int64"
+                                : "at most 2147483647, since TensorFlow holds it in an int32");
     default:
         return sb_flushed_normal(draw, scaling, error);
     }
 }
 
-/* Python's remainder, which is never negative. */
-static uint64_t reduced(uint64_t seed) {
-    return (uint64_t)(((int64_t)seed % INT32_MAX + INT32_MAX) % INT32_MAX);
-}
-
 static bool prepare_stateful(sb_draw *draw, sb_error *error) {
-    params *p = SB_PARAMS(params, draw);
-    p->key = reduced(draw->seed);
-    p->stream = reduced(draw->seed2);
-    if (p->key == 0 && p->stream == 0) {
-        p->stream = INT32_MAX;
-    }
+    sb_tensorflow_seed_stateful(draw);
     return prepare_op(draw, error);
 }
 
 static bool prepare_stateless(sb_draw *draw, sb_error *error) {
-    params *p = SB_PARAMS(params, draw);
-    uint32_t mixed[4];
-    sb_philox_scramble(draw->seed, draw->seed2, mixed);
-    p->key = (uint64_t)mixed[1] << 32 | mixed[0];
-    p->stream = (uint64_t)mixed[3] << 32 | mixed[2];
+    sb_tensorflow_seed_stateless(draw);
     return prepare_op(draw, error);
 }
 
-#define FLOATS                                                                                     \
-    .dtypes = SB_WIDE_FLOATS | SB_HALF_FLOATS, .default_dtype = SB_FLOAT32, .takes = SB_TAKES_SEED2
+static bool prepare_generator(sb_draw *draw, sb_error *error) {
+    sb_tensorflow_seed_generator(draw);
+    return prepare_op(draw, error);
+}
 
-#define SAMPLERS(seeded, prefix, seed)                                                             \
+#define FLOATS .dtypes = SB_WIDE_FLOATS | SB_HALF_FLOATS, .default_dtype = SB_FLOAT32
+
+/* The arguments after `seed` are more fields of every row. */
+#define SAMPLERS(prefix, seed, ...)                                                                \
     {                                                                                              \
         {.op = SB_OP_UNIFORM,                                                                      \
          FLOATS,                                                                                   \
-         .prepare = (seeded),                                                                      \
+         __VA_ARGS__,                                                                              \
          .fill_quads = fill_uniform,                                                               \
          .call = prefix "uniform({shape}, minval=float({low}), maxval={high}, " seed,              \
          .note = "Rounding can make a value equal high."},                                         \
             {.op = SB_OP_NORMAL,                                                                   \
              FLOATS,                                                                               \
+             __VA_ARGS__,                                                                          \
              .libm_dtypes = SB_ONLY(FLOAT64),                                                      \
-             .prepare = (seeded),                                                                  \
              .fill_quads = fill_normal,                                                            \
              .call = prefix "normal({shape}, mean={mean}, stddev={std}, " seed,                    \
              .note = "No value lies beyond 5.68 std, in float64 either."},                         \
             {.op = SB_OP_TRUNCATED_NORMAL,                                                         \
              FLOATS,                                                                               \
+             __VA_ARGS__,                                                                          \
              .libm_dtypes = SB_ONLY(FLOAT64),                                                      \
-             .prepare = (seeded),                                                                  \
              .fill_quads = fill_truncated_normal,                                                  \
              .call = prefix "truncated_normal({shape}, mean={mean}, stddev={std}, " seed,          \
              .note = "Always cut at mean +- 2 std, which is what low and high default to."},       \
             {.op = SB_OP_RANDINT,                                                                  \
-             .dtypes = SB_ONLY(INT32),                                                             \
+             .dtypes = SB_ONLY(INT32) | SB_ONLY(INT64),                                            \
              .default_dtype = SB_INT32,                                                            \
-             .takes = SB_TAKES_SEED2,                                                              \
-             .prepare = (seeded),                                                                  \
+             __VA_ARGS__,                                                                          \
              .fill_quads = fill_randint,                                                           \
              .call = prefix "uniform({shape}, minval={low}, maxval={high}, " seed,                 \
-             .note = "A plain remainder, so wide ranges are biased."},                             \
+             .note = "A plain remainder, so wide ranges are biased. int64 is another stream."},    \
     }
 
 static const sb_sampler stateful_samplers[] =
-    SAMPLERS(prepare_stateful, "tf.random.", "dtype=tf.{dtype}, seed={seed2})");
+    SAMPLERS("tf.random.", "dtype=tf.{dtype}, seed={seed2})", .prepare = prepare_stateful,
+             .takes = SB_TAKES_SEED2 | SB_TAKES_KEY_PATH);
 static const sb_sampler stateless_samplers[] =
-    SAMPLERS(prepare_stateless, "tf.random.stateless_", "dtype=tf.{dtype}, seed=seed)");
+    SAMPLERS("tf.random.stateless_", "dtype=tf.{dtype}, seed=seed)", .prepare = prepare_stateless,
+             .takes = SB_TAKES_SEED2);
+static const sb_sampler generator_samplers[] =
+    SAMPLERS("generator.", "dtype=tf.{dtype})", .prepare = prepare_generator);
 
 const sb_engine sb_engine_tensorflow = {
     .name = "tensorflow",
     .aliases = "tf",
-    .casts_once = SB_FLOATS & ~SB_HALF_FLOATS,
     .reference = "TensorFlow 2.19.1",
     .seeding = "tf.random.set_seed({seed})",
-    .quirks = "The first call after set_seed, with seed2 as the op's seed. Both seeds are read as "
-              "signed and reduced modulo 2^31 - 1. Subnormals count as zero, except in float16.",
+    .quirks = "seed2 is the call's own seed; for a call without one, give the key_path step "
+              "unseeded_op. Both seeds are read as signed and reduced modulo 2^31 - 1. Subnormals "
+              "count as zero, except in float16.",
     .stream_version = 1,
+    .casts_once = SB_FLOATS & ~SB_HALF_FLOATS,
+    .takes_after = true,
     .samplers = stateful_samplers,
     .sampler_count = SB_COUNT_OF(stateful_samplers),
+    .check_seeds = sb_tensorflow_check_stateful,
+    .advance = sb_tensorflow_advance_stateful,
 };
 
 const sb_engine sb_engine_tensorflow_stateless = {
     .name = "tensorflow-stateless",
     .aliases = "tf-stateless",
-    .casts_once = SB_FLOATS & ~SB_HALF_FLOATS,
     .reference = "TensorFlow 2.19.1",
     .seeding = "seed = tf.constant([{seed}, {seed2}], tf.int64)",
     .quirks = "Under jit_compile=True TensorFlow gives another stream. Subnormals count as zero, "
               "except in float16.",
     .stream_version = 1,
+    .casts_once = SB_FLOATS & ~SB_HALF_FLOATS,
+    .seed_forms = SB_SEED_PAIR,
     .samplers = stateless_samplers,
     .sampler_count = SB_COUNT_OF(stateless_samplers),
+};
+
+const sb_engine sb_engine_tensorflow_generator = {
+    .name = "tensorflow-generator",
+    .aliases = "tf-generator",
+    .reference = "TensorFlow 2.19.1",
+    .seeding = "generator = tf.random.Generator.from_seed({seed})",
+    .quirks = "The seed is the counter, so nearby seeds give the same values a few places apart. "
+              "Subnormals count as zero, except in float16.",
+    .stream_version = 1,
+    .casts_once = SB_FLOATS & ~SB_HALF_FLOATS,
+    .seed_forms = SB_SEED_WIDE | SB_SEED_SIGNED,
+    .takes_after = true,
+    .takes_offset = true,
+    .samplers = generator_samplers,
+    .sampler_count = SB_COUNT_OF(generator_samplers),
+    .advance = sb_tensorflow_advance_generator,
 };

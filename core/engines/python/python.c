@@ -1,0 +1,219 @@
+/* CPython's random module after random.seed, with one call for each element. */
+#include "core/distributions/shuffle.h"
+#include "core/distributions/unit_doubles.h"
+#include "core/engine.h"
+#include "core/generators/mt19937.h"
+#include "core/generators/wide_seed.h"
+
+#include <math.h>
+
+typedef struct {
+    sb_mt19937 mt;
+    bool holds_sine; /* the second value of gauss's last pair */
+    double sine;
+} python_generator;
+
+static sb_mt19937 *mt_of(const sb_walk *walk) {
+    return &((python_generator *)walk->generator)->mt;
+}
+
+static void seed_generator(void *state, const sb_draw *draw) {
+    python_generator *generator = state;
+    sb_wide_integer seed = sb_seed_entry(draw, 0);
+    sb_mt19937_seed_with_key(&generator->mt, seed.words, sb_word_count(&seed));
+    sb_mt19937_skip(&generator->mt, draw->offset);
+    generator->holds_sine = draw->has_spare;
+    generator->sine = draw->spare;
+}
+
+static sb_position tell(const void *state, const sb_draw *draw) {
+    (void)draw;
+    const python_generator *generator = state;
+    return (sb_position){sb_mt19937_tell(&generator->mt), generator->holds_sine, generator->sine};
+}
+
+/* random.random */
+static void draw_units(const sb_walk *walk, size_t count, double *units) {
+    sb_mt19937_words(mt_of(walk), 2 * count, (uint32_t *)units);
+    SB_KERNEL(sb_unit_doubles)(SB_TOP_27_THEN_26, count, units);
+}
+
+/* Python would go on to make NaNs, whose bits depend on the CPU. */
+static bool check_finite(const sb_draw *draw, sb_slot slot, sb_error *error) {
+    return isfinite(draw->attr[slot]) || sb_fail_attr(error, draw, slot, "finite");
+}
+
+static bool prepare_uniform(sb_draw *draw, sb_error *error) {
+    return check_finite(draw, SB_LOW, error) &&
+           (isfinite(draw->attr[SB_HIGH] - draw->attr[SB_LOW]) ||
+            sb_fail_attr(error, draw, SB_HIGH, "such that high - low is finite"));
+}
+
+static void next_uniform(sb_walk *walk, size_t count, void *out) {
+    double low = walk->draw->attr[SB_LOW], width = walk->draw->attr[SB_HIGH] - low, *values = out;
+    draw_units(walk, count, values);
+    for (size_t i = 0; i < count; i++) {
+        values[i] = low + width * values[i];
+    }
+}
+
+static uint64_t skip_uniform(sb_walk *walk, uint64_t count) {
+    sb_mt19937_skip(mt_of(walk), 2 * count);
+    return count;
+}
+
+static bool prepare_normal(sb_draw *draw, sb_error *error) {
+    return check_finite(draw, SB_MEAN, error) && check_finite(draw, SB_STD, error);
+}
+
+/* Box-Muller: the angle is drawn first, and the cosine is given first. */
+static void next_normal(sb_walk *walk, size_t count, void *out) {
+    python_generator *generator = walk->generator;
+    double mean = walk->draw->attr[SB_MEAN], std = walk->draw->attr[SB_STD];
+    double units[SB_TILE], *pair = units, *values = out;
+    draw_units(walk, (count - generator->holds_sine + 1) / 2 * 2, units);
+    for (size_t i = 0; i < count; i++) {
+        double normal = generator->sine;
+        if (!generator->holds_sine) {
+            double angle = pair[0] * (2 * M_PI), radius = sqrt(-2 * log(1 - pair[1]));
+            normal = cos(angle) * radius;
+            generator->sine = sin(angle) * radius;
+            pair += 2;
+        }
+        generator->holds_sine = !generator->holds_sine;
+        values[i] = mean + normal * std;
+    }
+}
+
+/* Every pair takes four words, so all but the last can be jumped. */
+static uint64_t skip_normal(sb_walk *walk, uint64_t count) {
+    python_generator *generator = walk->generator;
+    uint64_t fresh = count - generator->holds_sine;
+    generator->holds_sine = false;
+    sb_mt19937_skip(&generator->mt, fresh / 2 * 4);
+    double dropped;
+    next_normal(walk, fresh % 2, &dropped);
+    return count;
+}
+
+static uint64_t jump_work(const sb_draw *draw, uint64_t count) {
+    (void)draw;
+    return sb_mt19937_skip_work(2 * count);
+}
+
+/* Python takes as many bits as the bound itself has, so half of all tries fail for a power of two.
+ * The first word is the lowest, and the last gives its top bits. */
+static uint32_t below_narrow(sb_mt19937 *mt, uint32_t bound) {
+    for (int unused = __builtin_clz(bound);;) {
+        uint32_t value = sb_mt19937_next(mt) >> unused;
+        if (value < bound) {
+            return value;
+        }
+    }
+}
+
+static uint64_t below_wide(sb_mt19937 *mt, sb_uint128 bound) {
+    int last = bound >> 64 ? 64 : 32, unused = __builtin_clz((uint32_t)(bound >> last));
+    for (;;) {
+        sb_uint128 value = 0;
+        for (int place = 0; place <= last; place += 32) {
+            value |= (sb_uint128)(sb_mt19937_next(mt) >> (place == last ? unused : 0)) << place;
+        }
+        if (value < bound) {
+            return (uint64_t)value;
+        }
+    }
+}
+
+static void next_randint(sb_walk *walk, size_t count, void *out) {
+    sb_uint128 range = (sb_uint128)(walk->draw->high - walk->draw->low);
+    uint64_t low = (uint64_t)walk->draw->low, *values = out;
+    for (size_t i = 0; i < count; i++) {
+        values[i] = low + (range <= UINT32_MAX ? below_narrow(mt_of(walk), (uint32_t)range)
+                                               : below_wide(mt_of(walk), range));
+    }
+}
+
+/* From the last position down, each swaps with itself or an earlier one. */
+static bool choose_swaps(sb_walk *walk, uint64_t done, sb_swaps *swaps) {
+    uint32_t position = (uint32_t)(walk->draw->count - 1 - done);
+    swaps->first = position;
+    swaps->downwards = true;
+    swaps->count = SB_MIN(position, SB_TILE);
+    for (size_t i = 0; i < swaps->count; i++) {
+        swaps->partners[i] = below_narrow(mt_of(walk), position-- + 1);
+    }
+    return position == 0;
+}
+
+static bool build_permutation(sb_walk *walk) {
+    return sb_shuffle_build(walk, choose_swaps);
+}
+
+#define REALS                                                                                      \
+    .dtypes = SB_ONLY(FLOAT64), .default_dtype = SB_FLOAT64, .slice_cost = SB_SLICE_JUMP,          \
+    .skip_work = jump_work
+
+static const sb_sampler samplers[] = {
+    {
+        .op = SB_OP_UNIFORM,
+        REALS,
+        .call = "[random.uniform({low}, {high}) for _ in range({n})]",
+        .note = "random.random is the defaults. high may lie below low.",
+        .prepare = prepare_uniform,
+        .next = next_uniform,
+        .skip = skip_uniform,
+    },
+    {
+        .op = SB_OP_NORMAL,
+        REALS,
+        .libm_dtypes = SB_ONLY(FLOAT64),
+        .call = "[random.gauss({mean}, {std}) for _ in range({n})]",
+        .note = "random.normalvariate is another stream.",
+        .prepare = prepare_normal,
+        .next = next_normal,
+        .skip = skip_normal,
+    },
+    {
+        .op = SB_OP_RANDINT,
+        .dtypes = SB_INTEGERS,
+        .default_dtype = SB_INT64,
+        .working = &sb_dtypes[SB_INT64],
+        .slice_cost = SB_SLICE_REPLAY,
+        .call = "[random.randrange({low}, {high}) for _ in range({n})]",
+        .note = "random.randint(a, b) includes b, so its high is b + 1.",
+        .next = next_randint,
+    },
+    {
+        .op = SB_OP_PERMUTATION,
+        .dtypes = SB_ONLY(INT32) | SB_ONLY(INT64),
+        .default_dtype = SB_INT64,
+        .slice_cost = SB_SLICE_WHOLE,
+        .call = "(order := list(range({n})), random.shuffle(order))[0]",
+        .prepare = sb_shuffle_prepare,
+        .build = build_permutation,
+        .next = sb_shuffle_next,
+        .skip = sb_built_skip,
+        .skip_work = sb_built_skip_work,
+    },
+};
+
+const sb_engine sb_engine_python = {
+    .name = "python",
+    .aliases = "cpython",
+    .reference = "CPython 3.11",
+    .seeding = "random.seed({seed})",
+    .quirks = "Also random.Random(seed). The seed's sign is dropped. The second value of a gauss "
+              "pair waits for the next normal draw.",
+    .stream_version = 1,
+    .seed_forms = SB_SEED_WIDE | SB_SEED_SIGNED,
+    .takes_after = true,
+    .takes_offset = true,
+    .takes_spare = true,
+    .casts_once = SB_ANY_DTYPE,
+    .samplers = samplers,
+    .sampler_count = SB_COUNT_OF(samplers),
+    .generator_size = sizeof(python_generator),
+    .seed_generator = seed_generator,
+    .tell = tell,
+};
