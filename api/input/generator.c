@@ -162,6 +162,10 @@ static bool decode_earlier_draw(const sb_json *object, void *item, const void *c
     }
     draw->repeat = (uint64_t)repeat;
     draw->never = !repeat;
+    if (draw->never && members[SHAPE] && !members[LIKE] && !members[X]) {
+        static const sb_shape empty = {1, {0}}; /* Nothing is drawn, so any shape will do. */
+        draw->shape = &empty;
+    }
     return true;
 }
 

@@ -219,12 +219,10 @@ bool sb_json_wide(const sb_json *value, const char *field, sb_wide_integer *wide
     if (parse_wide(text, wide)) {
         return true;
     }
-    if (strspn(text, "+-0123456789abcdefABCDEFxX") > 64) {
-        return sb_fail_value(error, field, "an integer of at most 256 bits", value);
-    }
     sb_int128 whole = 0;
     if (!sb_json_whole(value, field, INT64_MIN, INT64_MAX, &whole, error)) {
-        return false;
+        bool is_too_wide = strspn(text, "+-0123456789abcdefABCDEFxX") > 64;
+        return is_too_wide && sb_fail_value(error, field, "an integer of at most 256 bits", value);
     }
     uint64_t magnitude = (uint64_t)(whole < 0 ? -whole : whole);
     *wide = (sb_wide_integer){{(uint32_t)magnitude, (uint32_t)(magnitude >> 32)}, whole < 0};
