@@ -8,21 +8,38 @@ bool sb_fail_attr_count(size_t count, sb_error *error) {
     return sb_fail(error, "attrs", "%zu attributes are given, and no op has so many", count);
 }
 
+/* Nearly every key is a name as it stands, or differs from it at once. */
+static bool spells(const char *key, const char *name) {
+    if ((key[0] | ' ') != (name[0] | ' ') ||
+        (key[0] && key[1] >= 'a' && name[1] >= 'a' && key[1] != name[1])) {
+        return false;
+    }
+    return strcmp(key, name) == 0 || sb_spelled_as(key, name);
+}
+
 size_t sb_member_index(const char *key, const char *const *names, size_t count) {
     for (size_t i = 0; i < count; i++) {
-        if (names[i] && (*key | ' ') == (*names[i] | ' ') && sb_spelled_as(key, names[i])) {
+        if (names[i] && spells(key, names[i])) {
             return i;
         }
     }
-    return sb_spelled_as(key, "size") ? sb_member_index("shape", names, count) : count;
+    return spells(key, "size") ? sb_member_index("shape", names, count) : count;
 }
 
 const sb_op_attr *sb_any_attr(const char *key) {
-    const sb_op_attr *attr = NULL;
-    for (size_t i = 0; !attr && i < SB_OP_COUNT; i++) {
-        attr = sb_op_attr_find(&sb_ops[i], key);
+    const sb_op *end = sb_ops + SB_OP_COUNT;
+    for (const sb_op *op = sb_ops; op < end; op++) {
+        for (const sb_op_attr *attr = op->attrs; attr->name; attr++) {
+            if (spells(key, attr->name)) {
+                return attr;
+            }
+        }
     }
-    return attr;
+    const sb_op_attr *aliased = NULL;
+    for (const sb_op *op = sb_ops; !aliased && op < end; op++) {
+        aliased = sb_op_attr_find(op, key);
+    }
+    return aliased;
 }
 
 /* An attribute may be the hint, but they are too many to list. */

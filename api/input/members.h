@@ -18,7 +18,7 @@ bool sb_json_more_members(const sb_json *object, const char *const *names, size_
 /* Which name a squeezed key spells, or `count`. */
 size_t sb_member_index(const char *key, const char *const *names, size_t count);
 
-/* The first attribute of any op that a squeezed key spells, or NULL. */
+/* An attribute of some op that a squeezed key spells, or NULL. */
 const sb_op_attr *sb_any_attr(const char *key);
 
 /* Well over what any op has, so that a few too many still get a refusal that names the wrong one.
