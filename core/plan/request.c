@@ -47,10 +47,10 @@ static sb_plan *plan_request(const sb_request *request, sb_error *error) {
     for (size_t i = 0; i < request->after_count; i++) {
         attr_count += request->after[i].attr_count;
     }
-    sb_spec *after = calloc(request->after_count + 1, sizeof *after);
-    sb_spec_attr *attrs = calloc(attr_count + 1, sizeof *attrs);
+    sb_spec *after = request->after_count ? calloc(request->after_count, sizeof *after) : NULL;
+    sb_spec_attr *attrs = attr_count ? calloc(attr_count, sizeof *attrs) : NULL;
     sb_plan *plan = NULL;
-    if (after && attrs) {
+    if ((after || !request->after_count) && (attrs || !attr_count)) {
         plan = plan_translated(request, after, attrs, error);
     } else {
         sb_fail_no_memory(error);

@@ -82,6 +82,10 @@ bool sb_result_resolve(const sb_spec *spec, const sb_shape *shape, sb_plan *plan
         (spec->transpose && !take_transpose(spec->transpose, shape, plan, error))) {
         return false;
     }
+    if (!spec->slice && !plan->transposed) {
+        plan->count = plan->known ? sb_shape_count(shape) : 0;
+        return sb_slice_parse(NULL, shape, plan->axes, error);
+    }
     sb_shape result = {.rank = shape->rank};
     for (int axis = 0; axis < shape->rank; axis++) {
         result.dims[axis] = shape->dims[plan->order[axis]];
