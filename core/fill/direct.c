@@ -5,6 +5,8 @@
 
 #include <string.h>
 
+#define CACHE_LINE 64
+
 /* A long run is cut at the start of a quad, so that the tiles after the first need no copy. */
 static void take_tile(sb_runs *runs, size_t count, unsigned parts, sb_tile *tile) {
     size_t room = SB_MIN(count, (SB_TILE - runs->source * parts % 4) / parts);
@@ -17,6 +19,16 @@ static void take_tile(sb_runs *runs, size_t count, unsigned parts, sb_tile *tile
     } while (taken + runs->left <= room);
     tile->count = taken;
     tile->span_count = span_count;
+}
+
+/* A vector that straddles two cache lines costs two accesses. So ahead of a long run, a short tile
+ * brings the output to the start of a line, if whole quads can. */
+static size_t most_for_tile(const sb_runs *runs, size_t count, size_t size, const char *out) {
+    size_t to_line = -(uintptr_t)out % CACHE_LINE;
+    bool is_long = SB_MIN(runs->left, count) >= (size_t)8 * SB_TILE;
+    return to_line && is_long && to_line % size == 0 && (runs->source + to_line / size) % 4 == 0
+               ? to_line / size
+               : count;
 }
 
 void sb_fill_direct(const sb_plan *plan, const void *whole, const sb_axis *axes, uint64_t first,
@@ -35,7 +47,7 @@ void sb_fill_direct(const sb_plan *plan, const void *whole, const sb_axis *axes,
             sb_tile tile;
             sb_tile_buffer buffer;
             void *values = in_place ? next : buffer.bytes;
-            take_tile(&runs, count, plan->draw.parts, &tile);
+            take_tile(&runs, most_for_tile(&runs, count, size, next), plan->draw.parts, &tile);
             sb_tile_sample(&plan->draw, &tile, values);
             sb_stage_run(plan, &tile, values, next);
             done = tile.count;

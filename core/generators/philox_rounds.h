@@ -37,8 +37,8 @@ SB_INLINE void v_philox_rounds(const v_philox_keys *keys, v_philox_blocks *block
         for (v_philox_blocks *c = blocks; c < blocks + chains; c++) {
             v_product p = v_multiply_wide(c->c0, SB_PHILOX_MULTIPLIER_0);
             v_product q = v_multiply_wide(c->c2, SB_PHILOX_MULTIPLIER_1);
-            *c = (v_philox_blocks){q.high ^ (c->c1 ^ keys->k0[round]), q.low,
-                                   p.high ^ (c->c3 ^ keys->k1[round]), p.low};
+            *c = (v_philox_blocks){v_xor3(q.high, c->c1, keys->k0[round]), q.low,
+                                   v_xor3(p.high, c->c3, keys->k1[round]), p.low};
         }
     }
 }

@@ -38,6 +38,10 @@ SB_INLINE vi32 v_max_i32(vi32 a, vi32 b) {
     return (vi32)_mm256_max_epi32((__m256i)a, (__m256i)b);
 }
 
+SB_INLINE vu32 v_xor3(vu32 a, vu32 b, vu32 c) {
+    return a ^ (b ^ c);
+}
+
 SB_INLINE vf32 v_select_negative(vu32 sign, vf32 a, vf32 b) {
     return _mm256_blendv_ps(b, a, (__m256)sign);
 }

@@ -42,6 +42,10 @@ SB_INLINE vi32 v_max_i32(vi32 a, vi32 b) {
     return (vi32)_mm512_max_epi32((__m512i)a, (__m512i)b);
 }
 
+SB_INLINE vu32 v_xor3(vu32 a, vu32 b, vu32 c) {
+    return (vu32)_mm512_ternarylogic_epi32((__m512i)a, (__m512i)b, (__m512i)c, 0x96);
+}
+
 SB_INLINE vf32 v_select_negative(vu32 sign, vf32 a, vf32 b) {
     return _mm512_mask_blend_ps(_mm512_movepi32_mask((__m512i)sign), b, a);
 }

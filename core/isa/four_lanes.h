@@ -30,6 +30,10 @@ SB_INLINE vi32 v_max_i32(vi32 a, vi32 b) {
     return (vi32)v_select_u32(a > b, (vu32)a, (vu32)b);
 }
 
+SB_INLINE vu32 v_xor3(vu32 a, vu32 b, vu32 c) {
+    return a ^ (b ^ c);
+}
+
 SB_INLINE vf32 v_select_negative(vu32 sign, vf32 a, vf32 b) {
     return v_select_f32((vi32)sign >> 31, a, b);
 }

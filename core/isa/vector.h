@@ -7,6 +7,7 @@
  * Each instruction set's header provides:
  *   v_sqrt_f32, v_sqrt_f64, v_fma_f32, v_fma_f64
  *   v_min_f32(a, b) = a < b ? a : b, v_max_f32(a, b) = a > b ? a : b; the same for f64, i32, u32
+ *   v_xor3(a, b, c)                  a ^ b ^ c, which GCC does not always make one instruction
  *   v_select_negative(sign, a, b)    a where the sign bit is set, else b
  *   v_mask_bits(mask)                bit i is the top bit of 32-bit lane i
  *   v_mask_bits_64(mask)             the same for 64-bit lanes
