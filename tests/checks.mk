@@ -38,7 +38,7 @@ $(BUILD)/tidy/%.ok: %.c $(filter %.h,$(C_FILES)) .clang-tidy | build-packages li
 	@mkdir -p $(@D)
 	@echo "clang-tidy $<"
 	@clang-tidy --quiet $< -- $(LANGUAGE) $(TIDY_FLAGS) $(if $(filter %.isa.c tests/kernels/%,$<), \
-	    $(call isa_flags,$(call tidy_isa,$<))) 2>$@.log || { cat $@.log; false; }
+	    $(filter-out $(KEEP_ORDER),$(call isa_flags,$(call tidy_isa,$<)))) 2>$@.log || { cat $@.log; false; }
 	@touch $@
 
 .PHONY: lint-packages

@@ -7,34 +7,25 @@
 
 #define SB_CENTRAL_REACH 0.425
 
-/* The quantiles work in place on several vectors, a step of each in turn. One vector's chain of
- * products and sums is too long for the CPU to overlap with the next by itself. */
-#define SB_ABREAST 4
 #define SB_QUANTILE_BATCH ((size_t)SB_ABREAST * SB_LANES_64)
-#define EACH(k) _Pragma("GCC unroll 4") for (size_t k = 0; (k) < SB_ABREAST; (k)++)
-
-SB_INLINE void horner_abreast(const vf64 *x, const double terms[8], vf64 *sums) {
-    EACH(k) sums[k] = v_splat_f64(terms[7]);
-#pragma GCC unroll 7
-    for (int term = 6; term >= 0; term--) {
-        EACH(k) sums[k] = sums[k] * x[k] + terms[term];
-    }
-}
 
 /* q becomes the z with Phi(z) = 1/2 + q, for |q| <= SB_CENTRAL_REACH.
  * Worst error 6.91, at -0x1.921fa206687f8p-4. */
 SB_INLINE void central_quantiles(vf64 q[SB_ABREAST]) {
     vf64 r[SB_ABREAST], top[SB_ABREAST], bottom[SB_ABREAST];
     EACH(k) r[k] = 0.180625 - q[k] * q[k];
-    horner_abreast(r, sb_central_f64_top, top);
-    horner_abreast(r, sb_central_f64_bottom, bottom);
+    POLYNOMIALS(SB_ABREAST, r, sb_central_f64_top, top);
+    POLYNOMIALS(SB_ABREAST, r, sb_central_f64_bottom, bottom);
     EACH(k) q[k] = q[k] * top[k] / bottom[k];
 }
 
 /* Worst error 5.40, at 0x1.8c2c5ap-4. */
-SB_INLINE vf32 central_quantile_f32(vf32 q) {
-    vf32 r = 0.180625F - q * q;
-    return q * POLYNOMIAL(r, sb_central_f32_top) / POLYNOMIAL(r, sb_central_f32_bottom);
+SB_INLINE void central_quantiles_f32(vf32 q[SB_ABREAST]) {
+    vf32 r[SB_ABREAST], top[SB_ABREAST], bottom[SB_ABREAST];
+    EACH(k) r[k] = 0.180625F - q[k] * q[k];
+    POLYNOMIALS(SB_ABREAST, r, sb_central_f32_top, top);
+    POLYNOMIALS(SB_ABREAST, r, sb_central_f32_bottom, bottom);
+    EACH(k) q[k] = q[k] * top[k] / bottom[k];
 }
 
 /* A mass from 1e-250 to 0.077 becomes the z with Q(z) = 1 - Phi(z) = mass.
@@ -42,16 +33,17 @@ SB_INLINE vf32 central_quantile_f32(vf32 q) {
 SB_INLINE void tail_quantiles(vf64 mass[SB_ABREAST]) {
     vf64 r[SB_ABREAST], x[SB_ABREAST], top[SB_ABREAST], bottom[SB_ABREAST];
     vi64 any_far = {0};
-    EACH(k) r[k] = v_sqrt_f64(-stream_log_f64(mass[k]));
+    stream_logs_f64(SB_ABREAST, mass);
+    EACH(k) r[k] = v_sqrt_f64(-mass[k]);
     EACH(k) x[k] = r[k] - 1.6;
-    horner_abreast(x, sb_near_tail_top, top);
-    horner_abreast(x, sb_near_tail_bottom, bottom);
+    POLYNOMIALS(SB_ABREAST, x, sb_near_tail_top, top);
+    POLYNOMIALS(SB_ABREAST, x, sb_near_tail_bottom, bottom);
     EACH(k) mass[k] = top[k] / bottom[k];
     EACH(k) any_far |= r[k] > 5;
     if (v_mask_bits_64(any_far)) {
         EACH(k) x[k] = r[k] - 5;
-        horner_abreast(x, sb_far_tail_top, top);
-        horner_abreast(x, sb_far_tail_bottom, bottom);
+        POLYNOMIALS(SB_ABREAST, x, sb_far_tail_top, top);
+        POLYNOMIALS(SB_ABREAST, x, sb_far_tail_bottom, bottom);
         EACH(k) mass[k] = v_select_f64(r[k] > 5, top[k] / bottom[k], mass[k]);
     }
 }

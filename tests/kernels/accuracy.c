@@ -12,11 +12,31 @@
 #define QUARTER_PI 0x1.921fb54442d18p-1
 
 static vf32 log_f32(vf32 x) {
-    return stream_log_f32(x, 0);
+    stream_logs_f32(1, &x, 0);
+    return x;
+}
+
+static vf32 sin_f32(vf32 x) {
+    vf32 cosine;
+    stream_sines_f32(1, &x, &cosine);
+    return x;
+}
+
+static vf32 cos_f32(vf32 x) {
+    vf32 cosine;
+    stream_sines_f32(1, &x, &cosine);
+    return cosine;
 }
 
 static vf32 exp_f32(vf32 x) {
-    return stream_exp_finish_f32(stream_exp_reduce_f32(x));
+    stream_exps_f32(1, &x);
+    return x;
+}
+
+static vf32 central_quantile_f32(vf32 q) {
+    vf32 batch[SB_ABREAST] = {q, q, q, q};
+    central_quantiles_f32(batch);
+    return batch[0];
 }
 
 static vf64 central_quantile(vf64 q) {
@@ -62,8 +82,8 @@ static const struct {
     double bound;
 } narrow[] = {
     {"LOG", log_f32, log, 0x1p-31F, 1, 2},
-    {"SIN", stream_sin_f32, sin, -(float)QUARTER_PI, (float)QUARTER_PI, 2},
-    {"COS", stream_cos_f32, cos, -(float)QUARTER_PI, (float)QUARTER_PI, 2},
+    {"SIN", sin_f32, sin, -(float)QUARTER_PI, (float)QUARTER_PI, 2},
+    {"COS", cos_f32, cos, -(float)QUARTER_PI, (float)QUARTER_PI, 2},
     {"EXP", exp_f32, exp, -104, 0x1.62e42ep6F, 2},
     {"CENTRAL", central_quantile_f32, central_in_double, -(float)SB_CENTRAL_REACH,
      (float)SB_CENTRAL_REACH, 10},

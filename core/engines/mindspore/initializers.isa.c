@@ -72,9 +72,11 @@ void SB_HERE(sb_mindspore_normal)(double mean, double std, const uint32_t *words
                                   float *out) {
     size_t pairs = count / 2;
     SB_ALIGNED double lengths[SB_TILE / 2];
-    for (size_t i = 0; i < pairs; i += SB_LANES_64) {
-        vf64 unit = positive_unit(v_load_u64(words + 2 * i));
-        v_store_f64(lengths + i, v_sqrt_f64(-2 * stream_log_f64(unit)));
+    for (size_t i = 0; i < pairs; i += SB_ABREAST * SB_LANES_64) {
+        vf64 x[SB_ABREAST];
+        EACH(k) x[k] = positive_unit(v_load_u64(words + 2 * (i + k * SB_LANES_64)));
+        stream_logs_f64(SB_ABREAST, x);
+        EACH(k) v_store_f64(lengths + i + k * SB_LANES_64, v_sqrt_f64(-2 * x[k]));
     }
     brackets first, second;
     for (size_t i = 0; i < pairs; i += SB_LANES_64) {

@@ -23,8 +23,9 @@ static void set_up_from_bound(double alpha, double width, sb_real_params *params
     params->curvature = excess / hazard;
     double reach = SB_MIN(hazard * width, 64);
     vf64 log_beyond = v_splat_f64(-(reach + 0.5 * params->curvature * (reach * reach)));
-    params->mass = log_beyond[0] > -0.25 ? -stream_small_expm1_f64(log_beyond)[0]
-                                         : 1 - stream_exp_f64(log_beyond)[0];
+    vf64 less_one = log_beyond;
+    small_expm1s_f64(1, &less_one);
+    params->mass = log_beyond[0] > -0.25 ? -less_one[0] : 1 - stream_exp_f64(log_beyond)[0];
 }
 
 void SB_HERE(sb_truncated_normal_setup)(double low, double high, double mean, double std,
@@ -138,12 +139,17 @@ void SB_HERE(sb_truncated_normal_f32)(const sb_draw *draw, const sb_quads *quads
     float step = (float)(params.mass * 0x1p-32), middle = (float)(params.centre + params.mass / 2);
     tail_list tails;
     size_t listed = 0;
-    for (size_t i = 0; i < count; i += SB_LANES) {
-        vf32 q = v_i32_to_f32((vi32)(v_load_u32(words + i) ^ 0x80000000)) * step + middle;
-        vf32 size = (vf32)((vi32)q & INT32_MAX);
-        listed += v_store_chosen(tails.where + listed, size > (float)SB_CENTRAL_REACH,
-                                 v_lane_numbers() + (uint32_t)i);
-        v_store_f32(out + i, central_quantile_f32(q));
+    for (size_t i = 0; i < count; i += SB_ABREAST * SB_LANES) {
+        vf32 q[SB_ABREAST];
+        EACH(k) {
+            size_t at = i + k * SB_LANES;
+            q[k] = v_i32_to_f32((vi32)(v_load_u32(words + at) ^ 0x80000000)) * step + middle;
+            vf32 size = (vf32)((vi32)q[k] & INT32_MAX);
+            listed += v_store_chosen(tails.where + listed, size > (float)SB_CENTRAL_REACH,
+                                     v_lane_numbers() + (uint32_t)at);
+        }
+        central_quantiles_f32(q);
+        EACH(k) v_store_f32(out + i + k * SB_LANES, q[k]);
     }
     tails.count = listed;
     for (size_t i = 0; i < tails.count; i++) {
