@@ -16,13 +16,16 @@ FUZZ_CFLAGS := -O1 -gline-tables-only -Wno-pass-failed -DSB_FUZZING -fno-sanitiz
 fuzz: $(FUZZ_NAMES:%=fuzz-%)
 fuzz-short: $(FUZZ_NAMES:%=fuzz-short-%)
 
-fuzzers:
+fuzzers: sanitize-build
 	@$(NEED) clang libclang-rt-dev libomp-dev llvm python3
 	@$(MAKE) --no-print-directory BUILD=$(FUZZ_BUILD) CC=clang CFLAGS='$(FUZZ_CFLAGS)' \
-	    $(FUZZ_NAMES:%=$(FUZZ_BUILD)/%-fuzzer)
+	    KERNEL_BUILD=$(SANITIZE_BUILD) $(FUZZ_NAMES:%=$(FUZZ_BUILD)/%-fuzzer)
 
+# Kernels are slow to compile and are not traced, so the fuzzers take those of the sanitizers' build.
+FUZZ_CORE := $(filter-out %.isa.o,$(CORE_OBJECTS)) \
+             $(patsubst $(BUILD)/%,$(KERNEL_BUILD)/%,$(filter %.isa.o,$(CORE_OBJECTS)))
 $(FUZZ_NAMES:%=$(BUILD)/%-fuzzer): $(BUILD)/%-fuzzer: $(BUILD)/tests/fuzz/targets/%.o \
-    $(call objects_of,$(wildcard tests/fuzz/*.c)) $(API_OBJECTS) $(CORE_OBJECTS)
+    $(call objects_of,$(wildcard tests/fuzz/*.c)) $(API_OBJECTS) $(FUZZ_CORE)
 	@echo "link $@"
 	@$(LINK) -fsanitize=fuzzer $^ -o $@ $(API_LIBS) -lm
 
