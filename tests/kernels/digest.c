@@ -54,9 +54,11 @@ static bool print_digest(const sb_engine *engine, const sb_op *op, const sb_dtyp
     request.op = op->name;
     request.dtype = dtype->name;
     request.shape = request.shape || request.x ? request.shape : &usual_shape;
-    request.device = engine->find_device ? &card : NULL;
     request.seed = 12345;
+    sb_device device;
     sb_error error;
+    request.device =
+        engine->find_device && engine->find_device(&card, &device, &error) ? &card : NULL;
     sb_plan *plan = sb_plan_infer(&request, &error);
     bool taken = plan && is_quick(plan);
     if (taken) {
