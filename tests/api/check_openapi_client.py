@@ -49,7 +49,7 @@ def test_a_generated_client(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> 
             assert (summary.sha256, summary.non_finite) == (hashlib.sha256(raw.body).hexdigest(), 3)
 
         file = io.BytesIO()
-        np.save(file, np.float32([0, 1]))
+        np.save(file, np.array([0, 1], "f4"))
         upload = types.File(io.BytesIO(file.getvalue()))
         mask = call("post_tensor", op="bernoulli", body=upload).payload.read()
         assert np.frombuffer(mask, "f4").tolist() == [0, 1]
