@@ -1,6 +1,6 @@
 #include "api/canonical.h"
 
-#include "api/input/generator.h"
+#include "core/key_path.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -198,7 +198,7 @@ static void add_key_path(writer *w, const sb_draw *draw) {
         const sb_key_step *step = &draw->key_path[i];
         writer object = {.text = &json, .is_json = true};
         sb_text_add(&json, i ? "," : "[");
-        bare_key(&object, sb_key_step_names[step->kind]);
+        bare_key(&object, sb_key_steps[step->kind]);
         if (step->kind == SB_KEY_SPLIT) {
             add_json_integers(&json, (int64_t[]){(int64_t)step->parts, (int64_t)step->index}, 2);
         } else {

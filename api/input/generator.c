@@ -4,6 +4,7 @@
 #include "api/input/attrs.h"
 #include "api/input/members.h"
 #include "api/sha256.h"
+#include "core/key_path.h"
 #include "core/spelling.h"
 
 #include <string.h>
@@ -63,17 +64,12 @@ void sb_derive_seed2(const char *name, sb_spec *spec) {
     spec->has_seed2 = true;
 }
 
-const char *const sb_key_step_names[SB_KEY_STEP_KINDS] = {[SB_KEY_SPLIT] = "split",
-                                                          [SB_KEY_FOLD_IN] = "fold_in",
-                                                          [SB_KEY_INITIALIZER] = "initializer",
-                                                          [SB_KEY_SPAWN] = "spawn",
-                                                          [SB_KEY_UNSEEDED_OP] = "unseeded_op"};
-
 static bool decode_key_step(const sb_json *object, void *item, const void *context,
                             sb_error *error) {
     (void)context;
-    const sb_json *members[SB_KEY_STEP_KINDS];
-    if (!sb_json_members(object, sb_key_step_names, SB_KEY_STEP_KINDS, members, error)) {
+    enum { KINDS = SB_COUNT_OF(sb_key_steps) };
+    const sb_json *members[KINDS];
+    if (!sb_json_members(object, sb_key_steps, KINDS, members, error)) {
         return false;
     }
     if (sb_json_member_count(object) != 1) {
@@ -81,7 +77,7 @@ static bool decode_key_step(const sb_json *object, void *item, const void *conte
                              object);
     }
     size_t kind = 0;
-    while (kind + 1 < SB_KEY_STEP_KINDS && !members[kind]) {
+    while (kind + 1 < KINDS && !members[kind]) {
         kind++;
     }
     const sb_json *value = members[kind];
@@ -95,7 +91,7 @@ static bool decode_key_step(const sb_json *object, void *item, const void *conte
         }
         value = sb_json_item(value, 1);
     }
-    if (!sb_json_whole(value, sb_key_step_names[kind], 0, parts ? parts - 1 : INT64_MAX, &index,
+    if (!sb_json_whole(value, sb_key_steps[kind], 0, parts ? parts - 1 : INT64_MAX, &index,
                        error)) {
         return false;
     }

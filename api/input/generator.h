@@ -9,10 +9,6 @@
 #define SB_MAX_AFTER 16384
 #define SB_LONGEST_SEED_LIST 4096
 
-/* A step's name in a request, by its kind. */
-#define SB_KEY_STEP_KINDS (SB_KEY_UNSEEDED_OP + 1)
-extern const char *const sb_key_step_names[SB_KEY_STEP_KINDS];
-
 bool sb_decode_seed(const sb_json *value, sb_spec *spec, sb_error *error);
 bool sb_decode_key_path(const sb_json *value, sb_spec *spec, sb_error *error);
 bool sb_decode_device(const sb_json *value, sb_spec *spec, sb_error *error);

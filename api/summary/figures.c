@@ -163,20 +163,20 @@ static __attribute__((noinline)) int search_bin(const double *edges, double valu
 }
 
 /* Counts at most a block, and lists the offsets of its finite values. Returns their number. `codes`
- * is given for the integers that a double cannot hold. */
+ * is read only for the long integers that a double cannot hold. */
 static inline __attribute__((always_inline)) size_t
 count_exactly(const sb_bins *bins, const double *restrict reals, const uint64_t *restrict codes,
-              size_t count, uint64_t *restrict counts, double *restrict offsets) {
+              bool is_long, size_t count, uint64_t *restrict counts, double *restrict offsets) {
     double scale = bins->scale, base = bins->range.min * scale;
     double bins_per_offset = bins->span > 0 ? SB_BINS / bins->span : 0;
     uint64_t least = (uint64_t)bins->range.whole_min;
     size_t kept = 0;
     for (size_t i = 0; i < count; i++) {
         double value = reals[i];
-        if (!codes && !(fabs(value) <= DBL_MAX)) {
+        if (!is_long && !(fabs(value) <= DBL_MAX)) {
             continue;
         }
-        double offset = codes ? real_of_unsigned(codes[i] - least) * scale : value * scale - base;
+        double offset = is_long ? real_of_unsigned(codes[i] - least) * scale : value * scale - base;
         int64_t guess = (int64_t)(offset * bins_per_offset);
         int64_t bin = SB_MIN(guess, SB_BINS - 1);
         if (__builtin_expect(value < bins->edges[bin] || value >= bins->edges[bin + 1], false)) {
@@ -216,13 +216,13 @@ static size_t count_block(const sb_bins *bins, const sb_dtype *dtype, const void
                           size_t count, uint64_t *counts, double *offsets) {
     double room[SB_MOMENT_BLOCK];
     const double *reals = widen(dtype, values, count, room);
-    if (values && outgrows_double(dtype)) {
-        return count_exactly(bins, reals, values, count, counts, offsets);
+    if (outgrows_double(dtype)) {
+        return count_exactly(bins, reals, values, true, count, counts, offsets);
     }
     bool is_plain = count == SB_MOMENT_BLOCK && !bins->range.non_finite && bins->span >= 0x1p-16;
     return is_plain && count_quickly(bins, reals, counts, offsets)
                ? count
-               : count_exactly(bins, reals, NULL, count, counts, offsets);
+               : count_exactly(bins, reals, NULL, false, count, counts, offsets);
 }
 
 /* Fills each chain up to `length` with its mean, which adds nothing to a sum of deviations, and
