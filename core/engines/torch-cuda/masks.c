@@ -1,6 +1,7 @@
 /* Three ways to draw zeros and ones. Each compares a unit with a probability, and each has its own
  * layout of the words. */
 #include "core/dtypes/convert.h"
+#include "core/dtypes/encode.h"
 #include "core/engines/torch-cuda/samplers.h"
 #include "core/engines/torch-cuda/transforms.h"
 
@@ -25,7 +26,11 @@ static float limit_for(double p, bool inclusive) {
 }
 
 static void store_flags(const sb_draw *draw, const uint32_t *flags, size_t count, void *out) {
-    sb_convert((sb_conversion){&sb_dtypes[SB_INT32], draw->dtype, false}, flags, count, out);
+    if (sb_dtype_is_integer(draw->dtype)) {
+        SB_KERNEL(sb_store_integers)(draw->dtype, 0, flags, count, out);
+    } else {
+        sb_convert((sb_conversion){&sb_dtypes[SB_INT32], draw->dtype, false}, flags, count, out);
+    }
 }
 
 static void below_limit(const sb_draw *draw, sb_cuda_batch *batch, unsigned lane, void *out) {

@@ -4,6 +4,7 @@
 #include "core/dtypes/convert.h"
 #include "core/engines/torch-cuda/samplers.h"
 #include "core/engines/torch-cuda/transforms.h"
+#include "core/generators/philox.h"
 
 #include <math.h>
 #include <string.h>
@@ -11,7 +12,7 @@
 typedef struct {
     sb_cuda_call call;
     sb_cuda_interval interval; /* uniform's; the others use only its line */
-    double low, high;          /* truncated_normal's bounds, in the dtype */
+    double low, high;          /* truncated_normal's bounds, for values that are not yet rounded */
     uint64_t blocks_per_round;
 } real_params;
 
@@ -56,8 +57,11 @@ static void uniform(const sb_draw *draw, sb_cuda_batch *batch, unsigned lane, vo
     store(draw, &values, batch->count, out);
 }
 
-/* The last float32 from `value` towards `side` that still rounds to `value` in a 16-bit type. */
+/* The last working value from `value` towards `side` that still rounds to `value` in the dtype. */
 static double edge_of(const sb_dtype *dtype, double value, float side) {
+    if (!sb_dtype_in(dtype, SB_HALF_FLOATS) || isinf(value)) {
+        return value;
+    }
     double gap = sb_dtype_spacing(dtype, nextafter(value, side));
     float tie = (float)(value + copysign(gap / 2, side));
     return sb_dtype_round(dtype, tie) == value ? tie : nextafterf(tie, -side);
@@ -76,11 +80,10 @@ bool sb_cuda_uniform_prepare(sb_draw *draw, sb_error *error) {
         return sb_fail_attr(error, draw, SB_HIGH,
                             "at least low, and within the dtype's largest value of it");
     }
-    bool is_half = sb_dtype_in(dtype, SB_HALF_FLOATS);
     REAL(draw)->interval = (sb_cuda_interval){
         .line = {span, start},
-        .least_like_high = is_half ? edge_of(dtype, end, -INFINITY) : end,
-        .most_like_high = is_half ? edge_of(dtype, end, INFINITY) : end,
+        .least_like_high = edge_of(dtype, end, -INFINITY),
+        .most_like_high = edge_of(dtype, end, INFINITY),
     };
     return plan_call(draw, uniform, error);
 }
@@ -149,45 +152,51 @@ static bool is_inside(const sb_draw *draw, double x) {
     return x >= REAL(draw)->low && x <= REAL(draw)->high;
 }
 
+static double value_at(const sb_draw *draw, const working_values *values, size_t i) {
+    return is_double(draw) ? values->doubles[i] : values->singles[i];
+}
+
 /* trunc_normal_ draws whole tensors until each element has had one candidate inside the bounds. All
  * rounds have one layout, so an element's next candidate comes from the same thread and lane. */
 static void truncated_normal(const sb_draw *draw, sb_cuda_batch *batch, unsigned lane, void *out) {
-    size_t size = draw->dtype->size, first = 0, end = batch->count;
-    sb_cuda_batch later;
-    later.block = batch->block;
-    later.first_lane = lane;
-    bool is_open[SB_THREAD_BATCH];
-    memset(is_open, true, sizeof is_open);
-    for (sb_cuda_batch *round = batch;; round = &later) {
-        double candidates[SB_THREAD_BATCH], values[SB_THREAD_BATCH];
-        normal(draw, round, lane, candidates);
-        sb_conversion widening = {draw->dtype, &sb_dtypes[SB_FLOAT64], false};
-        sb_convert(widening, candidates, end - first, values);
-        size_t first_open = end, end_of_open = 0;
-        for (size_t i = first; i < end; i++) {
-            if (is_open[i] && is_inside(draw, values[i - first])) {
-                memcpy((char *)out + i * size, (char *)candidates + (i - first) * size, size);
-                is_open[i] = false;
-            } else if (is_open[i]) {
-                first_open = SB_MIN(first_open, i);
-                end_of_open = i + 1;
+    working_values values, candidates;
+    draw_normals(draw, batch, lane, &values);
+    sb_cuda_batch open; /* the threads that still lack a value, side by side */
+    open.block = batch->block;
+    open.first_lane = lane;
+    open.count = 0;
+    uint32_t places[SB_THREAD_BATCH];
+    for (uint32_t i = 0; i < batch->count; i++) {
+        places[open.count] = i;
+        open.count += !is_inside(draw, value_at(draw, &values, i));
+    }
+    if (open.count) {
+        open.words = batch->words; /* so that the kernels read nothing unset */
+    }
+    while (open.count) {
+        size_t count = open.count, size = working_dtype(draw)->size;
+        open.block += REAL(draw)->blocks_per_round;
+        for (size_t i = 0; i < count; i++) {
+            uint32_t words[4];
+            sb_philox_block(draw->seed, batch->first_thread + places[i], open.block, words);
+            for (size_t j = 0; j < 4; j++) {
+                open.words.words[j][i] = words[j];
             }
         }
-        if (!end_of_open) {
-            return;
+        draw_normals(draw, &open, lane, &candidates);
+        open.count = 0;
+        for (size_t i = 0; i < count; i++) {
+            memcpy((char *)&values + places[i] * size, (char *)&candidates + i * size, size);
+            places[open.count] = places[i];
+            open.count += !is_inside(draw, value_at(draw, &candidates, i));
         }
-        first = first_open;
-        end = end_of_open;
-        later.block += REAL(draw)->blocks_per_round;
-        later.count = end - first;
-        SB_KERNEL(sb_philox_threads)
-        (draw->seed, later.block, batch->first_thread + (uint32_t)first, later.count, &later.words);
     }
+    store(draw, &values, batch->count, out);
 }
 
 static bool accepts(const sb_draw *draw, double z) {
     sb_cuda_line line = REAL(draw)->interval.line;
-    return is_inside(draw, sb_dtype_round(draw->dtype, fma(z, line.scale, line.shift)));
+    return is_inside(draw, sb_dtype_round(working_dtype(draw), fma(z, line.scale, line.shift)));
 }
 
 bool sb_cuda_truncated_prepare(sb_draw *draw, sb_error *error) {
@@ -209,8 +218,8 @@ bool sb_cuda_truncated_prepare(sb_draw *draw, sb_error *error) {
         return false;
     }
     real_params *params = REAL(draw);
-    params->low = sb_dtype_round(draw->dtype, low);
-    params->high = sb_dtype_round(draw->dtype, high);
+    params->low = edge_of(draw->dtype, sb_dtype_round(draw->dtype, low), -INFINITY);
+    params->high = edge_of(draw->dtype, sb_dtype_round(draw->dtype, high), INFINITY);
     /* The least unit is 2^-33, or 2^-54, which bounds a normal. */
     double reach = is_double(draw) ? 8.66 : 6.77;
     if (!draw->count || (accepts(draw, -reach) && accepts(draw, reach))) {

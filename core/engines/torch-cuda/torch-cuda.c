@@ -24,7 +24,8 @@ static const sb_sampler samplers[] = {
         IN_FLOATS,
         .matched_dtypes = SB_WIDE_FLOATS,
         .call = EMPTY ".uniform_({low}, {high})",
-        .note = "torch.rand is the defaults. A value that rounds to high becomes low.",
+        .note =
+            "With the default bounds this is torch.rand. A value that rounds to high becomes low.",
         .prepare = sb_cuda_uniform_prepare,
         LAUNCHED,
     },
@@ -33,7 +34,7 @@ static const sb_sampler samplers[] = {
         IN_FLOATS,
         .matched_dtypes = FLOATS,
         .call = EMPTY ".normal_({mean}, {std})",
-        .note = "torch.randn is the defaults.",
+        .note = "With the default mean and std this is torch.randn.",
         .prepare = sb_cuda_normal_prepare,
         LAUNCHED,
     },
