@@ -143,6 +143,6 @@ int sb_check_main(int argc, char **argv) {
     }
     sb_progress_start(bytes);
     bool agree = compare(&reply, &dump, tolerance);
-    sb_reply_free(&reply);
+    sb_free_answer(&reply);
     return agree ? EXIT_SUCCESS : EXIT_FAILURE;
 }

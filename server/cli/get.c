@@ -100,6 +100,6 @@ int sb_get_main(int argc, char **argv) {
         write_file(&reply, (int)sb_settings.threads);
     }
     sb_progress_clear();
-    sb_reply_free(&reply);
+    sb_free_answer(&reply);
     return EXIT_SUCCESS;
 }

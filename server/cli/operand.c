@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 static int status_if_unreadable;
+static char *upload; /* the reply borrows it */
 
 void sb_take_operands(const sb_usage *usage, int count, int argc, char **argv) {
     sb_usage lenient = *usage;
@@ -62,9 +63,7 @@ static char *read_or_quit(const char *what, const char *path, uint64_t limit, si
     return bytes;
 }
 
-/* The reply borrows it until the program ends. */
 static char *read_upload(const char *path, size_t *size) {
-    static char *upload;
     uint64_t limit = sb_settings.limits.npy_body_bytes;
     upload = read_or_quit("x", path, limit, size);
     if (*size > limit) {
@@ -117,4 +116,9 @@ void sb_answer_operand(const char *operand, sb_text_request *request, int unread
     for (size_t i = 0; i < reply->warnings.count; i++) {
         sb_complain("warning: %s", reply->warnings.text[i]);
     }
+}
+
+void sb_free_answer(sb_reply *reply) {
+    sb_reply_free(reply);
+    free(upload);
 }

@@ -13,6 +13,7 @@ void sb_take_operands(const sb_usage *usage, int count, int argc, char **argv);
  * file that cannot be read ends the program with `unreadable_status`. */
 void sb_answer_operand(const char *operand, sb_text_request *request, int unreadable_status,
                        sb_reply *reply);
+void sb_free_answer(sb_reply *reply);
 
 /* "-" is standard input. It stops soon after `limit` bytes, as the file may be endless. NULL, with
  * errno set, if it fails; else the caller frees it. */
