@@ -1,90 +1,65 @@
-// Asking the server after each change, and showing its answer.
+// Asking the server after each change, and keeping the form, the JSON and the address in step.
 
 const TYPING_PAUSE_MS = 250;
-const SHOWN_VALUES = 5;
+const MOST_JSON_ROWS = 32;
 const LARGEST_HELD_DOWNLOAD = 2 ** 30;
 
-let catalogue, shown, typing, inFlight;
+// `request` is the last one that could be read from the JSON.
+let catalogue, request, typing, inFlight, wantsResult;
 
-const token = () => byId("token").value.trim();
-
-async function ask(target, signal) {
-  // No token holds other characters, and fetch would throw at some of them.
-  const bearer = token().replace(/[^!-~]/g, "?");
-  const headers = bearer ? { Authorization: `Bearer ${bearer}` } : {};
-  const response = await fetch(addressOf(target), { headers, signal }).catch(() => {
-    throw new Error("The server cannot be reached.");
-  });
-  if (response.ok) return response;
-  const { detail, field } = await response.json().catch(() => ({}));
-  throw Object.assign(new Error(detail ?? `The server answered ${response.status}.`), { field });
+function writeJson() {
+  byId("json").value = prettyJson(request);
+  byId("json").rows = Math.min(byId("json").value.split("\n").length + 1, MOST_JSON_ROWS);
 }
 
-const askJson = async (target, signal) => (await ask(target, signal)).json();
-
-function showTensor(tensor, engine) {
-  const { fields, axes, bytes, sampler } = (shown = tensor);
-  const size = bytes === null ? "" : `, ${byteText(bytes)}`;
-  byId("description").textContent = `${fields.dtype} ${listText(keptLengths(axes))}${size}`;
-  byId("download").href = `v1/tensor?${tensor.query}`;
-  byId("download").download = fileName(tensor);
-  byId("curl").textContent = curlCommand(tensor, Boolean(token()));
-  byId("python").textContent = pythonProgram(tensor, engine);
-  byId("note").textContent = sampler.note ?? "";
-  for (const input of byId("attrs").querySelectorAll("input")) {
-    input.placeholder = input.value ? "" : fields[input.name];
-  }
-  byId("result").hidden = false;
+function readAddress() {
+  const query = location.hash.slice(1) || location.search.slice(1);
+  request = query ? requestOf(query, catalogue) : structuredClone(Object.values(EXAMPLES)[0]);
+  writeJson();
+  fillForm(catalogue, request, choiceOf(catalogue, request));
+  delete byId("log").dataset.chosen;
 }
 
-function showPlots(summary, values) {
-  byId("bars").setAttribute("d", histogramPath(summary.histogram.counts));
-  drawHeatMap(byId("heat-map"), values, summary.shape.findLast((size) => size > 1) ?? 1, summary);
-  for (const name of ["min", "max", "mean", "std"]) {
-    for (const place of document.querySelectorAll(`.${name}, dd#${name}`)) {
-      place.textContent = figureText(summary[name]);
-    }
-  }
-  // JavaScript has rounded the integers beyond 2^53.
-  const text = (value) => (Math.abs(value) > 2 ** 53 ? Number(value).toPrecision(8) : value);
-  const more = values.length > SHOWN_VALUES ? " …" : "";
-  byId("values").textContent = values.slice(0, SHOWN_VALUES).map(text).join(" ") + more;
-  byId("sha256").textContent = summary.sha256;
+function writeAddress() {
+  const hash = `#${queryOf(request)}`;
+  history.replaceState(null, "", location.pathname + hash);
+  for (const link of byId("examples").children) link.ariaCurrent = link.hash === hash;
 }
 
-// Returns the line that says what the plots cover.
-async function preview(tensor, signal) {
-  const axes = previewAxes(tensor);
-  if (!axes) throw new Error("this engine must make the whole tensor to give any part of it");
-  const { format, name, ...fields } = tensor.fields;
-  const slice = sliceText(axes);
-  const query = new URLSearchParams(slice ? { ...fields, slice } : fields);
-  const [summary, { data }] = await Promise.all([
-    askJson(`v1/summary?${query}`, signal),
-    askJson(`v1/tensor?${query}&format=json`, signal),
-  ]);
-  if (!summary.histogram) throw new Error("the tensor has no finite values");
-  showPlots(summary, [data].flat(Infinity));
-  return axes === tensor.axes ? "" : `The plots and figures are of the slice [${slice}] only.`;
+async function loadCatalogue(signal) {
+  const parts = ["v1/ops", "v1/engines"].map((target) => askJson(target, { signal }));
+  catalogue = Object.assign(...await Promise.all(parts));
+  byId("json").parentNode.hidden = false;
+  byId("openapi").hidden = Boolean(token()); // a link cannot carry it
+  readAddress();
 }
 
+// The server gets the text as it was typed, and so is the one to say what is wrong with it.
 async function load(signal) {
-  if (!catalogue) {
-    const parts = await Promise.all([askJson("v1/ops", signal), askJson("v1/engines", signal)]);
-    catalogue = Object.assign(...parts);
-    byId("fields").hidden = false;
-    byId("openapi").hidden = Boolean(token()); // a link cannot carry it
+  if (!catalogue) await loadCatalogue(signal);
+  const body = byId("json").value;
+  const typed = typedValue("json", body);
+  if (isObject(typed)) {
+    request = typed;
+    writeAddress();
   }
-  const { engine, sampler } = settleForm(catalogue);
-  const inference = await askJson(`v1/infer?${formQuery()}`, signal);
-  if (!inference.url) await ask(`v1/tensor?${formQuery()}`, signal); // which says what is unknown
-  const tensor = readTensor(inference, sampler);
+  if (isObject(typed) && isBundle(request)) {
+    byId("fields").hidden = true;
+    const bundle = await askBundle(body, signal);
+    clearProblems();
+    return showBundle(request, bundle);
+  }
+  const inference = await askJson("v1/infer", { body, signal }).catch((problem) => {
+    signal.throwIfAborted();
+    fillForm(catalogue, request, choiceOf(catalogue, request));
+    throw problem;
+  });
+  const dtype = request.cast ? request.dtype : inference.dtype;
+  const choice = choiceOf(catalogue, { ...inference, dtype });
+  fillForm(catalogue, request, choice);
+  if (!inference.etag) await ask("v1/tensor", { body, signal }); // which says what is unknown
   clearProblems();
-  showTensor(tensor, engine);
-  const outcome = await preview(tensor, signal).catch((error) => error);
-  signal.throwIfAborted();
-  byId("plots").hidden = outcome instanceof Error;
-  byId("scope").textContent = outcome instanceof Error ? `No preview: ${outcome.message}` : outcome;
+  return showTensor(request, inference, choice, signal);
 }
 
 async function refresh() {
@@ -96,6 +71,8 @@ async function refresh() {
     showProblem(problem);
     byId("result").hidden = true;
   }
+  if (wantsResult && byId("result").offsetTop > form.offsetTop) byId("result").scrollIntoView();
+  wantsResult = false;
   byId("result").ariaBusy = false;
 }
 
@@ -106,13 +83,24 @@ function refreshAfter(milliseconds) {
   typing = setTimeout(refresh, milliseconds);
 }
 
-// A link cannot carry the token, so the file passes through memory.
-async function downloadWithToken(tensor) {
-  if (tensor.bytes > LARGEST_HELD_DOWNLOAD) {
-    throw new Error("With a token, this page downloads at most 1 GiB. Use the curl command.");
+function edit(control) {
+  if (!control.closest("#fields")) return;
+  const typed = typedValue("json", byId("json").value);
+  if (isObject(typed)) request = typed;
+  applyEdit(catalogue, request, control);
+  writeJson();
+  if (control.matches("#engine, #op, #dtype")) {
+    fillForm(catalogue, request, choiceOf(catalogue, { ...request, engine: byId("engine").value }));
   }
-  const href = URL.createObjectURL(await (await ask(`v1/tensor?${tensor.query}`)).blob());
-  create("a", { href, download: fileName(tensor) }).click();
+}
+
+// A link cannot carry a token or a body, so such a file passes through memory.
+async function downloadThroughMemory({ target, body, bytes, fileName }) {
+  if (bytes > LARGEST_HELD_DOWNLOAD) {
+    throw new Error("This page downloads at most 1 GiB of such a request. Use the curl command.");
+  }
+  const href = URL.createObjectURL(await (await ask(target, { body })).blob());
+  create("a", { href, download: fileName }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
 
@@ -124,26 +112,40 @@ function copy(button) {
 }
 
 form.addEventListener("input", ({ target }) => {
-  if (target.tagName === "INPUT") refreshAfter(TYPING_PAUSE_MS);
+  if (target.tagName === "SELECT") return;
+  edit(target);
+  refreshAfter(TYPING_PAUSE_MS);
 });
 form.addEventListener("change", ({ target }) => {
   if (target.tagName !== "SELECT") return;
-  target.dataset.chosen = target.value;
-  settleForm(catalogue);
+  edit(target);
   refreshAfter(0);
 });
 form.addEventListener("submit", (event) => event.preventDefault());
 form.addEventListener("keydown", ({ key, target }) => {
   if (key === "Enter" && target.tagName === "INPUT") refreshAfter(0);
 });
+addEventListener("hashchange", () => {
+  if (catalogue) readAddress();
+  refreshAfter(0);
+});
+// On a phone the result lies below the form, out of sight.
+byId("examples").addEventListener("click", ({ target }) => (wantsResult = target.matches("a")));
+byId("log").addEventListener("change", ({ target }) => {
+  target.dataset.chosen = true;
+  drawPlots();
+});
 byId("download").addEventListener("click", (event) => {
-  if (!token()) return;
+  if (!token() && !offered.body) return;
   event.preventDefault();
-  downloadWithToken(shown).catch((error) => (byId("scope").textContent = error.message));
+  downloadThroughMemory(offered).catch((error) => (byId("scope").textContent = error.message));
 });
 for (const button of document.querySelectorAll("[data-copies]")) {
   button.addEventListener("click", () => copy(button));
 }
+byId("examples").append(...Object.entries(EXAMPLES).map(
+  ([title, example]) => create("a", { href: `#${queryOf(example)}`, textContent: title })));
 form.querySelectorAll(".field").forEach(addMessageLines);
+byId("json-hint").textContent = "Any field works here, such as patches or cast.";
 byId("ramp").style.background = rampGradient();
 refresh();

@@ -1,48 +1,63 @@
-// The curl command and the Python that give a tensor.
+// The curl command and the Python that give a tensor or a bundle.
 
 const IMPORTS = {
   jax: "jax", ms: "mindspore as ms", np: "numpy as np", onnxruntime: "onnxruntime",
-  paddle: "paddle", seedbed: "seedbed", tf: "tensorflow as tf", torch: "torch",
+  paddle: "paddle", random: "random", tf: "tensorflow as tf", torch: "torch",
 };
 // The others take seeds as unsigned.
-const SIGNED_SEEDS = /^(jax|onnxruntime|tensorflow)/;
+const SIGNED_SEEDS = /^(jax|onnxruntime|tensorflow(-stateless)?$)/;
+// A framework's call is shown only for a request that has no fields but these and its attributes.
+const CALL_FIELDS = "engine op shape dtype seed seed2 slice format name device".split(" ");
 
-const fileName = ({ fields }) => `${fields.op}.${fields.format === "raw" ? "bin" : fields.format}`;
+const shellWord = (text) => `'${text.replaceAll("'", "'\\''")}'`;
 
-// Relative to the page, which may stand behind a path prefix.
-const addressOf = (target) => new URL(target, location.origin + location.pathname).href;
-
-function curlCommand(tensor, needsToken) {
-  const url = addressOf(`v1/tensor?${tensor.query}`).replaceAll("'", "%27");
-  const header = needsToken ? ' -H "Authorization: Bearer $SEEDBED_TOKEN"' : "";
-  return `curl -f${header} '${url}' -o ${fileName(tensor)}`;
+// JSON is easier to read than a query with escapes.
+function curlCommand(request, { target, body, fileName }) {
+  const isPost = body || target.includes("%");
+  const address = addressOf(isPost ? target.split("?")[0] : target);
+  const header = token() ? ' -H "Authorization: Bearer $SEEDBED_TOKEN"' : "";
+  const data = isPost ? ` -d ${shellWord(JSON.stringify(request))}` : "";
+  return `curl --fail-with-body${header} ${shellWord(address)}${data} -o ${fileName}`;
 }
 
-const pythonNumber = (text) => (/inf|nan/.test(text) ? `float('${text}')` : text);
-
-function clientCall({ fields, shape }) {
-  const { op, dtype, slice, engine, format, name, shape: _, ...numbers } = fields;
-  const words = [`'${op}'`, listText(shape), `dtype='${dtype}'`];
-  words.push(...Object.entries(numbers).map(([key, text]) => `${key}=${pythonNumber(text)}`));
-  if (slice) words.push(`slice='${slice}'`);
-  const server = JSON.stringify(addressOf(".").slice(0, -1));
-  return `client = seedbed.Client(${server})\nx = client.tensor(${words.join(", ")})`;
-}
-
-function frameworkCall({ fields, shape, sampler }, engine) {
-  // standard_normal borrows normal's call, but has no attributes of its own.
-  const values = { mean: "0.0", std: "1.0", ...fields, shape: listText(shape), n: shape[0] };
-  for (const seed of SIGNED_SEEDS.test(engine.name) ? ["seed", "seed2"] : []) {
-    values[seed] = BigInt.asIntN(64, BigInt(values[seed] ?? 0));
+function pythonValue(value) {
+  if (Array.isArray(value)) return listText(value.map(pythonValue));
+  if (isObject(value)) {
+    return `{${Object.entries(value).map((pair) => pair.map(pythonValue).join(": ")).join(", ")}}`;
   }
-  const code = `${engine.seeding ?? ""}\nx = ${sampler.call}`.trim();
-  const filled = code.replace(/\{(\w+)\}/g, (_, key) => pythonNumber(String(values[key])));
-  return fields.slice ? `${filled}\nx = x[${fields.slice}]` : filled;
+  const words = new Map([[true, "True"], [false, "False"], [null, "None"]]);
+  return words.get(value) ?? JSON.stringify(value);
 }
 
-function pythonProgram(tensor, engine) {
-  const code = tensor.sampler.call ? frameworkCall(tensor, engine) : clientCall(tensor);
-  const isUsed = (name) => new RegExp(`(^|[ (=])${name}\\.`, "m").test(code);
+function clientProgram(request) {
+  const { format, ...fields } = request;
+  const keyword = ([name, value]) => (/^(?!from$)[a-z]\w*$/i.test(name)
+    ? `${name}=${pythonValue(value)}` : `**${pythonValue({ [name]: value })}`);
+  const keywords = Object.entries(fields).map(keyword).join(", ");
+  const call = isBundle(request)
+    ? `client.bundle(${pythonValue(fields)}, "model.safetensors")`
+    : `x = client.tensor(${keywords})`;
+  const server = pythonValue(addressOf(".").slice(0, -1));
+  return `import seedbed\n\nclient = seedbed.Client(${server})\n${call}`;
+}
+
+const pythonNumber = (text) => (/^-?(inf|nan)$/.test(text) ? `float('${text}')` : text);
+
+// The framework's own lines, or null where they would not give the whole request.
+function frameworkProgram({ query, fields, shape }, { engine, op, sampler }) {
+  const known = [...CALL_FIELDS, ...op.attrs.map(({ name }) => name)];
+  const isPlain = query && Object.keys(fields).every((name) => known.includes(name));
+  if (!sampler.call || !isPlain || !/^\d+$/.test(fields.seed ?? 0)) return null;
+  // standard_normal borrows normal's call, but has no attributes of its own.
+  const values = { mean: "0.0", std: "1.0", seed: 0, seed2: 0 };
+  for (const { name, default: fallback } of op.attrs) values[name] = pythonValue(fallback);
+  Object.assign(values, fields, { shape: listText(shape), n: shape[0] });
+  for (const seed of SIGNED_SEEDS.test(engine.name) ? ["seed", "seed2"] : []) {
+    values[seed] = BigInt.asIntN(64, BigInt(values[seed]));
+  }
+  const template = `${engine.seeding ?? ""}\nx = ${sampler.call}`.trim();
+  const code = template.replace(/\{(\w+)\}/g, (_, key) => pythonNumber(String(values[key])));
+  const isUsed = (name) => new RegExp(`(^|[ (=[])${name}\\.`, "m").test(code);
   const imports = Object.keys(IMPORTS).filter(isUsed).map((name) => `import ${IMPORTS[name]}\n`);
-  return `${imports.join("")}\n${code}`;
+  return `${imports.join("")}\n${code}${fields.slice ? `\nx = x[${fields.slice}]` : ""}`;
 }

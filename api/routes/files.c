@@ -21,9 +21,12 @@ EMBED(sb_page_text,
       TEXT("</style>")
       FILE_BYTES("api/page/page.html")
       TEXT("<script type=module>")
+      FILE_BYTES("api/page/request.js")
+      FILE_BYTES("api/page/server.js")
       FILE_BYTES("api/page/tensor.js")
       FILE_BYTES("api/page/snippets.js")
       FILE_BYTES("api/page/plots.js")
+      FILE_BYTES("api/page/result.js")
       FILE_BYTES("api/page/form.js")
       FILE_BYTES("api/page/main.js")
       TEXT("</script></html>"));

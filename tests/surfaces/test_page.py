@@ -3,6 +3,7 @@ screenshots."""
 
 import hashlib
 import io
+import json
 import os
 import re
 import sys
@@ -23,10 +24,16 @@ pytestmark = pytest.mark.plain_build
 class Page:
     def __init__(self, browser, url, width=1280):
         self.browser = browser
-        size = {"width": width, "height": 900, "deviceScaleFactor": 1, "mobile": width < 500}
-        browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", size)
+        self.width = width
+        self.resize(900)
+        browser.get("about:blank")  # so that a change after the "#" loads the page anew
         browser.get(url)
         self.settle()
+
+    def resize(self, height):
+        size = {"width": self.width, "height": height, "deviceScaleFactor": 1}
+        size["mobile"] = self.width < 500
+        self.browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", size)
 
     def __getitem__(self, name):
         return self.browser.find_element("id", name)
@@ -48,8 +55,35 @@ class Page:
                 self[name].send_keys(Keys.CONTROL, "a", Keys.NULL, Keys.DELETE, value, Keys.ENTER)
         self.settle()
 
-    def options(self, name):
-        return self.run(f"return [...document.getElementById('{name}').options].map(o => o.value)")
+    def write(self, request):
+        """Pastes it as the JSON."""
+        self["json"].send_keys(Keys.CONTROL, "a")
+        text = request if isinstance(request, str) else json.dumps(request)
+        self.browser.execute_cdp_cmd("Input.insertText", {"text": text})
+        self.settle()
+
+    def request(self):
+        return json.loads(self["json"].get_attribute("value"))
+
+    def open_example(self, title):
+        link = self.browser.find_element("link text", title)
+        link.click()
+        self.wait(lambda: link.get_attribute("aria-current") == "true")
+        self.settle()
+
+    def table(self, name):
+        rows = f"[...document.getElementById('{name}').rows]"
+        return self.run(f"return {rows}.map(row => [...row.cells].map(cell => cell.textContent))")
+
+    def pixels(self):
+        image = "c.getContext('2d').getImageData(0, 0, c.width, c.height).data"
+        return np.reshape(
+            self.run(f"const c = document.querySelector('canvas'); return [...{image}]"), (-1, 4)
+        )
+
+    def bars(self):
+        heights = np.array(re.findall(r"v(.*?)h", self["bars"].get_attribute("d")), float)
+        return heights / heights.min()
 
     def errors(self):
         script = "return [...document.querySelectorAll('.error')].map(e => [e.id, e.innerText])"
@@ -64,10 +98,9 @@ class Page:
 
     def shoot(self, name):
         if folder := os.environ.get("PAGE_SHOTS"):
-            body = self.browser.find_element("tag name", "html").size
-            size = {**body, "deviceScaleFactor": 1, "mobile": False}
-            self.browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", size)
+            self.resize(self.browser.find_element("tag name", "html").size["height"])
             self.browser.save_screenshot(Path(folder) / f"{name}.png")
+            self.resize(900)
 
 
 @pytest.fixture(scope="module")
@@ -100,7 +133,13 @@ def relay(server, browser):
 
 @pytest.fixture
 def page(browser, relay):
-    return Page(browser, relay.url)
+    return Page(browser, f"{relay.url}#op=normal&shape=64,64&seed=42&format=npy")
+
+
+def run_python(program, folder):
+    (folder / "main.py").write_text(program)
+    client = ROOT / "api/clients/python"
+    return shell(f"{sys.executable} main.py", folder, PYTHONPATH=client).strip()
 
 
 def test_draws_the_servers_tensor(page, server):
@@ -108,18 +147,113 @@ def test_draws_the_servers_tensor(page, server):
     x = server.tensor(op="normal", shape=[48, 64], seed=42, attrs={"std": 0.02})
     assert page["description"].text == "float32 [48, 64], 12.1 KiB"
     assert page["sha256"].text == hashlib.sha256(x).hexdigest()
-    assert np.array_equal(np.array(page["values"].text.split()[:5], np.float32), x[0, :5])
-    heights = np.array(re.findall(r"v(.*?)h", page["bars"].get_attribute("d")), float)
-    counts = np.histogram(x.astype(float), 64)[0]
-    assert np.allclose(heights / heights.min(), counts / counts.max())
-    pixels = page.run(
-        "return [...document.querySelector('canvas').getContext('2d').getImageData(0, 0, 64, 48)"
-        ".data]"
+    assert np.array_equal(
+        np.array([row[1:] for row in page.table("elements")[1:]], np.float32), x[:6, :6]
     )
-    greens = np.reshape(pixels, (-1, 4))[:, 1]
+    counts = np.histogram(x.astype(float), 64)[0]
+    assert np.allclose(page.bars(), counts / counts.max())
+    greens = page.pixels()[:, 1]
     assert np.all(np.diff(greens[np.argsort(x, axis=None)]) >= 0)
     assert np.ptp(greens) > 200
-    page.shoot("desktop")
+    assert not page["log"].is_selected()
+
+
+def test_opens_on_a_row_of_examples(browser, relay, server):
+    page = Page(browser, relay.url)
+    assert "torch.manual_seed(42)" in page["framework"].text
+    for title, description, first_value in [
+        ("torch.randn on a CPU", "float32 [64, 64]", "1.9269153"),
+        ("torch.randn on an A100", "float32 [64, 64]", "0.1940188"),
+        ("A causal mask", "float32 [32, 32]", "0.0"),
+        ("Special values", "float16 [32, 32]", None),
+        ("float4", "float4_e2m1fn [64, 64]", None),
+    ]:
+        page.open_example(title)
+        assert page["description"].text.startswith(description)
+        assert first_value in (None, page.table("elements")[1][1])
+        raw = server.post("/v1/tensor", page.request() | {"format": "raw"}).body
+        assert page["sha256"].text == hashlib.sha256(raw).hexdigest()
+        assert (page.errors(), page["warnings"].text) == ({}, "")
+        page.shoot(title)
+    browser.back()
+    page.wait(lambda: page["description"].text.startswith("float16"))
+
+
+def test_a_checkpoint(page, server, tmp_path):
+    page.open_example("A small checkpoint")
+    assert page.table("tensors")[2] == ["embed.weight", "BF16", "[1000, 64]", "125 KiB"]
+    assert not page["plots"].is_displayed()
+    page.shoot("checkpoint")
+    request = page.request()
+    request["rules"].append({"match": "it's $HOME", "op": "uniform"})
+    page.write(request)
+    assert "it's $HOME" in page["warnings"].text
+    expected, file = server.post("/v1/bundle", request).body, tmp_path / "model.safetensors"
+    assert page.download(tmp_path, file.name) == expected
+    shell(f"rm {file}; {page['curl'].text}", tmp_path)
+    assert file.read_bytes() == expected
+    file.unlink()
+    run_python(page["python"].text, tmp_path)
+    assert file.read_bytes() == expected
+
+
+def test_the_address_holds_the_request(page, browser):
+    text = (
+        '{"engine": "torch", "op": "randn", "size": [2, 3], "seed": 18446744073709551557, "name":'
+        ' "7 & #é+", "slice": "1", "after": [{"op": "uniform", "shape": [9]}], "attrs": {"std": 2}}'
+    )
+    page.write(text)
+    assert [page[name].get_attribute("value") for name in ("op", "seed", "std")] == [
+        *["normal", "18446744073709551557", "2"]
+    ]
+    assert not page["equal"].is_displayed()  # torch.randn alone would leave `after` out
+    page.fill(mean="5")
+    shown = page.request(), page["sha256"].text
+    assert shown[0]["after"] == [{"op": "uniform", "shape": [9]}]
+    shared = Page(browser, browser.current_url)
+    assert (shared.request(), shared["sha256"].text) == shown
+    assert "18446744073709551557" in shared["curl"].text
+
+
+def test_shows_warnings(page):
+    page.fill(engine="numpy", op="log_normal")
+    assert "NumPy" in page["warnings"].text
+    page.shoot("warning")
+    page.fill(mean="0", std="1")
+    assert not page["warnings"].is_displayed()
+
+
+def test_marks_what_is_not_finite(page):
+    values = ["nan", "inf", "-inf", -1, 1]
+    page.write({"op": "iota", "shape": [2, 3], "dtype": "float32", "values": values})
+    assert page["legend"].text.splitlines() == ["2 NaN", "1 inf", "1 -inf"]
+    assert page.table("elements")[1] == ["0", "nan", "inf", "-inf"]
+    pixels = page.pixels()
+    assert len(np.unique(pixels, axis=0)) == 5
+    assert np.all(pixels[:, 3] == 255)
+
+
+def test_heavy_tails_get_a_log_scale(page, server):
+    page.fill(op="log_normal")
+    x = server.tensor(op="log_normal", shape=[64, 64], seed=42).astype(float)
+    for values in np.log2(x), x:
+        assert page["log"].is_selected() == (values is not x)
+        counts = np.histogram(values, 64)[0]
+        assert np.allclose(page.bars(), counts / counts.max())
+        page["log"].click()
+
+
+@pytest.mark.parametrize(
+    ("fields", "first"),
+    [
+        ({"dtype": "complex64", "attrs": {"value": -2}}, "-2.0-2.0j"),
+        ({"dtype": "uint64", "attrs": {"value": 2**64 - 1}}, str(2**64 - 1)),
+        ({"dtype": "bool", "attrs": {"value": 1}}, "true"),
+    ],
+)
+def test_values_keep_their_digits(page, fields, first):
+    page.write({"op": "constant", "shape": [8], **fields})
+    assert page.table("elements")[2] == ["6", first, first, "", "", "", ""]
 
 
 # In one script, as a round trip to the browser per step would take many times longer.
@@ -135,8 +269,11 @@ for (const engine of offered("engine")) {
   for (const op of offered("op")) {
     choose("op", op);
     while (at("result").ariaBusy === "true") await new Promise((wake) => setTimeout(wake, 5));
-    const program = at("result").hidden ? at("request").innerText : at("python").textContent;
-    seen.push([engine, op, offered("dtype"), program]);
+    const ids = [...document.querySelectorAll("[id]")].map(({ id }) => id);
+    if (new Set(ids).size < ids.length) throw new Error(`an attribute of ${op} takes an id twice`);
+    const programs = at("result").hidden ? [at("request").innerText]
+      : [at("python").textContent, at("framework").textContent];
+    seen.push([engine, op, offered("dtype"), programs]);
   }
 }
 return seen;
@@ -152,10 +289,12 @@ def test_offers_what_each_engine_does(page, server):
     page.browser.set_script_timeout(120)
     seen = page.run(TOUR)
     assert {(engine, op): dtypes for engine, op, dtypes, _ in seen} == offers
-    for *_, program in seen:
-        assert program.startswith("import ")
-        assert "undefined" not in program
-        compile(program, "page", "exec")
+    for engine, op, _, programs in seen:
+        assert programs[0].startswith("import seedbed"), programs
+        assert programs[1] or engine == "philox" or op == "multinomial"
+        for program in programs:
+            assert not re.search("undefined|NaN|null|true|false", program), program
+            compile(program, "page", "exec")
 
 
 @pytest.mark.parametrize(
@@ -171,10 +310,10 @@ def test_curl_python_and_download_agree(page, choices, tmp_path):
     file = page.download(tmp_path, name)
     shell(f"rm {name}; {page['curl'].text}", tmp_path)
     assert (tmp_path / name).read_bytes() == file
-    (tmp_path / "main.py").write_text(f"{page['python'].text}\nprint(x.tobytes().hex())")
-    printed = shell(f"{sys.executable} main.py", tmp_path, PYTHONPATH=ROOT / "api/clients/python")
-    assert bytes.fromhex(printed) == np.load(io.BytesIO(file)).tobytes()
-    assert page["sha256"].text == hashlib.sha256(bytes.fromhex(printed)).hexdigest()
+    raw = np.load(io.BytesIO(file)).tobytes()
+    for program in ["python", "framework"] if "engine" in choices else ["python"]:
+        assert run_python(f"{page[program].text}\nprint(x.tobytes().hex())", tmp_path) == raw.hex()
+    assert page["sha256"].text == hashlib.sha256(raw).hexdigest()
 
 
 @pytest.mark.parametrize(
@@ -199,9 +338,9 @@ def test_previews_only_a_corner_of_a_huge_tensor(page, relay, server, choices, c
 
 def test_seed_is_written_as_the_framework_takes_it(page):
     page.fill(engine="onnxruntime", seed="-3")
-    assert "float(-3)" in page["python"].text
+    assert "float(-3)" in page["framework"].text
     page.fill(engine="numpy")
-    assert f"({2**64 - 3})" in page["python"].text
+    assert f"({2**64 - 3})" in page["framework"].text
 
 
 def test_tensors_with_little_to_draw(page):
@@ -209,7 +348,7 @@ def test_tensors_with_little_to_draw(page):
     assert page["description"].text.startswith("bfloat16 []")
     assert page["plots"].is_displayed()
     page.fill(shape="0, 3")
-    assert "no finite values" in page["scope"].text
+    assert "empty" in page["scope"].text
     assert not page["plots"].is_displayed()
     page.fill(engine="torch", op="permutation", shape="1e8")
     assert "whole tensor" in page["scope"].text
@@ -226,6 +365,18 @@ def test_errors_stand_at_their_field_as_text(page):
         page.fill(**{name: right})
         assert page.errors() == {}
     assert page["result"].is_displayed()
+    for text, cause in [
+        ('{"op": "normal",}', "line 1, column"),
+        ("[]", "object"),
+        (
+            '{"op": "normal", "shape": 2, "patches": [{"where": {"bnad": 1}, "value": 0}]}',
+            "patches[0]",
+        ),
+        (json.dumps({"op": "normal", "tensors": {markup: {}}}), markup),
+    ]:
+        page.write(text)
+        assert list(page.errors()) == ["json-error"]
+        assert cause in page["json-error"].text
 
 
 def test_keyboard_alone(page):
@@ -233,12 +384,13 @@ def test_keyboard_alone(page):
         ActionChains(page.browser).send_keys(*keys).perform()
         return page.browser.switch_to.active_element.accessible_name
 
-    assert [press(Keys.TAB) for _ in range(3)] == ["OpenAPI", "engine", "op"]
+    stops = [press(Keys.TAB) for _ in range(9)]
+    assert stops[:2] + stops[-2:] == ["OpenAPI", "torch.randn on a CPU", "engine", "op"]
     assert press(Keys.UP, Keys.TAB, "0.5") == "low"
     page.settle()
-    assert [press(Keys.TAB) for _ in range(9)] == [
+    assert [press(Keys.TAB) for _ in range(12)] == [
         *["high", "shape", "dtype", "seed", "seed2", "slice", "format"],
-        *["Download", "Copy the curl command"],
+        *["the whole request, as JSON", "Download", "log scale", "Values", "Copy the curl command"],
     ]
     command = page["curl"].text
     assert "op=uniform" in command
@@ -252,16 +404,23 @@ def test_fits_a_phone(browser, relay):
     page = Page(browser, relay.url, width=360)
     page.fill(engine="onnxruntime", shape="1e4, 1e3")
     assert page.run("return document.documentElement.scrollWidth") == 360
+    blocks = "[...document.querySelectorAll('pre')]"
+    assert page.run(f"return {blocks}.every(block => block.scrollWidth <= block.clientWidth)")
     page.shoot("phone")
     page.fill(std="9" * 50 + "x")
     assert page.run("return document.documentElement.scrollWidth") == 360
     page.shoot("phone-error")
+    for title in "Special values", "A small checkpoint":
+        page.open_example(title)
+        assert page["result"].location["y"] - page.run("return scrollY") < 300
+        assert page.run("return document.documentElement.scrollWidth") == 360
+        page.shoot(f"phone {title}")
 
 
 def test_asks_for_the_token(browser, server, tmp_path):
     with Server(env={"SEEDBED_TOKEN": "sesame"}) as guarded, Relay(guarded) as relay:
         assert guarded.get("/").json()["status"] == 401
-        page = Page(browser, relay.url)
+        page = Page(browser, f"{relay.url}#op=normal&shape=64,64&seed=42&format=npy")
         assert relay.statuses() == [401] * len(relay.answers)
         assert "demands a token" in page["token-error"].text
         page.fill(token="sésame…")
@@ -269,7 +428,7 @@ def test_asks_for_the_token(browser, server, tmp_path):
         page.fill(token="sesame")
         expected = server.get("/v1/tensor?op=normal&shape=64,64&seed=42&format=npy").body
         assert page.download(tmp_path, "normal.npy") == expected
-        assert "sesame" not in page["result"].text
+        assert "sesame" not in page["result"].text + browser.current_url
         shell(f"rm normal.npy; {page['curl'].text}", tmp_path, SEEDBED_TOKEN="sesame")
         assert (tmp_path / "normal.npy").read_bytes() == expected
     page.fill(seed="1")

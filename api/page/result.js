@@ -1,0 +1,121 @@
+// Showing what a request comes to.
+
+const TABLE_ROWS = 6;
+const TABLE_COLUMNS = 6;
+const LISTED_TENSORS = 200;
+
+let offered, plotted;
+
+// The first row and the first column are headings.
+function fillTable(table, caption, rows) {
+  table.replaceChildren(create("caption", { textContent: caption }));
+  rows.forEach((cells, row) => table.insertRow().append(
+    ...cells.map((text, column) => create(row && column ? "td" : "th", { textContent: text }))));
+}
+
+// A tensor of one row is folded, and each line is headed by the index of its first element.
+function showValues(texts, lengths) {
+  const isFolded = lengths.length < 2;
+  const [rowCount, rowLength] = isFolded
+    ? [Math.ceil(texts.length / TABLE_COLUMNS), Math.min(texts.length, TABLE_COLUMNS)]
+    : lengths.slice(-2);
+  const indices = (count, most) => [...Array(Math.min(count, most)).keys()];
+  const columns = indices(rowLength, TABLE_COLUMNS);
+  const rows = indices(rowCount, TABLE_ROWS).map((row) => [
+    isFolded ? row * rowLength : row,
+    ...columns.map((column) => texts[row * rowLength + column] ?? ""),
+  ]);
+  const isWhole = rows.length * columns.length >= texts.length;
+  fillTable(byId("elements"), isWhole ? "Values" : "First values", [["", ...columns], ...rows]);
+}
+
+function drawPlots() {
+  const { values, rowLength } = plotted;
+  const scale = scaleOf(values, byId("log").checked);
+  byId("bars").setAttribute("d", histogramPath(values, scale));
+  drawHeatMap(byId("heat-map"), values, rowLength, scale);
+  for (const end of ["min", "max"]) {
+    for (const label of document.querySelectorAll(`.${end}`)) {
+      label.textContent = figureText(scale[end]);
+    }
+  }
+}
+
+// Returns the line that says what the plots cover.
+async function showPreview(tensor, sampler, signal) {
+  if (!product(keptLengths(tensor.axes))) throw new Error("the tensor is empty");
+  const axes = previewAxes(tensor, sampler);
+  const { format, ...corner } = tensor.request;
+  if (axes !== tensor.axes) corner.slice = sliceText(axes);
+  const [summary, json] = await Promise.all([
+    askJson("v1/summary", { body: JSON.stringify(corner), signal }),
+    askText("v1/tensor", { body: JSON.stringify({ ...corner, format: "json" }), signal }),
+  ]);
+  const { texts, values } = readElements(json, summary.dtype);
+  plotted = { values, rowLength: summary.shape.findLast((size) => size > 1) ?? 1 };
+  if (!byId("log").dataset.chosen) byId("log").checked = hasHeavyTails(values);
+  drawPlots();
+  byId("legend").replaceChildren(...legendItems(values));
+  showValues(texts, summary.shape);
+  byId("summary-mean").textContent = figureText(summary.mean);
+  byId("summary-std").textContent = figureText(summary.std);
+  byId("sha256").textContent = summary.sha256;
+  return axes === tensor.axes ? "" : `The preview is of the slice [${corner.slice}] only.`;
+}
+
+// `file` is a GET of its `target`, or a POST if it has a `body`.
+function showFile(request, file, title, warnings) {
+  offered = file;
+  byId("description").textContent = file.bytes ? `${title}, ${byteText(file.bytes)}` : title;
+  byId("warnings").replaceChildren(...warnings.map((text) => create("li", { textContent: text })));
+  Object.assign(byId("download"), { href: file.target, download: file.fileName });
+  byId("curl").textContent = curlCommand(request, file);
+  byId("python").textContent = clientProgram(request);
+  byId("bundle").hidden = !isBundle(request);
+  byId("result").hidden = false;
+}
+
+const EXTENSIONS = { raw: "bin", onnx: "pb" };
+
+function evidenceText({ sampler, dtype }) {
+  if (!sampler.matched_dtypes) return "";
+  return sampler.matched_dtypes.includes(dtype)
+    ? "This op and dtype are matched to the output of a real GPU."
+    : "This op and dtype are read from source only, and not matched to a real GPU.";
+}
+
+async function showTensor(request, inference, choice, signal) {
+  const tensor = readTensor(request, inference);
+  const format = String(tensor.fields.format ?? request.format ?? "raw").replace(/\W/g, "");
+  const file = {
+    target: tensor.query ? `v1/tensor?${tensor.query}` : "v1/tensor",
+    body: tensor.query ? undefined : JSON.stringify(request),
+    fileName: `${inference.op}.${EXTENSIONS[format] ?? format}`,
+    bytes: inference.bytes,
+  };
+  const title = `${inference.dtype} ${listText(inference.shape)}`;
+  showFile(request, file, title, inference.warnings ?? []);
+  const { engine, sampler } = choice;
+  const program = frameworkProgram(tensor, choice);
+  byId("equal").hidden = !program;
+  byId("framework").textContent = program;
+  byId("framework-title").textContent = `The same in ${engine.reference}`;
+  byId("note").textContent = [sampler.note, evidenceText(choice)].filter(Boolean).join(" ");
+
+  const outcome = await showPreview(tensor, sampler, signal).catch((error) => error);
+  signal.throwIfAborted();
+  byId("plots").hidden = outcome instanceof Error;
+  byId("scope").textContent = outcome instanceof Error ? `No preview: ${outcome.message}` : outcome;
+}
+
+function showBundle(request, { tensors, bytes, warnings }) {
+  const rows = Object.entries(tensors).map(([name, { dtype, shape, data_offsets: [start, end] }]) =>
+    [name, dtype, listText(shape), byteText(end - start)]);
+  const body = JSON.stringify(request);
+  const file = { target: "v1/bundle", body, fileName: "model.safetensors", bytes };
+  showFile(request, file, `${rows.length} tensor${rows.length === 1 ? "" : "s"}`, warnings);
+  fillTable(byId("tensors"), rows.length > LISTED_TENSORS ? "First tensors" : "Tensors",
+            [["name", "dtype", "shape", "size"], ...rows.slice(0, LISTED_TENSORS)]);
+  byId("plots").hidden = byId("equal").hidden = true;
+  byId("scope").textContent = byId("note").textContent = "";
+}
