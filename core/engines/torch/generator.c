@@ -12,6 +12,12 @@ void sb_torch_seed(void *state, const sb_draw *draw) {
     generator->spare = draw->spare;
 }
 
+sb_position sb_torch_tell(const void *state, const sb_draw *draw) {
+    (void)draw;
+    const sb_torch_generator *generator = state;
+    return (sb_position){sb_mt19937_tell(&generator->mt), generator->has_spare, generator->spare};
+}
+
 bool sb_torch_find_device(const sb_device_spec *given, sb_device *device, sb_error *error) {
     (void)device;
     if (given->name && (!strcasecmp(given->name, "cpu") || !strcasecmp(given->name, "cpu:0"))) {

@@ -48,6 +48,7 @@
 #define CPU_GENERATOR                                                                              \
     .seeding = "torch.manual_seed({seed})", .takes_after = true, .takes_offset = true,             \
     .takes_spare = true, .find_device = sb_torch_find_device,                                      \
-    .generator_size = sizeof(sb_torch_generator), .seed_generator = sb_torch_seed
+    .generator_size = sizeof(sb_torch_generator), .seed_generator = sb_torch_seed,                 \
+    .tell = sb_torch_tell
 
 #endif
