@@ -1,0 +1,128 @@
+"""The recorder inside the real PyTorch., which `make recording-test` installs."""
+
+import threading
+
+import pytest
+import seedbed
+import stored_notes
+
+torch = pytest.importorskip("torch")
+pytestmark = pytest.mark.filterwarnings("error::seedbed.SeedbedWarning")
+
+
+def replay(request):
+    return list(seedbed.torch.bundle(request).values())
+
+
+def test_the_stored_notes_are_those_taken_now():
+    """If not, `make recording-notes` writes them anew."""
+    assert stored_notes.taken_now() == stored_notes.PATH.read_text()
+
+
+def test_no_value_and_no_state_changes():
+    import programs
+
+    def outcome(run):
+        programs.before()
+        tensors = {name: tensor.tolist() for name, tensor in run().items()}
+        return tensors, torch.get_rng_state().tolist()
+
+    for run in programs.PROGRAMS.values():
+        with seedbed.torch.record():
+            recorded = outcome(run)
+        assert recorded == outcome(run)
+
+
+def test_gradients_pass_through_draws():
+    def gradient():
+        torch.manual_seed(0)
+        x = torch.ones(50, requires_grad=True)
+        torch.nn.functional.rrelu(torch.nn.functional.dropout(-x), training=True).sum().backward()
+        return x.grad
+
+    with seedbed.torch.record():
+        recorded = gradient()
+    assert torch.equal(recorded, gradient())
+
+
+def test_the_hooks_leave_with_the_block_even_on_an_error():
+    loop = torch.nn.init._no_grad_trunc_normal_
+    with pytest.raises(RuntimeError, match="std"), seedbed.torch.record() as recording:
+        torch.rand(2)
+        torch.empty(2).normal_(0, -1)
+    torch.rand(2)
+    assert len(recording.notes) == 1
+    assert torch.nn.init._no_grad_trunc_normal_ is loop
+
+
+def test_recordings_nest():
+    with seedbed.torch.record() as outer:
+        first = torch.rand(2)
+        with seedbed.torch.record() as inner:
+            second = torch.rand(3)
+        third = torch.rand(4)
+    assert torch.equal(torch.cat(replay(outer.draws())), torch.cat([first, second, third]))
+    assert torch.equal(*replay(inner.draws()), second)
+
+
+def test_what_uses_no_words_is_not_a_draw():
+    with seedbed.torch.record() as recording:
+        torch.nn.Linear(3, 3, device="meta")
+        torch.nn.init.trunc_normal_(torch.empty(3, device="meta"))
+        torch.rand(0)
+        torch.nn.functional.dropout(torch.ones(3), training=False)
+        torch.nn.functional.scaled_dot_product_attention(*torch.ones(3, 1, 1, 2, 2))
+    assert replay(recording.draws()) == []
+
+
+def test_threads_that_share_a_generator_are_noted_one_by_one():
+    drawn = []
+    threads = [
+        threading.Thread(target=lambda: drawn.extend(torch.rand(500) for _ in range(20)))
+        for _ in range(4)
+    ]
+    with seedbed.torch.record() as recording:
+        for thread in threads:
+            thread.start()
+        for thread in threads:
+            thread.join()
+    replayed = replay(recording.draws())
+    assert sorted(t.tolist() for t in replayed) == sorted(t.tolist() for t in drawn)
+
+
+def test_a_drawn_tensor_can_still_be_resized():
+    with seedbed.torch.record():
+        assert torch.rand(2).resize_(9000).shape == (9000,)
+
+
+def test_weights_too_many_to_keep_give_their_noise(monkeypatch):
+    monkeypatch.setattr("seedbed._recorder.hooks.MOST_PROBABILITIES", 150)
+    weights = torch.arange(100.0)
+    with seedbed.torch.record() as recording:
+        tokens = [torch.multinomial(weights, 1).item() for _ in range(3)]
+    with pytest.warns(seedbed.SeedbedWarning, match="exponential noise inside multinomial"):
+        noises = replay(recording.draws())
+    assert [(weights / noise).argmax().item() for noise in noises] == tokens
+
+
+def test_a_normal_of_tensors_gives_its_noise():
+    mean, std = torch.arange(20.0), torch.full((20,), 3.0)
+    with seedbed.torch.record() as recording:
+        drawn = torch.normal(mean, std)
+    with pytest.warns(seedbed.SeedbedWarning, match="normal noise"):
+        (noise,) = replay(recording.draws())
+    assert torch.equal(noise * std + mean, drawn)
+
+
+def test_what_no_safetensors_file_holds_is_left_over():
+    with seedbed.torch.record() as recording:
+        tensors = {
+            "sparse": torch.rand(3).to_sparse(),
+            "meta": torch.empty(3, device="meta"),
+            "complex": torch.randn(3, dtype=torch.complex64),
+            "parameter": torch.nn.Parameter(torch.rand(3)),
+        }
+    with pytest.warns(seedbed.SeedbedWarning):
+        manifest = recording.manifest(tensors)
+    assert list(manifest.leftover) == ["sparse", "meta", "complex"]
+    assert torch.equal(*replay(manifest.request), tensors["parameter"])

@@ -1,0 +1,107 @@
+"""The recorder, from notes that it took under the real PyTorch. test_hooks.py takes them again."""
+
+import dataclasses
+import json
+
+import numpy as np
+import pytest
+import seedbed
+from seedbed._recorder import checker
+from seedbed._recorder.recording import Recording
+from stored_notes import stored
+
+PROGRAMS = stored()
+
+pytestmark = pytest.mark.filterwarnings("error")
+
+
+@pytest.fixture
+def client(server):
+    return seedbed.Client(server.url, cache="")
+
+
+def recording_of(name, client):
+    return Recording(list(PROGRAMS[name]["notes"]), ("torch", "torch-2.6"), client)
+
+
+def contents(arrays):
+    return {name: (a.dtype.name, a.shape, a.tobytes()) for name, a in arrays.items()}
+
+
+def replayed(request, client):
+    return contents(client.bundle(json.loads(json.dumps(request, allow_nan=False))))
+
+
+@pytest.mark.parametrize("name", PROGRAMS)
+def test_a_manifest_gives_every_tensor_or_leaves_it_over(client, name, recwarn):
+    tensors = PROGRAMS[name]["tensors"]
+    manifest = recording_of(name, client).manifest(tensors)
+    given = {key: tensor for key, tensor in tensors.items() if not key.startswith("left")}
+    assert replayed(manifest.request, client) == contents(given)
+    assert manifest.leftover.keys() == tensors.keys() - given.keys()
+    assert len(recwarn) == bool(manifest.leftover)
+
+
+def test_the_warning_says_why_each_tensor_is_left_over(client):
+    tensors = PROGRAMS["leftovers"]["tensors"] | {"step": 7}
+    with pytest.warns(seedbed.SeedbedWarning, match="left_cauchy: drawn by cauchy_"):
+        manifest = recording_of("leftovers", client).manifest(tensors)
+    assert "changed afterwards" in manifest.reasons["left_nudged"]
+    assert "computed" in manifest.reasons["left_table"]
+    assert "not a tensor" in manifest.reasons["step"]
+    assert manifest.leftover["left_table"] is tensors["left_table"]
+
+
+def test_one_wrong_bit_in_any_tensor_is_never_claimed(client):
+    tensors = {}
+    for name, array in (PROGRAMS["layers"]["tensors"] | PROGRAMS["derived"]["tensors"]).items():
+        if array.size:
+            tensors[name] = array.copy()
+            tensors[name].reshape(-1).view(np.uint8)[array.size // 2 * array.itemsize] ^= 1
+    notes = PROGRAMS["layers"]["notes"] + PROGRAMS["derived"]["notes"]
+    with pytest.warns(seedbed.SeedbedWarning):
+        manifest = Recording(notes, ["torch"], client).manifest(tensors)
+    claimed = {name: tensors[name] for name in tensors.keys() - manifest.leftover.keys()}
+    assert replayed(manifest.request, client) == contents(claimed)
+
+
+def test_large_tensors_are_compared_piece_by_piece(client, monkeypatch):
+    tensors = PROGRAMS["layers"]["tensors"]
+    whole = recording_of("layers", client).manifest(tensors).request
+    monkeypatch.setattr(checker, "PIECE_ELEMENTS", 9)
+    assert recording_of("layers", client).manifest(tensors).request == whole
+
+
+@pytest.mark.parametrize(
+    ("name", "form"), [("every_op", "draws"), ("under_way", "draws"), ("generators", "tensors")]
+)
+def test_draws_replay_in_order(client, name, form):
+    request = recording_of(name, client).draws()
+    assert form in request
+    assert replayed(request, client) == contents(PROGRAMS[name]["tensors"])
+
+
+def test_a_draw_that_seedbed_lacks_keeps_its_number(client):
+    with pytest.warns(seedbed.SeedbedWarning, match="0002: drawn by cauchy_"):
+        draws = client.bundle(recording_of("leftovers", client).draws())
+    assert list(draws) == ["0000", "0001", "0003"]
+    assert draws["0003"].tobytes() == PROGRAMS["leftovers"]["tensors"]["after_them"].tobytes()
+
+
+def test_a_draw_with_other_values_than_seedbeds_is_left_out(client):
+    recording = recording_of("every_op", client)
+    recording.notes[1] = dataclasses.replace(recording.notes[1], checksum=0)
+    with pytest.warns(seedbed.SeedbedWarning, match="0001: .* equals neither"):
+        request = recording.draws()
+    expected = contents(PROGRAMS["every_op"]["tensors"])
+    del expected["0001"]
+    assert replayed(request, client) == expected
+
+
+def test_the_engine_is_the_one_that_matches(client):
+    recording = recording_of("every_op", client)
+    recording.engines = ["torch-2.6", "torch"]
+    tensors = PROGRAMS["every_op"]["tensors"]
+    request = recording.manifest({name: tensors[name] for name in ("0000", "0001")}).request
+    engines = [request["tensors"][n].get("engine", request["engine"]) for n in ("0000", "0001")]
+    assert engines == ["torch-2.6", "torch"]
