@@ -74,14 +74,13 @@ struct sb_spec {
     uint64_t seed;          /* the low 64 bits, in two's complement; 0 for a list */
     sb_full_seed full_seed; /* set as well for a list, and for what is negative or past 64 bits */
     uint64_t seed2;
-    bool has_seed2;
     const sb_key_step *key_path;
     size_t key_path_count;
     const sb_device_spec *device;
     uint64_t offset;
-    bool has_offset; /* the request gave it; a program may place a draw without that */
     double spare;
-    bool has_spare;
+    /* Whether the request gave each. A program may place a draw by an offset that it did not. */
+    bool has_seed2, has_offset, has_spare;
 
     /* Earlier draws give only op, dtype, shape, like, x (whose data may be NULL), attrs and repeat.
      */
