@@ -12,6 +12,7 @@ import stream_cases
 from harness import ROOT, Answer, Server
 
 FROZEN = ROOT / "tests" / "stream" / "frozen.jsonl"
+OWN_FIELDS = {"webui-nv": {"op": "normal"}}
 
 
 def frozen() -> list[dict[str, Any]]:
@@ -19,7 +20,9 @@ def frozen() -> list[dict[str, Any]]:
 
 
 def outcome(server: Server, request: dict[str, Any]) -> dict[str, Any]:
-    answer: Answer = server.post("/v1/bundle" if "tensors" in request else "/v1/tensor", request)
+    answer: Answer = server.post(
+        "/v1/bundle" if request.keys() & {"tensors", "draws"} else "/v1/tensor", request
+    )
     assert answer.status == 200, (request, answer.body)
     digest = hashlib.sha256(answer.body).hexdigest()
     return {"request": request, "etag": answer.headers["ETag"], "sha256": digest}
@@ -44,13 +47,30 @@ def requests(server: Server) -> Iterator[dict[str, Any]]:
     }
     unit = {"op": "uniform", "shape": [33], "seed": 42}
     for engine in server.get("/v1/engines").json()["engines"]:
-        yield {**unit, "engine": engine["name"]}
+        own = {**unit, "engine": engine["name"], **OWN_FIELDS.get(engine["name"], {})}
+        yield own
         if engine["after"]:
             earlier = {"op": "randint", "shape": [2, 3], "attrs": {"high": 9}, "repeat": 2}
-            yield {**unit, "engine": engine["name"], "after": [earlier]}
+            if engine["name"] in ("webui-nv", "tensorflow"):
+                earlier = {"op": own["op"], "shape": [2, 3], "repeat": 2}
+            yield {**own, "after": [earlier]}
     yield {**unit, "engine": "jax", "key_path": [{"split": [3, 1]}, {"fold_in": 7}]}
     yield {**unit, "engine": "mindspore", "key_path": [{"initializer": 2}]}
     yield {**unit, "engine": "tensorflow", "op": "truncated_normal", "attrs": {"std": 0.3}}
+    yield {**unit, "engine": "numpy", "seed": [1, str(2**100)], "key_path": [{"spawn": 3}]}
+    yield {**unit, "engine": "python", "seed": str(-(2**70))}
+    yield {**unit, "engine": "tensorflow", "key_path": [{"unseeded_op": 1}]}
+    yield {**unit, "engine": "torch", "offset": 10**12, "cast": "bfloat16"}
+    yield {**unit, "engine": "torch-cuda", "offset": 8, "device": "H100 SXM"}
+    sampled = {"op": "multinomial", "x": [[1, 2, 3], [4, 0, 1]]}
+    yield {"engine": "torch-cuda", **sampled}
+    yield {
+        **unit,
+        "engine": "torch",
+        "after": [{**sampled, "attrs": {"samples": 2, "replacement": True}}],
+    }
+    draws = [{"name": "b", "shape": 5}, {"shape": 3, "repeat": 2}, {"name": "a", "shape": [2, 2]}]
+    yield {"engine": "torch", "op": "uniform", "cast": "float16", "draws": draws}
 
 
 def missing(server: Server) -> list[dict[str, Any]]:
