@@ -37,7 +37,7 @@ def test_every_code_has_the_value_that_ml_dtypes_gives_it(server, dtype):
 
 @pytest.mark.parametrize("cast", CAST_TO[2:])
 def test_a_cast_from_float32_rounds_as_ml_dtypes_does(isa_server, cast):
-    """A step of 2^12 codes meets every tie of these types, and the odd starts lie on either side."""
+    """A step of 2^12 codes meets every tie of these types. The odd starts lie on either side."""
     dtype = numpy_dtype(cast)
     for start in (0, 1, 2**12 - 1):
         attrs = {"as_bits": True, "start": start, "step": 2**12}
