@@ -2,48 +2,32 @@
 
 import json
 import re
-import subprocess
 
 import engine_table
 import numpy as np
 import pytest
-import safetensors
-from harness import ROOT
+from harness import BINARY, ROOT
+from outside import shell
+from safetensors.numpy import load_file, save_file
 
 pytestmark = pytest.mark.plain_build
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 
 
-def run_curl_blocks(server, page, folder):
-    blocks = re.findall(r"```sh\n(.*?)```", (ROOT / page).read_text(), re.S)
-    script = "\n".join(block for block in blocks if "curl" in block)
-    script = script.replace("localhost:8080", f"127.0.0.1:{server.port}")
-    return subprocess.check_output(["bash", "-ec", script], cwd=folder, text=True)
-
-
-def test_the_readme_shows_what_its_command_prints(server, tmp_path):
-    printed = run_curl_blocks(server, "README.md", tmp_path)
-    assert printed.strip() in (ROOT / "README.md").read_text()
-    assert len(json.loads(printed)["data"]) == 4
-    assert np.load(tmp_path / "x.npy").shape == (1024, 1024)
-
-
-def test_the_recipes(server, tmp_path):
-    def entries(name):
-        return dict(safetensors.deserialize((tmp_path / f"{name}.safetensors").read_bytes()))
-
-    assert run_curl_blocks(server, "docs/recipes.md", tmp_path) == "same\n"
-    both = server.tensor(engine="torch", seed=42, op="normal", shape=[2, 4, 64, 64])
-    assert (tmp_path / "noise.f32").read_bytes() == both[1].tobytes()
-    whole = server.tensor(
-        op="normal", attrs={"std": 0.02}, dtype="bf16", shape=[1024, 4096], seed=1, name="w"
-    )
-    assert entries("shard3")["w"]["data"] == whole[:, 3072:].tobytes()
-    model, imitation = (
-        {k: v["shape"] for k, v in entries(n).items()} for n in ("model", "imitation")
-    )
-    assert model == imitation != {}
+def test_the_readmes_three_jobs(server, tmp_path):
+    readme = (ROOT / "README.md").read_text()
+    jobs = "\n".join(re.findall(r"```sh\n(.*?)```", readme, re.S)[1:])
+    model = {"fc.weight": np.zeros((8, 4), "f4"), "fc.bias": np.zeros(8, "f4")}
+    save_file(model, tmp_path / "model.safetensors")
+    (tmp_path / "build").symlink_to(BINARY.parent)
+    printed = shell(jobs.replace("localhost:8080", f"127.0.0.1:{server.port}"), tmp_path)
+    assert json.loads(printed)["shape"] == [2]
+    assert printed.strip() in readme
+    assert np.isnan(np.load(tmp_path / "x.npy")).any()
+    imitation = load_file(tmp_path / "random.safetensors")
+    assert {k: v.shape for k, v in imitation.items()} == {k: v.shape for k, v in model.items()}
+    assert imitation["fc.weight"].std() > 0
 
 
 def test_the_engine_table_is_current(server):
