@@ -173,3 +173,19 @@ def test_ops_lists_attributes_defaults_and_dtypes(server):
     assert "int4" in ops["bits"]["dtypes"]
     assert "bool" not in ops["bits"]["dtypes"]
     assert (ops["multinomial"]["dtypes"], ops["multinomial"]["default_dtype"]) == ([], None)
+
+
+def test_engines_say_what_they_take_and_how_they_were_checked(server):
+    engines = {engine["name"]: engine for engine in server.get("/v1/engines").json()["engines"]}
+    probes = {"seed2": 1, "offset": 4, "spare": 1, "device": "cpu", "key_path": [{"fold_in": 1}]}
+    for name, engine in engines.items():
+        takes = next(row["takes"] for row in engine["ops"] if row["op"] == "normal")
+        for field, value in probes.items():
+            request = {"engine": name, "op": "normal", "shape": 1, field: value}
+            detail = server.post("/v1/infer", request).json().get("detail", "")
+            assert (f"takes no {field}" in detail) == (field not in takes), request
+        assert ("evidence" in engine["ops"][0]) == (name == "torch-cuda")
+    assert engines["numpy"]["seed_forms"] == ["list", "wide"]
+    assert {row["evidence"] for row in engines["torch-cuda"]["ops"]} == {"gpu", "source"}
+    for row in engines["torch-cuda"]["ops"]:
+        assert bool(row["matched_dtypes"]) == (row["evidence"] == "gpu")
