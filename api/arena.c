@@ -24,29 +24,33 @@ sb_arena *sb_arena_enter(sb_arena *arena) {
     return before;
 }
 
-void *sb_arena_take(size_t size) {
+sb_arena *sb_arena_entered(void) {
+    return entered;
+}
+
+void *sb_arena_take_from(sb_arena *arena, size_t size) {
     /* Only a type whose size is a multiple of 16 can need that alignment. */
     size_t alignment = size % 16 ? GRAIN : 16;
-    block *newest = entered->newest;
+    block *newest = arena->newest;
     size_t start = newest ? (newest->used + alignment - 1) / alignment * alignment : 0;
     if (!newest || start + size > newest->capacity) {
-        size_t capacity = SB_MAX(size, SB_MIN(FIRST_BLOCK + entered->bytes, LARGEST_BLOCK));
+        size_t capacity = SB_MAX(size, SB_MIN(FIRST_BLOCK + arena->bytes, LARGEST_BLOCK));
         newest = malloc(sizeof *newest + capacity);
         if (!newest) {
-            entered->failed = true;
+            arena->failed = true;
             return NULL;
         }
-        *newest = (block){.previous = entered->newest, .capacity = capacity};
-        entered->newest = newest;
-        entered->bytes += capacity;
+        *newest = (block){.previous = arena->newest, .capacity = capacity};
+        arena->newest = newest;
+        arena->bytes += capacity;
         start = 0;
     }
     newest->used = start + size;
     return newest->bytes + start;
 }
 
-size_t sb_arena_bytes(void) {
-    return entered->bytes;
+void *sb_arena_take(size_t size) {
+    return sb_arena_take_from(entered, size);
 }
 
 sb_arena sb_arena_move(void) {

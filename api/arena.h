@@ -17,11 +17,11 @@ typedef struct {
  * enters again when it is done. */
 sb_arena *sb_arena_enter(sb_arena *arena);
 
-/* Not cleared. NULL if memory runs out. */
-void *sb_arena_take(size_t size);
+sb_arena *sb_arena_entered(void);
 
-/* What the entered arena has taken from malloc. */
-size_t sb_arena_bytes(void);
+/* Not cleared. NULL if memory runs out. The first takes from the entered arena. */
+void *sb_arena_take(size_t size);
+void *sb_arena_take_from(sb_arena *arena, size_t size);
 
 /* Empties the entered arena into the result, for work that outlasts it. */
 sb_arena sb_arena_move(void);

@@ -38,6 +38,13 @@ bool sb_check_limit(const sb_limits *limits, const uint64_t *limit, sb_uint128 n
     return true;
 }
 
+bool sb_check_bundle_values(const sb_limits *limits, uint64_t values, sb_error *error) {
+    uint64_t needed = (values + SB_BUNDLE_VALUES_FACTOR - 1) / SB_BUNDLE_VALUES_FACTOR;
+    return needed <= limits->json_values ||
+           fail_limit("a sixteenth of a bundle's JSON values", "max-json-values",
+                      limits->json_values, needed, NULL, error);
+}
+
 bool sb_check_memory(const sb_limits *limits, uint64_t needed, const char *field, sb_error *error) {
     return !limits->working_bytes || needed <= SB_MAX(limits->working_bytes, SB_LITTLE_MEMORY) ||
            fail_limit("bytes of working memory", "max-working-bytes", limits->working_bytes, needed,
@@ -61,7 +68,8 @@ bool sb_check_body_size(const sb_limits *limits, bool is_upload, uint64_t size, 
     if (sb_check_limit(limits, &limits->json_body_bytes, size, NULL, error)) {
         return true;
     }
-    add_guess("max-json-values", limits->json_values, size / HEADER_BYTES_PER_VALUE, error);
+    add_guess("max-json-values", limits->json_values,
+              size / HEADER_BYTES_PER_VALUE / SB_BUNDLE_VALUES_FACTOR, error);
     add_guess("max-working-bytes", limits->working_bytes, (sb_uint128)size * HEADER_MEMORY_PER_BYTE,
               error);
     sb_append(

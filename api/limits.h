@@ -20,7 +20,12 @@ typedef struct {
 bool sb_check_limit(const sb_limits *limits, const uint64_t *limit, sb_uint128 needed,
                     const char *field, sb_error *error);
 
-/* The same for working memory. */
+/* A tensor's fields are decoded without a pause, which is what `json_values` bounds. A bundle is
+ * decoded a tensor at a time, so in all it may have this many times as many. */
+#define SB_BUNDLE_VALUES_FACTOR 16
+bool sb_check_bundle_values(const sb_limits *limits, uint64_t values, sb_error *error);
+
+/* As sb_check_limit, for working memory. */
 bool sb_check_memory(const sb_limits *limits, uint64_t needed, const char *field, sb_error *error);
 
 /* What work may report as its memory before it has checked the limits. More than the server has

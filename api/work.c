@@ -6,7 +6,9 @@
 
 static void free_work(sb_steps *steps) {
     sb_work *work = (sb_work *)steps;
-    work->release(work);
+    if (work->release) {
+        work->release(work);
+    }
     sb_arena_free(&work->arena);
     free(work);
 }

@@ -13,10 +13,10 @@ struct sb_work {
     sb_arena arena; /* entered during `advance` */
     /* A small piece of the work. The last one makes the reply, or gives it its next task. */
     sb_outcome (*advance)(sb_work *work, sb_reply *reply, sb_error *error);
-    void (*release)(sb_work *work); /* frees what the kind holds outside the arena */
+    void (*release)(sb_work *work); /* optional; frees what is held outside the arena */
 };
 
-/* Takes over `work`, whose two functions are set, and what the entered arena holds. It makes the
+/* Takes over `work`, whose functions are set, and what the entered arena holds. It makes the
  * first step, and leaves any others to `reply->task`. */
 bool sb_work_start(sb_work *work, sb_reply *reply, sb_error *error);
 

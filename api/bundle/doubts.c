@@ -48,9 +48,7 @@ static void digest_draw(const sb_plan *plan, uint8_t digest[SHA256_DIGEST_SIZE])
 
 static bool look_for_same_draw(sb_bundle_doubts *doubts, const char *name, const sb_plan *plan,
                                sb_warnings *warnings) {
-    sb_arena *outer = sb_arena_enter(&doubts->arena);
-    seen_draw *draw = sb_arena_take(sizeof *draw);
-    sb_arena_enter(outer);
+    seen_draw *draw = sb_arena_take_from(&doubts->arena, sizeof *draw);
     if (!draw) {
         return false;
     }
@@ -58,7 +56,7 @@ static bool look_for_same_draw(sb_bundle_doubts *doubts, const char *name, const
     digest_draw(plan, digest);
     memcpy(draw->digest, digest, sizeof draw->digest);
     draw->name = name;
-    const seen_draw *first = sb_tree_add(&doubts->draws, draw, compare_digests);
+    const seen_draw *first = sb_tree_add(&doubts->draws, draw, compare_digests, &doubts->arena);
     doubts->found_same_draw = first && first != draw;
     if (doubts->found_same_draw) {
         sb_warn(
@@ -114,9 +112,4 @@ void sb_doubt_bundle(const sb_bundle_doubts *doubts, const sb_bundle *bundle, si
             told++;
         }
     }
-}
-
-void sb_bundle_doubts_free(sb_bundle_doubts *doubts) {
-    sb_tree_free(&doubts->draws);
-    sb_arena_free(&doubts->arena);
 }

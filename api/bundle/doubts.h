@@ -10,7 +10,7 @@
 /* Zeros start one. */
 typedef struct {
     sb_tree draws;
-    sb_arena arena;
+    sb_arena arena; /* for the caller to free */
     bool found_same_draw, dtype_reached, cast_reached;
 } sb_bundle_doubts;
 
@@ -23,7 +23,5 @@ bool sb_doubt_entry(sb_bundle_doubts *doubts, const sb_entry *entry, const sb_pl
 /* After the last entry. */
 void sb_doubt_bundle(const sb_bundle_doubts *doubts, const sb_bundle *bundle, size_t part_count,
                      sb_warnings *warnings);
-
-void sb_bundle_doubts_free(sb_bundle_doubts *doubts);
 
 #endif

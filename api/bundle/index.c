@@ -12,7 +12,7 @@ bool sb_index_plan(const sb_index *index, size_t place, const sb_checkpoint *res
     sb_own_fields own;
     sb_decoded decoded;
     *tensor = (sb_tensor){0};
-    if (!sb_bundle_read_entry(bundle, entry->object, &own, error) ||
+    if (!sb_bundle_read_entry(bundle, entry, &own, error) ||
         !sb_bundle_decode(bundle, entry, &own, &decoded, error)) {
         return false;
     }

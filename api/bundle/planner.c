@@ -226,7 +226,7 @@ sb_outcome sb_planner_advance(sb_planner *planner, sb_error *error) {
 
 uint64_t sb_planner_memory(const sb_planner *planner) {
     const sb_index *index = planner->index;
-    return sb_arena_bytes() + index->metadata.capacity + index->opening.capacity +
+    return sb_arena_entered()->bytes + index->metadata.capacity + index->opening.capacity +
            planner->scratch.capacity + planner->survey.cost.reading_memory +
            sb_survey_memory(&planner->survey);
 }

@@ -12,30 +12,24 @@
     (BIT(ENGINE) | BIT(SEED) | BIT(SEED2) | BIT(KEY_PATH) | BIT(DEVICE) | BIT(OFFSET) |            \
      BIT(SPARE) | BIT(AFTER))
 
-/* A decoded rule takes some 500 bytes. Past the first rules, a short one is therefore decoded again
- * for each of its tensors, which costs no more than the tensor's own fields do. */
-#define FIRST_RULES 1024
-#define SHORT_RULE_BYTES 48
+/* A decoded rule can take fifty times its text, so rules are kept that way only while there is
+ * room. The others are decoded again for each of their tensors. They have few bytes for each value,
+ * and survey.c limits the values that tensors inherit. */
+#define ROOM_FOR_RULES (1 << 20)
+#define ROOM_PER_BYTE 12
 
-size_t sb_count_values(const sb_json *value, size_t *bytes) {
-    if (!value) {
-        return 0;
-    }
-    size_t count = 1;
-    *bytes += sb_json_string_length(value);
-    for (size_t i = 0; i < sb_json_item_count(value) + 2 * sb_json_member_count(value); i++) {
-        count += sb_count_values(&value->items[i], bytes);
+static size_t count_rechecked(const sb_fields *fields, sb_field_set which) {
+    size_t count = 0;
+    which &= ~(BIT(SHAPE) | BIT(LIKE));
+    for (size_t i = 0; i < SB_FIELD_COUNT; i++) {
+        count += which >> i & 1 ? sb_json_count(fields->values[i], NULL) : 0;
     }
     return count;
 }
 
-static size_t count_rechecked(const sb_fields *fields, sb_field_set which) {
-    size_t count = 0, bytes = 0;
-    which &= ~(BIT(SHAPE) | BIT(LIKE));
-    for (size_t i = 0; i < SB_FIELD_COUNT; i++) {
-        count += which >> i & 1 ? sb_count_values(fields->values[i], &bytes) : 0;
-    }
-    return count;
+static bool check_values(const sb_bundle *bundle, size_t count, sb_error *error) {
+    error->status = SB_OK;
+    return sb_check_limit(bundle->limits, &bundle->limits->json_values, count, NULL, error);
 }
 
 static bool read_level(const sb_json *object, sb_field_set allowed, const char *const *extra_names,
@@ -122,16 +116,18 @@ static bool take_entries(const sb_json *tensors, const sb_json *draws, sb_bundle
                          tensors);
 }
 
-bool sb_bundle_read(const sb_json *request, sb_bundle *bundle, sb_error *error) {
+bool sb_bundle_read(const sb_limits *limits, const sb_json *request, sb_bundle *bundle,
+                    sb_error *error) {
     enum { TENSORS, DRAWS, RULES, COUNT };
     static const char *const names[] = {"tensors", "draws", "rules", NULL};
     const sb_json *extras[COUNT];
     sb_own_fields top;
-    *bundle = (sb_bundle){0};
+    *bundle = (sb_bundle){.limits = limits, .room_for_rules = ROOM_FOR_RULES};
     if (!read_level(request, SHAREABLE | BIT(FORMAT), names, extras, &top, error)) {
         return !sb_is_bundle(request) && sb_fail_if_model_file(request, error);
     }
-    if (!sb_fields_decode(&top.fields, &bundle->top, error) ||
+    if (!check_values(bundle, count_rechecked(&top.fields, ~0U), error) ||
+        !sb_fields_decode(&top.fields, &bundle->top, error) ||
         !check_names(&bundle->top.spec, error) ||
         !take_entries(extras[TENSORS], extras[DRAWS], bundle, error)) {
         return false;
@@ -159,31 +155,40 @@ static bool decode_rule(const sb_bundle *bundle, const sb_json *object, const sb
            sb_fields_overlay(&own->fields, decoded, error);
 }
 
-static bool read_rule(sb_bundle *bundle, sb_rule *rule, sb_error *error) {
-    size_t bytes = 0, values = sb_count_values(rule->object, &bytes);
-    bool is_kept = bundle->rule_count < FIRST_RULES || 2 * values + bytes > SHORT_RULE_BYTES;
-    sb_decoded passing, *decoded = is_kept ? sb_take(sizeof *decoded, error) : &passing;
-    if (!decoded) {
+static bool check_rule(sb_bundle *bundle, sb_rule *rule, const sb_json *extras[2],
+                       sb_error *error) {
+    sb_own_fields own;
+    sb_decoded decoded;
+    if (!decode_rule(bundle, rule->object, extras, &own, &decoded, error)) {
         return false;
     }
+    rule->given = own.given;
+    rule->values = (uint32_t)SB_MIN(count_rechecked(&own.fields, ~0U), UINT32_MAX);
+    bundle->glob_bytes += sb_json_string_length(extras[MATCH]) + 1;
+    bundle->has_when |= extras[WHEN] != NULL;
+    return check_one_generator(bundle, own.given, error) && check_names(&decoded.spec, error);
+}
+
+static bool read_rule(sb_bundle *bundle, sb_rule *rule, sb_error *error) {
+    size_t bytes = 0, values = sb_json_count(rule->object, &bytes);
     const sb_json *extras[2];
+    sb_arena trial = {0}, *lasting = sb_arena_enter(&trial);
+    bool valid = check_values(bundle, values, error) && check_rule(bundle, rule, extras, error);
+    size_t decoded_bytes = sizeof(sb_decoded) + trial.bytes;
+    sb_arena_enter(lasting);
+    sb_arena_free(&trial);
+    if (!valid || !sb_selector_read(extras[MATCH], extras[WHEN], &rule->selector, error)) {
+        return false;
+    }
+    bundle->room_for_rules += ROOM_PER_BYTE * (bytes + 2 * values);
+    if (decoded_bytes > bundle->room_for_rules) {
+        return true;
+    }
+    bundle->room_for_rules -= decoded_bytes;
     sb_own_fields own;
-    sb_arena scratch = {0}, *lasting = is_kept ? NULL : sb_arena_enter(&scratch);
-    bool valid = decode_rule(bundle, rule->object, extras, &own, decoded, error) &&
-                 check_one_generator(bundle, own.given, error) &&
-                 check_names(&decoded->spec, error);
-    if (valid) {
-        rule->decoded = is_kept ? decoded : NULL;
-        rule->given = own.given;
-        rule->values = (uint32_t)SB_MIN(count_rechecked(&own.fields, ~0U), UINT32_MAX);
-        bundle->glob_bytes += sb_json_string_length(extras[MATCH]) + 1;
-        bundle->has_when |= extras[WHEN] != NULL;
-    }
-    if (!is_kept) {
-        sb_arena_enter(lasting);
-        sb_arena_free(&scratch);
-    }
-    return valid && sb_selector_read(extras[MATCH], extras[WHEN], &rule->selector, error);
+    sb_decoded *decoded = sb_take(sizeof *decoded, error);
+    rule->decoded = decoded;
+    return decoded && decode_rule(bundle, rule->object, extras, &own, decoded, error);
 }
 
 bool sb_bundle_read_rule(sb_bundle *bundle, sb_error *error) {
@@ -193,9 +198,15 @@ bool sb_bundle_read_rule(sb_bundle *bundle, sb_error *error) {
            sb_fail_within(error, "rules[%zu]", index);
 }
 
-bool sb_bundle_read_entry(const sb_bundle *bundle, const sb_json *object, sb_own_fields *own,
+const sb_json *sb_entry_object(const sb_bundle *bundle, const sb_entry *entry) {
+    size_t at = (size_t)(entry - bundle->all);
+    return bundle->is_program ? sb_json_item(bundle->entries, at)
+                              : sb_json_value_at(bundle->entries, at);
+}
+
+bool sb_bundle_read_entry(const sb_bundle *bundle, const sb_entry *entry, sb_own_fields *own,
                           sb_error *error) {
-    const sb_json *extra;
+    const sb_json *object = sb_entry_object(bundle, entry), *extra;
     own->repeat = 1;
     if (!bundle->is_program) {
         static const char *const ignored[] = {"data_offsets", NULL};

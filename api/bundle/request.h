@@ -8,36 +8,38 @@
 typedef struct {
     sb_selector selector;
     const sb_json *object;
-    const sb_decoded *decoded; /* over the top level; NULL if that would take more room than time */
+    const sb_decoded *decoded; /* over the top level; NULL if that took too much room to keep */
     sb_field_set given;
     uint32_t values; /* in the fields that core checks again for each tensor */
     bool was_taken;  /* by some tensor */
 } sb_rule;
 
-typedef struct {
-    sb_decoded top; /* less these two fields */
-    const char *format, *cast;
-    size_t top_values; /* as a rule's */
-
-    const sb_json *entries; /* the object `tensors`, or the list `draws` */
-    bool is_program;        /* it has `draws` */
-
-    const sb_json *rule_list;
-    sb_rule *rules;
-    size_t rule_count; /* read so far */
-    uint64_t glob_bytes;
-    bool has_when;
-} sb_bundle;
-
 /* A member of `tensors`, or an item of `draws`. */
 typedef struct {
-    const char *name; /* NULL for a draw that is left out of the file */
-    const sb_json *object;
+    const char *name;           /* NULL for a draw that is left out of the file */
     const struct sb_form *form; /* index.h */
     uint32_t rule;              /* its place in `rules`, plus 1; or 0 */
     bool takes_cast;            /* that of the top level */
     bool follows;               /* it is a draw, and the generator is past the top level's place */
 } sb_entry;
+
+typedef struct {
+    const sb_limits *limits; /* only while planning */
+    sb_decoded top;          /* less these two fields */
+    const char *format, *cast;
+    size_t top_values; /* as a rule's */
+
+    const sb_json *entries; /* the object `tensors`, or the list `draws` */
+    bool is_program;        /* it has `draws` */
+    sb_entry *all;          /* one for each of those, in the same order */
+
+    const sb_json *rule_list;
+    sb_rule *rules;
+    size_t rule_count; /* read so far */
+    uint64_t glob_bytes;
+    size_t room_for_rules;
+    bool has_when;
+} sb_bundle;
 
 /* What an entry says itself. */
 typedef struct {
@@ -49,18 +51,18 @@ typedef struct {
 bool sb_is_bundle(const sb_json *request);
 
 /* The top level. Then call sb_bundle_read_rule once for each item of `rule_list`. */
-bool sb_bundle_read(const sb_json *request, sb_bundle *bundle, sb_error *error);
+bool sb_bundle_read(const sb_limits *limits, const sb_json *request, sb_bundle *bundle,
+                    sb_error *error);
 bool sb_bundle_read_rule(sb_bundle *bundle, sb_error *error);
 
-bool sb_bundle_read_entry(const sb_bundle *bundle, const sb_json *object, sb_own_fields *own,
+const sb_json *sb_entry_object(const sb_bundle *bundle, const sb_entry *entry);
+
+bool sb_bundle_read_entry(const sb_bundle *bundle, const sb_entry *entry, sb_own_fields *own,
                           sb_error *error);
 
 /* The single request that the entry equals, but for where a program's generator stands. After an
  * error there is nothing to free. */
 bool sb_bundle_decode(const sb_bundle *bundle, const sb_entry *entry, const sb_own_fields *own,
                       sb_decoded *decoded, sb_error *error);
-
-/* The values of a JSON value, itself included. It adds the bytes of its strings to `bytes`. */
-size_t sb_count_values(const sb_json *value, size_t *bytes);
 
 #endif

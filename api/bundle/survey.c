@@ -33,7 +33,7 @@ static bool check_matching(const sb_bundle *bundle, sb_error *error) {
     for (size_t i = 0; bundle->glob_bytes > FEW_GLOB_BYTES && i < entry_count(bundle); i++) {
         const sb_json *entries = bundle->entries;
         if (bundle->is_program) {
-            sb_count_values(sb_json_item(entries, i), &name_bytes);
+            sb_json_count(sb_json_item(entries, i), &name_bytes);
         } else if (strcmp(sb_json_key_at(entries, i), SB_SAFETENSORS_METADATA) != 0) {
             name_bytes += strlen(sb_json_key_at(entries, i)) + 1;
         }
@@ -48,14 +48,14 @@ static bool check_matching(const sb_bundle *bundle, sb_error *error) {
 
 bool sb_survey_begin(sb_survey *survey, sb_index *index, uint64_t request_bytes,
                      sb_warnings *warnings, sb_error *error) {
-    const sb_bundle *bundle = &index->bundle;
+    sb_bundle *bundle = &index->bundle;
     size_t count = entry_count(bundle);
     survey->index = index;
     survey->warnings = warnings;
     survey->spare_values = SPARE_VALUES + SPARE_VALUES_PER_BYTE * request_bytes;
-    survey->entries = sb_take(count * sizeof(sb_entry), error);
+    bundle->all = sb_take(count * sizeof(sb_entry), error);
     index->placed = sb_take(count * sizeof(const sb_entry *), error);
-    if (!survey->entries || !index->placed) {
+    if (!bundle->all || !index->placed) {
         return false;
     }
     if (bundle->is_program) {
@@ -117,7 +117,8 @@ static bool weigh(sb_survey *survey, const sb_entry *entry, sb_error *error) {
     }
     survey->spare_values -= excess;
     size_t bytes = entry->name ? strlen(entry->name) : 0;
-    size_t values = inherited + sb_count_values(entry->object, &bytes);
+    size_t values =
+        inherited + sb_json_count(sb_entry_object(&survey->index->bundle, entry), &bytes);
     survey->cost.needs_cursor |= values > LIGHT_VALUES || bytes > LIGHT_BYTES;
     return true;
 }
@@ -172,14 +173,14 @@ static const sb_form *form_of(sb_survey *survey, const sb_part *part, sb_arena *
     if (known) {
         return known;
     }
-    sb_arena *passing = sb_arena_enter(lasting);
-    void *kept = sb_arena_take(size);
-    sb_arena_enter(passing);
-    return kept ? sb_tree_add(&survey->forms, memcpy(kept, wanted, size), compare_forms) : NULL;
+    void *kept = sb_arena_take_from(lasting, size);
+    return kept ? sb_tree_add(&survey->forms, memcpy(kept, wanted, size), compare_forms,
+                              &survey->trees)
+                : NULL;
 }
 
 static bool check_name_is_new(sb_survey *survey, const char *name, sb_error *error) {
-    const char *first = sb_tree_add(&survey->names, name, sb_compare_strings);
+    const char *first = sb_tree_add(&survey->names, name, sb_compare_strings, &survey->trees);
     return first == name ||
            (first ? sb_fail(error, "name", "an earlier draw is called \"%.200s\" too", name)
                   : sb_fail_no_memory(error));
@@ -266,7 +267,10 @@ static sb_outcome survey_entry(sb_survey *survey, sb_entry *entry, sb_arena *las
                                sb_error *error) {
     const sb_bundle *bundle = &survey->index->bundle;
     sb_own_fields own;
-    if (!sb_bundle_read_entry(bundle, entry->object, &own, error)) {
+    size_t values = survey->is_matching ? 0 : sb_json_count(sb_entry_object(bundle, entry), NULL);
+    error->status = SB_OK;
+    if (!sb_check_limit(bundle->limits, &bundle->limits->json_values, values, NULL, error) ||
+        !sb_bundle_read_entry(bundle, entry, &own, error)) {
         return SB_FAILED;
     }
     if (bundle->is_program) {
@@ -290,7 +294,8 @@ static sb_outcome survey_entry(sb_survey *survey, sb_entry *entry, sb_arena *las
 
 /* A seed2 that the entry has only inherited is at fault where it stands. */
 static void locate_error(const sb_survey *survey, const sb_entry *entry, sb_error *error) {
-    if (strcmp(error->field, "seed2") == 0 && !sb_json_get(entry->object, "seed2")) {
+    if (strcmp(error->field, "seed2") == 0 &&
+        !sb_json_get(sb_entry_object(&survey->index->bundle, entry), "seed2")) {
         if (rule_of(survey, entry)->given & SB_FIELD_BIT(SEED2)) {
             sb_fail_within(error, "rules[%u]", entry->rule - 1);
         }
@@ -308,14 +313,12 @@ sb_outcome sb_survey_advance(sb_survey *survey, sb_error *error) {
         sb_doubt_bundle(&survey->doubts, bundle, index->body.part_count, survey->warnings);
         return SB_FINISHED;
     }
-    sb_entry *entry = &survey->entries[survey->next];
-    *entry = bundle->is_program
-                 ? (sb_entry){.object = sb_json_item(bundle->entries, survey->next),
-                              .follows = index->placed_count > 0}
-                 : (sb_entry){sb_json_key_at(bundle->entries, survey->next),
-                              .object = sb_json_value_at(bundle->entries, survey->next)};
+    sb_entry *entry = &bundle->all[survey->next];
+    *entry = bundle->is_program ? (sb_entry){.follows = index->placed_count > 0}
+                                : (sb_entry){.name = sb_json_key_at(bundle->entries, survey->next)};
     if (entry->name && strcmp(entry->name, SB_SAFETENSORS_METADATA) == 0) {
-        survey->metadata = sb_json_is(entry->object, SB_JSON_NULL) ? NULL : entry->object;
+        const sb_json *metadata = sb_entry_object(bundle, entry);
+        survey->metadata = sb_json_is(metadata, SB_JSON_NULL) ? NULL : metadata;
         survey->next++;
         return SB_UNFINISHED;
     }
@@ -332,15 +335,12 @@ sb_outcome sb_survey_advance(sb_survey *survey, sb_error *error) {
 }
 
 uint64_t sb_survey_memory(const sb_survey *survey) {
-    /* An entry may add a form, and either a name or a draw. */
-    return 2 * survey->next * SB_TREE_NODE_BYTES + survey->doubts.arena.bytes;
+    return survey->trees.bytes + survey->doubts.arena.bytes;
 }
 
 void sb_survey_end(sb_survey *survey) {
     free(survey->checkpoint);
     survey->checkpoint = NULL;
-    survey->next = 0;
-    sb_tree_free(&survey->forms);
-    sb_tree_free(&survey->names);
-    sb_bundle_doubts_free(&survey->doubts);
+    sb_arena_free(&survey->trees);
+    sb_arena_free(&survey->doubts.arena);
 }

@@ -24,7 +24,6 @@ typedef struct {
     const sb_json *metadata; /* or NULL */
 
     /* The survey's own. */
-    sb_entry *entries;
     size_t next; /* among the request's entries */
     bool is_matching;
     size_t next_rule;
@@ -33,6 +32,7 @@ typedef struct {
     double passed_work, unfinished_work;
     sb_checkpoint *checkpoint;
     sb_tree forms, names;
+    sb_arena trees;
     sb_bundle_doubts doubts;
 } sb_survey;
 

@@ -23,6 +23,7 @@ typedef enum { WANT_VALUE, WANT_KEY, WANT_COLON, WANT_COMMA, WANT_END } wanted;
 struct sb_json_parser {
     const sb_limits *limits;
     const char *text, *field;
+    bool is_bundle;
     sb_json_scan scan;
 
     size_t counted, values, keys, lists;
@@ -66,7 +67,9 @@ uint64_t sb_json_memory(const sb_json_parser *parser) {
 static bool make_room(sb_json_parser *parser, sb_error *error) {
     const sb_limits *limits = parser->limits;
     error->status = SB_OK;
-    bool fits = sb_check_limit(limits, &limits->json_values, parser->values, parser->field, error);
+    bool fits = parser->is_bundle ? sb_check_bundle_values(limits, parser->values, error)
+                                  : sb_check_limit(limits, &limits->json_values, parser->values,
+                                                   parser->field, error);
     fits &= sb_check_memory(limits, sb_json_memory(parser), parser->field, error);
     if (!fits) {
         return false;
@@ -121,7 +124,6 @@ static bool close_list(sb_json_parser *parser) {
     list->items = memmove(parser->closed, list + 1, count * sizeof *list);
     list->size = count >> in_object(parser);
     parser->pile_top = list + 1;
-    sb_tree_free(&innermost(parser)->keys);
     parser->depth--;
     end_value(parser);
     return true;
@@ -161,8 +163,9 @@ static const char *first_key(const sb_json_parser *parser, const sb_json *key) {
             return keys[2 * i].string;
         }
     }
-    return count < FEW_KEYS ? key->string
-                            : sb_tree_add(&object->keys, key->string, sb_compare_strings);
+    return count < FEW_KEYS
+               ? key->string
+               : sb_tree_add(&object->keys, key->string, sb_compare_strings, sb_arena_entered());
 }
 
 static bool read_key(sb_json_parser *parser, sb_error *error) {
@@ -204,14 +207,14 @@ static bool read_next(sb_json_parser *parser, sb_error *error) {
 }
 
 sb_json_parser *sb_json_begin(const sb_limits *limits, const char *text, size_t size,
-                              const char *field) {
+                              bool is_bundle) {
     size_t mark = size >= 3 && memcmp(text, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
     text = size ? text : "";
     sb_json_parser *parser = sb_arena_take(sizeof *parser);
     if (parser) {
         *parser = (sb_json_parser){.limits = limits,
                                    .text = text + mark,
-                                   .field = field,
+                                   .is_bundle = is_bundle,
                                    .scan = {.at = text + mark, .end = text + size},
                                    .values = 1};
     }
@@ -241,21 +244,24 @@ sb_outcome sb_json_advance(sb_json_parser *parser, const sb_json **value, sb_err
     return SB_UNFINISHED;
 }
 
-void sb_json_end(sb_json_parser *parser) {
-    for (; parser && parser->depth; parser->depth--) {
-        sb_tree_free(&innermost(parser)->keys);
+static const sb_json *parse(sb_json_parser *parser, const char *field, sb_error *error) {
+    if (!parser) {
+        sb_fail_no_memory(error);
+        return NULL;
     }
+    parser->field = field;
+    const sb_json *value = NULL;
+    while (sb_json_advance(parser, &value, error) == SB_UNFINISHED) {
+    }
+    return value;
 }
 
 const sb_json *sb_json_parse(const sb_limits *limits, const char *text, size_t size,
                              const char *field, sb_error *error) {
-    sb_json_parser *parser = sb_json_begin(limits, text, size, field);
-    const sb_json *value = NULL;
-    if (!parser) {
-        sb_fail_no_memory(error);
-    }
-    while (parser && sb_json_advance(parser, &value, error) == SB_UNFINISHED) {
-    }
-    sb_json_end(parser);
-    return value;
+    return parse(sb_json_begin(limits, text, size, false), field, error);
+}
+
+const sb_json *sb_json_parse_bundle(const sb_limits *limits, const char *text, size_t size,
+                                    sb_error *error) {
+    return parse(sb_json_begin(limits, text, size, true), NULL, error);
 }

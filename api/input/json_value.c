@@ -19,6 +19,20 @@ const sb_json *sb_json_get(const sb_json *object, const char *key) {
     return NULL;
 }
 
+size_t sb_json_count(const sb_json *value, size_t *bytes) {
+    if (!value) {
+        return 0;
+    }
+    if (bytes) {
+        *bytes += sb_json_string_length(value);
+    }
+    size_t count = 1, keys = sb_json_member_count(value);
+    for (size_t i = 0; i < sb_json_item_count(value) + 2 * keys; i++) {
+        count += sb_json_count(&value->items[i], bytes);
+    }
+    return count - keys;
+}
+
 sb_json *sb_json_new(sb_json_kind kind) {
     sb_json *value = sb_arena_take(sizeof *value);
     if (value) {

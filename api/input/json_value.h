@@ -81,6 +81,10 @@ static inline const sb_json *sb_json_value_at(const sb_json *object, size_t inde
 /* By the exact key. It looks at every member. */
 const sb_json *sb_json_get(const sb_json *object, const char *key);
 
+/* The values in it, itself included. Unless `bytes` is NULL, it adds those of its strings and keys.
+ */
+size_t sb_json_count(const sb_json *value, size_t *bytes);
+
 /* Making values, as for a query. Each copies its text and returns NULL, or false, if memory runs
  * out or an argument is NULL. A string must be UTF-8. Only what was made here can be added to. */
 const sb_json *sb_json_new_string(const char *text);

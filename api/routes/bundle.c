@@ -88,7 +88,7 @@ bool sb_answer_bundle(const sb_limits *limits, const sb_call *call, const sb_jso
         return false;
     }
     *index = (sb_index){.body.layout = &sb_index_layout};
-    if (sb_bundle_read(json, &index->bundle, error)) {
+    if (sb_bundle_read(limits, json, &index->bundle, error)) {
         index->body.format = settle_format(index->bundle.format, request, error);
     }
     if (!index->body.format) {

@@ -6,9 +6,12 @@
 #include <ctype.h>
 #include <string.h>
 
+bool sb_call_is_bundle(const sb_call *call) {
+    return strcmp(call->path, "/v1/bundle") == 0;
+}
+
 bool sb_call_is_upload(const sb_call *call) {
-    return call->method == SB_POST && strcmp(call->path, "/v1/bundle") != 0 &&
-           sb_query_names_op(call->query);
+    return call->method == SB_POST && !sb_call_is_bundle(call) && sb_query_names_op(call->query);
 }
 
 bool sb_refuse_query(const sb_call *call, sb_error *error) {
@@ -43,7 +46,9 @@ bool sb_fields_from_query_text(const sb_limits *limits, const char *text, size_t
 
 const sb_json *sb_call_json(const sb_limits *limits, const sb_call *call, sb_error *error) {
     return call->json ? call->json
-                      : sb_json_parse(limits, call->body, call->body_size, NULL, error);
+           : sb_call_is_bundle(call)
+               ? sb_json_parse_bundle(limits, call->body, call->body_size, error)
+               : sb_json_parse(limits, call->body, call->body_size, NULL, error);
 }
 
 static bool read_body(const sb_limits *limits, const sb_call *call, sb_fields *fields,

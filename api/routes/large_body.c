@@ -31,14 +31,7 @@ static sb_outcome advance(sb_work *work, sb_reply *reply, sb_error *error) {
     sb_outcome outcome = sb_json_advance(state->parser, &state->call.json, error);
     reply->memory_bytes = sb_memory_to_claim(state->limits, sb_json_memory(state->parser));
     reply->borrows_body = outcome == SB_UNFINISHED;
-    if (outcome == SB_FINISHED) {
-        state->parser = NULL; /* it has nothing left open, and the route may take its arena */
-    }
     return outcome == SB_FAILED ? SB_FAILED : SB_UNFINISHED;
-}
-
-static void release(sb_work *work) {
-    sb_json_end(((parsing *)work)->parser);
 }
 
 bool sb_answer_when_read(sb_handler *answer, const sb_limits *limits, const sb_call *call,
@@ -50,11 +43,12 @@ bool sb_answer_when_read(sb_handler *answer, const sb_limits *limits, const sb_c
         return sb_fail(error, NULL, "a form may have %d bytes; send a longer request as JSON",
                        LARGE_BODY_BYTES);
     }
-    sb_json_parser *parser = sb_json_begin(limits, call->body, call->body_size, NULL);
+    sb_json_parser *parser =
+        sb_json_begin(limits, call->body, call->body_size, sb_call_is_bundle(call));
     parsing *state = parser ? malloc(sizeof *state) : NULL;
     if (!state) {
         return sb_fail_no_memory(error);
     }
-    *state = (parsing){{.advance = advance, .release = release}, answer, limits, *call, parser};
+    *state = (parsing){{.advance = advance}, answer, limits, *call, parser};
     return sb_work_start(&state->work, reply, error);
 }

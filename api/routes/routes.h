@@ -23,6 +23,8 @@ bool sb_fields_from_query_text(const sb_limits *limits, const char *text, size_t
 /* Makes a .npy file, which it rewrites in place, the fields' x. */
 bool sb_fields_take_upload(char *file, size_t size, sb_fields *fields, sb_error *error);
 
+bool sb_call_is_bundle(const sb_call *call);
+
 /* The body, parsed. NULL after an error. */
 const sb_json *sb_call_json(const sb_limits *limits, const sb_call *call, sb_error *error);
 

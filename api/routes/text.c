@@ -43,10 +43,12 @@ bool sb_answer_text(const sb_limits *limits, sb_text_request *request, sb_reply 
         return sb_fields_from_query_text(limits, text, size, &fields, error) &&
                answer_single(limits, &call, request, &fields, reply, error);
     }
-    const sb_json *json = sb_json_parse(limits, text, size, NULL, error);
+    const sb_json *json = sb_json_parse_bundle(limits, text, size, error);
     if (sb_is_bundle(json)) {
         return sb_answer_bundle(limits, &call, json, request, reply, error);
     }
-    return json && sb_fields_from_object(json, &fields, error) &&
+    return json &&
+           sb_check_limit(limits, &limits->json_values, sb_json_count(json, NULL), NULL, error) &&
+           sb_fields_from_object(json, &fields, error) &&
            answer_single(limits, &call, request, &fields, reply, error);
 }

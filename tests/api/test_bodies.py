@@ -33,6 +33,12 @@ def test_a_field_in_both_query_and_body_is_refused(server):
     assert "twice" in server.refusal("/v1/tensor?format=npy", **CLEAN)["detail"]
 
 
+def test_a_seed_of_256_bits_may_be_a_bare_number(server):
+    request = {"engine": "numpy", "op": "uniform", "shape": 3, "dtype": "float64"}
+    expected = np.random.default_rng(2**255 + 1).random(3)
+    assert np.array_equal(server.tensor(**request, seed=2**255 + 1), expected)
+
+
 def test_names_survive_every_escape(server):
     name = 'é€\U0001f331"\\/\b\f\n\r\t\x7f'
     for ascii_only in (True, False):

@@ -38,6 +38,9 @@ COSTLY = {
     "long-bracket": costly.long_glob,
     "long-run": lambda: costly.long_glob("*" + "a?" * 16_000 + "b*"),
     "unclosed-brackets": lambda: costly.long_glob("[" * 60_000),
+    "unnamed-draws": lambda: costly.compact(
+        {"engine": "torch", "op": "rand", "shape": 1, "draws": [{}] * 50_000}
+    ),
     "many-rules": lambda: costly.empty_entries(1, rules=[{"match": "", "shape": 1}] * 50_000),
 }
 
@@ -58,6 +61,21 @@ def test_a_long_list_cannot_be_multiplied_by_many_tensors(server):
     answer = server.post("/v1/bundle", costly.empty_entries(5000, **shared))
     assert answer.status == 422
     assert "shorten the shared lists" in answer.json()["detail"]
+
+
+def test_the_limit_on_values_holds_for_each_tensor_and_sixteenfold_for_all():
+    def refusal(body):
+        answer = server.post("/v1/bundle", body)
+        return answer.status == 422 and answer.json()["detail"]
+
+    def with_x(count):
+        return {"op": "bernoulli", "tensors": {"w": {"x": [1] * count}}}
+
+    with Server("--max-json-values", "100") as server:
+        assert not refusal(costly.empty_entries(1596))
+        assert "(--max-json-values); this request needs 101" in refusal(costly.empty_entries(1597))
+        assert not refusal(with_x(98))
+        assert "(--max-json-values); this request needs 101" in refusal(with_x(99))
 
 
 def test_one_refusal_names_every_flag():

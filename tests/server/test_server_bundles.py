@@ -28,7 +28,7 @@ def request_for(body):
 @pytest.mark.parametrize(
     ("target", "build", "status"),
     [
-        ("/v1/tensor", lambda: costly.compact({"op": "bernoulli", "x": [{}] * 300_000}), 422),
+        ("/v1/tensor", lambda: costly.compact({"op": "bernoulli", "x": [{}] * 260_000}), 422),
         ("/v1/bundle", lambda: costly.empty_entries(20_000, shape=1024), 200),
     ],
     ids=["dear-values", "unread-bundles"],
