@@ -14,6 +14,7 @@ static const struct {
     {"serve", sb_serve_main, "serve tensors over HTTP"},
     {"get", sb_get_main, "write a tensor or bundle to a file, with no server"},
     {"check", sb_check_main, "compare a file with the tensors of a request"},
+    {"imitate", sb_imitate_main, "print a request for a random checkpoint like a real one"},
     {"health", sb_health_main, "exit 0 if the server on this port is ready"},
 };
 
@@ -24,7 +25,7 @@ static void print_help(FILE *out) {
           "Commands:\n",
           out);
     for (size_t i = 0; i < SB_COUNT_OF(commands); i++) {
-        fprintf(out, "  %-8s%s\n", commands[i].name, commands[i].summary);
+        fprintf(out, "  %-9s%s\n", commands[i].name, commands[i].summary);
     }
     fputs("\nExamples:\n"
           "  seedbed serve --port 8080\n"

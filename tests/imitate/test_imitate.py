@@ -1,0 +1,243 @@
+"""`seedbed imitate` on made-up checkpoints. `make imitate-models` runs real ones."""
+
+import itertools
+import json
+import subprocess
+
+import numpy as np
+import pytest
+import safetensors
+from harness import BINARY, numpy_dtype
+
+DTYPES = {
+    "F32": "float32",
+    "F16": "float16",
+    "BF16": "bfloat16",
+    "F8_E4M3": "float8_e4m3fn",
+    "I64": "int64",
+    "I32": "int32",
+    "I8": "int8",
+    "U8": "uint8",
+    "BOOL": "bool",
+}
+SMALL = {"fc.weight": ("BF16", [8, 4]), "fc.bias": ("BF16", [8]), "norm.weight": ("F32", [8])}
+
+
+def header_of(tensors):
+    return {
+        name: {"dtype": dtype, "shape": shape, "data_offsets": [0, 0]}
+        for name, (dtype, shape) in tensors.items()
+    }
+
+
+def file_start(tensors, **more):
+    text = json.dumps(header_of(tensors) | more).encode() + b"   "
+    return len(text).to_bytes(8, "little") + text
+
+
+def run(*words, stdin=b""):
+    return subprocess.run([BINARY, *words], input=stdin, capture_output=True, timeout=120)
+
+
+def output_of(*words, stdin=b""):
+    done = run(*words, stdin=stdin)
+    assert (done.returncode, done.stderr) == (0, b"")
+    return done.stdout
+
+
+def request_for(tensors):
+    return output_of("imitate", "-", stdin=file_start(tensors))
+
+
+def imitation_of(tensors):
+    """Also checks every name, dtype and shape, and that the request earns no warning."""
+    entries = dict(safetensors.deserialize(output_of("get", "@-", stdin=request_for(tensors))))
+    assert {name: (e["dtype"], e["shape"]) for name, e in entries.items()} == tensors
+    return {
+        name: np.frombuffer(e["data"], numpy_dtype(DTYPES[e["dtype"]])).reshape(e["shape"])
+        for name, e in entries.items()
+    }
+
+
+def test_a_deep_network_with_batch_norm_keeps_its_input_alive():
+    widths = [32, 256, 64, 512, 128] * 4
+    tensors = {}
+    for layer, (inputs, outputs) in enumerate(itertools.pairwise(widths)):
+        tensors[f"block.{layer}.conv.weight"] = ("F32", [outputs, inputs, 1, 1])
+        for part in ("weight", "bias", "running_mean", "running_var"):
+            tensors[f"block.{layer}.bn.{part}"] = ("F32", [outputs])
+        tensors[f"block.{layer}.bn.num_batches_tracked"] = ("I64", [])
+    model = imitation_of(tensors)
+    x = np.random.default_rng(0).normal(size=(2, widths[0]))
+    for layer in range(len(widths) - 1):
+        part = {name.split(".", 2)[2]: v for name, v in model.items() if f".{layer}." in name}
+        x = x @ part["conv.weight"][:, :, 0, 0].T - part["bn.running_mean"]
+        x = x / np.sqrt(part["bn.running_var"]) * part["bn.weight"] + part["bn.bias"]
+    assert 1 / 3 < x.std() < 3
+    assert (x[0] - x[1]).std() > x.std() / 3
+
+
+def test_buffers_hold_what_the_model_indexes_and_masks_with():
+    model = imitation_of(
+        {
+            "embeddings.position_ids": ("I64", [1, 300]),
+            "embeddings.token_type_ids": ("I64", [1, 300]),
+            "h.0.attn.bias": ("F32", [1, 1, 9, 9]),
+            "h.1.attention.bias": ("BOOL", [1, 1, 9, 9]),
+            "h.0.attn.c_attn.bias": ("F32", [9]),
+            "LayerNorm.gamma": ("F16", [9]),
+            "LayerNorm.beta": ("F16", [9]),
+            "empty.weight": ("F32", [0, 0]),
+        }
+    )
+    assert model["embeddings.position_ids"].tolist() == [list(range(300))]
+    assert not model["embeddings.token_type_ids"].any()
+    for mask in ("h.0.attn.bias", "h.1.attention.bias"):
+        np.testing.assert_array_equal(model[mask][0, 0], np.tri(9))
+    assert not model["h.0.attn.c_attn.bias"].any()
+    assert (model["LayerNorm.gamma"] - model["LayerNorm.beta"] == 1).all()
+
+
+def nibbles(packed, axis):
+    shifts = np.arange(0, 32, 4, dtype=np.uint32)
+    codes = np.moveaxis(packed.view(np.uint32), axis, -1)[..., None] >> shifts & 15
+    return np.moveaxis(codes.reshape(len(codes), -1), -1, axis).astype(int)
+
+
+def test_quantised_layers_stand_for_weights_of_the_usual_size():
+    model = imitation_of(
+        {
+            "gptq.qweight": ("I32", [32, 64]),
+            "gptq.qzeros": ("I32", [2, 8]),
+            "gptq.scales": ("F16", [2, 64]),
+            "gptq.g_idx": ("I32", [256]),
+            "awq.qweight": ("I32", [256, 8]),
+            "awq.qzeros": ("I32", [2, 8]),
+            "awq.scales": ("F16", [2, 64]),
+            "int8.weight": ("I8", [64, 256]),
+            "int8.weight_scale": ("BF16", [64, 1]),
+            "fp8.weight": ("F8_E4M3", [64, 256]),
+            "fp8.weight_scale_inv": ("F32", [1, 1]),
+            "int4.weight_packed": ("I32", [64, 32]),
+            "int4.weight_scale": ("F16", [64, 1]),
+            "int4.weight_shape": ("I64", [2]),
+        }
+    )
+    groups = model["gptq.g_idx"]
+    assert groups.tolist() == [0] * 128 + [1] * 128
+    assert model["int4.weight_shape"].tolist() == [64, 256]
+    zeros = nibbles(model["gptq.qzeros"], 1)[groups] + 1
+    awq = nibbles(model["awq.qweight"], 1) - nibbles(model["awq.qzeros"], 1)[groups]
+    for weights in [
+        awq * model["awq.scales"][groups],
+        (nibbles(model["gptq.qweight"], 0) - zeros) * model["gptq.scales"][groups],
+        model["int8.weight"] * model["int8.weight_scale"].astype(float),
+        model["fp8.weight"].astype(float) * model["fp8.weight_scale_inv"],
+        (nibbles(model["int4.weight_packed"], 1) - 8) * model["int4.weight_scale"],
+    ]:
+        assert weights.std() == pytest.approx(256**-0.5, rel=0.1)
+        # With a mean of a tenth of the std, a deep model no longer responds to its input.
+        assert abs(weights.mean()) < 0.03 * weights.std()
+
+
+def test_a_large_model_is_a_few_rules_and_a_line_for_each_tensor():
+    tensors = {"norm.weight": ("BF16", [64])}
+    for layer in range(20):
+        for expert in range(100):
+            tensors[f"layers.{layer}.experts.{expert}.up.weight"] = ("BF16", [256, 64])
+            tensors[f"layers.{layer}.experts.{expert}.down.weight"] = ("BF16", [64, 256])
+    text = request_for(tensors)
+    request = json.loads(text)
+    assert len(request["rules"]) == 2
+    assert all(list(request["tensors"][name]) == ["shape"] for name in tensors)
+    assert len(text.splitlines()) < len(tensors) + 15
+
+
+def test_odd_names_stay_names():
+    names = ['a"b\\c', "x[0]*?", "line\nbreak", "ü"]
+    tensors = {f"{name}.{i}.weight": ("F32", [50, 400]) for name in names for i in range(2)}
+    tensors |= {f"usual.{i}.weight": ("F32", [5, 4]) for i in range(9)}
+    for name, values in imitation_of(tensors).items():
+        if "usual" not in name:
+            assert values.std() == pytest.approx(0.05, rel=0.05)
+
+
+def test_every_way_to_give_a_model_prints_the_same_request(tmp_path):
+    expected = request_for(SMALL)
+    huge = tmp_path / "huge" / "model.safetensors"
+    huge.parent.mkdir()
+    with huge.open("wb") as file:
+        file.write(file_start(SMALL))
+        file.truncate(100 * 10**9)
+    header = tmp_path / "header.json"
+    header.write_text(json.dumps(header_of(SMALL), indent=2), "utf-8-sig", newline="\r\n")
+    shards = tmp_path / "shards"
+    shards.mkdir()
+    files = {name: f"model-{i + 1:05}-of-00003.safetensors" for i, name in enumerate(SMALL)}
+    for name, shard in files.items():
+        (shards / shard).write_bytes(file_start({name: SMALL[name]}))
+    assert output_of("imitate", shards) == expected
+    index = shards / "model.safetensors.index.json"
+    index.write_text(json.dumps({"metadata": {"total_size": 112}, "weight_map": files}))
+    for model in (huge, huge.parent, header, index, shards):
+        assert output_of("imitate", model) == expected, model
+    huge.unlink()
+
+    (shards / files["fc.bias"]).unlink()
+    assert b"00002-of-00003" in run("imitate", shards).stderr
+    index.unlink()
+    assert b"only some shards" in run("imitate", shards).stderr
+
+
+def test_it_does_not_wait_for_the_rest_of_a_pipe():
+    with subprocess.Popen(
+        [BINARY, "imitate", "-"], stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, bufsize=0
+    ) as process:
+        process.stdin.write(file_start(SMALL))
+        assert process.wait(60) == 0
+
+
+def test_metadata_is_kept_and_names_a_format():
+    def metadata(**given):
+        text = output_of("imitate", "-", stdin=file_start(SMALL, __metadata__=given))
+        return json.loads(text)["tensors"]["__metadata__"]
+
+    assert metadata(note='say "hi"') == {"note": 'say "hi"', "format": "pt"}
+    assert metadata(format="flax") == {"format": "flax"}
+
+
+def test_a_layout_that_cannot_be_imitated_gets_a_warning():
+    tensors = {"q.weight.quant_state.bitsandbytes__nf4": ("U8", [80])}
+    done = run("imitate", "-", stdin=file_start(tensors))
+    assert done.returncode == 0
+    assert b"will not load" in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (b"", b"empty"),
+        (file_start(SMALL)[:50], b"ends inside its header"),
+        (file_start({}), b"no tensors"),
+        (file_start({"w": ("F6_E2M3", [4])}), b"F6_E2M3"),
+        (file_start({"w": ("F32", [-1])}), b"needs a dtype, and a shape"),
+        (file_start({"w": ("F32", [2**40, 2**40])}), b"2^60"),
+        (file_start(SMALL, __metadata__={"step": 1}), b"object of strings"),
+        (b'{"model_type": "bert", "hidden_size": 8}', b"config"),
+        (b"[1, 2]", b"no JSON object"),
+        (b"PK\3\4\0\0\x08\x08 and more", b"zip"),
+        (b"GGUF\3\0\0\0 and more", b"GGUF"),
+        (b"version https://git-lfs.github.com/spec/v1\n", b"git lfs pull"),
+    ],
+    ids=lambda value: value.decode("latin-1")[:12].encode("unicode_escape").decode(),
+)
+def test_what_is_no_model_is_refused_with_the_cause(content, cause):
+    done = run("imitate", "-", stdin=content)
+    assert (done.returncode, done.stdout) == (2, b"")
+    assert cause in done.stderr
+
+
+def test_a_missing_model_is_named(tmp_path):
+    assert b"absent.safetensors" in run("imitate", tmp_path / "absent.safetensors").stderr
+    assert b"holds no .safetensors" in run("imitate", tmp_path).stderr
+    assert run("imitate").returncode == 2
