@@ -1,43 +1,114 @@
-"""Rewrites the tables at the end of docs/engines.md from /v1/engines: `make engine-table`."""
+"""Writes the manual's tables of engines from /v1/engines: `make engine-table`."""
 
 from typing import Any
 
 from harness import ROOT, Server
 
 PAGE = ROOT / "docs" / "engines.md"
-MARK = "<!-- The rest is made by `make engine-table`. -->\n"
+CALLS_PAGE = ROOT / "docs" / "engines" / "calls.md"
+START, END = "<!-- Made by `make engine-table`. -->\n", "<!-- End of the made part. -->\n"
+
+# For each engine, its page and the code that a user would have in front of them.
+CODE = {
+    "torch": ("torch", "`torch.manual_seed(42); torch.randn(4)`"),
+    "torch-2.6": ("torch", "The same in an [older PyTorch](engines/torch.md)"),
+    "torch-cuda": ("torch-cuda", '`torch.manual_seed(42); torch.randn(4, device="cuda")`'),
+    "webui-nv": ("webui-nv", 'No code: the Stable Diffusion web UI, with random source "NV"'),
+    "numpy": ("numpy", "`np.random.default_rng(42).normal(size=4)`"),
+    "numpy-legacy": ("numpy", "`np.random.seed(42); np.random.randn(4)`, or `RandomState(42)`"),
+    "python": ("python", "`random.seed(42); random.random()`"),
+    "jax": ("jax", "`jax.random.normal(jax.random.key(42), (4,))`, or `PRNGKey(42)`"),
+    "jax-0.4": ("jax", "The same before JAX 0.5"),
+    "tensorflow": ("tensorflow", "`tf.random.set_seed(42); tf.random.normal([4])`"),
+    "tensorflow-stateless": ("tensorflow", "`tf.random.stateless_normal([4], seed=[42, 1])`"),
+    "tensorflow-generator": ("tensorflow", "`tf.random.Generator.from_seed(42).normal([4])`"),
+    "paddle": ("paddle", "`paddle.seed(42); paddle.randn([4])`"),
+    "mindspore": ("mindspore", "`ms.set_seed(42); initializer(Normal(1.0), [4]).init_data()`"),
+    "onnxruntime": ("onnxruntime", '`make_node("RandomNormal", [], ["y"], shape=[4], seed=42.0)`'),
+}
+# What the request for that code needs beside the engine and the seed.
+MORE_FIELDS = {
+    "tensorflow": '`"key_path":[{"unseeded_op":0}]`',
+    "tensorflow-stateless": '`"seed2":1`',
+    "mindspore": '`"key_path":[{"initializer":0}]`',
+}
+COUNT_IN_KEY_PATH = {"jax", "jax-0.4", "tensorflow", "mindspore"}
+
+CALLS_INTRODUCTION = """# The call that each engine equals
+
+`make engine-table` makes this page from `/v1/engines`. [Engines](../engines.md) says which one to
+choose. The default dtype is bold. `standard_normal` is `normal` with mean 0 and std 1 wherever it
+has no row. The column *libm* lists the dtypes that [depend on the C library](../engines.md#libm).
+
+| Slice | What it costs |
+|---|---|
+| direct | Time in proportion to the slice |
+| jump | One jump of the generator for each run of the slice |
+| replay | Every element before it, up to the limit on replay |
+| whole | The whole tensor, in memory |
+"""
+
+Engine = dict[str, Any]
 
 
-def table_row(engine: str, row: dict[str, Any]) -> str:
-    libm = "yes" if row["libm_dtypes"] == row["dtypes"] else ", ".join(row["libm_dtypes"]) or "no"
-    cells = [
-        f"`{engine}`",
+def framework_engines(server: Server) -> list[Engine]:
+    """In the order of CODE, which must know each."""
+    engines = [e for e in server.get("/v1/engines").json()["engines"] if e["name"] != "philox"]
+    return sorted(engines, key=lambda engine: list(CODE).index(engine["name"]))
+
+
+def table(heads: list[str], rows: list[list[str]]) -> str:
+    lines = [" | ".join(cell.replace("|", "\\|") for cell in row) for row in [heads, *rows]]
+    return f"| {lines[0]} |\n{'|---' * len(heads)}|\n" + "".join(f"| {x} |\n" for x in lines[1:])
+
+
+def choice_row(engine: Engine) -> list[str]:
+    name = engine["name"]
+    page, code = CODE[name]
+    more = f" with {MORE_FIELDS[name]}" if name in MORE_FIELDS else ""
+    later = ["`key_path`"] * (name in COUNT_IN_KEY_PATH) + ["`after`"] * engine["after"]
+    return [code, f"[`{name}`](engines/{page}.md){more}", engine["reference"], " or ".join(later)]
+
+
+def render(server: Server) -> str:
+    text = PAGE.read_text()
+    rows = [choice_row(engine) for engine in framework_engines(server)]
+    choices = table(["If the code says", "Use the engine", "It equals", "A later draw needs"], rows)
+    return f"{text.split(START)[0]}{START}\n{choices}\n{END}{text.split(END)[1]}"
+
+
+def call_row(row: dict[str, Any]) -> list[str]:
+    libm = "all" if row["libm_dtypes"] == row["dtypes"] else ", ".join(row["libm_dtypes"])
+    dtypes = ", ".join(f"**{d}**" if d == row["default_dtype"] else d for d in row["dtypes"])
+    return [
         f"`{row['op']}`",
-        ", ".join(f"**{d}**" if d == row["default_dtype"] else d for d in row["dtypes"]),
+        dtypes,
         f"`{row['call']}`",
         libm,
         row["slice_cost"],
         row["note"] or "",
     ]
-    return "| " + " | ".join(cell.replace("|", "\\|") for cell in cells) + " |\n"
 
 
-def render(server: Server) -> str:
-    engines = [e for e in server.get("/v1/engines").json()["engines"] if e["name"] != "philox"]
-    text = PAGE.read_text().split(MARK)[0] + MARK
-    text += "\n| Engine | Op | Dtypes | Equals | libm | Slice | Note |\n" + "|---" * 7 + "|\n"
-    for engine in engines:
-        normals = {row["call"] for row in engine["ops"] if row["op"] == "normal"}
-        for row in engine["ops"]:
-            if row["op"] != "standard_normal" or row["call"] not in normals:
-                text += table_row(engine["name"], row)
-    text += "\n## Versions, seeding and quirks\n"
-    for engine in engines:
-        text += f"\n**`{engine['name']}`** equals {engine['reference']}. {engine['quirks']}\n"
-        text += f"\n```python\n{engine['seeding']}\n```\n"
+def call_rows(engine: Engine) -> list[list[str]]:
+    normals = {row["call"] for row in engine["ops"] if row["op"] == "normal"}
+    rows = [r for r in engine["ops"] if r["op"] != "standard_normal" or r["call"] not in normals]
+    return [call_row(row) for row in rows]
+
+
+def render_calls(server: Server) -> str:
+    text = CALLS_INTRODUCTION
+    first_with: dict[str, str] = {}
+    for engine in framework_engines(server):
+        name = engine["name"]
+        calls = table(["Op", "Dtypes", "Equals", "libm", "Slice", "Note"], call_rows(engine))
+        first = first_with.setdefault(calls, name)
+        text += f"\n## {name}\n\n{engine['quirks']}\n\n```python\n{engine['seeding']}\n```\n\n"
+        text += calls if first == name else f"The calls are those of `{first}`.\n"
     return text
 
 
 if __name__ == "__main__":
     with Server() as running:
         PAGE.write_text(render(running))
+        CALLS_PAGE.write_text(render_calls(running))
