@@ -1,4 +1,4 @@
-"""What the recorded vectors cannot show of the jax engine."""
+"""What the recorded vectors cannot show of the two JAX engines."""
 
 import numpy as np
 import pytest
@@ -47,6 +47,23 @@ def test_elements_beyond_what_jax_could_hold(isa_server, edge):
 @pytest.mark.parametrize("draw", DRAWS, ids=str)
 def test_slices_and_ranges_are_parts_of_the_whole(isa_server, draw):
     assert_parts_match_whole(isa_server, engine="jax", seed=5, **draw)
+
+
+@pytest.mark.parametrize("dtype", FLOATS)
+def test_slices_and_ranges_in_the_old_layout(isa_server, dtype):
+    assert_parts_match_whole(isa_server, engine="jax-0.4", seed=5, op="uniform", dtype=dtype)
+
+
+@pytest.mark.parametrize("size", [2**32 - 2, 2**32 - 3])
+def test_the_old_layout_pairs_the_halves_of_its_largest_tensors(server, size):
+    half = (size + 1) // 2
+    large = {"engine": "jax-0.4", "op": "bits", "seed": 42, "shape": size}
+    last = threefry((0, 42), (half - 1) << 32 | (0 if size % 2 else size - 1))
+    middle = server.tensor(**large, slice=f"{half - 1}:{half + 1}")
+    assert middle.tolist() == [last[0], threefry((0, 42), half)[1]]
+    assert (
+        server.tensor(**large, slice="-1") == threefry((0, 42), size - 1 - half << 32 | size - 1)[1]
+    )
 
 
 @pytest.mark.parametrize("dtype", ["float32", "float64"])
@@ -102,6 +119,10 @@ def test_defaults_are_those_of_jax(server):
         ({"key_path": [{"fold_in": 1}, {"split": [2, 2]}]}, "key_path[1].split", "2"),
         ({"key_path": [{"fold_in": 2**32}]}, "key_path[0].fold_in", "4294967295"),
         ({"key_path": [{"initializer": 0}]}, "key_path[0].initializer", "split and fold_in"),
+        ({"key_path": [{"spawn": 0}]}, "key_path[0].spawn", "split and fold_in"),
+        ({"key_path": [{"unseeded_op": 0}]}, "key_path[0].unseeded_op", "split and fold_in"),
+        ({"engine": "jax-0.4", "shape": [2**32 - 1], "slice": "0"}, "shape", "4294967294"),
+        ({"engine": "jax-0.4", "key_path": [{"split": [2**31, 0]}]}, "key_path[0].split", "parts"),
     ],
 )
 def test_refusals(server, change, field, reason):

@@ -87,6 +87,8 @@ FIRST = [{"initializer": 0}]
         ({"op": "uniform", "key_path": [{"initializer": 100_000}]}, "key_path", "limit of 100000"),
         ({"op": "uniform", "key_path": FIRST * 2}, "key_path", "one step"),
         ({"op": "uniform", "key_path": [{"fold_in": 1}]}, "key_path", "one step"),
+        ({"op": "uniform", "key_path": [{"spawn": 1}]}, "key_path", "one step"),
+        ({"op": "uniform", "key_path": [{"unseeded_op": 1}]}, "key_path", "one step"),
     ],
 )
 def test_refusals(server, fields, field, words):

@@ -8,6 +8,7 @@ SHARED = [
     {"op": "uniform", "dtype": "float64", "attrs": {"low": -1, "high": 3}},
     {"op": "normal", "dtype": "float64"},
     {"op": "log_normal", "dtype": "float64"},
+    {"op": "exponential", "dtype": "float64", "attrs": {"scale": 3}},
     {"op": "randint", "dtype": "bool", "attrs": {"high": 2}},
     {"op": "randint", "dtype": "uint8", "attrs": {"high": 256}},
     {"op": "randint", "dtype": "int8", "attrs": {"low": -90, "high": 41}},
@@ -21,6 +22,7 @@ SHARED = [
 DRAWS = [(engine, draw) for engine in ENGINES for draw in SHARED] + [
     ("numpy", {"op": "uniform", "dtype": "float32"}),
     ("numpy", {"op": "normal", "dtype": "float32"}),
+    ("numpy", {"op": "exponential", "dtype": "float32"}),
 ]
 # Leaves Generator with half a word, and RandomState with a spare normal.
 ODD_STATE = [{"op": "randint", "shape": 1, "attrs": {"high": 8}}, {"op": "normal", "shape": 1}]
@@ -134,6 +136,46 @@ def test_only_integers_without_rejection_jump(server, engine):
     assert str(2**32) in server.refusal(engine=engine, **far, attrs={"high": 1000})["detail"]
 
 
+@pytest.mark.parametrize(
+    "seed", [2**64, 2**256 - 1, [0], [5, 0], [3, 2**127], [*range(200)]], ids=type
+)
+@pytest.mark.parametrize("children", [[], [0], [2**40, 3]], ids=str)
+def test_wide_listed_and_spawned_seeds(server, seed, children):
+    expected = np.random.default_rng(np.random.SeedSequence(seed, spawn_key=children)).random(3)
+    path = {"key_path": [{"spawn": child} for child in children]} if children else {}
+    assert drawn(server, "numpy", op="uniform", shape=3, seed=seed, **path).tolist() == [*expected]
+
+
+@pytest.mark.parametrize("seed", [[42], [0, 2**32 - 1], [*range(200)]], ids=len)
+def test_a_legacy_list_is_a_key_even_of_one_number(server, seed):
+    expected = np.random.RandomState(seed).rand(3)
+    assert drawn(server, "numpy-legacy", op="uniform", shape=3, seed=seed).tolist() == [*expected]
+
+
+def test_an_offset_counts_the_generators_words(server):
+    expected = np.random.Generator(np.random.PCG64(42).advance(2**64 - 1)).random(3)
+    far = drawn(server, "numpy", op="uniform", shape=3, offset=str(2**64 - 1))
+    assert far.tolist() == [*expected]
+    sliced = drawn(server, "numpy-legacy", op="uniform", shape=2**50 + 3, slice="-3:")
+    assert [*drawn(server, "numpy-legacy", op="uniform", shape=3, offset=2**51)] == [*sliced]
+
+
+@pytest.mark.parametrize("dtype", ["float32", "float64"])
+def test_exponentials_reach_every_layer_of_the_ziggurat(server, dtype):
+    expected = np.random.default_rng(42).standard_exponential(1_000_000, dtype)
+    values = drawn(server, "numpy", op="exponential", shape=1_000_000, dtype=dtype)
+    assert values.tobytes() == expected.tobytes()
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+def test_scale_is_taken_as_given_and_not_through_its_inverse(server, engine):
+    assert 1 / (1 / 49) != 49
+    numpy = np.random.default_rng if engine == "numpy" else np.random.RandomState
+    for attrs, scale in [({"scale": 49}, 49), ({"rate": 49}, 1 / 49)]:
+        values = drawn(server, engine, op="exponential", shape=99, attrs=attrs)
+        assert values.tobytes() == numpy(42).exponential(scale, 99).tobytes()
+
+
 def test_only_legacy_takes_bounds_in_reverse(server):
     request = {"op": "uniform", "shape": 50, "attrs": {"low": 2, "high": 1}}
     expected = np.random.RandomState(42).uniform(2, 1, 50)
@@ -171,6 +213,20 @@ def test_only_legacy_takes_bounds_in_reverse(server):
         ("numpy-legacy", {"op": "normal", "dtype": "float32"}, "dtype", "float64"),
         ("numpy-legacy", {"op": "normal", "seed": 2**32}, "seed", "4294967295"),
         ("numpy-legacy", {"op": "normal", "seed": -1}, "seed", "4294967295"),
+        ("numpy-legacy", {"op": "normal", "seed": [1, 2**32]}, "seed", "number 1"),
+        ("numpy-legacy", {"op": "normal", "seed": [-1]}, "seed", "number 0"),
+        ("numpy-legacy", {"op": "normal", "key_path": [{"spawn": 0}]}, "key_path", "key_path"),
+        ("numpy", {"op": "normal", "seed": [1, -1]}, "seed", "negative"),
+        ("numpy", {"op": "normal", "seed": str(-(2**70))}, "seed", "negative"),
+        ("numpy", {"op": "normal", "key_path": [{"fold_in": 0}]}, "key_path[0].fold_in", "spawn"),
+        ("numpy", {"op": "exponential", "attrs": {"rate": 1e-310}}, "attrs.rate", "finite"),
+        (
+            "numpy",
+            {"op": "exponential", "dtype": "float32", "attrs": {"scale": 2}},
+            "attrs",
+            "float64",
+        ),
+        ("numpy", {"op": "randint", "dtype": "float32", "attrs": {"high": 5}}, "dtype", "int64"),
     ],
 )
 def test_refusals_give_the_reason(server, engine, fields, field, reason):

@@ -83,6 +83,15 @@ def test_repeat_equals_the_draws_written_out(server, draw):
     assert after([{**once, "repeat": 3}]) == after([once] * 3) != after([once] * 2)
 
 
+def test_an_offset_jumps_to_where_drawing_arrives(isa_server):
+    request = {**PADDLE, "op": "uniform", "dtype": "float64", "shape": [700], "seed": 9}
+    steps = {"op": "uniform", "shape": [2**22 + 7], "repeat": 3}
+    jumped = isa_server.tensor(**request, offset=3 * (2**22 + 7))
+    assert jumped.tolist() == isa_server.tensor(**request, after=[steps]).tolist()
+    twice = isa_server.tensor(**request, offset=2**59 + 5, after=[{**steps, "shape": [2**58]}])
+    assert twice.tolist() == isa_server.tensor(**request, offset=5 * 2**58 + 5).tolist()
+
+
 def test_an_odd_normal_draw_drops_its_spare(server):
     request = {**PADDLE, "op": "normal", "seed": 3}
     later = server.tensor(**request, shape=[4], after=[{"op": "normal", "shape": [3]}])

@@ -55,16 +55,16 @@ def test_every_op_and_dtype_on_offer_has_a_vector(server):
         name = engine["name"]
         if name == "philox":
             continue
-        calls = {
-            (row["op"], dtype): row["call"] for row in engine["ops"] for dtype in row["dtypes"]
-        }
+        # A GPU's rows state their own evidence, since no card takes part in recording.
+        rows = [row for row in engine["ops"] if "evidence" not in row]
+        calls = {(row["op"], dtype): row["call"] for row in rows for dtype in row["dtypes"]}
         for (op, dtype), call in calls.items():
             if op != "standard_normal" or call != calls.get(("normal", dtype)):
                 offered.add((name, op, dtype))
         for vector in VECTORS.get(name, []):
             request = vector["request"]
             assert request["engine"] == name
-            if vector["bytes"]:
+            if vector["bytes"] and "cast" not in request:
                 recorded.add((name, request["op"], inferred(server, request)["dtype"]))
     assert offered
     assert sorted(offered - recorded) == []

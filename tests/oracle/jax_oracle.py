@@ -8,11 +8,12 @@ from typing import Any
 import flushing_cases as cases
 import jax
 import numpy as np
+from cast_cases import FRACTION_BITS, cast_draw
 from oracles import Request
 
 jax.config.update("jax_platforms", "cpu")
 
-ENGINES = ("jax",)
+ENGINES = ("jax", "jax-0.4")
 
 # A float32 bound that gives NaNs.
 ERF_PASSES_ONE = 5.234513759613037
@@ -53,6 +54,9 @@ def random_chance(rng: random.Random) -> float:
 
 
 def random_request(engine: str, rng: random.Random) -> Request:
+    if rng.random() < 0.1:
+        draw = cast_draw(rng, list(FRACTION_BITS), "int32")
+        return {"engine": engine, **draw, "seed": cases.seed(rng)}
     op = rng.choice([*ARGUMENTS, "uniform", "normal", "truncated_normal", "truncated_normal"])
     dtype = rng.choice(cases.FLOATS)
     request: Request = {"engine": engine, "op": op, "shape": cases.shape(rng), "dtype": dtype}
@@ -88,11 +92,15 @@ def run(request: Request) -> tuple[bytes, str]:
     if x := request.get("x"):
         fields["p"] = f"np.array({x['data']}, {x['dtype']!r})"
     call = f"jax.random.{request['op']}({key}, {ARGUMENTS[request['op']].format(**fields)})"
+    if "cast" in request:
+        call += f".astype({request['cast']!r})"
+    is_old = request["engine"] == "jax-0.4"
     wide = (x or request)["dtype"] == "float64"
-    with jax.enable_x64(wide):
+    with jax.enable_x64(wide), jax.threefry_partitionable(not is_old):
         result = np.asarray(eval(call, {"jax": jax, "np": np, "inf": math.inf}))
-    assert result.dtype.name == request["dtype"]
-    return result.tobytes(), call + (" # jax_enable_x64" if wide else "")
+    assert result.dtype.name == request.get("cast", request["dtype"])
+    modes = " # jax_enable_x64" * wide + " # jax_threefry_partitionable off" * is_old
+    return result.tobytes(), call + modes
 
 
 def source(request: Request) -> str:

@@ -6,7 +6,9 @@ import random
 from functools import partial
 from typing import Any
 
+import ml_dtypes
 import numpy as np
+from cast_cases import FRACTION_BITS, cast_draw
 from oracles import Request
 from sequences import earlier_draws, integer_bounds, odd_shape
 
@@ -18,6 +20,7 @@ CALLS = {
     "normal": "rng.normal({mean}, {std}, {shape})",
     "standard_normal": "rng.standard_normal({shape})",
     "log_normal": "rng.lognormal({mean}, {std}, {shape})",
+    "exponential": "rng.exponential({scale}, {shape})",
     "randint": "rng.{integers}({low}, {high}, {shape}, dtype=np.{dtype})",
     "permutation": "rng.permutation({shape[0]})",
 }
@@ -25,6 +28,7 @@ FLOAT32_CALLS = {
     "uniform": "rng.random({shape}, dtype=np.float32)",
     "normal": "rng.standard_normal({shape}, dtype=np.float32)",
     "standard_normal": "rng.standard_normal({shape}, dtype=np.float32)",
+    "exponential": "rng.standard_exponential({shape}, dtype=np.float32)",
 }
 
 
@@ -33,6 +37,9 @@ def attributes(engine: str, op: str, dtype: str, rng: random.Random) -> dict[str
         return integer_bounds(dtype, rng)
     if dtype == "float32" or op in ("standard_normal", "permutation"):
         return {}
+    if op == "exponential":
+        size = rng.choice([1.0, rng.uniform(0.01, 50), rng.uniform(0.01, 50), 1e-300, 1e308])
+        return {rng.choice(["rate", "scale"]): size}
     if op == "uniform":
         low = rng.uniform(-300, 300)
         edges = [(low, low), (-8e307, 8e307), (-1e-320, 1e-320), (-0.0, 0.0)]
@@ -58,35 +65,64 @@ def random_draw(engine: str, rng: random.Random, largest: int) -> Request:
     return {"op": op, "shape": shape, "dtype": dtype, "attrs": attributes(engine, op, dtype, rng)}
 
 
+def random_seeding(engine: str, rng: random.Random) -> Request:
+    widths = [4, 32, 64, 65, 128, 129, 256] if engine == "numpy" else [4, 32]
+    numbers = [rng.getrandbits(rng.choice(widths)) for _ in range(rng.choice([1, 2, 3, 9, 250]))]
+    seeding: Request = {"seed": numbers if rng.random() < 0.3 else numbers[0]}
+    if engine == "numpy" and rng.random() < 0.3:
+        children = [rng.choice([0, 1, 7, 1000]) for _ in range(rng.randint(1, 3))]
+        seeding["key_path"] = [{"spawn": child} for child in children]
+    if rng.random() < 0.2:
+        farthest = 2**64 - 1 if engine == "numpy" else 9_000_000
+        seeding["offset"] = rng.choice([1, 623, 624, rng.randrange(farthest), farthest])
+    return seeding
+
+
 def random_request(engine: str, rng: random.Random) -> Request:
     draw = partial(random_draw, engine)
-    seed = rng.getrandbits(rng.choice([4, 32, 64 if engine == "numpy" else 32]))
-    return {"engine": engine, **draw(rng, 300000), "seed": seed, **earlier_draws(rng, draw)}
+    last = cast_draw(rng, list(FRACTION_BITS), "int64") if rng.random() < 0.1 else draw(rng, 300000)
+    return {"engine": engine, **last, **random_seeding(engine, rng), **earlier_draws(rng, draw)}
+
+
+def seeding_steps(request: Request) -> list[str]:
+    seed, offset = request["seed"], request.get("offset")
+    if request["engine"] == "numpy-legacy":
+        return [f"rng = np.random.RandomState({seed})"] + [f"rng.bytes(4 * {offset})"] * bool(
+            offset
+        )
+    children = "".join(f".spawn({step['spawn'] + 1})[-1]" for step in request.get("key_path", []))
+    first = f"rng = np.random.default_rng({seed}){children}"
+    return [first] + [f"rng.bit_generator.advance({offset})"] * bool(offset)
 
 
 def call_of(engine: str, draw: Request) -> str:
+    attrs = draw.get("attrs", {})
     return (FLOAT32_CALLS if draw["dtype"] == "float32" else CALLS)[draw["op"]].format(
         integers="integers" if engine == "numpy" else "randint",
         shape=draw["shape"],
         dtype=draw["dtype"],
-        **draw.get("attrs", {}),
+        **({"scale": f"1 / {attrs['rate']}"} if "rate" in attrs else attrs),
     )
 
 
 def run(request: Request) -> tuple[bytes, str]:
-    engine = request["engine"]
-    kind = "default_rng" if engine == "numpy" else "RandomState"
-    steps = [f"rng = np.random.{kind}({request['seed']})"]
+    engine, steps = request["engine"], seeding_steps(request)
     for draw in request.get("after", []):
         steps.append(f"[{call_of(engine, draw)} for _ in range({draw.get('repeat', 1)})]")
     names: dict[str, Any] = {"np": np, "inf": math.inf}
     exec("; ".join(steps), names)
     call = call_of(engine, request)
-    return np.asarray(eval(call, names), request["dtype"]).tobytes(), "; ".join([*steps, call])
+    if "cast" in request:
+        call += f".astype({request['cast']!r})"
+    result = np.asarray(eval(call, names), request.get("cast", request["dtype"]))
+    return result.tobytes(), "; ".join([*steps, call])
 
 
 def source(request: Request) -> str:
     text = f"numpy {np.__version__} x86-64"
-    if any("normal" in draw["op"] for draw in [request, *request.get("after", [])]):
+    if hasattr(ml_dtypes, request.get("cast", "")):
+        text += f", ml_dtypes {ml_dtypes.__version__}"
+    ops = [draw["op"] for draw in [request, *request.get("after", [])]]
+    if any("normal" in op or op == "exponential" for op in ops):
         return f"{text}, {' '.join(platform.libc_ver())}"
     return text

@@ -6,10 +6,12 @@ from typing import Any
 
 import float32_attrs as pick
 import paddle
+from cast_cases import cast_draw
 from oracles import Request
 
 ENGINES = ("paddle",)
 WIDE = ["float32", "float64"]
+CASTS = ["float32", "float16", "bfloat16", "float8_e4m3fn", "float8_e5m2"]
 DTYPES = {
     "uniform": [*WIDE, "float16", "bfloat16"],
     "normal": [*WIDE, "float16", "bfloat16"],
@@ -59,7 +61,11 @@ def random_draw(rng: random.Random, shape: list[int]) -> Request:
 
 
 def random_request(engine: str, rng: random.Random) -> Request:
-    request = {"engine": engine, **random_draw(rng, pick.shape(rng)), "seed": pick.seed(rng, 64)}
+    casts = rng.random() < 0.1
+    draw = cast_draw(rng, CASTS, "int64") if casts else random_draw(rng, pick.shape(rng))
+    request = {"engine": engine, **draw, "seed": pick.seed(rng, 64)}
+    if rng.random() < 0.2:
+        request["offset"] = rng.choice([1, 311, 312, 5000, 2**23 + rng.randint(-400, 10**6)])
     if request["op"] == "bernoulli" and rng.random() < 0.5:
         del request["shape"], request["attrs"]
         rows, columns = rng.randint(1, 6), rng.choice([1, 7, 13, 211])
@@ -83,9 +89,14 @@ def statements(draw: Request) -> str:
 
 def run(request: Request) -> tuple[bytes, str]:
     lines = [f"paddle.seed({request['seed']})"]
+    if "offset" in request:
+        lines.append(f"paddle.rand([{request['offset']}], 'float32')")
     for draw in request.get("after", []):
         lines.append(f"for _ in range({draw.get('repeat', 1)}): {statements(draw)}")
-    code = "\n".join([*lines, statements(request)])
+    lines.append(statements(request))
+    if "cast" in request:
+        lines.append(f"y = y.astype({request['cast']!r})")
+    code = "\n".join(lines)
     names: dict[str, Any] = {"paddle": paddle, "inf": math.inf}
     if "x" in request:
         names["x"] = request["x"]["data"]
