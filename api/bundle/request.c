@@ -74,7 +74,7 @@ static bool check_names(const sb_spec *spec, sb_error *error) {
 
 bool sb_is_bundle(const sb_json *request) {
     for (size_t i = 0; i < sb_json_member_count(request); i++) {
-        if (sb_spelled_as(sb_json_key_at(request, i), "tensors draws")) {
+        if (sb_spelled_as(sb_json_key_at(request, i), "tensors draws rules")) {
             return true;
         }
     }

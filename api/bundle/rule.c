@@ -64,6 +64,10 @@ bool sb_selector_read(const sb_json *match, const sb_json *when, sb_selector *se
                                    : "a glob, such as \"*.bias\", unless the rule has a when",
                              match);
     }
+    if (when && !sb_json_is(when, SB_JSON_OBJECT)) {
+        return sb_fail_value(error, "when", "an object, such as {\"dtype\":\"float\",\"rank\":1}",
+                             when);
+    }
     static const char *const names[] = {"dtype", "rank"};
     const sb_json *members[2] = {NULL, NULL};
     uint64_t dtypes;

@@ -4,6 +4,7 @@
 #include "api/doubts.h"
 #include "api/formats/format.h"
 #include "api/formats/safetensors.h"
+#include "api/input/model_files.h"
 #include "core/fill/reader.h"
 #include "core/plan/cost.h"
 
@@ -292,6 +293,16 @@ static sb_outcome survey_entry(sb_survey *survey, sb_entry *entry, sb_arena *las
     return valid ? SB_FINISHED : SB_FAILED;
 }
 
+static void point_to_imitate(const sb_bundle *bundle, const sb_entry *entry, sb_error *error) {
+    if (sb_json_get(bundle->entries, "weight_map")) {
+        sb_fail_if_model_file(bundle->entries, error);
+    } else if (strcmp(error->field, "dtype") == 0 &&
+               sb_json_get(sb_entry_object(bundle, entry), "data_offsets")) {
+        sb_append(error->detail, sizeof error->detail,
+                  ". From a real header, `seedbed imitate` makes rules that suit each tensor");
+    }
+}
+
 /* A seed2 that the entry has only inherited is at fault where it stands. */
 static void locate_error(const sb_survey *survey, const sb_entry *entry, sb_error *error) {
     if (strcmp(error->field, "seed2") == 0 &&
@@ -327,6 +338,7 @@ sb_outcome sb_survey_advance(sb_survey *survey, sb_error *error) {
     sb_arena_enter(lasting);
     lasting->failed |= !sb_arena_free(&passing);
     if (outcome == SB_FAILED) {
+        point_to_imitate(bundle, entry, error);
         locate_error(survey, entry, error);
         return SB_FAILED;
     }

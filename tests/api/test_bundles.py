@@ -1,13 +1,14 @@
 """POST /v1/bundle."""
 
 import json
+import re
 
 import numpy as np
 import pytest
 import safetensors
 import safetensors.numpy
 from bundle_files import fetch, header_of, raw_tensors, warnings_of
-from harness import Server
+from harness import ROOT, Server
 from wire import peak_mib
 
 BUNDLE = {
@@ -98,9 +99,10 @@ def test_no_tensors_make_a_valid_file(server):
 
 ON_ANY_ENGINE = {
     "own": {"op": "normal", "shape": [5, 7]},
-    "torch": {"engine": "torch", "op": "normal", "shape": [700], "cast": "float16"},
+    "torch": {"engine": "torch", "op": "normal", "shape": [700], "offset": 5, "cast": "float16"},
     "numpy": {
         "engine": "numpy",
+        "seed": [1, 2],
         "op": "permutation",
         "shape": 30,
         "after": [{"op": "normal", "shape": 3}],
@@ -138,10 +140,10 @@ def test_every_engine_and_field_equals_its_single_request(server, level):
 
 
 def test_rules_past_those_that_are_kept_decoded_give_the_same_tensors(server):
-    rules = [{"match": f"t{i}", "seed": i} for i in range(1100)]
-    tensors = {f"t{i}": {} for i in range(1100)}
+    rules = [{"match": f"t{i}", "seed": i} for i in range(2000)]
+    tensors = {f"t{i}": {} for i in range(2000)}
     file = fetch(server, {"op": "bits", "shape": 2, "rules": rules, "tensors": tensors}).body
-    own = {f"t{i}": {"seed": i} for i in range(1100)}
+    own = {f"t{i}": {"seed": i} for i in range(2000)}
     assert file == fetch(server, {"op": "bits", "shape": 2, "tensors": own}).body
 
 
@@ -241,6 +243,7 @@ def test_what_is_probably_not_meant_gets_a_warning(server, change, words):
         {"dtype": "bf16", "rules": [{"match": "a", "dtype": "f32"}]},
         {"engine": "torch", "rules": [{"match": "a", "seed": 1}]},
         {"engine": "torch", "rules": [{"match": "a", "after": [{"op": "normal", "shape": 6}]}]},
+        {"engine": "torch", "shape": 4, "tensors": {"a": {"offset": 0}, "tied": {"offset": 0}}},
         {"engine": "torch", "shape": 8, "tensors": {"a": {"slice": ":4"}, "b": {"slice": "4:"}}},
         {"engine": "jax", "rules": [{"match": "a", "key_path": [{"fold_in": 1}]}]},
         {"engine": "tensorflow", "seed": 1, "seed2": 1, "rules": [{"match": "a", "seed2": 2}]},
@@ -274,6 +277,13 @@ def test_the_format_may_stand_in_the_query(server):
         ({"rules": [{"when": {"dtype": "real"}}]}, "rules[0].when.dtype", '"float" and "integer"'),
         ({"rules": [{"when": {"rank": -1}}]}, "rules[0].when.rank", "[0, 32]"),
         ({"rules": [{"when": {"shape": 1}}]}, "rules[0].when.shape", "dtype, rank"),
+        ({"rules": [{"when": "float"}]}, "rules[0].when", "such as"),
+        ({"tensors": {"weight_map": {"w": "a.safetensors"}}}, "tensors.weight_map", "imitate"),
+        (
+            {"tensors": {"ids": {"dtype": "I64", "shape": [1], "data_offsets": [0, 8]}}},
+            "tensors.ids.dtype",
+            "seedbed imitate",
+        ),
         ({"dtype": "complex128"}, "tensors.w.format", "safetensors cannot carry complex128"),
         ({"dtype": "float4_e2m1fn"}, "tensors.w.shape", "must be even"),
         ({"op": "bits", "dtype": "int4"}, "tensors.w.shape", "must be even"),
@@ -312,3 +322,11 @@ def test_seven_billion_parameters_stream_in_little_memory():
         peak = peak_mib(running)
     assert received == int(response.headers["Content-Length"]) > 2 * 7 * 10**9
     assert peak < 64
+
+
+def test_the_manuals_requests_are_clean(server):
+    page = (ROOT / "docs" / "bundles.md").read_text()
+    requests = re.findall(r"```json\n(.*?)```", page, re.S) + re.findall(r"-d '(.*?)'", page, re.S)
+    assert len(requests) == 3
+    for request in requests:
+        assert not warnings_of(fetch(server, json.loads(request)))
