@@ -140,10 +140,6 @@ SB_INLINE vu32 v_load_u16(const void *from) {
     return (vu32)_mm256_cvtepu16_epi32(_mm_loadu_si128(from));
 }
 
-SB_INLINE vf32 v_load_f16(const void *from) {
-    return _mm256_cvtph_ps(_mm_loadu_si128(from));
-}
-
 SB_INLINE vf64 v_load_i32_as_f64(const void *from) {
     return _mm256_cvtepi32_pd(_mm_loadu_si128(from));
 }

@@ -110,13 +110,6 @@ SB_INLINE vu32 v_load_u16(const void *from) {
     return __builtin_convertvector(loaded, vu32);
 }
 
-/* Moved into float32's fields, a code is 2^112 too small, whether it is subnormal or not. */
-SB_INLINE vf32 v_load_f16(const void *from) {
-    vu32 code = v_load_u16(from), moved = (code & 0x7FFF) << 13;
-    vu32 finite = (vu32)((vf32)moved * 0x1p112F);
-    return (vf32)(v_select_u32(moved >= 0x0F800000, moved | 0x7F800000, finite) | code >> 15 << 31);
-}
-
 SB_INLINE vf64 v_load_i32_as_f64(const void *from) {
     half_vi32 loaded;
     memcpy(&loaded, from, sizeof loaded);

@@ -22,8 +22,7 @@
  *   v_unzip(a, b), v_zip(even, odd)  part and join even and odd lanes, within each group of four
  *   v_deal(v)                        deals the lanes out to the groups of four, like cards
  *   v_load_eights, v_store_eights    elements in runs of eight that begin 16 apart
- *   v_load_u8, v_load_u16, v_load_f16
- *                                    widen SB_LANES elements; a NaN may become another
+ *   v_load_u8, v_load_u16            widen SB_LANES elements
  *   v_load_i32_as_f64, v_load_u32_as_u64, v_load_f32_as_f64, v_store_f64_as_f32
  *                                    SB_LANES_64 elements
  *   v_store_low16, v_store_low8      lanes that fit 16 or 8 bits

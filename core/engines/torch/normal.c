@@ -132,8 +132,11 @@ static void draw_blocks(sb_walk *walk, uint64_t unit, size_t count, void *out) {
         SB_KERNEL(sb_torch_normal_f64)(mean, std, count, tile.doubles);
     } else if (sb_dtype_in(working_type(walk->draw), SB_HALF_FLOATS)) {
         sb_torch_half_normals(walk->draw, count, &tile);
+    } else if (dtype->id == SB_FLOAT32 && count % SB_TORCH_NORMAL_BATCH == 0) {
+        SB_KERNEL(sb_torch_normal_f32)((float)mean, (float)std, count, &tile, out);
+        return;
     } else {
-        SB_KERNEL(sb_torch_normal_f32)((float)mean, (float)std, count, &tile);
+        SB_KERNEL(sb_torch_normal_f32)((float)mean, (float)std, count, &tile, tile.singles);
     }
     sb_torch_store(dtype, &tile, count, out);
 }

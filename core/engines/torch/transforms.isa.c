@@ -3,7 +3,7 @@
 #include "core/engines/torch/transforms.h"
 
 #include "core/engine.h"
-#include "core/isa/vector.h"
+#include "core/math/elementary.h"
 
 #include <math.h>
 
@@ -42,13 +42,14 @@ void SB_HERE(sb_torch_bernoulli_f32)(float p, size_t count, uint32_t *tile) {
     }
 }
 
-SB_INLINE vf32 horner(vf32 x, const float *coefficients, size_t count) {
-    vf32 sum = v_splat_f32(coefficients[0]);
+/* Like the functions below, it takes several vectors a step at a time; elementary.h says why. */
+SB_INLINE void fused_horner(size_t n, const vf32 *x, const float *coefficients, size_t count,
+                            vf32 *sums) {
+    EACH_OF(k, n) sums[k] = v_splat_f32(coefficients[0]);
 #pragma GCC unroll 8
     for (size_t i = 1; i < count; i++) {
-        sum = v_fma_f32(sum, x, v_splat_f32(coefficients[i]));
+        EACH_OF(k, n) sums[k] = v_fma_f32(sums[k], x[k], v_splat_f32(coefficients[i]));
     }
-    return sum;
 }
 
 SB_INLINE vf32 add_product(vf32 sum, vf32 a, float b) {
@@ -56,38 +57,46 @@ SB_INLINE vf32 add_product(vf32 sum, vf32 a, float b) {
 }
 
 /* For a in (0, 1]. */
-SB_INLINE vf32 cephes_log(vf32 a) {
+SB_INLINE void cephes_logs(size_t n, vf32 *a) {
     static const float series[] = {0x1.204376p-4F,  -0x1.d7a370p-4F, 0x1.de4a34p-4F,
                                    -0x1.fcba9ep-4F, 0x1.23d37ep-3F,  -0x1.555ca0p-3F,
                                    0x1.999d58p-3F,  -0x1.fffff8p-3F, 0x1.555554p-2F};
     /* a = 2^e * (1 + x), with 1 + x from the float nearest sqrt(1/2) up to twice that. */
-    vi32 exponent = ((vi32)a - 0x3F3504F3) >> 23;
-    vf32 x = (vf32)((vu32)a - ((vu32)exponent << 23)) - 1.0F;
-    vf32 e = v_i32_to_f32(exponent), z = x * x;
-    vf32 rest = v_fma_f32(horner(x, series, SB_COUNT_OF(series)) * x, z, e * -0x1.bd0106p-13F);
-    return add_product(x + add_product(rest, z, -0.5F), e, 0x1.63p-1F);
+    vf32 x[SB_ABREAST], e[SB_ABREAST], sum[SB_ABREAST];
+    EACH_OF(k, n) {
+        vi32 exponent = ((vi32)a[k] - 0x3F3504F3) >> 23;
+        x[k] = (vf32)((vu32)a[k] - ((vu32)exponent << 23)) - 1.0F;
+        e[k] = v_i32_to_f32(exponent);
+    }
+    fused_horner(n, x, series, SB_COUNT_OF(series), sum);
+    EACH_OF(k, n) sum[k] = v_fma_f32(sum[k] * x[k], x[k] * x[k], e[k] * -0x1.bd0106p-13F);
+    EACH_OF(k, n)
+    a[k] = add_product(x[k] + add_product(sum[k], x[k] * x[k], -0.5F), e[k], 0x1.63p-1F);
 }
 
-typedef struct {
-    vf32 sine, cosine;
-} circle_point;
-
-/* For t in [0, 2 pi]. */
-SB_INLINE circle_point cephes_sincos(vf32 t) {
+/* t in [0, 2 pi] becomes its sine. */
+SB_INLINE void cephes_sines(size_t n, vf32 *t, vf32 *cosines) {
     static const float cosine_series[] = {0x1.99eb9cp-16F, -0x1.6c0c34p-10F, 0x1.55554ap-5F};
     static const float sine_series[] = {-0x1.9943f2p-13F, 0x1.11073cp-7F, -0x1.555546p-3F};
-    vi32 eighths = (__builtin_convertvector(t * 0x1.45f306p+0F, vi32) + 1) & ~1;
-    vf32 k = v_i32_to_f32(eighths);
-    vf32 x = add_product(t, k, -0x1.92p-1F);
-    x = add_product(x, k, -0x1.fb4p-13F);
-    x = add_product(x, k, -0x1.4442d2p-25F);
-    vf32 z = x * x;
-    vf32 cosine = v_fma_f32(horner(z, cosine_series, 3) * z, z, z * -0.5F) + 1.0F;
-    vf32 sine = v_fma_f32(horner(z, sine_series, 3) * z, x, x);
-    vu32 swapped = (vu32)eighths << 30, lower_half = (vu32)eighths << 29 & 0x80000000;
-    return (circle_point){
-        (vf32)((vu32)v_select_negative(swapped, cosine, sine) ^ lower_half),
-        (vf32)((vu32)v_select_negative(swapped, sine, cosine) ^ lower_half ^ swapped)};
+    vi32 eighths[SB_ABREAST];
+    vf32 whole[SB_ABREAST], z[SB_ABREAST], sum[SB_ABREAST];
+    EACH_OF(k, n) eighths[k] = (__builtin_convertvector(t[k] * 0x1.45f306p+0F, vi32) + 1) & ~1;
+    EACH_OF(k, n) whole[k] = v_i32_to_f32(eighths[k]);
+    EACH_OF(k, n) t[k] = add_product(t[k], whole[k], -0x1.92p-1F);
+    EACH_OF(k, n) t[k] = add_product(t[k], whole[k], -0x1.fb4p-13F);
+    EACH_OF(k, n) t[k] = add_product(t[k], whole[k], -0x1.4442d2p-25F);
+    EACH_OF(k, n) z[k] = t[k] * t[k];
+    fused_horner(n, z, sine_series, 3, sum);
+    EACH_OF(k, n) t[k] = v_fma_f32(sum[k] * z[k], t[k], t[k]);
+    fused_horner(n, z, cosine_series, 3, sum);
+    EACH_OF(k, n) cosines[k] = v_fma_f32(sum[k] * z[k], z[k], z[k] * -0.5F) + 1.0F;
+    EACH_OF(k, n) {
+        vu32 swapped = (vu32)eighths[k] << 30, lower_half = (vu32)eighths[k] << 29 & 0x80000000;
+        vf32 sine = t[k], cosine = cosines[k];
+        t[k] = (vf32)((vu32)v_select_negative(swapped, cosine, sine) ^ lower_half);
+        cosines[k] =
+            (vf32)v_xor3((vu32)v_select_negative(swapped, sine, cosine), lower_half, swapped);
+    }
 }
 
 /* Where in a tile the first element of Box-Muller's pair i lies. */
@@ -95,23 +104,52 @@ SB_INLINE size_t place_of_pair(size_t i) {
     return i + i / HALF_BLOCK * HALF_BLOCK;
 }
 
-/* Two passes keep each chain of dependent operations short enough to overlap with the next. A unit
- * draw is exact, so its factor of 2^-24 can join the next operation without changing a bit. */
-void SB_HERE(sb_torch_normal_f32)(float mean, float std, size_t count, void *tile) {
-    float *values = tile;
-    SB_ALIGNED float radii[SB_TILE / 2];
-    for (size_t i = 0; i < count / 2; i += SB_LANES) {
-        vf32 rest =
-            add_product(v_splat_f32(1), steps(v_load_eights(values + place_of_pair(i))), -0x1p-24F);
-        v_store_f32(radii + i, cephes_log(rest) * -2.0F);
+/* These two take `n` vectors of pairs. A unit draw is exact, so its factor of 2^-24 can join the
+ * next operation without changing a bit. */
+SB_INLINE void square_radii(size_t n, const float *words, float *squares, const float *out) {
+    /* The output's cache misses overlap with the logarithms. */
+#pragma GCC unroll 8
+    for (size_t i = 0; i < 2 * n * SB_LANES; i += 16) {
+        __builtin_prefetch(out + i, 1);
     }
-    for (size_t i = 0; i < count / 2; i += SB_LANES) {
-        float *at = values + place_of_pair(i);
-        vf32 radius = v_sqrt_f32(v_load_f32(radii + i));
-        circle_point point =
-            cephes_sincos(steps(v_load_eights(at + HALF_BLOCK)) * ((float)SB_TORCH_TAU * 0x1p-24F));
-        v_store_eights(at, add_product(v_splat_f32(mean), radius * point.cosine, std));
-        v_store_eights(at + HALF_BLOCK, add_product(v_splat_f32(mean), radius * point.sine, std));
+    vf32 x[SB_ABREAST];
+    EACH_OF(k, n) x[k] = steps(v_load_eights(words + place_of_pair(k * SB_LANES)));
+    EACH_OF(k, n) x[k] = add_product(v_splat_f32(1), x[k], -0x1p-24F);
+    cephes_logs(n, x);
+    EACH_OF(k, n) v_store_f32(squares + k * SB_LANES, x[k] * -2.0F);
+}
+
+SB_INLINE void turn_radii(size_t n, const float *words, const float *squares, float mean, float std,
+                          float *out) {
+    const float step = (float)SB_TORCH_TAU * 0x1p-24F;
+    vf32 radius[SB_ABREAST], sine[SB_ABREAST], cosine[SB_ABREAST];
+    EACH_OF(k, n)
+    sine[k] = steps(v_load_eights(words + place_of_pair(k * SB_LANES) + HALF_BLOCK)) * step;
+    EACH_OF(k, n) radius[k] = v_sqrt_f32(v_load_f32(squares + k * SB_LANES));
+    cephes_sines(n, sine, cosine);
+    EACH_OF(k, n) {
+        float *at = out + place_of_pair(k * SB_LANES);
+        v_store_eights(at, add_product(v_splat_f32(mean), radius[k] * cosine[k], std));
+        v_store_eights(at + HALF_BLOCK, add_product(v_splat_f32(mean), radius[k] * sine[k], std));
+    }
+}
+
+void SB_HERE(sb_torch_normal_f32)(float mean, float std, size_t count, const void *tile,
+                                  float *out) {
+    const float *words = tile;
+    const size_t stride = (size_t)SB_ABREAST * SB_LANES;
+    size_t whole = count / 2 / stride * stride;
+    SB_ALIGNED float squares[SB_TILE / 2];
+    for (size_t i = 0; i < whole; i += stride) {
+        square_radii(SB_ABREAST, words + 2 * i, squares + i, out + 2 * i);
+    }
+    for (size_t i = 0; i < whole; i += stride) {
+        turn_radii(SB_ABREAST, words + 2 * i, squares + i, mean, std, out + 2 * i);
+    }
+    for (size_t i = whole; i < count / 2; i += SB_LANES) {
+        size_t at = place_of_pair(i);
+        square_radii(1, words + at, squares, out + at);
+        turn_radii(1, words + at, squares, mean, std, out + at);
     }
 }
 
