@@ -99,7 +99,7 @@ VALUES = st.recursive(
 @given(st.dictionaries(KEYS, VALUES))
 @example({"x": 2**63, "std": -(2**63), "attrs": {"std": -0.0, "x": 2.0**63}, "slice": (1, 2)})
 def test_the_quick_writer_gives_the_same_text(fields):
-    assert _request.quick_text(fields).encode() == _request.json_request("", fields).body
+    assert _request.quick_text(fields) == _request.json_text(_request.plain(fields))
 
 
 def test_knows_every_field():
@@ -174,4 +174,6 @@ def test_bundle_is_refused_and_warned_of(source, tmp_path):
     with pytest.raises(SeedbedError, match="std") as caught:
         source.bundle(request | {"attrs": {"std": -1}}, tmp_path / "model")
     assert caught.value.status == 422
+    with pytest.raises(TypeError, match="is a dict"):
+        source.bundle(str(request), tmp_path / "model")
     assert list(tmp_path.iterdir()) == []

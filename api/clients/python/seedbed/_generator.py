@@ -83,6 +83,8 @@ class Generator:
     def __init__(
         self, engine: str = "philox", seed: Any = 0, *, client: Client | None = None, **fields: Any
     ) -> None:
+        if not isinstance(engine, str):
+            raise TypeError('the engine comes first, and then the seed: Generator("torch", 42)')
         if stray := fields.keys() - SEEDING:
             raise TypeError(f"{min(stray)} belongs to a draw; give it to tensor()")
         self._client = client

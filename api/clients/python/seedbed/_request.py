@@ -5,6 +5,7 @@ import functools
 import io
 import json
 import math
+import os
 from collections.abc import Mapping
 from json.encoder import encode_basestring_ascii as quoted
 from typing import Any, NamedTuple
@@ -100,8 +101,10 @@ def plain(value: Any, key: str = "") -> Any:
     raise TypeError(f"{key or 'a request'} cannot hold a value of type {type(value).__name__}")
 
 
-def json_request(route: str, fields: Mapping[str, Any]) -> Request:
-    return Request(route, json_text(plain(fields)).encode())
+def bundle_request(fields: Mapping[str, Any]) -> Request:
+    if isinstance(fields, (str, bytes, os.PathLike)):
+        raise TypeError("a bundle's request is a dict; read JSON with json.load or json.loads")
+    return Request("/v1/bundle", json_text(plain(fields)).encode())
 
 
 def quick_text(value: Any, key: str = "") -> str:

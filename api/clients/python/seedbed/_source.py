@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from ._answer import Bytes, RawTensor
 from ._arrays import as_array, split_safetensors
 from ._files import remove_abandoned_drafts, replacing
-from ._request import Request, array_request, json_request, tensor_request
+from ._request import Request, array_request, bundle_request, tensor_request
 
 Destination = str | os.PathLike[str]
 
@@ -46,7 +46,7 @@ class Source(ABC):
             return {name: as_array(raw) for name, raw in self._bundle(request).items()}
         remove_abandoned_drafts(Path(path).resolve().parent)
         with replacing(Path(path)) as file:
-            self._save(json_request("/v1/bundle", request), file)
+            self._save(bundle_request(request), file)
         return Path(path)
 
     def infer(self, op: str, shape: Any = None, **keywords: Any) -> dict[str, Any]:
@@ -61,7 +61,7 @@ class Source(ABC):
         return dict(json.loads(self._text(request)))
 
     def _bundle(self, request: Mapping[str, Any]) -> dict[str, RawTensor]:
-        return split_safetensors(self._file(json_request("/v1/bundle", request)))
+        return split_safetensors(self._file(bundle_request(request)))
 
     @abstractmethod
     def _tensor(self, request: Request) -> RawTensor: ...
