@@ -6,7 +6,7 @@ import re
 
 import numpy as np
 import pytest
-from harness import ROOT
+from harness import BINARY, ROOT
 from outside import examples, publish, shell
 
 pytestmark = pytest.mark.plain_build
@@ -19,7 +19,7 @@ lib/libseedbed.so.{version} lib/pkgconfig/seedbed.pc share/man/man1/seedbed.1"""
 @pytest.fixture(scope="module")
 def site(tmp_path_factory):
     """A clone, an installation under "my prefix" and an unpacked package; pytest's workers share
-    them, as the build is slow."""
+    them. The clone borrows the objects of the build under test, so it has only to link."""
     base = tmp_path_factory.getbasetemp()
     folder = (base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / "site"
     folder.mkdir(exist_ok=True)
@@ -28,12 +28,17 @@ def site(tmp_path_factory):
         if not (folder / "clone").exists():
             shell(
                 """git clone -q "$url" clone
+                mkdir clone/build
+                (cd "$build"; find . -regextype egrep -regex "$objects" \
+                    -exec cp --parents -t "$OLDPWD/clone/build" {} +)
                 umask 077
-                make -C clone -j2 install PREFIX="$PWD/my prefix" LDCONFIG=true CFLAGS=-O1
+                make -C clone -j2 install PREFIX="$PWD/my prefix" LDCONFIG=true
                 make -C clone deb
                 dpkg-deb --extract clone/build/seedbed_*.deb package""",
                 folder,
                 url=publish(folder),
+                build=BINARY.parent,
+                objects=r"\./((core|api|server)/.*|[^/]+/core/.*\.isa)\.o",
             )
     return folder
 
