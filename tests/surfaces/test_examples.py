@@ -43,6 +43,9 @@ def test_python(server, x, path, tmp_path):
     expected = server.tensor(op="normal", shape=[64, 64], name="w")
     assert np.array_equal(load_file(tmp_path / "model.safetensors")["w"], expected)
     assert run("A server", "print(x.tolist())") == f"{x.tolist()}\n"
+    after = [{"op": "normal", "shape": 6}]
+    expected = server.tensor(op="uniform", shape=3, engine="torch", seed=42, after=after)
+    assert run("Successive draws", "print(b.tolist())") == f"{expected.tolist()}\n"
 
 
 def test_curl(example, server, x, tmp_path):

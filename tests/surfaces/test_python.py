@@ -64,6 +64,7 @@ def test_four_bit_values(source):
         ({"like": np.empty((2, 3), np.float16)}, "op=uniform&shape=2,3&dtype=f16"),
         ({"shape": 4, "cast": ml_dtypes.bfloat16}, "op=normal&shape=4&cast=bf16"),
         ({"shape": (2, 3), "transpose": (1, 0)}, "op=normal&shape=2,3&transpose=[1,0]"),
+        ({"shape": 4, "engine": "np", "seed": 2**99}, f"op=normal&shape=4&engine=np&seed={2**99}"),
         ({"shape": 9, "values": range(3)}, "op=choice&shape=9&values=[0,1,2]"),
         (
             {"shape": 4, "patches": [{"where": {"slice": np.s_[1:3]}, "value": np.nan}]},

@@ -81,7 +81,7 @@ def test_ctrl_c_ends_each_kind_of_long_work(run):
 
 def test_threads_and_forked_children(run):
     program = """
-        import hashlib, multiprocessing
+        import hashlib, multiprocessing, pickle
         from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 
         def digest(seed):
@@ -97,6 +97,8 @@ def test_threads_and_forked_children(run):
         generator = seedbed.Generator("torch", 1)
         drawn = threads.map(lambda _: generator.tensor("uniform", ()).item(), range(200))
         assert sorted(drawn) == sorted(seedbed.tensor("uniform", 200, engine="torch", seed=1))
+        copied = pickle.loads(pickle.dumps(generator))
+        assert copied.tensor("normal", 1) == generator.tensor("normal", 1)
         print("alike")"""
     assert run(program, OMP_WAIT_POLICY="passive") == "alike\n"
 

@@ -1,0 +1,81 @@
+"""seedbed.Generator, over HTTP and in process alike."""
+
+import copy
+import itertools
+import random
+
+import numpy as np
+import pytest
+from python_sources import same
+from seedbed import Generator, SeedbedError
+
+# Odd counts leave a normal or half a word held back, across draws of other kinds.
+PROGRAM = [
+    {"op": "normal", "shape": 3},
+    {"op": "randint", "shape": 3, "attrs": {"high": 10}},
+    {"op": "uniform", "shape": 700, "slice": "5:9"},
+    {"op": "normal", "shape": 0},
+    {"op": "normal", "shape": 5},
+    {"op": "randint", "shape": 2, "attrs": {"high": 10}},
+    {"op": "normal", "shape": 100},
+    {"op": "normal", "shape": 5},
+    {"op": "normal", "shape": 2},
+]
+
+
+def test_generator_equals_after_under_every_engine_that_has_one(source, server):
+    tested = []
+    for engine in server.get("/v1/engines").json()["engines"]:
+        seeding = {"engine": engine["name"], "seed": 7}
+        seeding |= {"seed2": 1} if engine["name"] == "tensorflow" else {}
+        offered = {row["op"] for row in engine["ops"]}
+        program = [draw for draw in PROGRAM if draw["op"] in offered]
+        earlier = [{k: v for k, v in draw.items() if k != "slice"} for draw in program]
+        generator = Generator(client=source, **seeding)
+        if engine["after"]:
+            tested.append(engine["name"])
+            for index, draw in enumerate(program):
+                expected = server.tensor(**seeding, **draw, after=earlier[:index])
+                assert same(copy.copy(generator).tensor(**draw), expected), (seeding, index)
+                assert same(generator.tensor(**draw), expected), (seeding, index)
+        elif engine["name"] != "philox":
+            with pytest.raises(SeedbedError, match=engine["name"]) as caught:
+                generator.tensor("normal", 2)
+            assert (caught.value.status, caught.value.field) == (422, "engine")
+    assert {"torch", "torch-cuda", "numpy", "python"} < set(tested)
+
+
+def test_generator_follows_numpys_through_many_draws(source):
+    ours, theirs = Generator("numpy", 1, client=source), np.random.default_rng(1)
+    for count in itertools.islice(itertools.cycle([1, 2, 3]), 100):
+        assert same(ours.tensor("normal", count), theirs.standard_normal(count))
+
+
+def test_generator_starts_where_told_and_a_refusal_does_not_move_it(source):
+    theirs = random.Random(5)
+    theirs.random()
+    ours = Generator("python", 5, after=[{"op": "uniform", "shape": 1}], client=source)
+    for _ in range(3):
+        with pytest.raises(SeedbedError):
+            ours.tensor("uniform", -2)
+        assert ours.tensor("uniform", ()) == theirs.random()
+    with pytest.raises(TypeError, match="seed belongs to the generator"):
+        ours.tensor("uniform", 1, seed=2)
+    with pytest.raises(TypeError, match="engine comes first"):
+        Generator(42, client=source)
+    with pytest.raises(TypeError, match="dtype belongs to a draw"):
+        Generator("torch", 0, dtype="float64", client=source)
+
+
+def test_tensorflow_generator_counts_the_calls_without_a_seed(source):
+    generator = Generator("tf", 3, client=source)
+    for call in range(3):
+        expected = source.tensor("normal", 4, engine="tf", seed=3, key_path=[{"unseeded_op": call}])
+        assert same(generator.tensor("normal", 4), expected)
+        generator = copy.copy(generator)
+
+
+def test_philox_generator_takes_stream_after_stream(source):
+    generator = Generator("philox", 3, client=source)
+    for stream in range(3):
+        assert same(generator.tensor("normal", 4), source.tensor("normal", 4, seed=3, seed2=stream))
