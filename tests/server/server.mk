@@ -12,7 +12,7 @@ $(BUILD)/failing_allocator.so: tests/server/failing_allocator.c Makefile | build
 	$(CC) $(LANGUAGE) $(WARNINGS) -O2 -fPIC -shared $< -o $@
 
 $(BUILD)/promtool:
-	@$(UNPACK) prometheus /usr/bin/promtool $@
+	@$(UNPACK) 'promtool prometheus' /usr/bin/promtool $@
 
 sanitize-build: build-packages
 	@$(MAKE) -s BUILD=$(SANITIZE_BUILD) CFLAGS='$(SANITIZE_CFLAGS)' $(SANITIZE_BUILD)/seedbed
