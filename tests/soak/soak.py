@@ -1,37 +1,52 @@
-"""Many connections of good, bad and aborted requests against one server on loopback.
+"""Many connections of good, bad, costly and aborted requests against one server on loopback.
 
-Every complete answer is compared, by status and hash, with that of a quiet server on one thread and
-the portable kernels. It fails on a wrong or cut answer, a crash, growing memory, or anything still
-held at the end.
+Every complete answer is compared, by status and CRC-32, with that of a quiet server on one thread
+and the portable kernels. Another process times small requests meanwhile. It fails on a wrong or
+cut answer, a crash, growing memory, or anything still held at the end.
 """
 
 import argparse
 import asyncio
-import hashlib
 import json
+import multiprocessing
 import random
 import resource
 import statistics
 import sys
 import time
+import zlib
 from collections import Counter
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import ExitStack
 from dataclasses import dataclass
 
+import costly
 import numpy as np
 import wire
-from harness import Server
+from harness import Client, Server
 from wire import MIB, head
 
-PATIENCE_SECONDS = 60  # for an answer to begin, and for each further piece
+PATIENCE_SECONDS = 120  # for an answer to begin, and for each further piece
 ALLOWED_GROWTH = 1.15
-ALLOWED_NOISE_MIB = 8
+ALLOWED_NOISE_MIB = 64  # what one costly request holds
+# One Python process cannot keep every connection busy, so the others pause between requests.
+BUSY_CLIENTS = 400
+LONGEST_PAUSE_SECONDS = 30
+COSTLY_CLIENTS = 4
+SILENT_UPLOADERS = 20
+PROBES = [
+    "/healthz",
+    wire.SMALL,
+    "/v1/tensor?engine=torch&op=normal&shape=4",
+    "/v1/summary?op=normal&shape=9",
+]
 
 
 @dataclass(frozen=True)
 class Case:
     request: bytes
     status: int
-    digest: bytes
+    checksum: int
 
 
 def post(target: str, body: object) -> bytes:
@@ -87,11 +102,38 @@ ENDLESS_REQUESTS = [
     head("GET", "/v1/tensor?engine=numpy&op=normal&shape=3e9&slice=-1000000:"),
 ]
 
+# Each announces the largest body allowed. It sends none of it, or 8 MiB.
+SILENT_UPLOADS = [
+    head("POST", target, {"Content-Length": size}) + bytes(sent)
+    for target, size in [(wire.UPLOAD, 256 * MIB), ("/v1/bundle", 64 * MIB)]
+    for sent in (0, 8 * MIB)
+]
+
+
+def costly_requests() -> list[bytes]:
+    bodies = [costly.long_shared_shape(), costly.long_shared_attribute(), costly.long_glob()]
+    bodies += [costly.checkpoint(count, [4, 4]) for count in (20_000, 200_000)]
+    return [post("/v1/bundle", body) for body in bodies]
+
+
+def time_probes(port: int, seconds: float) -> dict[str, list[float]]:
+    """Milliseconds for each of the PROBES, on a new connection every time."""
+    times: dict[str, list[float]] = {target: [] for target in PROBES}
+    end = time.monotonic() + seconds
+    while time.monotonic() < end:
+        for target in PROBES:
+            started = time.monotonic()
+            assert Client(port).get(target).status == 200
+            times[target].append(1000 * (time.monotonic() - started))
+        time.sleep(0.1)
+    return times
+
 
 def record(server: Server, request: bytes) -> Case:
     with wire.Connection(server, request) as client:
+        client.socket.settimeout(PATIENCE_SECONDS)
         answer = client.answer()
-    return Case(request, answer.status, hashlib.sha256(answer.body).digest())
+    return Case(request, answer.status, zlib.crc32(answer.body))
 
 
 class Load:
@@ -99,6 +141,7 @@ class Load:
         with Server("--threads", "1", "--isa", "portable") as quiet:
             self.good = [record(quiet, request) for request in good_requests(random.Random(0))]
             self.bad = [record(quiet, request) for request in BAD_REQUESTS]
+            self.costly = [record(quiet, request) for request in costly_requests()]
         assert all(case.status < 300 for case in self.good)
         assert all(case.status >= 400 for case in self.bad)
         self.server = server
@@ -113,18 +156,18 @@ class Load:
         headers = dict(line.split(": ", 1) for line in lines[1:-1])
         status = int(lines[0].split()[1])
         size = left = int(headers["Content-Length"])
-        digest = hashlib.sha256()
+        checksum = 0
         while left:
             async with asyncio.timeout(PATIENCE_SECONDS):
                 piece = await reader.read(left)
             assert piece, f"a cut answer to {case.request[:200]!r}"
-            digest.update(piece)
+            checksum = zlib.crc32(piece, checksum)
             left -= len(piece)
         if status == 503 and "Retry-After" in headers:
             self.counts["busy"] += 1
             await asyncio.sleep(int(headers["Retry-After"]))
         else:
-            same = (status, digest.digest()) == (case.status, case.digest)
+            same = (status, checksum) == (case.status, case.checksum)
             assert same, f"a wrong answer ({status}) to {case.request[:200]!r}"
             self.counts["good" if status < 400 else "refused"] += 1
             self.counts["bytes"] += size
@@ -141,8 +184,14 @@ class Load:
             wire.reset_on_close(writer.get_extra_info("socket"))
         self.counts["aborted"] += 1
 
-    async def connection(self, chance: random.Random) -> None:
-        reader, writer = await asyncio.open_connection("127.0.0.1", self.server.port, limit=MIB)
+    async def connect(self) -> tuple[asyncio.StreamReader, asyncio.StreamWriter]:
+        return await asyncio.open_connection("127.0.0.1", self.server.port, limit=MIB)
+
+    async def pause(self, seconds: float) -> None:
+        await asyncio.sleep(min(seconds, self.end - time.monotonic()))
+
+    async def connection(self, chance: random.Random, longest_pause: float) -> None:
+        reader, writer = await self.connect()
         try:
             while time.monotonic() < self.end:
                 roll = chance.random()
@@ -153,22 +202,51 @@ class Load:
                 writer.write(case.request)
                 if not await self.check(reader, case):
                     return
+                await self.pause(chance.uniform(0, longest_pause))
         finally:
             writer.transport.abort()
 
     async def client(self, seed: int) -> None:
         chance = random.Random(seed)
+        longest_pause = LONGEST_PAUSE_SECONDS if seed >= BUSY_CLIENTS else 0
+        await self.pause(chance.uniform(0, longest_pause))
         while time.monotonic() < self.end:
-            await self.connection(chance)
+            await self.connection(chance, longest_pause)
 
-    async def watch(self) -> None:
+    async def costly_client(self, seed: int) -> None:
+        chance = random.Random(seed)
         while time.monotonic() < self.end:
-            memory = wire.process_status(self.server, "VmRSS") / 1024
+            reader, writer = await self.connect()
+            case = chance.choice(self.costly)
+            writer.write(case.request)
+            if chance.random() < 0.5:
+                await self.check(reader, case)
+            else:
+                await writer.drain()
+                await self.pause(chance.random())
+            writer.transport.abort()
+            self.counts["costly"] += 1
+
+    async def silent_uploader(self, seed: int) -> None:
+        while time.monotonic() < self.end:
+            _, writer = await self.connect()
+            writer.write(SILENT_UPLOADS[seed % len(SILENT_UPLOADS)])
+            await self.pause(LONGEST_PAUSE_SECONDS)
+            writer.transport.abort()
+
+    def watch(self) -> None:
+        while time.monotonic() < self.end:
+            memory = wire.resident_mib(self.server)
             self.samples.append((memory, wire.descriptor_count(self.server)))
-            await asyncio.sleep(0.2)
+            time.sleep(0.5)
 
     async def run(self, connections: int) -> None:
-        await asyncio.gather(self.watch(), *map(self.client, range(connections)))
+        await asyncio.gather(
+            asyncio.to_thread(self.watch),
+            *map(self.client, range(connections)),
+            *map(self.costly_client, range(COSTLY_CLIENTS)),
+            *map(self.silent_uploader, range(SILENT_UPLOADERS)),
+        )
 
 
 def by_fifths(values: list[float]) -> list[int]:
@@ -177,22 +255,44 @@ def by_fifths(values: list[float]) -> list[int]:
     return [round(statistics.median(fifth)) for fifth in fifths]
 
 
+def time_health_in_a_crowd(connections: int) -> float:
+    """The slowest /healthz, in milliseconds, while silent connections pass the default limit."""
+    times = []
+    with Server() as server, ExitStack() as stack:
+        for count in range(1, connections + 1):
+            stack.enter_context(wire.Connection(server))
+            if count % 1000 == 0 or count == connections:
+                started = time.monotonic()
+                assert server.get("/healthz").status == 200
+                times.append(1000 * (time.monotonic() - started))
+    return max(times)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seconds", type=float, default=300)
-    parser.add_argument("--connections", type=int, default=500)
+    parser.add_argument("--connections", type=int, default=10_000)
     parser.add_argument("flags", nargs="*", help="for seedbed serve, after --")
     options = parser.parse_args()
     most_files = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
     resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
 
-    with Server(*options.flags) as server:
+    # With so many connections to look after, the client can be slow to send on a new one.
+    flags = ["--max-connections", str(options.connections + 1000), "--header-timeout", "1min"]
+    with (
+        Server(*flags, *options.flags) as server,
+        ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as prober,
+    ):
         descriptors_before = wire.descriptor_count(server)
         load = Load(server, options.seconds)
+        probing = prober.submit(time_probes, server.port, options.seconds)
         asyncio.run(load.run(options.connections))
+        probe_times = probing.result()
         wire.wait_until_all_is_released(server)
         wire.wait_until(lambda: wire.descriptor_count(server) == descriptors_before)
         peak = wire.peak_mib(server)
+        time.sleep(3)
+        memory_after = wire.resident_mib(server)
 
     counts = load.counts
     memory = by_fifths([mib for mib, _ in load.samples])
@@ -200,9 +300,17 @@ def main() -> None:
     print(f"{options.connections} connections for {options.seconds:g} s")
     print(f"checked: {counts['good']} good answers, {counts['refused']} refusals,", end=" ")
     print(f"{counts['bytes'] / 1e9:.1f} GB; busy: {counts['busy']}; aborted: {counts['aborted']}")
-    print(f"memory, median MiB of each fifth of the run: {memory}; peak {peak:.0f}")
+    print(f"costly bundles: {counts['costly']}")
+    print(f"memory, median MiB of each fifth of the run: {memory};", end=" ")
+    print(f"peak {peak:.0f}; {memory_after:.0f} three seconds after")
     print(f"descriptors, likewise: {descriptors}; {descriptors_before} before and after")
-    if not (counts["good"] and counts["refused"] and counts["aborted"]):
+    for target, times in probe_times.items():
+        median, *_, top = statistics.quantiles(times, n=100, method="inclusive")[49:]
+        print(f"{target}: median {median:.0f} ms, 99% {top:.0f} ms, slowest {max(times):.0f} ms")
+    print(
+        f"/healthz in a silent crowd: slowest {time_health_in_a_crowd(options.connections):.0f} ms"
+    )
+    if not all(counts[kind] for kind in ("good", "refused", "aborted", "costly")):
         sys.exit("too little ran to tell")
     if memory[4] > memory[1] * ALLOWED_GROWTH + ALLOWED_NOISE_MIB:
         sys.exit("memory grew")
