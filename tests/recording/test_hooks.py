@@ -1,17 +1,20 @@
 """The recorder inside the real PyTorch., which `make recording-test` installs."""
 
+import re
+import subprocess
 import threading
 
 import pytest
 import seedbed
 import stored_notes
+from harness import BINARY, ROOT
 
 torch = pytest.importorskip("torch")
 pytestmark = pytest.mark.filterwarnings("error::seedbed.SeedbedWarning")
 
 
 def replay(request):
-    return list(seedbed.torch.bundle(request).values())
+    return [tensor for _, tensor in sorted(seedbed.torch.bundle(request).items())]
 
 
 def test_the_stored_notes_are_those_taken_now():
@@ -88,6 +91,42 @@ def test_threads_that_share_a_generator_are_noted_one_by_one():
             thread.join()
     replayed = replay(recording.draws())
     assert sorted(t.tolist() for t in replayed) == sorted(t.tolist() for t in drawn)
+
+
+@pytest.mark.parametrize("mode", ["inference_mode", "no_grad", "enable_grad"])
+def test_other_ways_to_call_the_same_kernels(mode):
+    with getattr(torch, mode)(), seedbed.torch.record() as recording:
+        drawn = [
+            torch.rand(3, out=torch.empty(0)),
+            torch.randn_like(torch.empty(5, 4).T),
+            torch.normal(1, 2, (20,)),
+            torch.randint_like(torch.empty(3, dtype=torch.uint8), 9),
+            torch.bernoulli(torch.full((9,), 0.3, dtype=torch.bfloat16)),
+            torch.bernoulli(torch.linspace(0, 1, 9).half()),
+            torch.empty(2, 9, dtype=torch.bool).bernoulli_(torch.linspace(0, 1, 9)),
+            torch.multinomial(torch.ones(9), 4, out=torch.empty(0, dtype=torch.int64)),
+            torch.nn.functional.dropout2d(torch.ones(2, 9, 1, 1)).div(2),
+            *(torch.empty(3, dtype=t).random_() for t in (torch.half, torch.double, torch.int8)),
+        ]
+    replayed = replay(recording.draws())
+    assert [(t.dtype, t.tolist()) for t in replayed] == [(t.dtype, t.tolist()) for t in drawn]
+
+
+def test_the_manuals_recipe(tmp_path, monkeypatch):
+    blocks = re.findall(r"```(\w+)\n(.*?)```", (ROOT / "docs/recording.md").read_text(), re.S)
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("PATH", str(BINARY.parent), prepend=":")
+    program = {}
+    for language, block in blocks:
+        if language == "python":
+            exec(block, program)
+        else:
+            subprocess.run(["sh", "-ec", block], check=True)
+    x, mask = (
+        torch.from_file(str(path), size=path.stat().st_size // 4).view(8, -1)
+        for path in sorted(tmp_path.glob("noise/000[01]*"))
+    )
+    assert torch.equal(program["model"][0](x) * mask.div(0.9), program["output"])
 
 
 def test_a_drawn_tensor_can_still_be_resized():

@@ -6,7 +6,8 @@
     .next = sb_torch_mkl_mask_next, .skip = sb_torch_mkl_mask_skip,                                \
     .skip_work = sb_built_skip_work
 #define CLOSED_LOGARITHM                                                                           \
-    "takes its logarithms from Intel's closed MKL; the torch engine equals PyTorch 2.7 and later"
+    "takes its logarithms from Intel's closed MKL; the torch engine has that of PyTorch 2.7 and "  \
+    "later"
 
 static bool multinomial_prepare(sb_draw *draw, sb_error *error) {
     if (sb_torch_multinomial_races(draw)) {
@@ -45,8 +46,8 @@ const sb_engine sb_engine_torch_2_6 = {
     .why_not =
         {
             [SB_OP_TRUNCATED_NORMAL] = "its trunc_normal_ takes erfinv from Intel's closed MKL; "
-                                       "the torch engine equals PyTorch 2.12 and later",
-            [SB_OP_EXPONENTIAL] = "its exponential_ " CLOSED_LOGARITHM,
+                                       "the torch engine has that of PyTorch 2.12 and later",
+            [SB_OP_EXPONENTIAL] = ("its exponential_ " CLOSED_LOGARITHM),
         },
     CPU_GENERATOR,
 };

@@ -143,7 +143,7 @@ class Origins:
     def _probes_as(self, count: int, dtype: np.dtype[Any]) -> Array:
         if (count, dtype) not in self._probes:
             draws = self._draws[count]
-            rows = [draw.probes.real.astype(np.float64).astype(dtype) for draw in draws]
+            rows = [draw.probes.astype(np.float64).astype(dtype) for draw in draws]
             self._probes[count, dtype] = np.stack(rows)
         return self._probes[count, dtype]
 

@@ -28,8 +28,12 @@ def _mark(generator: torch.Generator) -> Mark:
     return Mark.of(generator.get_state().numpy())
 
 
-def _on_cpu(value: Any) -> bool:
-    return not torch.is_tensor(value) or (type(value.data) is torch.Tensor and value.is_cpu)
+def _is_plain(value: Any) -> bool:
+    """Sparse, nested and wrapping tensors draw through the plain ones inside them."""
+    if not torch.is_tensor(value):
+        return True
+    is_dense = value.layout == torch.strided and not value.is_nested
+    return is_dense and value.is_cpu and type(value.data) is torch.Tensor
 
 
 class Notebook:
@@ -57,6 +61,8 @@ class Notebook:
 
 
 def _described(name: str, call: Call, result: torch.Tensor, start: Mark, end: Mark) -> Draw:
+    if result.is_complex():
+        name, call, result = f"{name} in a complex dtype", Call(None), torch.view_as_real(result)
     values = array_of(result)
     request = call.request(result) if call.op else None
     return Draw(name, start, end, request, values.size, probes_of(values), checksum_of([values]))
@@ -114,7 +120,7 @@ class Hooks:
     ) -> Any:
         with self._lock:
             watched = self._notebooks and not self._inside_draw
-            if not watched or not all(map(_on_cpu, [*args, keywords.get("out")])):
+            if not watched or not all(map(_is_plain, [*args, keywords.get("out")])):
                 return run(*args, **keywords)
             generators = [v for v in (*args, *keywords.values()) if isinstance(v, torch.Generator)]
             generator = generators[0] if generators else torch.default_generator
@@ -144,6 +150,8 @@ def record(client: Client | None = None) -> Iterator[Recording]:
 
     The recording is later checked against seedbed: through `client`, or as seedbed.tensor would.
     """
+    if torch.__version__ < "2.4":
+        raise RuntimeError(f"recording needs PyTorch 2.4 or later; this is {torch.__version__}")
     engines = ("torch", "torch-2.6") if torch.__version__ >= "2.7" else ("torch-2.6", "torch")
     recording = Recording([], engines, client)
     with HOOKS.noting(recording.notes):
