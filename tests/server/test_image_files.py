@@ -28,7 +28,15 @@ def root(tmp_path_factory):
 
 @contextmanager
 def contained(root, *arguments):
-    command = [*UNSHARE, f"--root={root}", "/usr/bin/seedbed", *arguments]
+    # A shell's background job inherits an ignored SIGINT, and a container does not.
+    command = [
+        "env",
+        "--default-signal",
+        *UNSHARE,
+        f"--root={root}",
+        "/usr/bin/seedbed",
+        *arguments,
+    ]
     with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
         try:
             yield process

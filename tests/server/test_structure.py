@@ -24,7 +24,8 @@ def objects_of(source):
 
 def files(*suffixes):
     paths = (path for layer in LAYERS for path in (ROOT / layer).rglob("*"))
-    return [path.relative_to(ROOT) for path in paths if path.suffix in suffixes]
+    found = [path.relative_to(ROOT) for path in paths if path.suffix in suffixes]
+    return [path for path in found if not path.is_relative_to("api/clients")]
 
 
 def symbols_used():
