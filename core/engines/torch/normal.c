@@ -23,7 +23,7 @@ bool sb_torch_normal_in_pairs(const sb_draw *draw) {
 
 /* The 16-bit types of PyTorch 2.14 have their blocks made in float32. */
 static bool blocks_in_dtype(const sb_draw *draw) {
-    return sb_torch_is_2_6(draw) || sb_dtype_in(draw->dtype, SB_WIDE_FLOATS);
+    return sb_dtype_in(draw->dtype, SB_WIDE_FLOATS) || sb_torch_is_2_6(draw);
 }
 
 static const sb_dtype *working_type(const sb_draw *draw) {

@@ -7,6 +7,8 @@
 #include "core/engines/torch/transforms.h"
 #include "core/generators/mt19937.h"
 
+#include <string.h>
+
 typedef struct {
     sb_mt19937 mt;
     /* The sine half of the last pair of normals made one at a time. It outlives its draw. */
@@ -33,8 +35,11 @@ static inline unsigned sb_torch_unit_words(const sb_dtype *dtype) {
     return sb_torch_is_double(dtype) ? 2 : 1;
 }
 
+#define SB_TORCH_2_6 "torch-2.6"
+
+/* By name, since the tables depend on the samplers and not the other way round. */
 static inline bool sb_torch_is_2_6(const sb_draw *draw) {
-    return draw->engine != &sb_engine_torch;
+    return strcmp(draw->engine->name, SB_TORCH_2_6) == 0;
 }
 
 void sb_torch_seed(void *state, const sb_draw *draw);

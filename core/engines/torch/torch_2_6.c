@@ -36,7 +36,7 @@ static const sb_sampler samplers[] = {
 };
 
 const sb_engine sb_engine_torch_2_6 = {
-    .name = "torch-2.6",
+    .name = SB_TORCH_2_6,
     .aliases = "pytorch-2.6",
     .reference = "PyTorch 2.6",
     .quirks = CPU_QUIRKS " The 16-bit types are drawn in their own precision, so they are coarse.",
