@@ -137,7 +137,8 @@ static long blocks_held;
 
 static void *offset_malloc(size_t size) {
     blocks_held++;
-    return (char *)malloc(size + 16) + 16;
+    char *block = malloc(size + 16);
+    return block + 16;
 }
 
 static void offset_free(void *block) {
