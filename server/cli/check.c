@@ -141,6 +141,7 @@ int sb_check_main(int argc, char **argv) {
         sb_quit(SB_EXIT_USAGE, "the request has %zu tensors, so \"%s\" must be a safetensors file",
                 sb_part_count(&reply), argv[1]);
     }
+    sb_print_warnings(&reply, dump.entry_count > 1);
     sb_progress_start(bytes);
     bool agree = compare(&reply, &dump, tolerance);
     sb_free_answer(&reply);

@@ -91,6 +91,7 @@ int sb_get_main(int argc, char **argv) {
     };
     static sb_reply reply;
     sb_answer_operand(argv[1], &request, EXIT_FAILURE, &reply);
+    sb_print_warnings(&reply, is_folder);
     if (!format && !request.names_format) {
         warn_of_extension(&reply);
     }

@@ -113,8 +113,15 @@ void sb_answer_operand(const char *operand, sb_text_request *request, int unread
         }
         sb_quit_refused(&error);
     }
+}
+
+void sb_print_warnings(const sb_reply *reply, bool uses_name) {
+    static const char unused_name[] = "name does nothing";
     for (size_t i = 0; i < reply->warnings.count; i++) {
-        sb_complain("warning: %s", reply->warnings.text[i]);
+        const char *text = reply->warnings.text[i];
+        if (!uses_name || strncmp(text, unused_name, strlen(unused_name)) != 0) {
+            sb_complain("warning: %s", text);
+        }
     }
 }
 

@@ -9,11 +9,14 @@
 /* Parses the command line, which must leave exactly `count` operands. The last is a request. */
 void sb_take_operands(const sb_usage *usage, int count, int argc, char **argv);
 
-/* Answers the operand REQUEST, and prints its warnings. `request` comes with its formats set. A
- * file that cannot be read ends the program with `unreadable_status`. */
+/* Answers the operand REQUEST. `request` comes with its formats set. A file that cannot be read
+ * ends the program with `unreadable_status`. */
 void sb_answer_operand(const char *operand, sb_text_request *request, int unreadable_status,
                        sb_reply *reply);
 void sb_free_answer(sb_reply *reply);
+
+/* `uses_name` says that the command has a use for the tensor's name, which the api cannot know. */
+void sb_print_warnings(const sb_reply *reply, bool uses_name);
 
 /* "-" is standard input. It stops soon after `limit` bytes, as the file may be endless. NULL, with
  * errno set, if it fails; else the caller frees it. */

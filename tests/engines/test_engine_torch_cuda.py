@@ -254,6 +254,7 @@ def test_small_draws_need_no_card(server):
     x = server.tensor(**request)
     assert x[:2].tolist() == [float.fromhex("0x1.8d59bap-3"), float.fromhex("0x1.14a7e4p+1")]
     assert np.array_equal(x, server.tensor(**request, device="B200"))
+    assert np.array_equal(x, server.tensor(**request, device="cuda:0"))
 
 
 TRUNCATED = {"op": "truncated_normal", "shape": [4]}
@@ -268,7 +269,7 @@ TRUNCATED = {"op": "truncated_normal", "shape": [4]}
         ({"device": "NVIDIA GeForce RTX 4090 Laptop GPU"}, "device", "multi_processor_count"),
         ({"device": "NVIDIA A100-SXM4-40GB MIG 1g.5gb"}, "device", "unknown card"),
         ({"device": "A10"}, "device", "unknown card"),
-        ({"device": "cuda"}, "device", "unknown card"),
+        ({"device": "cuda", "shape": [40961]}, "device", "Name the card"),
         ({"device": ""}, "device", ""),
         ({"device": "cpu"}, "device", "engine torch"),
         ({"device": {"multiprocessors": 4, "threads": 255}}, "device.threads", "256"),

@@ -140,6 +140,14 @@ def test_a_bundle_by_names(server, dump):
     assert report.endswith("2 of 3 tensors differ\n")
 
 
+def test_a_name_that_picks_the_tensor_gets_no_warning(x, dump):
+    command = [BINARY, "check", dump, json.dumps(REQUEST | {"name": "x"})]
+    save_file({"x": x, "y": -x}, dump)
+    assert subprocess.run(command, capture_output=True, check=True).stderr == b""
+    x.tofile(dump)
+    assert b"warning: name" in subprocess.run(command, capture_output=True, check=True).stderr
+
+
 def test_a_long_tensor_from_a_pipe(server):
     request = REQUEST | {"shape": [1_500_000], "format": "json"}
     x = server.tensor(**request | {"format": "raw"}).copy()

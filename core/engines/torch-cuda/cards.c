@@ -88,6 +88,12 @@ static bool find_card(const char *name, sb_device *device, sb_error *error) {
 }
 
 bool sb_cuda_find_device(const sb_device_spec *given, sb_device *device, sb_error *error) {
+    /* PyTorch's word for any card says no more than leaving the field out. */
+    if (given->name &&
+        (strcmp(given->name, "cuda") == 0 || strncmp(given->name, "cuda:", 5) == 0)) {
+        *device = (sb_device){0};
+        return true;
+    }
     if (given->name) {
         return find_card(given->name, device, error);
     }
