@@ -93,11 +93,11 @@ typedef struct {
 
 typedef struct {
     sb_op_id id;
+    unsigned traits; /* sb_op_trait */
     const char *name;
     const char *aliases;
     const char *summary;
     sb_op_attr attrs[SB_SLOT_COUNT + 1]; /* ends at a NULL name */
-    unsigned traits;                     /* sb_op_trait */
     /* Optional. Checks the attributes and the shape, and works out the defaults that depend on
      * them. The shape may be unknown. */
     bool (*rule)(sb_draw *draw, sb_shape *shape, sb_error *error);

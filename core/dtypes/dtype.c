@@ -14,7 +14,7 @@
 
 const sb_dtype sb_dtypes[SB_DTYPE_COUNT] = {
 #define SB_DTYPE(id, name, kind, coding, bits, ...)                                                \
-    {SB_##id, SB_KIND_##kind, SB_CODING_##coding, name, ((bits) + 7) / 8, bits, __VA_ARGS__},
+    {SB_##id, SB_KIND_##kind, SB_CODING_##coding, bits, name, ((bits) + 7) / 8, __VA_ARGS__},
 #include "core/dtypes/dtypes.def"
 #undef SB_DTYPE
 };

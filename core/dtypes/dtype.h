@@ -41,9 +41,9 @@ typedef struct {
     sb_dtype_id id;
     sb_dtype_kind kind;
     sb_coding coding;
+    int bits;
     const char *name;
     size_t size;
-    int bits;
     int fraction_bits;
     int exponent_bias;
     double largest;
