@@ -2,6 +2,7 @@
 
 #include "core/math/fp_mode.h"
 
+#include <dlfcn.h>
 #include <omp.h>
 #include <pthread.h>
 
@@ -13,14 +14,21 @@ int sb_team_size(size_t elements, int threads) {
     return elements <= (size_t)128 * 1024 ? SB_MIN(threads, 4) : threads;
 }
 
+/* It is looked up by name, since a host such as PyTorch 2.6 brings a libgomp that lacks it, and
+ * beside that the library would not load. */
+static int (*pause_threads)(omp_pause_resource_t);
+
 /* A child would inherit libgomp's record of its threads, but not the threads, and wait for them for
  * ever. They may be those of a host that uses OpenMP too. Both processes start new ones when they
  * next need them. */
 static void dismiss_threads(void) {
-    omp_pause_resource_all(omp_pause_soft);
+    if (pause_threads) {
+        pause_threads(omp_pause_soft);
+    }
 }
 
 __attribute__((constructor)) static void dismiss_threads_before_forks(void) {
+    *(void **)&pause_threads = dlsym(RTLD_DEFAULT, "omp_pause_resource_all");
     pthread_atfork(dismiss_threads, NULL, NULL);
 }
 
