@@ -6,6 +6,7 @@
 #include "api/bundle/bracket.h"
 #include "core/error.h"
 
+#include <fnmatch.h>
 #include <string.h>
 
 /* A token below 256 is that byte. A star's token also holds the length of the run after it. */
@@ -18,7 +19,12 @@
  * many bytes, any further [ stands for itself. */
 #define MOST_WALKED (64 << 10)
 
+/* fnmatch can take a step for every byte of a name, for every byte of a glob. */
+#define LONGEST_ODD_GLOB 256
+#define LONGEST_ODD_NAME 1024
+
 struct sb_glob {
+    const char *odd_text; /* of a glob that is left to fnmatch, or NULL */
     sb_byte_set *sets;
     uint32_t count, bytes; /* all tokens, and those that are not stars */
     uint32_t head, tail;   /* the lengths of the first and last run */
@@ -50,6 +56,13 @@ static uint32_t read_token(compiler *state) {
     return kind == SB_BRACKET_LITERAL ? byte : NO_BYTE;
 }
 
+/* In a malformed bracket, glibc finds another end for the bytes that it has matched by then, which
+ * no set of bytes can describe. That happens at a stray [= or [. and at a range that ends in [. */
+static bool may_have_two_readings(const char *text) {
+    const char *inside = strchr(text, '[');
+    return inside && (strstr(inside + 1, "[=") || strstr(inside + 1, "[.") || strstr(inside, "-["));
+}
+
 const sb_glob *sb_glob_compile(const char *text) {
     size_t length = strlen(text), brackets = 0;
     for (size_t i = 0; i < length; i++) {
@@ -61,6 +74,13 @@ const sb_glob *sb_glob_compile(const char *text) {
         return NULL;
     }
     *glob = (sb_glob){.sets = sets};
+    if (length <= LONGEST_ODD_GLOB && may_have_two_readings(text)) {
+        char *copy = sb_arena_take(length + 1);
+        if (!copy) {
+            return NULL;
+        }
+        glob->odd_text = memcpy(copy, text, length + 1);
+    }
     uint32_t *run_length = &glob->head;
     for (compiler state = {.glob = glob, .at = text}; *state.at;) {
         if (*state.at == '*') {
@@ -122,6 +142,10 @@ static void seek_probe(const sb_glob *glob, const uint32_t *run, const char *nam
 
 sb_glob_verdict sb_glob_match(const sb_glob *glob, const char *name, size_t length,
                               sb_glob_search *search, int64_t *budget) {
+    if (glob->odd_text && length <= LONGEST_ODD_NAME) {
+        *budget -= (int64_t)(strlen(glob->odd_text) * length);
+        return fnmatch(glob->odd_text, name, 0) ? SB_GLOB_DIFFERS : SB_GLOB_MATCHES;
+    }
     if (!search->token) {
         if (!ends_fit(glob, name, length, budget)) {
             return SB_GLOB_DIFFERS;

@@ -1,5 +1,5 @@
-/* Globs as fnmatch(3) reads them with no flags, in the C locale. fnmatch itself follows the host's
- * locale and environment, and one call of it can take seconds and cannot be stopped. */
+/* Globs as fnmatch(3) reads them with no flags, in the C locale. One call of fnmatch itself can
+ * take seconds and cannot be stopped, so it is used only for short globs that may be malformed. */
 #ifndef SB_API_BUNDLE_GLOB_H
 #define SB_API_BUNDLE_GLOB_H
 

@@ -11,9 +11,6 @@
 /* Every integer of this many digits fits int64_t. */
 #define SAFE_DIGITS 18
 
-/* A name is escaped and hashed without a pause. */
-#define LONGEST_STRING (4 << 20)
-
 static bool take(sb_json_scan *scan, const char *text) {
     size_t length = strlen(text);
     bool found = (size_t)(scan->end - scan->at) >= length && memcmp(scan->at, text, length) == 0;
@@ -91,9 +88,6 @@ static const char *scan_string(sb_json_scan *scan, sb_json *value) {
             return fault;
         }
         copy(scan, length > 1 ? length : 0);
-    }
-    if (scan->strings - start > LONGEST_STRING) {
-        return "a string past the limit of 4 MiB";
     }
     *value =
         (sb_json){.kind = SB_JSON_STRING, .size = (size_t)(scan->strings - start), .string = start};

@@ -1,5 +1,7 @@
 """POST /v1/bundle."""
 
+import ctypes
+import itertools
 import json
 import re
 
@@ -145,6 +147,25 @@ def test_rules_past_those_that_are_kept_decoded_give_the_same_tensors(server):
     file = fetch(server, {"op": "bits", "shape": 2, "rules": rules, "tensors": tensors}).body
     own = {f"t{i}": {"seed": i} for i in range(2000)}
     assert file == fetch(server, {"op": "bits", "shape": 2, "tensors": own}).body
+
+
+@pytest.mark.parametrize("glob", ["[a[=]*", "[a[=b]]", "[ab-[:x:]]*", "[a[.]b", "[ab[.c.]-[]*"])
+def test_a_malformed_bracket_matches_as_in_the_c_library(server, glob):
+    names = [
+        "".join(letters) for n in (1, 2, 3) for letters in itertools.product("ab[]=:", repeat=n)
+    ]
+    rules = [{"match": glob, "op": "ones"}]
+    request = {"op": "zeros", "shape": 1, "rules": rules, "tensors": {name: {} for name in names}}
+    found = raw_tensors(fetch(server, request).body)
+    fnmatch = ctypes.CDLL(None).fnmatch
+    expected = {name for name in names if fnmatch(glob.encode(), name.encode(), 0) == 0}
+    assert {name for name, data in found.items() if any(data)} == expected
+
+
+def test_only_the_bodys_limit_bounds_a_string(server):
+    note = "x" * (5 * 2**20)
+    file = fetch(server, {"tensors": {"__metadata__": {"note": note}}}).body
+    assert note.encode() in file
 
 
 def test_a_top_level_cast_applies_to_the_float_tensors(server):

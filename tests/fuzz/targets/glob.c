@@ -8,12 +8,6 @@
 /* fnmatch can take a step for every byte of a name, for every byte of a glob. */
 #define LONGEST_LINE 64
 
-/* In a malformed bracket, glibc finds another end for the bytes that it has matched by then. That
- * happens at a stray [= or [. and at a range that ends in [. */
-static bool has_one_reading(const char *glob) {
-    return !strstr(glob, "[=") && !strstr(glob, "[.") && !strstr(glob, "-[");
-}
-
 static bool matches(const sb_glob *glob, const char *name) {
     sb_glob_search search = {0};
     sb_glob_verdict verdict;
@@ -30,8 +24,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     const sb_glob *glob = sb_glob_compile(pattern);
     for (const char *name; (name = strsep(&lines, "\n"));) {
         bool matched = matches(glob, name);
-        if (has_one_reading(pattern) && strlen(pattern) <= LONGEST_LINE &&
-            strlen(name) <= LONGEST_LINE) {
+        if (strlen(pattern) <= LONGEST_LINE && strlen(name) <= LONGEST_LINE) {
             CHECK(matched == (fnmatch(pattern, name, 0) == 0));
         }
     }
