@@ -10,7 +10,7 @@
 #define QUADS (SB_TILE / 4)
 
 static void sample_span(const sb_draw *draw, uint64_t first, size_t count, char *out) {
-    if (draw->sampler->fill) {
+    if (!draw->sampler->fill_quads) {
         draw->sampler->fill(draw, first, count, out);
         return;
     }

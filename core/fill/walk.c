@@ -52,7 +52,9 @@ static size_t make_tile(sb_walker *walker, const sb_plan *plan, size_t count, vo
     sb_tile_buffer buffer;
     void *values = sb_stage_in_place(plan, out) ? out : buffer.bytes;
     generate(walker, tile.count, values);
-    sb_stage_run(plan, &tile, values, out);
+    if (values != out || plan->patch_count) {
+        sb_stage_run(plan, &tile, values, out);
+    }
     return tile.count;
 }
 

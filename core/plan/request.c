@@ -7,7 +7,7 @@ static sb_spec_attr *translate_attrs(const sb_attr *attrs, size_t count, sb_spec
                                      sb_spec_attr *next) {
     spec->attrs = next;
     spec->attr_count = count;
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; next && i < count; i++) {
         *next++ = (sb_spec_attr){.name = attrs[i].name,
                                  .number = {.value = attrs[i].value, .offset = attrs[i].offset}};
     }

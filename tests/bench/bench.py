@@ -73,7 +73,7 @@ def run_group(name: str, rounds: int, write_page: bool) -> bool:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("groups", nargs="+", choices=[*GROUPS, "base"])
-    parser.add_argument("--rounds", type=int, default=7)
+    parser.add_argument("--rounds", type=int, default=5)
     parser.add_argument("--base", type=Path, help="the build folder that `base` compares with")
     parser.add_argument("--write-page", action="store_true")
     args = parser.parse_args()

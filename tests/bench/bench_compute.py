@@ -1,7 +1,7 @@
 """The rows that run in process: kernels, engines, test inputs, Python, and how core scales."""
 
 import platform
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from functools import partial
 from statistics import median
@@ -213,7 +213,7 @@ def scaling_rows(rounds: int) -> Iterator[Row]:
             request = request_for("normal", engine=engine, shape=[count])
             for worker in (threaded, left, right):
                 worker.choose(request=request, threads=2 if worker is threaded else 1)
-            sides = {
+            sides: dict[str, Callable[[], float]] = {
                 OURS: partial(threaded.rate, "wall"),
                 "one thread": partial(right.rate, "wall"),
                 "two processes": two_processes,

@@ -34,10 +34,10 @@ typedef struct {
 #define MATRICES SHAPE(3, 84, 84)
 
 /* The types that the kernels work in. The others differ only in how a tile is stored. */
-#define WORKING .dtypes = SB_ONLY(FLOAT32) | SB_ONLY(FLOAT64) | SB_ONLY(INT32) | SB_ONLY(INT64)
+#define WORKING .dtypes = (SB_WIDE_FLOATS | SB_ONLY(INT32) | SB_ONLY(INT64))
 #define EACH_SIZE                                                                                  \
-    .dtypes = SB_ONLY(FLOAT4_E2M1FN) | SB_ONLY(FLOAT8_E5M2) | SB_ONLY(BFLOAT16) |                  \
-              SB_ONLY(FLOAT32) | SB_ONLY(FLOAT64) | SB_ONLY(COMPLEX128)
+    .dtypes = (SB_ONLY(FLOAT4_E2M1FN) | SB_ONLY(FLOAT8_E5M2) | SB_ONLY(BFLOAT16) |                 \
+               SB_WIDE_FLOATS | SB_ONLY(COMPLEX128))
 
 static const float chances[3][7] = {{0.5F, 0.25F, 0, 1, 0.1F, 0.9F, 1e-9F},
                                     {1, 1, 1, 1, 1, 1, 1},

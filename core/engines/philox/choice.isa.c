@@ -43,7 +43,7 @@ static void look_up_few(const sb_draw *draw, uint32_t *picks, size_t count, void
 }
 
 void SB_HERE(sb_choice)(const sb_draw *draw, const sb_quads *quads, void *out) {
-    int32_t sums[SB_LONGEST_LIST], total = draw->weights ? 0 : (int32_t)draw->value_count;
+    int32_t sums[SB_LONGEST_LIST], total = draw->weight_count ? 0 : (int32_t)draw->value_count;
     for (size_t k = 0; k < draw->weight_count; k++) {
         sums[k] = total += (int32_t)draw->weights[k];
     }
