@@ -9,6 +9,10 @@
     "takes its logarithms from Intel's closed MKL; the torch engine has that of PyTorch 2.7 and "  \
     "later"
 
+static const char no_exponential[] = "its exponential_ " CLOSED_LOGARITHM;
+static const char no_truncated_normal[] = "its trunc_normal_ takes erfinv from Intel's closed MKL; "
+                                          "the torch engine has that of PyTorch 2.12 and later";
+
 static bool multinomial_prepare(sb_draw *draw, sb_error *error) {
     if (sb_torch_multinomial_races(draw)) {
         return sb_fail(error, "attrs",
@@ -44,10 +48,6 @@ const sb_engine sb_engine_torch_2_6 = {
     .samplers = samplers,
     .sampler_count = SB_COUNT_OF(samplers),
     .why_not =
-        {
-            [SB_OP_TRUNCATED_NORMAL] = "its trunc_normal_ takes erfinv from Intel's closed MKL; "
-                                       "the torch engine has that of PyTorch 2.12 and later",
-            [SB_OP_EXPONENTIAL] = ("its exponential_ " CLOSED_LOGARITHM),
-        },
+        {[SB_OP_TRUNCATED_NORMAL] = no_truncated_normal, [SB_OP_EXPONENTIAL] = no_exponential},
     CPU_GENERATOR,
 };
