@@ -19,10 +19,11 @@ BENCH_BUILD := $(BUILD)/tests/bench
 $(BENCH_BUILD)/libseedbed.so: $(BENCH_BUILD)/choose_isa.o $(API_OBJECTS) $(CORE_OBJECTS)
 	@$(LINK) -shared $^ -o $@ $(API_LIBS) -lm
 
+# For PyTorch's environment, which has NumPy but not ml_dtypes.
 bench-wheels: wheel $(VENVS)/test/ready
 	@rm -rf $(BENCH_BUILD)/wheels
-	@$(VENVS)/test/bin/pip install --quiet --disable-pip-version-check --no-deps --no-index \
-	    --target $(BENCH_BUILD)/wheels $(BUILD)/wheels/*.whl
+	@$(VENVS)/test/bin/pip install --quiet --disable-pip-version-check --no-deps \
+	    --target $(BENCH_BUILD)/wheels -c tests/requirements/test.txt ml_dtypes $(BUILD)/wheels/*.whl
 
 bench-tools: $(BUILD)/seedbed $(BENCH_BUILD)/libseedbed.so $(BENCH_VENVS:%=$(VENVS)/%/ready) \
              $(if $(filter http,$(BENCH_GROUPS)),$(NGINX_BINARY)) \
