@@ -353,7 +353,7 @@ def test_tensors_with_little_to_draw(page):
     page.fill(shape="0, 3")
     assert "empty" in page["scope"].text
     assert not page["plots"].is_displayed()
-    page.fill(engine="torch", op="permutation", shape="1e8")
+    page.fill(engine="torch", op="permutation", dtype="int64", shape="1e8")
     assert "whole tensor" in page["scope"].text
 
 
