@@ -58,14 +58,14 @@ struct sb_sampler {
     sb_op_id op;
     sb_dtype_set dtypes;
     sb_dtype_id default_dtype; /* read from the op's first row */
-    const sb_dtype *working;   /* what it writes, or NULL for the draw's own dtype */
     sb_dtype_set libm_dtypes;
     unsigned takes; /* sb_takes */
     sb_slice_cost slice_cost;
-    const char *call; /* the Python that it equals, with {seed}, {shape}, {dtype}, {low}, ... */
-    const char *note; /* a quirk, or NULL */
     /* For a GPU's engine, the dtypes in which the row was matched to a real card's output. */
     sb_dtype_set matched_dtypes;
+    const sb_dtype *working; /* what it writes, or NULL for the draw's own dtype */
+    const char *call; /* the Python that it equals, with {seed}, {shape}, {dtype}, {low}, ... */
+    const char *note; /* a quirk, or NULL */
 
     /* Checks the attributes and derives `params`. It runs for every request, so it is quick. */
     bool (*prepare)(sb_draw *draw, sb_error *error);
