@@ -23,8 +23,9 @@ bool sb_attr_identifies(const sb_draw *draw, const sb_op_attr *attr) {
         return true;
     }
     double value = draw->attr[attr->slot];
-    bool is_default = sb_attr_is_integer(draw, attr) ? draw->integer[attr->slot] == attr->fallback
-                                                     : value == attr->fallback && !signbit(value);
+    bool is_default = sb_attr_is_integer(draw, attr)
+                          ? (double)draw->integer[attr->slot] == attr->fallback
+                          : value == attr->fallback && !signbit(value);
     return sb_attr_given(draw, attr->slot) && !is_default;
 }
 

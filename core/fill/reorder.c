@@ -99,9 +99,10 @@ static __attribute__((noinline)) void fill_small_box(const reordering *r, size_t
     if (symmetric && rows->start < columns->start + columns->length) {
         mirror(r, count, values);
     }
-    size_t strides[SB_MAX_RANK];
-    for (int axis = 0; axis < r->rank; axis++) {
-        strides[axis] = count /= (size_t)r->box[axis].length;
+    size_t strides[SB_MAX_RANK] = {0}, stride = 1;
+    for (int axis = r->rank; axis-- > 0;) {
+        strides[axis] = stride;
+        stride *= (size_t)r->box[axis].length;
     }
     scatter(r, 0, strides, values, out);
 }

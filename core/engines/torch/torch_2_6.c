@@ -43,7 +43,8 @@ const sb_engine sb_engine_torch_2_6 = {
     .name = SB_TORCH_2_6,
     .aliases = "pytorch-2.6",
     .reference = "PyTorch 2.6",
-    .quirks = CPU_QUIRKS " The 16-bit types are drawn in their own precision, so they are coarse.",
+    .quirks =
+        (CPU_QUIRKS " The 16-bit types are drawn in their own precision, so they are coarse."),
     .stream_version = 1,
     .samplers = samplers,
     .sampler_count = SB_COUNT_OF(samplers),

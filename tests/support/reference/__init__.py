@@ -44,4 +44,4 @@ def arranged(array: Array, request: Request) -> Array:
 def tensor(request: Request) -> Array:
     shape = request["shape"]
     drawn = elements(request, np.arange(math.prod(shape))).reshape(shape)
-    return arranged(cast(drawn, request.get("cast", request["dtype"])), request)
+    return arranged(cast(drawn, request.get("cast") or request["dtype"]), request)

@@ -28,7 +28,7 @@ def is_float(dtype: DType) -> bool:
 
 
 def info(dtype: DType) -> Any:
-    return (ml_dtypes.finfo if is_float(dtype) else ml_dtypes.iinfo)(dtype)  # type: ignore[no-untyped-call]
+    return (ml_dtypes.finfo if is_float(dtype) else ml_dtypes.iinfo)(dtype)
 
 
 def width(dtype: DType) -> int:
