@@ -64,7 +64,7 @@ static void add_json(writer *w, const char *name, sb_text *json) {
 static void add_integers(sb_text *text, const int64_t *integers, size_t count) {
     for (size_t i = 0; i < count; i++) {
         sb_text_add(text, i ? "," : "");
-        sb_text_add_whole(text, integers[i]);
+        sb_text_add_integer(text, integers[i]);
     }
 }
 
@@ -81,7 +81,7 @@ static void add_scalar(sb_text *text, sb_scalar scalar) {
         sb_text_add_real(text, &sb_dtypes[SB_FLOAT64], scalar.real);
         break;
     case SB_SCALAR_INTEGER:
-        sb_text_add_whole(text, scalar.integer);
+        sb_text_add_integer(text, scalar.integer);
         break;
     case SB_SCALAR_FLAG:
         sb_text_add(text, scalar.integer ? "true" : "false");
@@ -127,7 +127,7 @@ static void add_wide(sb_text *text, sb_wide_integer wide) {
 void sb_write_seed(const sb_draw *draw, sb_text *text) {
     const sb_full_seed *seed = &draw->full_seed;
     if (!sb_has_full_seed(seed)) {
-        sb_text_add_whole(text, draw->seed);
+        sb_text_add_integer(text, draw->seed);
         return;
     }
     sb_text_add(text, seed->is_list ? "[" : "");
@@ -147,7 +147,7 @@ static void add_seeds(writer *w, const sb_draw *draw) {
         sb_write_seed(draw, key(w, "seed"));
     }
     if (draw->sampler->takes & SB_TAKES_SEED2) {
-        sb_text_add_whole(key(w, "seed2"), draw->seed2);
+        sb_text_add_integer(key(w, "seed2"), draw->seed2);
     }
 }
 
@@ -158,7 +158,7 @@ static void add_earlier_size(sb_text *json, const sb_draw *draw, uint64_t count)
         int64_t rows[] = {(int64_t)(count / draw->row_length), (int64_t)draw->row_length};
         add_json_integers(json, rows, 2);
     } else {
-        sb_text_add_whole(json, count);
+        sb_text_add_integer(json, count);
     }
 }
 
@@ -175,7 +175,7 @@ static void add_earlier(sb_text *json, const sb_draw *draw) {
     }
     sb_text_add(key(&w, "dtype"), sb_draw_dtype(draw)->name);
     add_attrs_object(&w, draw);
-    sb_text_add_whole(bare_key(&w, "repeat"), draw->repeat);
+    sb_text_add_integer(bare_key(&w, "repeat"), draw->repeat);
     end_object(&w);
 }
 
@@ -202,7 +202,7 @@ static void add_key_path(writer *w, const sb_draw *draw) {
         if (step->kind == SB_KEY_SPLIT) {
             add_json_integers(&json, (int64_t[]){(int64_t)step->parts, (int64_t)step->index}, 2);
         } else {
-            sb_text_add_whole(&json, step->index);
+            sb_text_add_integer(&json, step->index);
         }
         end_object(&object);
     }
@@ -213,8 +213,8 @@ static void add_key_path(writer *w, const sb_draw *draw) {
 static void add_device(writer *w, const sb_device *device) {
     sb_text json = {0};
     writer object = {.text = &json, .is_json = true};
-    sb_text_add_whole(bare_key(&object, "multiprocessors"), device->multiprocessors);
-    sb_text_add_whole(bare_key(&object, "threads"), device->threads);
+    sb_text_add_integer(bare_key(&object, "multiprocessors"), device->multiprocessors);
+    sb_text_add_integer(bare_key(&object, "threads"), device->threads);
     end_object(&object);
     add_json(w, "device", &json);
 }
@@ -225,10 +225,10 @@ static void add_slice(writer *w, const sb_axis *axes, int rank) {
     }
     for (int i = 0; i < rank; i++) {
         sb_text_add(i ? w->text : key(w, "slice"), i ? "," : "");
-        sb_text_add_whole(w->text, axes[i].start);
+        sb_text_add_integer(w->text, axes[i].start);
         if (!axes[i].dropped) {
             sb_text_add(w->text, ":");
-            sb_text_add_whole(w->text, axes[i].start + axes[i].length);
+            sb_text_add_integer(w->text, axes[i].start + axes[i].length);
         }
     }
 }
@@ -239,7 +239,7 @@ static void add_band(sb_text *json, const int64_t band[2]) {
         if (band[i] == INT64_MIN || band[i] == INT64_MAX) {
             sb_text_add(json, band[i] < 0 ? "\"-inf\"" : "\"inf\"");
         } else {
-            sb_text_add_whole(json, band[i]);
+            sb_text_add_integer(json, band[i]);
         }
     }
     sb_text_add(json, "]");
@@ -269,7 +269,7 @@ static void add_where(sb_text *json, const sb_patch *patch, int rank) {
         add_json_integers(bare_key(&w, "beyond"), patch->beyond, patch->beyond_count);
     }
     if (patch->keys & SB_WHERE_AXIS) {
-        sb_text_add_whole(bare_key(&w, "axis"), patch->axis);
+        sb_text_add_integer(bare_key(&w, "axis"), patch->axis);
     }
     if (patch->keys & SB_WHERE_SLICE) {
         add_slice(&w, patch->slice, rank);
@@ -310,7 +310,7 @@ static void add_stages(writer *w, const sb_plan *plan) {
     }
     for (int i = 0; plan->transposed && i < plan->rank; i++) {
         sb_text_add(i ? w->text : key(w, "transpose"), i ? "," : "");
-        sb_text_add_whole(w->text, plan->order[i]);
+        sb_text_add_integer(w->text, plan->order[i]);
     }
     add_slice(w, plan->axes, plan->rank);
 }
@@ -332,7 +332,7 @@ static void add_fields(writer *w, const sb_plan *plan) {
         add_key_path(w, draw);
     }
     if (plan->offset) {
-        sb_text_add_whole(key(w, "offset"), plan->offset);
+        sb_text_add_integer(key(w, "offset"), plan->offset);
     }
     if (draw->has_spare) {
         sb_text_add_real(key(w, "spare"), &sb_dtypes[SB_FLOAT64], draw->spare);

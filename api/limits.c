@@ -16,8 +16,8 @@ static bool fail_limit(const char *subject, const char *flag, uint64_t limit, sb
     sb_error earlier = adds ? *error : (sb_error){0};
     return sb_fail(error, adds ? earlier.field : field,
                    "%s%s" OPENING "%s is %s (--%s); this request needs %s", earlier.detail,
-                   adds ? ". Also, " : "", subject, sb_whole_text(limit).text, flag,
-                   sb_whole_text((sb_int128)needed).text);
+                   adds ? ". Also, " : "", subject, sb_integer_text(limit).text, flag,
+                   sb_integer_text((sb_int128)needed).text);
 }
 
 bool sb_check_limit(const sb_limits *limits, const uint64_t *limit, sb_uint128 needed,
@@ -56,7 +56,7 @@ static void add_guess(const char *flag, uint64_t limit, sb_uint128 guess, sb_err
     if (limit && guess > limit) {
         snprintf(error->detail + used, sizeof error->detail - used,
                  ". A header of this size may also need --%s %s (now %s)", flag,
-                 sb_whole_text((sb_int128)guess).text, sb_whole_text(limit).text);
+                 sb_integer_text((sb_int128)guess).text, sb_integer_text(limit).text);
     }
 }
 

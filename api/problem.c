@@ -57,7 +57,7 @@ void sb_reply_problem(sb_reply *reply, unsigned status, const char *field, const
 
     sb_text text = {0};
     sb_text_add(&text, "{\"status\":");
-    sb_text_add_whole(&text, status);
+    sb_text_add_integer(&text, status);
     sb_text_add(&text, ",\"title\":");
     sb_text_add_json_string(&text, title_of(status));
     sb_text_add(&text, ",\"detail\":");

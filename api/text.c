@@ -19,8 +19,8 @@ bool sb_text_reserve(sb_text *text, uint64_t more) {
     return !text->failed;
 }
 
-void sb_text_add_whole(sb_text *text, sb_int128 value) {
-    sb_text_add(text, sb_whole_text(value).text);
+void sb_text_add_integer(sb_text *text, sb_int128 value) {
+    sb_text_add(text, sb_integer_text(value).text);
 }
 
 static void add_zeros(sb_text *text, int count) {
@@ -45,7 +45,7 @@ void sb_text_add_real(sb_text *text, const sb_dtype *dtype, double value) {
         sb_text_add(text, length > 1 ? "." : "");
         sb_text_add(text, decimal.digits + 1);
         sb_text_add(text, "e");
-        sb_text_add_whole(text, decimal.point - 1);
+        sb_text_add_integer(text, decimal.point - 1);
     } else if (decimal.point <= 0) {
         sb_text_add(text, "0.");
         add_zeros(text, -decimal.point);

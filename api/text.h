@@ -28,7 +28,7 @@ static inline void sb_text_add(sb_text *text, const char *string) {
     sb_text_add_bytes(text, string, strlen(string));
 }
 
-void sb_text_add_whole(sb_text *text, sb_int128 value);
+void sb_text_add_integer(sb_text *text, sb_int128 value);
 
 /* The shortest digits that give this value of a float type back; or inf, -inf, nan. */
 void sb_text_add_real(sb_text *text, const sb_dtype *dtype, double value);

@@ -43,7 +43,7 @@ sb_scalar sb_attr_value(const sb_draw *draw, const sb_op_attr *attr, size_t inde
     } else if (attr->kind == SB_ATTR_VALUES) {
         const uint64_t *code = &draw->values[index];
         scalar.real = sb_dtype_real(draw->dtype, code, 0);
-        scalar.integer = is_integer ? sb_dtype_whole(draw->dtype, code, 0) : *code;
+        scalar.integer = is_integer ? sb_dtype_integer(draw->dtype, code, 0) : *code;
     }
     scalar.kind = attr->kind == SB_ATTR_FLAG ? SB_SCALAR_FLAG
                   : is_integer               ? SB_SCALAR_INTEGER
@@ -78,7 +78,8 @@ bool sb_check_attr_range(const sb_draw *draw, sb_slot slot, sb_int128 least, sb_
     const char *name = attr_name(draw, slot);
     return (value >= least && value <= most) ||
            sb_fail(error, sb_attr_field(name).text, "%s must lie in [%s, %s]; got %s", name,
-                   sb_whole_text(least).text, sb_whole_text(most).text, sb_whole_text(value).text);
+                   sb_integer_text(least).text, sb_integer_text(most).text,
+                   sb_integer_text(value).text);
 }
 
 bool sb_check_fits(const sb_dtype *dtype, const char *name, sb_int128 value, int excess,
@@ -86,7 +87,7 @@ bool sb_check_fits(const sb_dtype *dtype, const char *name, sb_int128 value, int
     sb_int128 least = sb_dtype_min(dtype) + excess, most = sb_dtype_max(dtype) + excess;
     return (value >= least && value <= most) ||
            sb_fail(error, sb_attr_field(name).text, "for %s, %s must lie in [%s, %s]%s; got %s",
-                   dtype->name, name, sb_whole_text(least).text, sb_whole_text(most).text,
+                   dtype->name, name, sb_integer_text(least).text, sb_integer_text(most).text,
                    dtype->kind == SB_KIND_FLOAT ? ", where every integer is exact" : "",
-                   sb_whole_text(value).text);
+                   sb_integer_text(value).text);
 }

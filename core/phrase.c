@@ -22,7 +22,7 @@ sb_phrase sb_real_text(double value) {
     return phrase;
 }
 
-sb_phrase sb_whole_text(sb_int128 value) {
+sb_phrase sb_integer_text(sb_int128 value) {
     sb_phrase phrase;
     char digits[41];
     char *start = digits + sizeof digits;
@@ -48,7 +48,7 @@ sb_phrase sb_shape_text(const sb_shape *shape) {
     memcpy(phrase.text, "[", 2); /* an initialiser would clear the rest too */
     for (int axis = 0; axis < shape->rank; axis++) {
         sb_append(phrase.text, sizeof phrase.text, axis ? "," : "");
-        sb_append(phrase.text, sizeof phrase.text, sb_whole_text(shape->dims[axis]).text);
+        sb_append(phrase.text, sizeof phrase.text, sb_integer_text(shape->dims[axis]).text);
     }
     sb_append(phrase.text, sizeof phrase.text, "]");
     return phrase;

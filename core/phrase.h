@@ -9,7 +9,7 @@ typedef struct {
 } sb_phrase;
 
 sb_phrase sb_real_text(double value);
-sb_phrase sb_whole_text(sb_int128 value);
+sb_phrase sb_integer_text(sb_int128 value);
 sb_phrase sb_shape_text(const sb_shape *shape);
 
 /* Adds `word` to a comma-separated list. */

@@ -216,7 +216,7 @@ bool sb_bundle_read_entry(const sb_bundle *bundle, const sb_entry *entry, sb_own
     sb_int128 repeat = 1;
     if (!read_level(object, SHAREABLE | BIT(X) | BIT(NAME), names, &extra, own, error) ||
         !check_one_generator(bundle, own->given, error) ||
-        (extra && !sb_json_whole(extra, "repeat", 0, INT64_MAX, &repeat, error))) {
+        (extra && !sb_json_read_integer(extra, "repeat", 0, INT64_MAX, &repeat, error))) {
         return false;
     }
     own->repeat = (uint64_t)repeat;

@@ -37,7 +37,7 @@ static bool read_dtypes(const sb_json *value, uint64_t *bits, sb_error *error) {
 
 static bool read_rank(const sb_json *value, uint64_t *bits, sb_error *error) {
     sb_int128 rank;
-    if (!sb_json_whole(value, "rank", 0, SB_MAX_RANK, &rank, error)) {
+    if (!sb_json_read_integer(value, "rank", 0, SB_MAX_RANK, &rank, error)) {
         return false;
     }
     *bits |= (uint64_t)1 << rank;

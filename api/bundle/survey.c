@@ -44,7 +44,7 @@ static bool check_matching(const sb_bundle *bundle, sb_error *error) {
                error, "rules",
                "the globs have over 16 KiB, and their bytes (%s) times the names' bytes (%s) "
                "exceed the limit of 2^32; give a tensor its own fields in place of its own rule",
-               sb_whole_text(bundle->glob_bytes).text, sb_whole_text(name_bytes).text);
+               sb_integer_text(bundle->glob_bytes).text, sb_integer_text(name_bytes).text);
 }
 
 bool sb_survey_begin(sb_survey *survey, sb_index *index, uint64_t request_bytes,

@@ -76,7 +76,7 @@ static void add_element(sb_text *text, const sb_dtype *dtype, const char *elemen
     } else if (dtype->kind == SB_KIND_BOOL) {
         sb_text_add(text, *element ? "true" : "false");
     } else {
-        sb_text_add_whole(text, sb_dtype_whole(dtype, element, 0));
+        sb_text_add_integer(text, sb_dtype_integer(dtype, element, 0));
     }
 }
 

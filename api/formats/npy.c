@@ -23,7 +23,7 @@ static void write_header(const sb_part *part, sb_text *header) {
     sb_text_add(header, "', 'fortran_order': False, 'shape': (");
     for (int axis = 0; axis < shape.rank; axis++) {
         sb_text_add(header, axis ? ", " : "");
-        sb_text_add_whole(header, shape.dims[axis]);
+        sb_text_add_integer(header, shape.dims[axis]);
     }
     sb_text_add(header, shape.rank == 1 ? ",), }" : "), }");
     while (!header->failed && header->size % 64 != 63) {

@@ -24,13 +24,13 @@ void sb_safetensors_add(const sb_part *part, uint64_t start, bool follows, sb_te
     sb_text_add(header, "\",\"shape\":[");
     for (int axis = 0; axis < part->shape.rank; axis++) {
         sb_text_add(header, axis ? "," : "");
-        sb_text_add_whole(header,
-                          part->shape.dims[axis] >> (as_bytes && axis == part->shape.rank - 1));
+        sb_text_add_integer(header,
+                            part->shape.dims[axis] >> (as_bytes && axis == part->shape.rank - 1));
     }
     sb_text_add(header, "],\"data_offsets\":[");
-    sb_text_add_whole(header, start);
+    sb_text_add_integer(header, start);
     sb_text_add(header, ",");
-    sb_text_add_whole(header, start + part->size);
+    sb_text_add_integer(header, start + part->size);
     sb_text_add(header, "]}");
 }
 
@@ -52,7 +52,7 @@ void sb_safetensors_warn_of_size(uint64_t size, sb_warnings *warnings) {
         sb_warn(warnings,
                 "safetensors refuses to load a header of over 100 MB, and this one has %s bytes; "
                 "seedbed get -o DIR/ --shard-bytes N makes several files",
-                sb_whole_text(size).text);
+                sb_integer_text(size).text);
     }
 }
 

@@ -24,7 +24,7 @@ static bool decode_dims(const sb_json *value, const char *field, sb_shape *shape
         const sb_json *item = sb_json_is(value, SB_JSON_ARRAY) ? sb_json_item(value, axis) : value;
         sb_int128 dim = SB_UNKNOWN_DIM;
         if (!sb_json_is(item, SB_JSON_NULL) &&
-            !sb_json_whole(item, field, INT64_MIN, INT64_MAX, &dim, error)) {
+            !sb_json_read_integer(item, field, INT64_MIN, INT64_MAX, &dim, error)) {
             return sb_fail(error, field,
                            "%s must hold whole numbers, within the limit of 2^60 elements; "
                            "dimension %zu is %s",
@@ -192,12 +192,13 @@ bool sb_decode_integers(const sb_json *value, const char *field, size_t most, in
     const sb_json *list = sb_json_list(value, field, ",", most, error);
     *count = sb_json_item_count(list);
     for (size_t i = 0; i < *count; i++) {
-        sb_int128 whole;
-        if (!sb_json_whole(sb_json_item(list, i), field, INT64_MIN, INT64_MAX, &whole, error)) {
+        sb_int128 integer;
+        if (!sb_json_read_integer(sb_json_item(list, i), field, INT64_MIN, INT64_MAX, &integer,
+                                  error)) {
             return sb_fail(error, field, "%s must be a list of whole numbers; item %zu is %s",
                            field, i, sb_json_text(sb_json_item(list, i)).text);
         }
-        integers[i] = (int64_t)whole;
+        integers[i] = (int64_t)integer;
     }
     return list != NULL;
 }

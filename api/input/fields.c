@@ -59,9 +59,9 @@ bool sb_fields_from_object(const sb_json *object, sb_fields *fields, sb_error *e
 
 static bool decode_64_bits(const sb_json *value, const char *field, sb_int128 least, uint64_t *bits,
                            bool *is_given, sb_error *error) {
-    sb_int128 whole = 0;
-    *is_given = sb_json_whole(value, field, least, UINT64_MAX, &whole, error);
-    *bits = (uint64_t)whole;
+    sb_int128 integer = 0;
+    *is_given = sb_json_read_integer(value, field, least, UINT64_MAX, &integer, error);
+    *bits = (uint64_t)integer;
     return *is_given;
 }
 

@@ -86,13 +86,13 @@ static bool decode_key_step(const sb_json *object, void *item, const void *conte
         if (sb_json_item_count(value) != 2) {
             return sb_fail_value(error, "split", "[n, i], for part i of n", value);
         }
-        if (!sb_json_whole(sb_json_item(value, 0), "split", 1, INT64_MAX, &parts, error)) {
+        if (!sb_json_read_integer(sb_json_item(value, 0), "split", 1, INT64_MAX, &parts, error)) {
             return false;
         }
         value = sb_json_item(value, 1);
     }
-    if (!sb_json_whole(value, sb_key_steps[kind], 0, parts ? parts - 1 : INT64_MAX, &index,
-                       error)) {
+    if (!sb_json_read_integer(value, sb_key_steps[kind], 0, parts ? parts - 1 : INT64_MAX, &index,
+                              error)) {
         return false;
     }
     *(sb_key_step *)item = (sb_key_step){(sb_key_step_kind)kind, (uint64_t)index, (uint64_t)parts};
@@ -111,8 +111,8 @@ static bool decode_geometry(const sb_json *object, sb_device *geometry, sb_error
     const sb_json *members[2];
     sb_int128 multiprocessors, threads;
     if (!sb_json_members(object, names, 2, members, error) ||
-        !sb_json_whole(members[0], names[0], 1, UINT32_MAX, &multiprocessors, error) ||
-        !sb_json_whole(members[1], names[1], 1, UINT32_MAX, &threads, error)) {
+        !sb_json_read_integer(members[0], names[0], 1, UINT32_MAX, &multiprocessors, error) ||
+        !sb_json_read_integer(members[1], names[1], 1, UINT32_MAX, &threads, error)) {
         return sb_fail_within(error, "device");
     }
     *geometry = (sb_device){(uint32_t)multiprocessors, (uint32_t)threads};
@@ -153,7 +153,7 @@ static bool decode_earlier_draw(const sb_json *object, void *item, const void *c
         !sb_decode_inputs(members[SHAPE], members[LIKE], members[X], draw, NULL, error) ||
         !sb_decode_attrs(members[ATTRS], false, &draw->attrs, &draw->attr_count, error) ||
         (members[REPEAT] &&
-         !sb_json_whole(members[REPEAT], "repeat", 0, INT64_MAX, &repeat, error))) {
+         !sb_json_read_integer(members[REPEAT], "repeat", 0, INT64_MAX, &repeat, error))) {
         return false;
     }
     draw->repeat = (uint64_t)repeat;

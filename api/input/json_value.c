@@ -112,7 +112,7 @@ static void show(const sb_json *value, sb_phrase *shown) {
     } else if (value->kind == SB_JSON_REAL) {
         put(shown, "%s", sb_real_text(value->real).text);
     } else if (value->kind == SB_JSON_INTEGER) {
-        put(shown, "%s", sb_whole_text(value->integer).text);
+        put(shown, "%s", sb_integer_text(value->integer).text);
     } else {
         put(shown, "%s", value->kind == SB_JSON_NULL ? "null" : value->integer ? "true" : "false");
     }

@@ -19,14 +19,14 @@ static bool decode_band(const sb_json *value, int64_t band[2], sb_error *error) 
     }
     for (size_t i = 0; i < 2; i++) {
         sb_attr bound;
-        sb_int128 whole;
+        sb_int128 integer;
         if (sb_json_number(sb_json_item(value, i), "band", &bound, error) && isinf(bound.value)) {
-            whole = bound.value < 0 ? INT64_MIN : INT64_MAX;
-        } else if (!sb_json_whole(sb_json_item(value, i), "band", INT64_MIN, INT64_MAX, &whole,
-                                  error)) {
+            integer = bound.value < 0 ? INT64_MIN : INT64_MAX;
+        } else if (!sb_json_read_integer(sb_json_item(value, i), "band", INT64_MIN, INT64_MAX,
+                                         &integer, error)) {
             return sb_fail_value(error, "band", expected, value);
         }
-        band[i] = (int64_t)whole;
+        band[i] = (int64_t)integer;
     }
     return true;
 }
@@ -70,7 +70,8 @@ static bool decode_where(const sb_json *object, sb_request_decoder *decode_reque
         (!given[BAND] || decode_band(given[BAND], patch->band, error)) &&
         (!given[N_OF_M] || decode_n_of_m(given[N_OF_M], patch->n_of_m, error)) &&
         (!given[BEYOND] || decode_beyond(given[BEYOND], decode_request, patch, error)) &&
-        (!given[AXIS] || sb_json_whole(given[AXIS], "axis", INT64_MIN, INT64_MAX, &axis, error)) &&
+        (!given[AXIS] ||
+         sb_json_read_integer(given[AXIS], "axis", INT64_MIN, INT64_MAX, &axis, error)) &&
         sb_json_word(given[SLICE], "slice", &patch->slice, error) &&
         sb_json_truth(given[NOT], "not", &patch->inverted, error);
     patch->p = p.value;

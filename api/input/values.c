@@ -125,25 +125,25 @@ static bool parse_wide(const char *text, sb_wide_integer *wide) {
 }
 
 /* Up to 104 bits, which a double and 64 bits more hold exactly. */
-static bool parse_integer(const char *text, sb_int128 *whole) {
+static bool parse_integer(const char *text, sb_int128 *integer) {
     sb_wide_integer wide;
     if (!parse_wide(text, &wide)) {
         return false;
     }
-    *whole = 0;
+    *integer = 0;
     for (size_t i = SB_SEED_WORDS; i--;) {
-        if (*whole >> 72) {
+        if (*integer >> 72) {
             return false;
         }
-        *whole = *whole << 32 | wide.words[i];
+        *integer = *integer << 32 | wide.words[i];
     }
-    *whole = wide.negative ? -*whole : *whole;
+    *integer = wide.negative ? -*integer : *integer;
     return true;
 }
 
 typedef struct {
     bool exact; /* written as an integer: `whole` holds it */
-    sb_int128 whole;
+    sb_int128 integer;
     double real;
 } number_read;
 
@@ -161,9 +161,9 @@ static bool read_number(const sb_json *value, const char *field, const char *exp
     if (!text) {
         return false;
     }
-    number->exact = parse_integer(text, &number->whole);
+    number->exact = parse_integer(text, &number->integer);
     if (number->exact) {
-        number->real = (double)number->whole;
+        number->real = (double)number->integer;
         return true;
     }
     /* In a query, the + of 1e+3 arrives as a space. */
@@ -184,12 +184,12 @@ bool sb_json_number(const sb_json *value, const char *field, sb_attr *number, sb
         return false;
     }
     number->value = read.real;
-    number->offset = read.exact ? (int64_t)(read.whole - (sb_int128)read.real) : 0;
+    number->offset = read.exact ? (int64_t)(read.integer - (sb_int128)read.real) : 0;
     return true;
 }
 
-bool sb_json_whole(const sb_json *value, const char *field, sb_int128 least, sb_int128 most,
-                   sb_int128 *whole, sb_error *error) {
+bool sb_json_read_integer(const sb_json *value, const char *field, sb_int128 least, sb_int128 most,
+                          sb_int128 *integer, sb_error *error) {
     number_read read;
     if (!read_number(value, field, "a whole number", &read, error)) {
         return false;
@@ -202,11 +202,11 @@ bool sb_json_whole(const sb_json *value, const char *field, sb_int128 least, sb_
                              "written out in digits from 2^53 up, where a float may be rounded",
                              value);
     }
-    *whole = read.exact ? read.whole : (sb_int128)read.real;
-    if (*whole < least || *whole > most) {
+    *integer = read.exact ? read.integer : (sb_int128)read.real;
+    if (*integer < least || *integer > most) {
         return sb_fail(error, field, "%s must lie in [%s, %s]; got %s", field,
-                       sb_whole_text(least).text, sb_whole_text(most).text,
-                       sb_whole_text(*whole).text);
+                       sb_integer_text(least).text, sb_integer_text(most).text,
+                       sb_integer_text(*integer).text);
     }
     return true;
 }
@@ -219,13 +219,13 @@ bool sb_json_wide(const sb_json *value, const char *field, sb_wide_integer *wide
     if (parse_wide(text, wide)) {
         return true;
     }
-    sb_int128 whole = 0;
-    if (!sb_json_whole(value, field, INT64_MIN, INT64_MAX, &whole, error)) {
+    sb_int128 integer = 0;
+    if (!sb_json_read_integer(value, field, INT64_MIN, INT64_MAX, &integer, error)) {
         bool is_too_wide = strspn(text, "+-0123456789abcdefABCDEFxX") > 64;
         return is_too_wide && sb_fail_value(error, field, "an integer of at most 256 bits", value);
     }
-    uint64_t magnitude = (uint64_t)(whole < 0 ? -whole : whole);
-    *wide = (sb_wide_integer){{(uint32_t)magnitude, (uint32_t)(magnitude >> 32)}, whole < 0};
+    uint64_t magnitude = (uint64_t)(integer < 0 ? -integer : integer);
+    *wide = (sb_wide_integer){{(uint32_t)magnitude, (uint32_t)(magnitude >> 32)}, integer < 0};
     return true;
 }
 

@@ -25,8 +25,8 @@ bool sb_json_truth(const sb_json *value, const char *field, bool *truth, sb_erro
 
 /* These three take a number, or a string that spells one. */
 bool sb_json_number(const sb_json *value, const char *field, sb_attr *number, sb_error *error);
-bool sb_json_whole(const sb_json *value, const char *field, sb_int128 least, sb_int128 most,
-                   sb_int128 *whole, sb_error *error);
+bool sb_json_read_integer(const sb_json *value, const char *field, sb_int128 least, sb_int128 most,
+                          sb_int128 *integer, sb_error *error);
 bool sb_json_wide(const sb_json *value, const char *field, sb_wide_integer *wide, sb_error *error);
 
 /* Whether `value` is a list, or a string in brackets or parentheses. */

@@ -38,7 +38,7 @@ static bool check_takes_offset(const sb_engine *engine, sb_error *error) {
 static bool reply_with(const sb_position *position, sb_reply *reply, sb_error *error) {
     sb_text text = {0};
     sb_text_add(&text, "{\"offset\":\"");
-    sb_text_add_whole(&text, position->offset);
+    sb_text_add_integer(&text, position->offset);
     sb_text_add(&text, "\"");
     if (position->has_spare) {
         sb_text_add(&text, ",\"spare\":");

@@ -126,7 +126,7 @@ static json_t *describe_in_json(const checked_tensor *checked, const sb_warnings
                                seed.failed ? NULL : seed.data, "libm", plan->uses_libm);
     free(seed.data);
     if (draw->sampler->takes & SB_TAKES_SEED2) {
-        json_object_set_new(result, "seed2", json_string(sb_whole_text(draw->seed2).text));
+        json_object_set_new(result, "seed2", json_string(sb_integer_text(draw->seed2).text));
     }
     if (draw->op->id == SB_OP_RANDOM_NORMAL) {
         const char *ops[3];

@@ -11,8 +11,8 @@ const sb_extent sb_empty_extent = {
     .min = INFINITY, .max = -INFINITY, .whole_min = UINT64_MAX, .whole_max = INT64_MIN};
 
 /* Both halves are exact, so this rounds as a cast does, but without a branch on the top bit. */
-static double real_of_unsigned(uint64_t whole) {
-    return (double)(uint32_t)(whole >> 32) * 0x1p32 + (double)(uint32_t)whole;
+static double real_of_unsigned(uint64_t integer) {
+    return (double)(uint32_t)(integer >> 32) * 0x1p32 + (double)(uint32_t)integer;
 }
 
 /* The compiler vectorises only a loop whose length it knows. */
@@ -108,13 +108,13 @@ sb_extent sb_extent_of(const sb_dtype *dtype, const void *values, size_t count,
             }
         }
     }
-    bool whole = count && sb_dtype_is_integer(dtype);
+    bool integer = count && sb_dtype_is_integer(dtype);
     return (sb_extent){count - non_finite,
                        non_finite,
                        min,
                        max,
-                       whole ? (int64_t)min : before->whole_min,
-                       whole ? (int64_t)max : before->whole_max};
+                       integer ? (int64_t)min : before->whole_min,
+                       integer ? (int64_t)max : before->whole_max};
 }
 
 void sb_extent_join(sb_extent *range, const sb_extent *more) {

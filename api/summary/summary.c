@@ -180,17 +180,17 @@ static void add_real(sb_text *text, const char *prefix, double value) {
     sb_text_add_json_real(text, &sb_dtypes[SB_FLOAT64], value);
 }
 
-static void add_whole(sb_text *text, const char *prefix, sb_int128 value) {
+static void add_integer_member(sb_text *text, const char *prefix, sb_int128 value) {
     sb_text_add(text, prefix);
-    sb_text_add_whole(text, value);
+    sb_text_add_integer(text, value);
 }
 
 static void add_figures(sb_text *text, const summary *s) {
     const sb_extent *range = &s->range;
     double scale = s->bins.scale;
     if (sb_dtype_is_integer(s->dtype)) {
-        add_whole(text, ",\"min\":", range->whole_min);
-        add_whole(text, ",\"max\":", range->whole_max);
+        add_integer_member(text, ",\"min\":", range->whole_min);
+        add_integer_member(text, ",\"max\":", range->whole_max);
     } else {
         add_real(text, ",\"min\":", range->min);
         add_real(text, ",\"max\":", range->max);
@@ -206,7 +206,7 @@ static void add_figures(sb_text *text, const summary *s) {
         for (size_t index = 0; index < PIECES; index++) {
             count += s->pieces[index].counts[bin];
         }
-        add_whole(text, bin ? "," : "],\"counts\":[", count);
+        add_integer_member(text, bin ? "," : "],\"counts\":[", count);
     }
     sb_text_add(text, "]}");
 }
@@ -228,7 +228,7 @@ static void finish(sb_task *task) {
     sb_text_add_json_string(text, sb_plan_dtype(task->tensor.plan));
     sb_text_add(text, ",\"sha256\":");
     sb_text_add_json_string(text, hex);
-    add_whole(text, ",\"non_finite\":", s->range.non_finite);
+    add_integer_member(text, ",\"non_finite\":", s->range.non_finite);
     if (s->range.finite) {
         add_figures(text, s);
     } else {

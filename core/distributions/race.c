@@ -11,7 +11,7 @@
 bool sb_multinomial_check_rows(const sb_draw *draw, sb_error *error) {
     return draw->row_length <= LONGEST_ROW ||
            sb_fail(error, "x", "PyTorch takes at most %d weights in a row; got %s", LONGEST_ROW,
-                   sb_whole_text(draw->row_length).text);
+                   sb_integer_text(draw->row_length).text);
 }
 
 static size_t samples_of(const sb_draw *draw) {
@@ -32,7 +32,7 @@ bool sb_race_prepare(sb_draw *draw, sb_error *error) {
         return sb_fail(error, "x",
                        "several samples without replacement take at most %d weights in a row; got "
                        "%s",
-                       LONGEST_RANKED_ROW, sb_whole_text(draw->row_length).text);
+                       LONGEST_RANKED_ROW, sb_integer_text(draw->row_length).text);
     }
     draw->scratch_bytes = winners_bytes(draw) + (ranks ? draw->row_length : 1) * sizeof(sb_ranked);
     draw->build_work = draw->x_count * work_per_weight(draw);

@@ -13,7 +13,7 @@ typedef struct {
 bool sb_shuffle_prepare(sb_draw *draw, sb_error *error) {
     if (draw->count > UINT32_MAX) {
         return sb_fail(error, "shape", "this engine shuffles at most %u elements; got %s",
-                       UINT32_MAX, sb_whole_text(draw->count).text);
+                       UINT32_MAX, sb_integer_text(draw->count).text);
     }
     draw->scratch_bytes = draw->count * sizeof(uint32_t);
     draw->build_work = draw->count * WORK_PER_SWAP;

@@ -24,7 +24,7 @@ static float element_rounded_to_odd(const sb_dtype *from, const void *values, si
     if (!sb_dtype_is_integer(from)) {
         return rounded_to_odd(sb_dtype_real(from, values, index));
     }
-    sb_int128 value = sb_dtype_whole(from, values, index);
+    sb_int128 value = sb_dtype_integer(from, values, index);
     uint64_t magnitude = (uint64_t)(value < 0 ? -value : value),
              dropped = magnitude >> 53 ? 0x7FF : 0;
     magnitude = (magnitude | ((magnitude & dropped) + dropped)) & ~dropped;
@@ -74,7 +74,7 @@ static uint64_t integer_at(const sb_dtype *from, const void *values, size_t inde
         return (uint64_t)(sb_int128)sb_dtype_real(from, values, index);
     }
     return from->size == 8 ? ((const uint64_t *)values)[index]
-                           : (uint64_t)sb_dtype_whole(from, values, index);
+                           : (uint64_t)sb_dtype_integer(from, values, index);
 }
 
 static void to_integer(const sb_dtype *from, const sb_dtype *to, const void *values, size_t count,

@@ -106,11 +106,11 @@ double sb_dtype_spacing(const sb_dtype *dtype, double value);
  * infinity. */
 double sb_dtype_round(const sb_dtype *dtype, double value);
 
-/* Element `index` of an unpacked array that is not complex. sb_dtype_whole is for integer types and
- * bool. */
+/* Element `index` of an unpacked array that is not complex. sb_dtype_integer is for integer types
+ * and bool. */
 uint64_t sb_dtype_code(const sb_dtype *dtype, const void *array, size_t index);
 double sb_dtype_real(const sb_dtype *dtype, const void *array, size_t index);
-sb_int128 sb_dtype_whole(const sb_dtype *dtype, const void *array, size_t index);
+sb_int128 sb_dtype_integer(const sb_dtype *dtype, const void *array, size_t index);
 
 static inline uint64_t sb_dtype_code_mask(const sb_dtype *dtype) {
     return dtype->kind == SB_KIND_BOOL ? 1 : UINT64_MAX >> (64 - dtype->bits);

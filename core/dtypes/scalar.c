@@ -120,11 +120,11 @@ double sb_dtype_real(const sb_dtype *dtype, const void *array, size_t index) {
     if (dtype->kind == SB_KIND_FLOAT) {
         return dtype->id == SB_FLOAT64 ? double_of_bits(bits) : decode_narrow(dtype, bits);
     }
-    return dtype->kind == SB_KIND_SIGNED ? (double)(int64_t)sb_dtype_whole(dtype, array, index)
+    return dtype->kind == SB_KIND_SIGNED ? (double)(int64_t)sb_dtype_integer(dtype, array, index)
                                          : (double)bits;
 }
 
-sb_int128 sb_dtype_whole(const sb_dtype *dtype, const void *array, size_t index) {
+sb_int128 sb_dtype_integer(const sb_dtype *dtype, const void *array, size_t index) {
     uint64_t bits = sb_dtype_code(dtype, array, index);
     int unused = 64 - dtype->bits;
     return dtype->kind == SB_KIND_SIGNED ? (sb_int128)((int64_t)(bits << unused) >> unused) : bits;

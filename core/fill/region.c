@@ -147,7 +147,7 @@ static sb_int128 length_at(const sb_patch *patch, uint64_t index, length_cache *
         sb_tile_add(&tile, (uint64_t)lengths->axes[0].start + index, cache->count);
         sb_tile_draw(&lengths->draw, &tile, cache->values);
     }
-    return sb_dtype_whole(lengths->dtype, cache->values, index - cache->first);
+    return sb_dtype_integer(lengths->dtype, cache->values, index - cache->first);
 }
 
 /* Narrows a row's columns, as far as the index on `axis` must lie in `allowed`. */

@@ -55,7 +55,7 @@ bool sb_randint_rule(sb_draw *draw, sb_shape *shape, sb_error *error) {
     (void)shape;
     if (draw->low >= draw->high) {
         return sb_fail(error, "attrs.high", "low must be below high; got low %s and high %s",
-                       sb_whole_text(draw->low).text, sb_whole_text(draw->high).text);
+                       sb_integer_text(draw->low).text, sb_integer_text(draw->high).text);
     }
     return sb_check_fits(draw->dtype, "low", draw->low, 0, error) &&
            sb_check_fits(draw->dtype, "high", draw->high, 1, error);
@@ -73,7 +73,7 @@ bool sb_permutation_rule(sb_draw *draw, sb_shape *shape, sb_error *error) {
     return sb_check_attr_range(draw, SB_N, draw->row_length, SB_MAX_ELEMENTS, error) &&
            (draw->integer[SB_N] - 1 <= sb_dtype_max(draw->dtype) ||
             sb_fail(error, "dtype", "%s cannot hold a permutation of %s elements",
-                    draw->dtype->name, sb_whole_text(draw->integer[SB_N]).text));
+                    draw->dtype->name, sb_integer_text(draw->integer[SB_N]).text));
 }
 
 sb_range sb_permutation_range(const sb_draw *draw) {
@@ -164,13 +164,13 @@ bool sb_choice_rule(sb_draw *draw, sb_shape *shape, sb_error *error) {
     }
     return (total > 0 && total <= INT32_MAX) ||
            sb_fail(error, "attrs.weights", "the weights must sum to between 1 and %d; got %s",
-                   INT32_MAX, sb_whole_text(total).text);
+                   INT32_MAX, sb_integer_text(total).text);
 }
 
 sb_range sb_values_range(const sb_draw *draw) {
     sb_range range = {sb_dtype_max(draw->dtype), sb_dtype_min(draw->dtype)};
     for (size_t i = 0; i < draw->value_count; i++) {
-        sb_int128 value = sb_dtype_whole(draw->dtype, &draw->values[i], 0);
+        sb_int128 value = sb_dtype_integer(draw->dtype, &draw->values[i], 0);
         range = (sb_range){SB_MIN(range.least, value), SB_MAX(range.most, value)};
     }
     return range;
@@ -201,7 +201,7 @@ static bool check_iota_steps(const sb_draw *draw, sb_error *error) {
             sb_fail(
                 error, "dtype",
                 "iota reaches %s, which %s cannot hold; give a period, or as_bits to wrap around",
-                sb_whole_text(last).text, dtype->name));
+                sb_integer_text(last).text, dtype->name));
 }
 
 bool sb_iota_rule(sb_draw *draw, sb_shape *shape, sb_error *error) {
@@ -248,8 +248,8 @@ bool sb_offsets_rule(sb_draw *draw, sb_shape *shape, sb_error *error) {
     sb_int128 shortest = draw->integer[SB_SHORTEST], longest = draw->integer[SB_LONGEST];
     return gaps < 0 || (total >= gaps * shortest && total <= gaps * longest) ||
            sb_fail(error, "attrs.total", "%s gaps from %s to %s long cannot sum to %s",
-                   sb_whole_text(gaps).text, sb_whole_text(shortest).text,
-                   sb_whole_text(longest).text, sb_whole_text(total).text);
+                   sb_integer_text(gaps).text, sb_integer_text(shortest).text,
+                   sb_integer_text(longest).text, sb_integer_text(total).text);
 }
 
 sb_range sb_offsets_range(const sb_draw *draw) {

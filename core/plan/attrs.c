@@ -36,7 +36,7 @@ static bool read_named(const sb_draw *draw, const sb_op_attr *attr, const sb_num
     }
     bool as_code = !sb_dtype_is_integer(draw->dtype) || sb_attr_counts_codes(draw, attr);
     *read = (reading){sb_dtype_real(draw->dtype, &code, 0),
-                      as_code ? code : sb_dtype_whole(draw->dtype, &code, 0)};
+                      as_code ? code : sb_dtype_integer(draw->dtype, &code, 0)};
     return attr->kind != SB_ATTR_NUMBER || sb_attr_is_integer(draw, attr) || !isnan(read->real) ||
            fail_number(error, attr, number, "a number");
 }

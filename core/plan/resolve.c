@@ -44,8 +44,8 @@ static bool take_full_seed(const sb_spec *spec, sb_draw *draw, sb_error *error) 
         }
     } else if (!seed->is_list && !(forms & SB_SEED_WIDE)) {
         return sb_fail(error, "seed", "under engine %s, seed must lie in [%s, %s]",
-                       draw->engine->name, sb_whole_text(INT64_MIN).text,
-                       sb_whole_text(UINT64_MAX).text);
+                       draw->engine->name, sb_integer_text(INT64_MIN).text,
+                       sb_integer_text(UINT64_MAX).text);
     }
     draw->full_seed = *seed;
     return true;

@@ -22,7 +22,7 @@ static bool check_integer_cast(const sb_plan *plan, sb_error *error) {
     }
     return (range.least >= sb_dtype_min(to) && range.most <= sb_dtype_max(to)) ||
            sb_fail(error, "cast", "the values may lie anywhere in [%s, %s], which %s cannot hold",
-                   sb_whole_text(range.least).text, sb_whole_text(range.most).text, to->name);
+                   sb_integer_text(range.least).text, sb_integer_text(range.most).text, to->name);
 }
 
 static bool take_cast(const char *cast, sb_plan *plan, sb_error *error) {

@@ -43,7 +43,7 @@ typedef struct {
 
 static distance distance_between(const sb_dtype *real, uint64_t ours, uint64_t theirs) {
     if (real->kind != SB_KIND_FLOAT) {
-        sb_int128 gap = sb_dtype_whole(real, &ours, 0) - sb_dtype_whole(real, &theirs, 0);
+        sb_int128 gap = sb_dtype_integer(real, &ours, 0) - sb_dtype_integer(real, &theirs, 0);
         return (distance){INFINITELY_FAR, fabs((double)gap)};
     }
     double a = sb_dtype_real(real, &ours, 0), b = sb_dtype_real(real, &theirs, 0);
@@ -116,7 +116,7 @@ static void add_index(sb_text *text, const sb_shape *shape, uint64_t index) {
 static void add_element(sb_text *text, const sb_dtype *dtype, const uint64_t codes[2]) {
     const sb_dtype *real = sb_dtype_part(dtype);
     if (real->kind != SB_KIND_FLOAT) {
-        sb_text_add_whole(text, sb_dtype_whole(real, codes, 0));
+        sb_text_add_integer(text, sb_dtype_integer(real, codes, 0));
         return;
     }
     for (size_t i = 0; i < dtype->size / real->size; i++) {
@@ -141,7 +141,7 @@ static void add_worst(sb_text *text, const sb_tally *tally) {
     add_index(text, &tally->part->shape, tally->most_error_index);
     if (tally->most_ulp != INFINITELY_FAR) {
         sb_text_add(text, "; ");
-        sb_text_add_whole(text, tally->most_ulp);
+        sb_text_add_integer(text, tally->most_ulp);
         sb_text_add(text, " ulp at ");
         add_index(text, &tally->part->shape, tally->most_ulp_index);
     }
@@ -149,14 +149,14 @@ static void add_worst(sb_text *text, const sb_tally *tally) {
 
 void sb_tally_describe(const sb_tally *tally, sb_text *text) {
     const sb_part *part = tally->part;
-    sb_text_add_whole(text, tally->differing);
+    sb_text_add_integer(text, tally->differing);
     sb_text_add(text, " of ");
-    sb_text_add_whole(text, sb_shape_count(&part->shape));
+    sb_text_add_integer(text, sb_shape_count(&part->shape));
     sb_text_add(text, " elements differ\n  first at ");
     add_index(text, &part->shape, tally->first.index);
     if (part->shape.rank > 1) {
         sb_text_add(text, ", element ");
-        sb_text_add_whole(text, tally->first.index);
+        sb_text_add_integer(text, tally->first.index);
     }
     sb_text_add(text, ": the file has ");
     add_element(text, part->dtype, tally->first.theirs);

@@ -95,7 +95,7 @@ static void write_index(const sb_reply *reply, const char *folder, uint64_t shar
         sb_text_add_json_string(&index, shard_name(number, shards).text);
     }
     sb_text_add(&index, "\n  },\n  \"metadata\": {\"total_size\": ");
-    sb_text_add_whole(&index, total);
+    sb_text_add_integer(&index, total);
     sb_text_add(&index, "}\n}\n");
     if (index.failed) {
         sb_quit(EXIT_FAILURE, "the index does not fit in memory");

@@ -35,12 +35,12 @@ static const unit time_units[] = {
 
 static bool scale(long double amount, uint64_t factor, uint64_t *value) {
     long double exact = amount * (long double)factor;
-    long double whole = roundl(exact);
+    long double integer = roundl(exact);
     /* 0.1 is not a binary fraction, so 0.1s is only very near 100 ms. */
-    if (!(whole < 0x1p64L) || fabsl(exact - whole) > exact * 0x1p-50L) {
+    if (!(integer < 0x1p64L) || fabsl(exact - integer) > exact * 0x1p-50L) {
         return false;
     }
-    *value = (uint64_t)whole;
+    *value = (uint64_t)integer;
     return true;
 }
 

@@ -76,7 +76,7 @@ static bool check_seeds(const sb_draw *draw, sb_error *error) {
            sb_fail(error, "seed",
                    "np.random.seed takes a seed from 0 to 4294967295; got %s. The numpy engine "
                    "takes 256 bits",
-                   sb_whole_text(draw->seed).text);
+                   sb_integer_text(draw->seed).text);
 }
 
 static void seed_generator(void *state, const sb_draw *draw) {
