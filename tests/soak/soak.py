@@ -152,7 +152,10 @@ class Load:
     async def check(self, reader: asyncio.StreamReader, case: Case) -> bool:
         """Reads one answer, and returns whether the connection stays open."""
         async with asyncio.timeout(PATIENCE_SECONDS):
-            lines = (await reader.readuntil(b"\r\n\r\n")).decode().splitlines()
+            try:
+                lines = (await reader.readuntil(b"\r\n\r\n")).decode().splitlines()
+            except asyncio.IncompleteReadError as error:
+                raise AssertionError(f"no answer to {case.request[:200]!r}") from error
         headers = dict(line.split(": ", 1) for line in lines[1:-1])
         status = int(lines[0].split()[1])
         size = left = int(headers["Content-Length"])
@@ -277,8 +280,9 @@ def main() -> None:
     most_files = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
     resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
 
-    # With so many connections to look after, the client can be slow to send on a new one.
-    flags = ["--max-connections", str(options.connections + 1000), "--header-timeout", "1min"]
+    # With so many connections to look after, the client can be slow to come back to one.
+    flags = ["--header-timeout", "1h", "--stall-timeout", "1h"]
+    flags += ["--max-connections", str(options.connections + 1000)]
     with (
         Server(*flags, *options.flags) as server,
         ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as prober,
