@@ -78,7 +78,9 @@ static void check_summary(const answer *summary, const answer *tensor) {
     CHECK(strcmp(hex, text_member(summary, "sha256")) == 0);
     free(bytes);
 
-    double elements = 1, counted = json_number_value(json_object_get(summary->json, "non_finite"));
+    /* A complex number counts as its two parts. */
+    double elements = strstr(text_member(summary, "dtype"), "complex") ? 2 : 1;
+    double counted = json_number_value(json_object_get(summary->json, "non_finite"));
     size_t i;
     json_t *number, *histogram = json_object_get(summary->json, "histogram");
     json_array_foreach(json_object_get(summary->json, "shape"), i, number) {
