@@ -205,7 +205,6 @@ CANDIDATES = {
         ({"match": "*l?*"}, {"like", "flag"}),
         ({"match": "a\\.weight"}, {"a.weight"}),
     ],
-    ids=str,
 )
 def test_which_tensors_a_rule_takes(server, selector, taken):
     rules = [{**selector, "op": "constant", "value": 1}]
