@@ -1,6 +1,6 @@
 # `make test`: the linters and a short fuzzing run, then pytest on the real binary and on one with
 # sanitizers. Other *.mk files add what their tests need to `test-tools`.
-.PHONY: test suites test-tools pytest lint lint-c lint-python format
+.PHONY: test test-long suites test-tools pytest lint lint-c lint-python format
 
 TEST_BIN := $(VENVS)/test/bin
 C_FILES = $(shell find core api server tests -name '*.[ch]')
@@ -18,6 +18,13 @@ test:
 	    wait $$lint || { grep -v '^clang-tidy ' $(BUILD)/lint-c.log; exit 1; }
 	@echo "clang-tidy and clang-format found nothing"
 
+# What takes too long for `make test`: the tests marked `long`, the sanitizers on every instruction
+# set, and the analyser at more depth.
+test-long: test-tools long-builds sanitize-build
+	SEEDBED_BINARY=$(abspath $(BUILD)/seedbed) $(TEST_BIN)/pytest -q -n 2 -m long
+	@$(MAKE) -o test-tools sanitize SANITIZE_ISAS=all
+	@$(MAKE) -s $(PARALLEL) lint-c TIDY_NODES=75000
+
 # One after another, since some tests measure memory or wait for timeouts.
 suites:
 	@$(MAKE) -o test-tools pytest
@@ -26,15 +33,16 @@ suites:
 test-tools: all $(VENVS)/test/ready
 
 pytest: test-tools
-	SEEDBED_BINARY=$(abspath $(BUILD)/seedbed) $(TEST_BIN)/pytest -q -n 2 $(PYTEST_ARGS)
+	SEEDBED_BINARY=$(abspath $(BUILD)/seedbed) $(TEST_BIN)/pytest -q -n 2 -m 'not long' $(PYTEST_ARGS)
 
 lint: lint-c lint-python
 
 # Kernels are read as portable, but for two that bring in the headers of the wider sets, on all their
-# lanes and on eight. The analyser gets the budget of its shallow mode, a third of the usual.
+# lanes and on eight. The analyser follows each function for TIDY_NODES steps.
 tidy_isa = $(if $(filter %/encode.isa.c %/mt19937_64.isa.c,$1),$(lastword $(ISAS)),portable)
-TIDY_FLAGS := -Xclang -analyzer-config -Xclang max-nodes=75000
-$(BUILD)/tidy/%.ok: %.c $(filter %.h,$(C_FILES)) .clang-tidy | build-packages lint-packages
+TIDY_NODES := 25000
+TIDY_FLAGS := -Xclang -analyzer-config -Xclang max-nodes=$(TIDY_NODES)
+$(BUILD)/tidy/$(TIDY_NODES)/%.ok: %.c $(filter %.h,$(C_FILES)) .clang-tidy | build-packages lint-packages
 	@mkdir -p $(@D)
 	@echo "clang-tidy $<"
 	@clang-tidy --quiet $< -- $(LANGUAGE) $(TIDY_FLAGS) $(if $(filter %.isa.c tests/kernels/%,$<), \
@@ -45,7 +53,7 @@ $(BUILD)/tidy/%.ok: %.c $(filter %.h,$(C_FILES)) .clang-tidy | build-packages li
 lint-packages:
 	@$(NEED) clang-format clang-tidy libomp-dev
 
-lint-c: $(patsubst %.c,$(BUILD)/tidy/%.ok,$(filter %.c,$(C_FILES))) | lint-packages
+lint-c: $(patsubst %.c,$(BUILD)/tidy/$(TIDY_NODES)/%.ok,$(filter %.c,$(C_FILES))) | lint-packages
 	@clang-format --dry-run --Werror $(C_FILES)
 
 lint-python: $(VENVS)/test/ready

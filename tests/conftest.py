@@ -1,6 +1,10 @@
+import os
+
 import pytest
 from harness import Server, host_isas
 from hypothesis import settings
+
+ISAS = host_isas()[-1:] if os.environ.get("SEEDBED_TEST_ISAS") == "fastest" else host_isas()
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -12,7 +16,7 @@ def server():
         yield running
 
 
-@pytest.fixture(scope="session", params=host_isas())
+@pytest.fixture(scope="session", params=ISAS)
 def isa_server(request):
     with Server("--isa", request.param) as running:
         yield running

@@ -328,6 +328,7 @@ def test_refusals_name_their_place(server, change, field, words):
 
 
 @pytest.mark.plain_build
+@pytest.mark.long
 def test_seven_billion_parameters_stream_in_little_memory():
     layer = {"qkv": [12288, 4096], "out": [4096, 4096], "up": [22016, 4096], "down": [4096, 11008]}
     tensors = {f"{i}.{name}": {"shape": shape} for i in range(35) for name, shape in layer.items()}

@@ -1,5 +1,5 @@
 # Checks that reach below HTTP; the test files beside this one run those of `make test`.
-.PHONY: accuracy quality known-answers other-builds
+.PHONY: accuracy quality known-answers cross-build long-builds
 
 OTHER_ARCH := $(if $(filter x86_64,$(ARCH)),aarch64,x86_64)
 CROSS_PACKAGES := gcc-$(subst _,-,$(OTHER_ARCH))-linux-gnu \
@@ -21,14 +21,17 @@ $(KERNEL_CHECKS)/accuracy: $(BUILD)/portable/tests/kernels/accuracy.o $(CORE_OBJ
 	@mkdir -p $(@D)
 	@$(LINK) $^ -o $@ -lm
 
-other-builds: build-packages
-	@$(NEED) clang libomp-dev qemu-user $(CROSS_PACKAGES)
+long-builds: build-packages
+	@$(NEED) clang libomp-dev
 	@$(MAKE) -s BUILD=$(BUILD)/O0 CFLAGS=-O0 $(BUILD)/O0/tests/kernels/digest
 	@$(MAKE) -s BUILD=$(BUILD)/clang CFLAGS=-O2 CC=clang $(BUILD)/clang/tests/kernels/digest
+
+cross-build: build-packages
+	@$(NEED) qemu-user $(CROSS_PACKAGES)
 	@$(MAKE) -s BUILD=$(BUILD)/cross CFLAGS=-O2 CC=$(OTHER_ARCH)-linux-gnu-gcc \
 	    $(BUILD)/cross/tests/kernels/digest $(BUILD)/cross/tests/kernels/extremes
 
-test-tools: $(addprefix $(KERNEL_CHECKS)/,digest known_answers teams extremes accuracy) other-builds
+test-tools: $(addprefix $(KERNEL_CHECKS)/,digest known_answers teams extremes accuracy) cross-build
 
 known-answers: $(KERNEL_CHECKS)/known_answers
 	$< auto

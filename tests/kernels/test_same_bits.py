@@ -37,17 +37,17 @@ def usual():
     [
         *((".", isa, 2) for isa in host_isas()),
         *((".", "auto", threads) for threads in (3, 4, 7, 16)),
-        ("O0", "auto", 1),
-        ("O0", "portable", 1),
-        ("clang", "auto", 5),
-        ("clang", "portable", 1),
+        pytest.param("O0", "auto", 1, marks=pytest.mark.long),
+        pytest.param("O0", "portable", 1, marks=pytest.mark.long),
+        pytest.param("clang", "auto", 5, marks=pytest.mark.long),
+        pytest.param("clang", "portable", 1, marks=pytest.mark.long),
     ],
 )
 def test_on_this_cpu(usual, build, isa, threads):
     assert run(tool(build, "digest"), isa, str(threads)) == usual
 
 
-@pytest.mark.parametrize("isa", ["auto", "portable"])
+@pytest.mark.parametrize("isa", ["auto", pytest.param("portable", marks=pytest.mark.long)])
 def test_on_the_other_architecture(usual, isa):
     assert len(usual) > 1000
     assert run(*EMULATOR, tool("cross", "digest"), isa, "2") == usual

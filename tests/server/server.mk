@@ -4,6 +4,7 @@
 SANITIZE_BUILD := $(BUILD)/sanitize
 SANITIZE_CFLAGS := -O1 -g1 -fno-omit-frame-pointer -fsanitize=address,undefined \
                    -fno-sanitize-recover=all
+SANITIZE_ISAS := fastest
 
 test-tools: $(BUILD)/failing_allocator.so $(BUILD)/promtool
 
@@ -20,9 +21,9 @@ sanitize-build: build-packages
 # A report or a leak makes the binary exit with an error, which fails the test that started it.
 sanitize: test-tools sanitize-build
 	SEEDBED_BINARY=$(abspath $(SANITIZE_BUILD)/seedbed) \
-	    ASAN_OPTIONS=exitcode=99:allocator_may_return_null=1 \
+	    SEEDBED_TEST_ISAS=$(SANITIZE_ISAS) ASAN_OPTIONS=exitcode=99:allocator_may_return_null=1 \
 	    UBSAN_OPTIONS=exitcode=99:print_stacktrace=1 \
-	    $(TEST_BIN)/pytest -q -n 2 -m 'not plain_build' $(PYTEST_ARGS)
+	    $(TEST_BIN)/pytest -q -n 2 -m 'not plain_build and not long' $(PYTEST_ARGS)
 
 # The README's two commands in a new Debian 13. It needs root, and takes too long for `make test`.
 # DEBIAN13_GOAL='pytest PYTEST_ARGS=tests/server' runs less.

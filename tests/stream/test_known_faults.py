@@ -9,6 +9,9 @@ from harness import numpy_dtype
 from scipy import stats
 from stream_cases import FLOATS
 
+# These count rare values in millions, through code that other tests take past the sanitizers.
+pytestmark = pytest.mark.plain_build
+
 MILLION = 10**6
 
 
@@ -50,11 +53,20 @@ def test_the_last_bit_is_random(server, dtype, view):
     assert (values[values >= 0.5].view(view) & 1).mean() == pytest.approx(0.5, abs=0.003)
 
 
-def test_nan_is_refused_for_every_attribute(server):
+def test_nan_is_refused_for_every_attribute_that_is_not_an_element(server):
+    on_torch = {"engine": "torch", "shape": 1}
+    needs = {
+        "dropout_mask": on_torch,
+        "bernoulli_scalar": on_torch,
+        "multinomial": {**on_torch, "x": [1]},
+        "choice": {"attrs": {"values": [1]}},
+        "offsets": {"attrs": {"total": 0}},
+    }
     for op in server.get("/v1/ops").json()["ops"]:
-        for attr in op["attrs"]:
-            problem = server.refusal(op=op["name"], shape=1, attrs={attr["name"]: "nan"})
-            assert problem["field"] == f"attrs.{attr['name']}"
+        request = {"op": op["name"], "shape": 1, "attrs": {}, **needs.get(op["name"], {})}
+        for name in {attr["name"] for attr in op["attrs"]} - {"value", "values"}:
+            problem = server.refusal(**request | {"attrs": request["attrs"] | {name: "nan"}})
+            assert problem["field"] == f"attrs.{name}"
 
 
 @pytest.mark.parametrize(

@@ -122,6 +122,7 @@ def test_threads_never_change_a_byte():
 
 
 @pytest.mark.plain_build
+@pytest.mark.long
 def test_the_coefficients_are_what_the_script_fits():
     fitted = subprocess.check_output([sys.executable, ROOT / "core/math/fit.py"], text=True)
     assert fitted == (ROOT / "core/math/coefficients.h").read_text()

@@ -225,13 +225,16 @@ def test_overload_is_answered_as_described():
 
 
 @pytest.mark.plain_build
-def test_schemathesis_finds_nothing(tmp_path):
+@pytest.mark.parametrize(
+    "phases", ["examples,fuzzing", pytest.param("examples,coverage", marks=pytest.mark.long)]
+)
+def test_schemathesis_finds_nothing(tmp_path, phases):
     here = Path(__file__).parent
     log = tmp_path / "access.log"
     with Server(*SMALL_LIMITS.split(), "--access-log", str(log)) as server:
         shell(
             f'"{sys.executable}" -m schemathesis.cli --config-file "{here}/schemathesis.toml" '
-            f"run {server.url}/openapi.json",
+            f"run --phases {phases} {server.url}/openapi.json",
             tmp_path,
             PYTHONPATH=here,
         )
