@@ -29,15 +29,14 @@ static void next_words(sb_minstd *generator, size_t count, uint32_t *words) {
 }
 
 void SB_HERE(sb_minstd_units_f32)(void *generator, size_t count, void *units) {
-    uint32_t words[SB_TILE];
-    float *out = units;
+    SB_ALIGNED uint32_t words[SB_TILE];
     next_words(generator, count, words);
-#pragma omp simd
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < count; i += SB_LANES) {
         /* The largest words would round to 1. */
-        int32_t offset = (int32_t)words[i] - 1;
-        out[i] = (float)SB_MIN(offset, 0x7FFFFF80) * 0x1p-31F;
+        vi32 offset = v_min_i32(v_load_i32(words + i) - 1, v_splat_i32(0x7FFFFF80));
+        v_store_f32(words + i, v_i32_to_f32(offset) * 0x1p-31F);
     }
+    memcpy(units, words, count * sizeof(float));
 }
 
 void SB_HERE(sb_minstd_units_f64)(void *generator, size_t count, void *units) {
