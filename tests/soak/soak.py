@@ -146,12 +146,15 @@ class Load:
         assert all(case.status >= 400 for case in self.bad)
         self.server = server
         self.end = time.monotonic() + seconds
+        self.slowest_costly = 0.0
         self.counts: Counter[str] = Counter()
         self.samples: list[tuple[float, int]] = []
 
-    async def check(self, reader: asyncio.StreamReader, case: Case) -> bool:
+    async def check(
+        self, reader: asyncio.StreamReader, case: Case, extra_seconds: float = 0
+    ) -> bool:
         """Reads one answer, and returns whether the connection stays open."""
-        async with asyncio.timeout(PATIENCE_SECONDS):
+        async with asyncio.timeout(PATIENCE_SECONDS + extra_seconds):
             try:
                 lines = (await reader.readuntil(b"\r\n\r\n")).decode().splitlines()
             except asyncio.IncompleteReadError as error:
@@ -223,7 +226,10 @@ class Load:
             case = chance.choice(self.costly)
             writer.write(case.request)
             if chance.random() < 0.5:
-                await self.check(reader, case)
+                # Planning takes a thousand steps, and each waits for every other client's turn.
+                asked = time.monotonic()
+                await self.check(reader, case, extra_seconds=self.end - asked)
+                self.slowest_costly = max(self.slowest_costly, time.monotonic() - asked)
             else:
                 await writer.drain()
                 await self.pause(chance.random())
@@ -304,7 +310,7 @@ def main() -> None:
     print(f"{options.connections} connections for {options.seconds:g} s")
     print(f"checked: {counts['good']} good answers, {counts['refused']} refusals,", end=" ")
     print(f"{counts['bytes'] / 1e9:.1f} GB; busy: {counts['busy']}; aborted: {counts['aborted']}")
-    print(f"costly bundles: {counts['costly']}")
+    print(f"costly bundles: {counts['costly']}; the slowest took {load.slowest_costly:.0f} s")
     print(f"memory, median MiB of each fifth of the run: {memory};", end=" ")
     print(f"peak {peak:.0f}; {memory_after:.0f} three seconds after")
     print(f"descriptors, likewise: {descriptors}; {descriptors_before} before and after")
