@@ -23,7 +23,7 @@ test:
 test-long: test-tools long-builds sanitize-build
 	SEEDBED_BINARY=$(abspath $(BUILD)/seedbed) $(TEST_BIN)/pytest -q -n 2 -m long
 	@$(MAKE) -o test-tools sanitize SANITIZE_ISAS=all
-	@$(MAKE) -s $(PARALLEL) lint-c TIDY_NODES=75000
+	@$(MAKE) -s $(PARALLEL) lint-c BUILD=$(BUILD)/deep TIDY_NODES=75000
 
 # One after another, since some tests measure memory or wait for timeouts.
 suites:
@@ -42,7 +42,7 @@ lint: lint-c lint-python
 tidy_isa = $(if $(filter %/encode.isa.c %/mt19937_64.isa.c,$1),$(lastword $(ISAS)),portable)
 TIDY_NODES := 25000
 TIDY_FLAGS := -Xclang -analyzer-config -Xclang max-nodes=$(TIDY_NODES)
-$(BUILD)/tidy/$(TIDY_NODES)/%.ok: %.c $(filter %.h,$(C_FILES)) .clang-tidy | build-packages lint-packages
+$(BUILD)/tidy/%.ok: %.c $(filter %.h,$(C_FILES)) .clang-tidy | build-packages lint-packages
 	@mkdir -p $(@D)
 	@echo "clang-tidy $<"
 	@clang-tidy --quiet $< -- $(LANGUAGE) $(TIDY_FLAGS) $(if $(filter %.isa.c tests/kernels/%,$<), \
@@ -53,7 +53,7 @@ $(BUILD)/tidy/$(TIDY_NODES)/%.ok: %.c $(filter %.h,$(C_FILES)) .clang-tidy | bui
 lint-packages:
 	@$(NEED) clang-format clang-tidy libomp-dev
 
-lint-c: $(patsubst %.c,$(BUILD)/tidy/$(TIDY_NODES)/%.ok,$(filter %.c,$(C_FILES))) | lint-packages
+lint-c: $(patsubst %.c,$(BUILD)/tidy/%.ok,$(filter %.c,$(C_FILES))) | lint-packages
 	@clang-format --dry-run --Werror $(C_FILES)
 
 lint-python: $(VENVS)/test/ready
