@@ -1,4 +1,4 @@
-"""The recorder inside the real PyTorch., which `make recording-test` installs."""
+"""The recorder inside the real PyTorch, which `make recording-test` installs."""
 
 import re
 import subprocess
@@ -135,13 +135,25 @@ def test_a_drawn_tensor_can_still_be_resized():
 
 
 def test_weights_too_many_to_keep_give_their_noise(monkeypatch):
-    monkeypatch.setattr("seedbed._recorder.hooks.MOST_PROBABILITIES", 150)
+    monkeypatch.setattr("seedbed._recorder.hooks.MOST_VALUES", 150)
     weights = torch.arange(100.0)
     with seedbed.torch.record() as recording:
         tokens = [torch.multinomial(weights, 1).item() for _ in range(3)]
     with pytest.warns(seedbed.SeedbedWarning, match="exponential noise inside multinomial"):
         noises = replay(recording.draws())
     assert [(weights / noise).argmax().item() for noise in noises] == tokens
+
+
+@pytest.mark.parametrize(
+    ("shape", "op"), [((1, 262000), "multinomial"), ((8, 50257), "exponential")]
+)
+def test_the_request_stays_within_the_limit_on_one_tensors_values(shape, op, recwarn):
+    with seedbed.torch.record() as recording:
+        torch.multinomial(torch.ones(shape), 1)
+    request = recording.draws()
+    assert [draw["op"] for draw in request["draws"]] == [op]
+    assert len(replay(request)) == 1
+    assert len(recwarn) == (op == "exponential")
 
 
 def test_a_normal_of_tensors_gives_its_noise():

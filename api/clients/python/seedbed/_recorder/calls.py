@@ -16,6 +16,12 @@ from .notes import Request, array_of
 Redraw = Callable[[torch.Generator], tuple[torch.Tensor, "Call"]]
 
 
+def memory_order(tensor: torch.Tensor) -> list[int]:
+    """Its axes, from the one with the longest stride."""
+    axes = list(range(tensor.dim()))
+    return axes if tensor.is_contiguous() else sorted(axes, key=lambda axis: -tensor.stride(axis))
+
+
 @dataclass
 class Call:
     op: str | None  # None where seedbed has no op for the result
@@ -26,11 +32,9 @@ class Call:
     def request(self, result: torch.Tensor) -> Request:
         """PyTorch fills a tensor in the order of its memory, so that is the shape drawn."""
         request: Request = {"op": self.op, "dtype": str(result.dtype).removeprefix("torch.")}
-        order, attrs = list(range(result.dim())), dict(self.attrs)
-        if not result.is_contiguous():
-            order.sort(key=lambda axis: -result.stride(axis))
-            if self.op in ("normal", "truncated_normal"):
-                attrs["strided"] = True
+        order, attrs = memory_order(result), dict(self.attrs)
+        if not result.is_contiguous() and self.op in ("normal", "truncated_normal"):
+            attrs["strided"] = True
         if self.x is None:
             request["shape"] = [result.size(axis) for axis in order]
         else:

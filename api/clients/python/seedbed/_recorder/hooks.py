@@ -4,22 +4,26 @@ A TorchDispatchMode would miss other threads, slow every other op, and make some
 formula. Seeding needs no hook, since the generator's state is read before and after each draw.
 """
 
+import operator
 import os
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import partial
+from itertools import accumulate
 from typing import Any
 
 import torch
 
 from .._client import Client
-from .calls import CALLS, TRUNCATED_NORMAL, Call
+from .calls import CALLS, TRUNCATED_NORMAL, Call, memory_order
 from .notes import Draw, Mark, array_of, checksum_of, probes_of
 from .recording import Recording
 
-# Probabilities go into the request as JSON, and a server takes 2^22 values in a body by default.
-MOST_PROBABILITIES = 2**21
+# Probabilities go into the request as JSON. By default seedbed takes 2^18 values for one tensor, of
+# which its other fields need a few, and 2^22 values or 64 MiB for a bundle.
+MOST_VALUES_IN_A_CALL = 2**18 - 2**7
+MOST_VALUES = 2**21
 
 BELOW_HOOKS = torch._C._dispatch_keyset_full_after(torch._C.DispatchKey.BackendSelect)
 
@@ -41,13 +45,15 @@ class Notebook:
 
     def __init__(self, draws: list[Draw]) -> None:
         self._draws = draws
-        self._probabilities = 0
+        self._values = 0
 
     def note(self, name: str, call: Call, result: torch.Tensor, state: Any, end: Mark) -> None:
         """`state` is the generator's before the call."""
         if call.x is not None:
-            self._probabilities += call.x.numel()
-            if self._probabilities > MOST_PROBABILITIES:
+            shape = map(call.x.size, memory_order(result))
+            values = sum(accumulate(shape, operator.mul))  # each nested list is a value too
+            self._values += values
+            if values > MOST_VALUES_IN_A_CALL or self._values > MOST_VALUES:
                 call = Call(None, redraw_noise=call.redraw_noise)
         start = Mark.of(state.numpy())
         draw = _described(name, call, result, start, end)
