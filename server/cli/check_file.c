@@ -1,6 +1,7 @@
 #include "server/cli/check_file.h"
 
 #include "api/formats/safetensors.h"
+#include "api/input/arrays.h"
 #include "server/cli/operand.h"
 
 #include <errno.h>
@@ -56,12 +57,10 @@ static bool read_size(const sb_json *number, uint64_t *size) {
 static bool read_entry(const sb_json *fields, entry *out) {
     const sb_json *dims = sb_json_get(fields, "shape"), *ends = sb_json_get(fields, "data_offsets");
     out->dtype = sb_json_string(sb_json_get(fields, "dtype"));
-    out->shape.rank = (int)SB_MIN(sb_json_item_count(dims), SB_MAX_RANK + 1);
-    bool valid = out->dtype && sb_json_is(dims, SB_JSON_ARRAY) && out->shape.rank <= SB_MAX_RANK;
-    for (int axis = 0; valid && axis < out->shape.rank; axis++) {
-        valid = read_size(sb_json_item(dims, (size_t)axis), (uint64_t *)&out->shape.dims[axis]);
-    }
-    return valid && read_size(sb_json_item(ends, 0), &out->start) &&
+    sb_error unused;
+    return out->dtype && sb_json_is(dims, SB_JSON_ARRAY) &&
+           sb_decode_shape(dims, "shape", &out->shape, &unused) &&
+           read_size(sb_json_item(ends, 0), &out->start) &&
            read_size(sb_json_item(ends, 1), &out->end) && out->start <= out->end;
 }
 
@@ -83,7 +82,6 @@ static void read_safetensors(sb_dump *dump) {
                                           length, "its safetensors header", &error);
     dump->entries =
         header ? sb_arena_take((sb_json_member_count(header) + 1) * sizeof(entry)) : NULL;
-    sb_arena_enter(before);
     if (!dump->entries) {
         sb_quit(SB_EXIT_USAGE, "\"%s\": %s", dump->path, header ? "out of memory" : error.detail);
     }
@@ -104,6 +102,7 @@ static void read_safetensors(sb_dump *dump) {
         }
         dump->entries[dump->entry_count++] = next;
     }
+    sb_arena_enter(before);
     qsort(dump->entries, dump->entry_count, sizeof(entry), by_name);
 }
 
@@ -111,13 +110,32 @@ static bool has_at(const sb_dump *dump, size_t offset, const char *bytes, size_t
     return dump->size >= offset + size && memcmp(dump->data + offset, bytes, size) == 0;
 }
 
+static bool has_extension(const char *path, const char *extension) {
+    const char *dot = strrchr(path, '.');
+    return dot && strcasecmp(dot + 1, extension) == 0;
+}
+
+/* These would be taken for raw bytes of the wrong size. */
+static void refuse_other_formats(const sb_dump *dump) {
+    const char *path = dump->path;
+    const char *kind =
+        has_at(dump, 0, "PK\3\4", 4) ? "a zip archive, such as a .pt or .npz file"
+        : has_extension(path, "pb")  ? "an ONNX tensor"
+        : has_extension(path, "json") || has_extension(path, "csv") || has_extension(path, "txt")
+            ? "text"
+            : NULL;
+    if (kind) {
+        sb_quit(SB_EXIT_USAGE, "\"%s\" is %s; save the tensors as safetensors, npy or raw bytes",
+                path, kind);
+    }
+}
+
 void sb_dump_open(const char *path, uint64_t raw_size, sb_dump *dump) {
     *dump = (sb_dump){.path = path};
     load(dump, raw_size);
     /* Raw elements can spell any header, so the right size decides, unless the name objects. */
-    const char *dot = strrchr(path, '.');
-    if (dump->size == raw_size &&
-        !(dot && (strcasecmp(dot, ".npy") == 0 || strcasecmp(dot, ".safetensors") == 0))) {
+    if (dump->size == raw_size && !has_extension(path, "npy") &&
+        !has_extension(path, "safetensors")) {
         return;
     }
     if (has_at(dump, 0, "\x93NUMPY", 6)) {
@@ -130,11 +148,8 @@ void sb_dump_open(const char *path, uint64_t raw_size, sb_dump *dump) {
     } else if (has_at(dump, 4, "\0\0\0\0{", 5)) {
         dump->kind = SB_DUMP_SAFETENSORS;
         read_safetensors(dump);
-    } else if (has_at(dump, 0, "PK\3\4", 4)) {
-        sb_quit(SB_EXIT_USAGE,
-                "\"%s\" is a zip archive, such as a .pt or .npz file; save the tensors as "
-                "safetensors, npy or raw bytes",
-                path);
+    } else {
+        refuse_other_formats(dump);
     }
 }
 

@@ -257,7 +257,7 @@ int sb_imitate_main(int argc, char **argv) {
     apply_rules(&plan);
     sb_text text = {0};
     write_request(&plan, &text);
-    sb_or_quit(text.failed ? NULL : text.data);
+    sb_need_memory(!text.failed);
     if (fwrite(text.data, 1, text.size, stdout) < text.size || fflush(stdout) != 0) {
         sb_quit(EXIT_FAILURE, "cannot write the request: %s", strerror(errno));
     }

@@ -1,8 +1,9 @@
 #include "server/cli/imitate_model.h"
 
 #include "api/formats/safetensors.h"
+#include "api/input/arrays.h"
 #include "api/input/json.h"
-#include "core/plan/infer.h"
+#include "core/shape.h"
 #include "server/config/flags.h"
 
 #include <dirent.h>
@@ -20,15 +21,19 @@
 #define MOST_HEADER_BYTES 100000000
 #define LENGTH_BYTES 8
 
-void *sb_or_quit(void *memory) {
-    if (!memory) {
+void sb_need_memory(bool got_it) {
+    if (!got_it) {
         sb_quit(EXIT_FAILURE, "the model's description does not fit in memory");
     }
+}
+
+void *sb_or_quit(void *memory) {
+    sb_need_memory(memory);
     return memory;
 }
 
 void sb_table_set(json_t *table, const char *key, json_t *value) {
-    sb_or_quit(json_object_set_new_nocheck(table, key, value) == 0 ? table : NULL);
+    sb_need_memory(json_object_set_new_nocheck(table, key, value) == 0);
 }
 
 const char *sb_arena_text(const char *format, ...) {
@@ -112,21 +117,16 @@ static sb_model_tensor describe(const char *path, const char *name, const sb_jso
     const char *dtype = sb_json_string(sb_json_get(entry, "dtype"));
     const sb_json *dims = sb_json_get(entry, "shape");
     sb_model_tensor tensor = {.name = name};
-    bool valid =
-        dtype && sb_json_is(dims, SB_JSON_ARRAY) && sb_json_item_count(dims) <= SB_MAX_RANK;
-    for (size_t axis = 0; valid && axis < sb_json_item_count(dims); axis++) {
-        const sb_json *dim = sb_json_item(dims, axis);
-        valid = sb_json_is(dim, SB_JSON_INTEGER) && sb_json_integer(dim) >= 0;
-        tensor.shape.dims[tensor.shape.rank++] = sb_json_integer(dim);
-    }
-    if (!valid) {
+    if (!dtype || !dims) {
         sb_quit(SB_EXIT_USAGE,
-                "\"%s\" is not a safetensors header: \"%.200s\" needs a dtype, and a shape of at "
-                "most %d sizes",
-                path, name, SB_MAX_RANK);
+                "\"%s\" is not a safetensors header: \"%.200s\" needs a dtype and a shape", path,
+                name);
     }
     sb_error error;
-    if (!sb_shape_check(&tensor.shape, "shape", &error)) {
+    if (!sb_decode_shape(dims, "shape", &tensor.shape, &error) ||
+        !sb_shape_check(&tensor.shape, "shape", &error) ||
+        !(sb_shape_is_known(&tensor.shape) ||
+          sb_fail_value(&error, "shape", "a list of sizes from 0 up", dims))) {
         sb_quit(SB_EXIT_USAGE, "\"%.200s\" in \"%s\": %s", name, path, error.detail);
     }
     tensor.dtype = sb_dtype_find(dtype, "dtype", &error);
@@ -162,8 +162,8 @@ static const sb_model_tensor *find_tensor(const sb_model *model, const char *nam
 static void add_tensor(sb_model *model, const char *path, const sb_model_tensor *tensor) {
     const sb_model_tensor *earlier = find_tensor(model, tensor->name);
     if (earlier) {
-        if (earlier->dtype != tensor->dtype || earlier->shape.rank != tensor->shape.rank ||
-            memcmp(earlier->shape.dims, tensor->shape.dims, sizeof tensor->shape.dims) != 0) {
+        sb_shape shape = tensor->shape;
+        if (earlier->dtype != tensor->dtype || !sb_shape_unify(&shape, &earlier->shape)) {
             sb_quit(SB_EXIT_USAGE, "\"%s\" and an earlier shard disagree on \"%.200s\"", path,
                     tensor->name);
         }
@@ -268,9 +268,9 @@ static const sb_json *find_model_files(const char *folder) {
     sb_json *files = sb_or_quit(sb_json_new(SB_JSON_ARRAY));
     for (size_t kind = 0; kind < SB_COUNT_OF(model_files) && !sb_json_item_count(files); kind++) {
         for (int i = 0; i < count; i++) {
-            if (fnmatch(model_files[kind], entries[i]->d_name, FNM_PERIOD) == 0) {
-                sb_or_quit(sb_json_append(files, sb_json_new_string(entries[i]->d_name)) ? files
-                                                                                         : NULL);
+            const char *name = entries[i]->d_name;
+            if (fnmatch(model_files[kind], name, FNM_PERIOD) == 0) {
+                sb_need_memory(sb_json_append(files, sb_json_new_string(name)));
             }
         }
     }

@@ -31,7 +31,8 @@ void sb_model_free(sb_model *model);
 const sb_model_tensor *sb_model_sibling(const sb_model *model, const sb_model_tensor *tensor,
                                         const char *leaf);
 
-/* Exits if `memory` is NULL. */
+/* These exit if an allocation has failed. */
+void sb_need_memory(bool got_it);
 void *sb_or_quit(void *memory);
 
 /* json_object_set_new, which exits if memory runs out. */

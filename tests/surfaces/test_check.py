@@ -193,12 +193,14 @@ def test_a_file_cut_short_never_agrees(x, dump, kind):
 def test_what_cannot_be_compared(x, tmp_path):
     np.savez(tmp_path / "x.npz", x)
     x.tofile(tmp_path / "x")
+    x.tofile(tmp_path / "x.csv", ",")
     header = b'{"a":{"dtype":"F32","shape":[1],"data_offsets":[4,-4]}}'
     (tmp_path / "bad").write_bytes(len(header).to_bytes(8, "little") + header)
     for words, cause in [
         (["absent", REQUEST], "No such file"),
         ([".", REQUEST], "Is a directory"),
         (["x.npz", REQUEST], "zip archive"),
+        (["x.csv", REQUEST], "is text"),
         (["bad", REQUEST], "data_offsets"),
         (["x", BUNDLE], "must be a safetensors file"),
         (["x", {"op": "nromal"}], "did you mean"),
