@@ -89,7 +89,7 @@ def test_array_is_uploaded(source, server, dtype):
     assert source.tensor("bernoulli", x=np.ones(1 << 20)).all()  # more than JSON may carry
 
 
-KEYS = st.sampled_from(["attrs", "slice", "dtype", "x", "std", 'é"'])
+KEYS = st.sampled_from(["attrs", "slice", "after", "dtype", "x", "std", 'é"'])
 VALUES = st.recursive(
     st.none() | st.booleans() | st.integers() | st.floats() | st.text(),
     lambda inner: st.lists(inner) | st.tuples(inner, inner) | st.dictionaries(KEYS, inner),
@@ -97,10 +97,24 @@ VALUES = st.recursive(
 )
 
 
+@pytest.mark.filterwarnings("ignore:a list as slice")
 @given(st.dictionaries(KEYS, VALUES))
 @example({"x": 2**63, "std": -(2**63), "attrs": {"std": -0.0, "x": 2.0**63}, "slice": (1, 2)})
 def test_the_quick_writer_gives_the_same_text(fields):
     assert _request.quick_text(fields) == _request.json_text(_request.plain(fields))
+
+
+def test_of_an_earlier_draws_input_only_the_layout_is_sent(source):
+    large = np.zeros((600, 600), np.float32)  # more than JSON may carry
+    got = source.tensor("uniform", 2, engine="torch", after=[{"op": "bernoulli", "x": large}])
+    assert same(got, source.tensor("uniform", 2, engine="torch", offset=large.size))
+
+
+@pytest.mark.parametrize("index", [[0, 1], np.array([0, 1])])
+def test_a_list_as_slice_gets_a_warning(source, index):
+    with pytest.warns(SeedbedWarning, match="does not pick rows"):
+        got = source.tensor("normal", (2, 2), slice=index)
+    assert same(got, source.tensor("normal", (2, 2), slice=(0, 1)))
 
 
 def test_knows_every_field():
@@ -157,7 +171,7 @@ def test_bundle_as_arrays_and_as_a_file(source, server, tmp_path):
     metadata = {"__metadata__": {"format": "pt"}}
     request = {"op": "bits", "seed": 1, "tensors": entries | metadata}
     arrays = source.bundle(request)
-    assert arrays.keys() == entries.keys()
+    assert list(arrays) == list(entries)
     for name, array in arrays.items():
         assert same(array, source.tensor("bits", seed=1, name=name, **entries[name]))
         assert array.flags.aligned
@@ -166,6 +180,13 @@ def test_bundle_as_arrays_and_as_a_file(source, server, tmp_path):
     path = tmp_path / "model"
     assert source.bundle(request, path).read_bytes() == expected
     assert source.bundle(request | {"tensors": arrays | metadata}, path).read_bytes() == expected
+
+
+def test_a_tensor_may_have_the_name_of_a_field(source):
+    names = [*_request.FIELDS, "tensors"]
+    entry = {"shape": np.array([2]), "x": np.array([0.0, 1.0])}
+    arrays = source.bundle({"op": "bernoulli", "tensors": dict.fromkeys(names, entry)})
+    assert {name: x.tolist() for name, x in arrays.items()} == {name: [0, 1] for name in names}
 
 
 def test_bundle_is_refused_and_warned_of(source, tmp_path):
@@ -178,3 +199,5 @@ def test_bundle_is_refused_and_warned_of(source, tmp_path):
     with pytest.raises(TypeError, match="is a dict"):
         source.bundle(str(request), tmp_path / "model")
     assert list(tmp_path.iterdir()) == []
+    with pytest.warns(SeedbedWarning, match="writes one file"):
+        assert source.bundle(request, f"{tmp_path}/model/").is_file()

@@ -67,8 +67,9 @@ def test_torch_tensor_is_no_copy(torch, dtype):
 
 
 def test_bundle_like_a_torch_model_loads_into_it(torch, source):
-    model = torch.nn.Linear(3, 2, dtype=torch.bfloat16)
-    request = {"op": "normal", "tensors": model.state_dict()}
+    model = torch.nn.BatchNorm1d(3, dtype=torch.bfloat16)
+    rules = [{"when": {"dtype": [torch.int64]}, "op": "zeros"}]
+    request = {"op": "normal", "rules": rules, "tensors": model.state_dict()}
     model.load_state_dict(seedbed.torch.bundle(request, client=source))
     expected = seedbed.torch.tensor("normal", like=model.weight, name="weight", client=source)
     assert torch.equal(model.weight, expected)

@@ -13,12 +13,18 @@ from urllib.parse import urlencode
 
 import numpy as np
 
+from ._answer import warn_caller
+
 FIELDS = frozenset(
     {"op", "shape", "size", "like", "x", "dtype", "attrs", "name", "format"}
     | {"engine", "seed", "seed2", "key_path", "device", "offset", "spare", "after"}
     | {"patches", "cast", "symmetric", "transpose", "slice"}
 )
 INT64_END = 1 << 63
+LIST_AS_SLICE = (
+    "a list as slice gives one index for each axis, and does not pick rows as in NumPy; "
+    "write it as a tuple, or with np.s_"
+)
 
 json_text = json.JSONEncoder(sort_keys=True, separators=(",", ":")).encode
 
@@ -42,7 +48,7 @@ def slice_text(index: object) -> str:
 
 
 def is_array(value: object) -> bool:
-    """Of any framework. None is imported for this."""
+    """Of any framework, without importing one."""
     return hasattr(value, "shape") and hasattr(value, "dtype") and not isinstance(value, type)
 
 
@@ -65,22 +71,26 @@ def layout(array: Any) -> dict[str, Any]:
 
 
 def values_of(array: Any) -> Any:
-    """What has `tolist` and `__array__`, also from a torch tensor on a card or with a gradient."""
+    """NumPy cannot read a torch tensor that is on a card or has a gradient."""
     return array.detach().cpu() if is_torch(array, "Tensor") else np.asarray(array)
 
 
 def plain(value: Any, key: str = "") -> Any:
-    """JSON has no infinities, and the first release's parser no integers beyond int64."""
+    """`key` is the field that the value stands for. Of an array, a bundle's entry and an earlier
+    draw's x need only what `like` does. JSON has no infinities, and the first release's parser no
+    integers beyond int64, so those become strings."""
     if isinstance(value, Mapping):
         return {
-            name: layout(item) if key == "tensors" and is_array(item) else plain(item, name)
+            name: plain(item, "like" if key == "tensors" or (key, name) == ("after", "x") else name)
             for name, item in value.items()
             if item is not None
         }
     if key == "slice":
+        if isinstance(value, list) or getattr(value, "ndim", 0):
+            warn_caller([LIST_AS_SLICE])
         return slice_text(value)
     if isinstance(value, (list, tuple, range)):
-        return [plain(item) for item in value]
+        return [plain(item, key if key == "after" else "") for item in value]
     if is_array(value):
         if key == "like":
             return layout(value)
@@ -92,7 +102,7 @@ def plain(value: Any, key: str = "") -> Any:
         return value if -INT64_END <= value < INT64_END else str(value)
     if value is None or isinstance(value, str):
         return value
-    if key in ("dtype", "cast") or isinstance(value, (type, np.dtype)):
+    if key in ("dtype", "cast") or isinstance(value, (type, np.dtype)) or is_torch(value, "dtype"):
         return dtype_name(value)
     if is_torch(value, "device"):
         return str(value)
@@ -112,7 +122,7 @@ def quick_text(value: Any, key: str = "") -> str:
     kind = type(value)
     if kind is str:
         return quoted(value)
-    if key != "slice":
+    if key not in ("slice", "after"):
         if (kind is int or kind is float) and -INT64_END <= value < INT64_END:
             return repr(value)
         if kind is tuple or kind is list:
@@ -164,7 +174,7 @@ def tensor_request(route: str, keywords: dict[str, Any]) -> Request:
 
 
 def npy_names(dtype: Any) -> bool:
-    """It has no name for bfloat16 and the other types that NumPy itself lacks."""
+    """The .npy format has no name for bfloat16 and the other types that NumPy itself lacks."""
     return not dtype_name(dtype).startswith(("bfloat", "float8", "float4"))
 
 

@@ -9,7 +9,7 @@ from typing import Any, BinaryIO, Protocol, overload
 
 from numpy.typing import NDArray
 
-from ._answer import Bytes, RawTensor
+from ._answer import Bytes, RawTensor, warn_caller
 from ._arrays import as_array, split_safetensors
 from ._files import remove_abandoned_drafts, replacing
 from ._request import Request, array_request, bundle_request, tensor_request
@@ -44,6 +44,8 @@ class Source(ABC):
         """A bundle's arrays by name; or its safetensors file, written whole or not at all."""
         if path is None:
             return {name: as_array(raw) for name, raw in self._bundle(request).items()}
+        if os.fspath(path).endswith("/"):
+            warn_caller([f"bundle() writes one file; for a folder, run seedbed get -o {path}"])
         remove_abandoned_drafts(Path(path).resolve().parent)
         with replacing(Path(path)) as file:
             self._save(bundle_request(request), file)
@@ -61,7 +63,10 @@ class Source(ABC):
         return dict(json.loads(self._text(request)))
 
     def _bundle(self, request: Mapping[str, Any]) -> dict[str, RawTensor]:
-        return split_safetensors(self._file(bundle_request(request)))
+        """In the request's order, which is not the file's."""
+        tensors = split_safetensors(self._file(bundle_request(request)))
+        asked = [name for name in request.get("tensors") or () if name in tensors]
+        return {name: tensors[name] for name in asked} | tensors
 
     @abstractmethod
     def _tensor(self, request: Request) -> RawTensor: ...
