@@ -28,18 +28,22 @@ static void on_job_done(sb_job *job) {
     sb_exchange_release(exchange);
 }
 
-static void submit(sb_exchange *exchange, void (*run)(sb_job *job), sb_job_kind kind) {
-    exchange->job =
-        (sb_job){.run = run, .done = on_job_done, .unwanted = &exchange->abandoned, .kind = kind};
-    exchange->job_under_way = true;
-    sb_jobs_submit(exchange->jobs, &exchange->job);
+/* A body is kept until it is parsed, unless it is an uploaded tensor. */
+static bool is_planning(const sb_exchange *exchange) {
+    return (exchange->call.body && !sb_call_is_upload(&exchange->call)) ||
+           (exchange->reply.is_bundle && exchange->reply.task);
 }
 
-/* The line for a job that is not small. */
-static sb_job_kind long_kind(const sb_exchange *exchange) {
-    const sb_call *call = &exchange->call;
-    return call->body_size > LARGE_UPLOAD_BYTES && sb_call_is_upload(call) ? SB_JOB_SLOW
-                                                                           : SB_JOB_BULK;
+static void submit(sb_exchange *exchange, void (*run)(sb_job *job), sb_job_kind kind) {
+    exchange->job = (sb_job){
+        .run = run,
+        .done = on_job_done,
+        .unwanted = &exchange->abandoned,
+        .kind = kind,
+        .line = is_planning(exchange) ? SB_LINE_PLANNING : sb_line_after(exchange->steps),
+    };
+    exchange->job_under_way = true;
+    sb_jobs_submit(exchange->jobs, &exchange->job);
 }
 
 static void drop_spent_body(sb_exchange *exchange) {
@@ -93,7 +97,7 @@ static void submit_step(sb_exchange *exchange) {
     } else if (is_long && !claim_long_request(exchange)) {
         exchange->phase = SB_ANSWERED;
     } else {
-        submit(exchange, step, is_long ? long_kind(exchange) : SB_JOB_SMALL);
+        submit(exchange, step, is_long ? SB_JOB_BULK : SB_JOB_SMALL);
     }
 }
 
@@ -174,14 +178,20 @@ static void advance(sb_exchange *exchange) {
     }
 }
 
+static sb_job_kind kind_of_first_job(const sb_call *call) {
+    if (call->body_size > LARGE_UPLOAD_BYTES && sb_call_is_upload(call)) {
+        return SB_JOB_SLOW;
+    }
+    return call->body_size > SB_LITTLE_MEMORY ? SB_JOB_BULK : SB_JOB_SMALL;
+}
+
 void sb_answer_start(sb_exchange *exchange) {
     const sb_call *call = &exchange->call;
     exchange->phase = SB_ANSWERING;
     sb_holding_await_server(&exchange->holding);
     if (!exchange->has_reply) {
         if (call->body_size + (call->query ? strlen(call->query) : 0) > BYTES_READ_ON_LOOP) {
-            submit(exchange, call_api,
-                   call->body_size > SB_LITTLE_MEMORY ? long_kind(exchange) : SB_JOB_SMALL);
+            submit(exchange, call_api, kind_of_first_job(call));
             return;
         }
         call_api(&exchange->job);

@@ -6,19 +6,39 @@
 
 typedef struct {
     sb_job_list waiting;
-    uv_cond_t has_job;
+    uint64_t time_had; /* in nanoseconds */
 } job_line;
+
+/* The threads of one kind of job. */
+typedef struct {
+    job_line lines[SB_LINES];
+    uint64_t least_time_had; /* among the lines that had jobs, when one was last taken */
+    uv_cond_t has_job;
+} job_crew;
 
 struct sb_pool sb_pool;
 
 static uv_mutex_t lock;
-static job_line lines[SB_JOB_KINDS];
+static job_crew crews[SB_JOB_KINDS];
 
-static sb_job *take_job(job_line *line) {
-    uv_mutex_lock(&lock);
-    while (STAILQ_EMPTY(&line->waiting)) {
-        uv_cond_wait(&line->has_job, &lock);
+/* NULL if no job waits. */
+static job_line *least_served(job_crew *crew) {
+    job_line *least = NULL;
+    for (job_line *line = crew->lines; line < crew->lines + SB_LINES; line++) {
+        if (!STAILQ_EMPTY(&line->waiting) && (!least || line->time_had < least->time_had)) {
+            least = line;
+        }
     }
+    return least;
+}
+
+static sb_job *take_job(job_crew *crew) {
+    uv_mutex_lock(&lock);
+    job_line *line;
+    while (!(line = least_served(crew))) {
+        uv_cond_wait(&crew->has_job, &lock);
+    }
+    crew->least_time_had = line->time_had;
     sb_job *job = STAILQ_FIRST(&line->waiting);
     STAILQ_REMOVE_HEAD(&line->waiting, link);
     uv_mutex_unlock(&lock);
@@ -26,36 +46,41 @@ static sb_job *take_job(job_line *line) {
     return job;
 }
 
-static void hand_back(sb_job *job) {
+static void hand_back(sb_job *job, uint64_t nanoseconds) {
     sb_jobs *owner = job->owner;
     uv_mutex_lock(&lock);
+    crews[job->kind].lines[job->line].time_had += nanoseconds;
     STAILQ_INSERT_TAIL(&owner->finished, job, link);
     uv_mutex_unlock(&lock);
     uv_async_send(&owner->wake);
 }
 
 /* Workers last as long as the process. */
-static void work(void *line) {
+static void work(void *crew) {
     /* A batch thread keeps its share of the CPU, but on waking does not push aside the loop that
      * has just given it a job and has more to send. */
-    if (line != &lines[SB_JOB_SMALL] && sched_getscheduler(0) == SCHED_OTHER) {
+    if (crew != &crews[SB_JOB_SMALL] && sched_getscheduler(0) == SCHED_OTHER) {
         sched_setscheduler(0, SCHED_BATCH, &(struct sched_param){0});
     }
     for (;;) {
-        sb_job *job = take_job(line);
+        sb_job *job = take_job(crew);
+        uint64_t started = uv_hrtime();
         if (!job->unwanted || !*job->unwanted) {
             job->run(job);
         }
-        hand_back(job);
+        hand_back(job, uv_hrtime() - started);
     }
 }
 
 void sb_pool_staff(sb_job_kind kind, int threads) {
-    STAILQ_INIT(&lines[kind].waiting);
-    sb_require(uv_cond_init(&lines[kind].has_job), "start the workers");
+    job_crew *crew = &crews[kind];
+    for (size_t i = 0; i < SB_LINES; i++) {
+        STAILQ_INIT(&crew->lines[i].waiting);
+    }
+    sb_require(uv_cond_init(&crew->has_job), "start the workers");
     for (int i = 0; i < threads; i++) {
         uv_thread_t thread;
-        sb_require(uv_thread_create(&thread, work, &lines[kind]), "start as many --threads");
+        sb_require(uv_thread_create(&thread, work, crew), "start as many --threads");
     }
 }
 
@@ -87,12 +112,15 @@ void sb_jobs_init(sb_jobs *jobs, uv_loop_t *uv) {
 }
 
 void sb_jobs_submit(sb_jobs *jobs, sb_job *job) {
-    job_line *line = &lines[job->kind];
+    job_crew *crew = &crews[job->kind];
+    job_line *line = &crew->lines[job->line];
     job->owner = jobs;
     jobs->under_way++;
     sb_pool.waiting++;
     uv_mutex_lock(&lock);
+    /* A line saves up no time while it is empty. */
+    line->time_had = SB_MAX(line->time_had, crew->least_time_had);
     STAILQ_INSERT_TAIL(&line->waiting, job, link);
     uv_mutex_unlock(&lock);
-    uv_cond_signal(&line->has_job);
+    uv_cond_signal(&crew->has_job);
 }

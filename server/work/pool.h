@@ -1,6 +1,6 @@
 /* The threads that compute, which all event loops share. Long work is cut into jobs of some
- * milliseconds, which take turns. Each kind of job has a line and threads of its own, so no kind
- * ever waits for another. libuv's own pool has only one line. */
+ * milliseconds, which take turns. Each kind of job has threads of its own, so no kind ever waits
+ * for another. libuv's own pool has only one line. */
 #ifndef SB_POOL_H
 #define SB_POOL_H
 
@@ -16,6 +16,22 @@ typedef enum {
     SB_JOB_KINDS,
 } sb_job_kind;
 
+/* A job waits only behind those in its own line: the lines of a kind share its threads' time
+ * equally, however long each is. So a stream of short requests cannot starve one that needs a
+ * thousand turns, and a crowd of endless ones cannot hold up a short one. */
+typedef enum {
+    SB_LINE_EARLY,    /* a request's first turns at making its result */
+    SB_LINE_LATE,     /* its further turns */
+    SB_LINE_PLANNING, /* parsing and planning, whose work is bounded by the request's size */
+    SB_LINES,
+} sb_line;
+
+#define SB_EARLY_TURNS 32
+
+static inline sb_line sb_line_after(uint64_t turns) {
+    return turns < SB_EARLY_TURNS ? SB_LINE_EARLY : SB_LINE_LATE;
+}
+
 typedef struct sb_jobs sb_jobs;
 
 typedef struct sb_job {
@@ -23,6 +39,7 @@ typedef struct sb_job {
     void (*done)(struct sb_job *job); /* on the loop */
     const atomic_bool *unwanted;      /* may be NULL; if it is set by then, `run` is left out */
     sb_job_kind kind;
+    sb_line line;
     sb_jobs *owner;
     STAILQ_ENTRY(sb_job) link;
 } sb_job;

@@ -24,7 +24,7 @@ struct sb_producer {
     sb_producer_order order;
     STAILQ_HEAD(, chunk) chunks;
     size_t chunk_count, filling;
-    uint64_t next_offset;
+    uint64_t next_offset, turns;
     bool failed;
 };
 
@@ -40,8 +40,10 @@ static void fill(sb_job *job) {
 }
 
 static void submit(chunk *piece) {
-    piece->producer->filling++;
-    sb_jobs_submit(piece->producer->order.jobs, &piece->job);
+    sb_producer *producer = piece->producer;
+    producer->filling++;
+    piece->job.line = sb_line_after(producer->turns++);
+    sb_jobs_submit(producer->order.jobs, &piece->job);
 }
 
 /* When others hold all of the budget, a producer still gets one small chunk. */

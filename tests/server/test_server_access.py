@@ -89,6 +89,17 @@ def test_a_page_can_read_headers_and_refusals(guarded):
     assert (refusal.status, refusal.headers["Access-Control-Allow-Origin"]) == (401, PAGE)
 
 
+def test_a_page_can_read_warnings(guarded):
+    answer = guarded.get(
+        "/v1/tensor?engine=numpy&op=log_normal&shape=1,000&name=w", {"Origin": PAGE, **BEARER}
+    )
+    assert len(answer.headers.get_all("Seedbed-Warning")) > 1
+    exposed = answer.headers["Access-Control-Expose-Headers"].split(", ")
+    assert exposed.count("Seedbed-Warning") == 1
+    unexposed = set(answer.headers) - set(exposed) - set(cors_headers(answer))
+    assert unexposed == {"Date", "Vary"}
+
+
 @pytest.mark.parametrize("origin", [None, "null", PAGE + ".other.example", "http://app.example"])
 def test_other_origins_get_nothing(guarded, origin):
     answer = guarded.get(SMALL, {**BEARER, **({"Origin": origin} if origin else {})})

@@ -6,22 +6,9 @@ from contextlib import ExitStack
 
 import costly
 import pytest
+import wire
 from harness import Server
-from wire import (
-    MIB,
-    SMALL,
-    Connection,
-    head,
-    metrics,
-    peak_mib,
-    wait_for_metric,
-    wait_until,
-    wait_until_all_is_released,
-)
-
-
-def request_for(body):
-    return head("POST", "/v1/bundle", {"Content-Length": len(body)}) + body
+from wire import MIB, SMALL, Connection
 
 
 @pytest.mark.plain_build
@@ -34,8 +21,7 @@ def request_for(body):
     ids=["dear-values", "unread-bundles"],
 )
 def test_the_budgets_bound_the_memory(target, build, status):
-    body = build()
-    request = head("POST", target, {"Content-Length": len(body)}) + body
+    request = wire.post(target, build())
     flags = ["--max-held-json-bytes", "8MiB", "--max-working-bytes", "24MiB"]
     flags += ["--max-buffer-bytes", "4MiB", "--yield-timeout", "1h", "--threads", "2"]
     with Server(*flags) as server, ExitStack() as stack, ThreadPoolExecutor(40) as pool:
@@ -44,17 +30,17 @@ def test_the_budgets_bound_the_memory(target, build, status):
             return stack.enter_context(Connection(server, request)).headers().status
 
         assert set(pool.map(post, range(40))) == {status, 503}
-        assert peak_mib(server) < 8 + 24 + 4 + 24
+        assert wire.peak_mib(server) < 8 + 24 + 4 + 24
 
 
 @pytest.fixture(scope="module")
 def slow_to_plan():
-    return request_for(costly.empty_entries(300_000))
+    return wire.post("/v1/bundle", costly.empty_entries(300_000))
 
 
 def start_planning(server, request):
     client = Connection(server, request)
-    wait_until(lambda: metrics(server)["held_working_bytes"] > MIB)
+    wire.wait_until(lambda: wire.metrics(server)["held_working_bytes"] > MIB)
     return client
 
 
@@ -69,8 +55,8 @@ def test_small_requests_pass_a_bundle_that_is_being_planned(slow_to_plan):
 def test_planning_stops_when_its_client_leaves(slow_to_plan, leave):
     with Server() as server:
         leave(start_planning(server, slow_to_plan))
-        wait_for_metric(server, 'requests_total{route="/v1/bundle",status="499"}', 1)
-        wait_until_all_is_released(server)
+        wire.wait_for_metric(server, 'requests_total{route="/v1/bundle",status="499"}', 1)
+        wire.wait_until_all_is_released(server)
 
 
 def test_planning_stops_when_the_grace_period_ends(slow_to_plan):

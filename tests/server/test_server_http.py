@@ -5,7 +5,7 @@ import socket
 
 import numpy as np
 import pytest
-from wire import MIB, SMALL, TEBIBYTE, UPLOAD, Connection, chunked, head, npy, padded_request
+from wire import MIB, SMALL, TEBIBYTE, UPLOAD, Connection, chunked, head, npy, padded_request, post
 
 BULK = "/v1/tensor?op=normal&shape=1e5"
 # From version 1.0 on, libmicrohttpd refuses most doubtful framing itself, in HTML.
@@ -21,7 +21,7 @@ def test_one_connection_carries_every_kind_of_answer(server):
         (head("GET", SMALL), 200),
         (head("GET", "/nowhere"), 404),
         (head("GET", BULK), 200),
-        (head("POST", "/v1/tensor", {"Content-Length": len(body)}) + body, 200),
+        (post("/v1/tensor", body), 200),
         (head("DELETE", "/healthz"), 405),
         (head("GET", "/v1/tensor?op=normal&shape=0"), 200),
         (head("GET", "/v1/summary?op=normal&shape=1e6"), 200),

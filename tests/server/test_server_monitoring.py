@@ -7,19 +7,9 @@ import subprocess
 from datetime import UTC, datetime
 
 import pytest
+import wire
 from harness import BINARY, Server
-from wire import (
-    LONG_SUMMARY,
-    SMALL,
-    TEBIBYTE,
-    Connection,
-    head,
-    metrics,
-    padded_request,
-    wait_for_metric,
-    wait_until,
-    wait_until_all_is_released,
-)
+from wire import LONG_SUMMARY, SMALL, TEBIBYTE, Connection, head
 
 
 @pytest.mark.plain_build
@@ -37,7 +27,7 @@ def test_metrics_count_across_loops():
         requests = [
             *[head("GET", SMALL, close)] * 4,
             head("GET", "/v1/tensor?op=normal&shape=1e6", close),
-            head("POST", "/v1/tensor", {"Content-Length": 100, **close}) + padded_request(100),
+            head("POST", "/v1/tensor", {"Content-Length": 100, **close}) + wire.padded_request(100),
             head("GET", "/v1/tensor?op=what", close),
             head("GET", '/a"b', close),
         ]
@@ -46,7 +36,7 @@ def test_metrics_count_across_loops():
             with Connection(server, request) as client:
                 sent += len(client.answer().body)
                 client.rest()  # by the close, it has been counted
-        shown = metrics(server)
+        shown = wire.metrics(server)
     assert {name: n for name, n in shown.items() if name.startswith("requests_total")} == {
         'requests_total{route="/v1/tensor",status="200"}': 6,
         'requests_total{route="/v1/tensor",status="422"}': 1,
@@ -61,11 +51,11 @@ def test_metrics_count_across_loops():
 def test_queue_depth():
     with Server("--threads", "1") as server:
         clients = [Connection(server, head("GET", LONG_SUMMARY)) for _ in range(4)]
-        wait_for_metric(server, "queue_depth", 3)
+        wire.wait_for_metric(server, "queue_depth", 3)
         for client in clients:
             client.close()
-        wait_for_metric(server, "queue_depth", 0)
-        wait_for_metric(server, 'requests_total{route="/v1/summary",status="499"}', 4)
+        wire.wait_for_metric(server, "queue_depth", 0)
+        wire.wait_for_metric(server, 'requests_total{route="/v1/summary",status="499"}', 4)
 
 
 def test_the_access_log(tmp_path):
@@ -73,7 +63,7 @@ def test_the_access_log(tmp_path):
     log.write_text("{}\n")
 
     def logged(count):
-        wait_until(lambda: log.read_text().count("\n") == 1 + count)
+        wire.wait_until(lambda: log.read_text().count("\n") == 1 + count)
         return json.loads(log.read_text().splitlines()[-1])
 
     with Server("--access-log", str(log)) as server:
@@ -108,7 +98,7 @@ def test_the_access_log(tmp_path):
         with Connection(server, head("GET", SMALL, {"Cookie": "a" * 100_000})) as client:
             client.rest()
         assert logged(4)["status"] == 431
-        wait_until_all_is_released(server)
+        wire.wait_until_all_is_released(server)
 
 
 def test_the_log_on_standard_output_outlives_its_reader():
@@ -128,7 +118,7 @@ def test_a_log_that_no_one_reads_loses_lines_and_nothing_else():
     with Server("--access-log", "-") as server:
         for _ in range(150):
             assert server.get(LONG_LINE).status == 404
-        assert 0 < metrics(server)["dropped_log_lines_total"] < 150
+        assert 0 < wire.metrics(server)["dropped_log_lines_total"] < 150
         server.process.terminate()
         assert server.process.wait(timeout=10) == 0
 
@@ -137,7 +127,7 @@ def test_a_log_on_a_full_disk_says_so_once():
     with Server("--access-log", "/dev/full") as server:
         for _ in range(3):
             assert server.get(SMALL).status == 200
-        wait_until(lambda: metrics(server)["dropped_log_lines_total"] >= 3)
+        wire.wait_until(lambda: wire.metrics(server)["dropped_log_lines_total"] >= 3)
         assert server.stderr().count("No space left") == 1
 
 
@@ -147,9 +137,9 @@ def test_a_log_outgrows_its_size_limit_and_recovers(tmp_path):
         limits = resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE)
         resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE, (10_000, limits[1]))
         server.get(LONG_LINE)
-        wait_until(lambda: "File too large" in server.stderr())
+        wire.wait_until(lambda: "File too large" in server.stderr())
         resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE, limits)
-        wait_for_metric(server, "dropped_log_lines_total", 1)
+        wire.wait_for_metric(server, "dropped_log_lines_total", 1)
     torn, *whole = log.read_text().splitlines()
     assert len(torn) == 10_000
     assert {json.loads(line)["path"] for line in whole} == {"/metrics"}

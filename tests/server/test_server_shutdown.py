@@ -5,18 +5,9 @@ import socket
 import time
 
 import pytest
+import wire
 from harness import Server
-from wire import (
-    LONG_SUMMARY,
-    MIB,
-    SMALL,
-    TEBIBYTE,
-    Connection,
-    head,
-    padded_request,
-    wait_for_metric,
-    wait_until,
-)
+from wire import LONG_SUMMARY, MIB, SMALL, TEBIBYTE, Connection, head
 
 pytestmark = pytest.mark.parametrize("loops", ["1", "3"])
 DOWNLOAD = "/v1/tensor?op=normal&shape=1e7"
@@ -28,23 +19,22 @@ def stop(server, number=signal.SIGTERM):
             return probe.connect_ex(("127.0.0.1", server.port)) != 0
 
     server.process.send_signal(number)
-    wait_until(is_refused)
+    wire.wait_until(is_refused)
 
 
 @pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGHUP], ids=["TERM", "HUP"])
 def test_running_requests_finish(loops, number):
-    body = padded_request(10_000)
-    opening = head("POST", "/v1/tensor", {"Content-Length": len(body)})
+    body = wire.padded_request(10_000)
     with Server("--event-loops", loops, "--grace-period", "1min") as server:
         expected = server.get(DOWNLOAD).body
         with (
             Connection(server, head("GET", DOWNLOAD)) as download,
-            Connection(server, opening + body[:-1]) as upload,
+            Connection(server, wire.post("/v1/tensor", body)[:-1]) as upload,
             Connection(server, head("GET", SMALL)) as idle,
         ):
             assert idle.answer().status == 200
-            wait_for_metric(server, "held_json_bytes", len(body))
-            wait_for_metric(server, "held_streams", 1)
+            wire.wait_for_metric(server, "held_json_bytes", len(body))
+            wire.wait_for_metric(server, "held_streams", 1)
             stop(server, number)
             stop(server, signal.SIGHUP)  # as from a terminal that closes, which is no hurry
             assert idle.rest() == b""
@@ -64,7 +54,7 @@ def test_what_outlasts_the_grace_period_is_visibly_cut(loops, impatient):
         Connection(server, head("POST", "/v1/tensor", {"Content-Length": MIB})) as sending,
         Connection(server, head("GET", TEBIBYTE)) as reading,
     ):
-        wait_for_metric(server, "held_streams", 3)
+        wire.wait_for_metric(server, "held_streams", 3)
         started = time.monotonic()
         stop(server)
         if impatient:
@@ -80,7 +70,7 @@ def test_what_outlasts_the_grace_period_is_visibly_cut(loops, impatient):
 def test_health_fails_while_stopping(loops):
     request = head("GET", "/healthz")
     with Server("--event-loops", loops) as server, Connection(server, request[:-2]) as client:
-        wait_for_metric(server, "held_connections", 2)
+        wire.wait_for_metric(server, "held_connections", 2)
         stop(server)
         time.sleep(0.2)
         client.socket.sendall(request[-2:])

@@ -50,8 +50,7 @@ class Case:
 
 
 def post(target: str, body: object) -> bytes:
-    data = body if isinstance(body, bytes) else json.dumps(body).encode()
-    return head("POST", target, {"Content-Length": len(data)}) + data
+    return wire.post(target, body if isinstance(body, bytes) else json.dumps(body).encode())
 
 
 def good_requests(chance: random.Random) -> list[bytes]:
@@ -99,7 +98,7 @@ BAD_REQUESTS = [
 ENDLESS_REQUESTS = [
     head("GET", wire.TEBIBYTE),
     head("GET", wire.LONG_SUMMARY),
-    head("GET", "/v1/tensor?engine=numpy&op=normal&shape=3e9&slice=-1000000:"),
+    head("GET", wire.REPLAY + "-1000000:"),
 ]
 
 # Each announces the largest body allowed. It sends none of it, or 8 MiB.
@@ -150,11 +149,9 @@ class Load:
         self.counts: Counter[str] = Counter()
         self.samples: list[tuple[float, int]] = []
 
-    async def check(
-        self, reader: asyncio.StreamReader, case: Case, extra_seconds: float = 0
-    ) -> bool:
+    async def check(self, reader: asyncio.StreamReader, case: Case) -> bool:
         """Reads one answer, and returns whether the connection stays open."""
-        async with asyncio.timeout(PATIENCE_SECONDS + extra_seconds):
+        async with asyncio.timeout(PATIENCE_SECONDS):
             try:
                 lines = (await reader.readuntil(b"\r\n\r\n")).decode().splitlines()
             except asyncio.IncompleteReadError as error:
@@ -226,9 +223,8 @@ class Load:
             case = chance.choice(self.costly)
             writer.write(case.request)
             if chance.random() < 0.5:
-                # Planning takes a thousand steps, and each waits for every other client's turn.
                 asked = time.monotonic()
-                await self.check(reader, case, extra_seconds=self.end - asked)
+                await self.check(reader, case)
                 self.slowest_costly = max(self.slowest_costly, time.monotonic() - asked)
             else:
                 await writer.drain()

@@ -22,6 +22,9 @@ MIB = 1 << 20
 SMALL = "/v1/tensor?op=normal&shape=1024&seed=1"
 TEBIBYTE = f"/v1/tensor?op=normal&shape={1 << 38}"
 LONG_SUMMARY = f"/v1/summary?op=normal&shape={1 << 32}"
+REPLAY = "/v1/tensor?engine=numpy&op=normal&shape=3e9&slice="
+# Each computes for minutes before it has a byte of its body to send.
+LONG_WORK = [LONG_SUMMARY, REPLAY + "-4:", REPLAY + "-1000000:"]
 UPLOAD = "/v1/tensor?op=bernoulli&dtype=bool"
 
 
@@ -45,6 +48,10 @@ def complaint(result: subprocess.CompletedProcess[str]) -> str:
 def head(method: str, target: str, headers: Mapping[str, object] | None = None) -> bytes:
     lines = [f"{name}: {value}\r\n" for name, value in {"Host": "test", **(headers or {})}.items()]
     return f"{method} {target} HTTP/1.1\r\n{''.join(lines)}\r\n".encode("latin-1")
+
+
+def post(target: str, body: bytes) -> bytes:
+    return head("POST", target, {"Content-Length": len(body)}) + body
 
 
 def chunked(body: bytes, size: int) -> bytes:
