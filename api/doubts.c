@@ -118,6 +118,7 @@ void sb_warn_of_request(const sb_decoded *decoded, const sb_plan *plan, sb_warni
 
 void sb_warn_of_unwritten_name(const sb_decoded *decoded, const sb_plan *plan,
                                sb_warnings *warnings) {
+    size_t before = warnings->count;
     if (plan->engine != &sb_engine_philox) {
         sb_warn(warnings,
                 "name does nothing here: only engine philox derives a stream from it, so under %s "
@@ -126,4 +127,5 @@ void sb_warn_of_unwritten_name(const sb_decoded *decoded, const sb_plan *plan,
     } else if (decoded->spec.has_seed2) {
         sb_warn(warnings, "name does nothing here: it only stands in for seed2, which is given");
     }
+    warnings->of_unused_name = warnings->count > before ? warnings->count : 0;
 }

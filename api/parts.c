@@ -37,7 +37,7 @@ bool sb_shard_file(const sb_reply *reply, size_t first, size_t end, sb_reply *fi
     uint64_t size = 0;
     for (size_t i = first; i < end; i++) {
         sb_part part = sb_part_at(reply, i);
-        sb_safetensors_add(&part, size, metadata || i > first, &header);
+        sb_safetensors_add(&sb_format_safetensors, &part, size, metadata || i > first, &header);
         size += part.size;
     }
     sb_safetensors_finish(&header);

@@ -12,7 +12,7 @@ size_t sb_part_count(const sb_reply *reply);
 /* Parts stand in the body's order. Reading them in that order costs what reading the body does. */
 sb_part sb_part_at(const sb_reply *reply, size_t index);
 
-/* For a bundle that was not asked for `by_parts` (api.h), safetensors. */
+/* For a bundle that was not asked for `by_parts` (api.h), safetensors or indexed. */
 const sb_format *sb_parts_format(const sb_reply *reply);
 
 /* The two functions below make `file` a reply whose body is read like any other. It reads through

@@ -14,9 +14,6 @@ static void make_printable(const char *sentence, char out[SB_WARNING_SIZE]) {
 }
 
 void sb_warn(sb_warnings *warnings, const char *format, ...) {
-    if (!warnings) {
-        return;
-    }
     char sentence[SB_WARNING_SIZE], printable[SB_WARNING_SIZE];
     va_list arguments;
     va_start(arguments, format);
@@ -30,6 +27,9 @@ void sb_warn(sb_warnings *warnings, const char *format, ...) {
     }
     bool is_full = warnings->count == SB_MAX_WARNINGS;
     warnings->count += !is_full;
+    if (warnings->of_unused_name == warnings->count) {
+        warnings->of_unused_name = 0;
+    }
     snprintf(warnings->text[warnings->count - 1], SB_WARNING_SIZE, "%s",
              is_full ? "there are more warnings, which will show once these are mended"
                      : printable);

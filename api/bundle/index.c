@@ -41,7 +41,7 @@ static sb_part part_at(const sb_segments *body, size_t part_index) {
 void sb_index_describe(const sb_index *index, size_t part_index, sb_text *piece) {
     const sb_segments *body = &index->body;
     sb_part part = part_at(body, part_index);
-    sb_safetensors_add(&part, part.offset - index->ends[body->header_count - 1],
+    sb_safetensors_add(body->format, &part, part.offset - index->ends[body->header_count - 1],
                        part_index || body->metadata, piece);
 }
 

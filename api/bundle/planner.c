@@ -120,29 +120,26 @@ static bool describe(sb_planner *planner, size_t part, sb_error *error) {
     return !planner->scratch.failed || sb_fail_no_memory(error);
 }
 
-/* A caller that takes the parts in another format gets no header. */
-static bool has_header(const sb_index *index) {
-    return index->body.format == &sb_format_safetensors;
-}
-
 static sb_outcome measure_header(sb_planner *planner, sb_error *error) {
     sb_index *index = planner->index;
     size_t at = planner->at;
     if (!at) {
         sb_safetensors_begin(index->body.metadata, &index->opening);
-        index->ends[0] = has_header(index) ? index->opening.size : 0;
+        index->ends[0] = index->opening.size;
     }
     if (at < index->body.part_count) {
-        bool described = !has_header(index) || describe(planner, at, error);
+        bool described = describe(planner, at, error);
         index->ends[at + 1] = index->ends[at] + planner->scratch.size;
         return next_if(described, planner);
     }
     sb_safetensors_finish_pieces(&index->opening, index->ends[at], &index->closing);
-    uint64_t size = has_header(index) ? index->ends[at] + index->closing.size : 0;
+    uint64_t size = index->ends[at] + index->closing.size;
     for (size_t i = at + 1; i < index->body.segment_count; i++) {
         index->ends[i] += size;
     }
-    sb_safetensors_warn_of_size(size, planner->warnings);
+    if (index->body.format == &sb_format_safetensors) {
+        sb_safetensors_warn_of_size(size, planner->warnings);
+    }
     return finished_if((!index->opening.failed && !index->closing.failed) ||
                        sb_fail_no_memory(error));
 }
@@ -174,7 +171,7 @@ static sb_outcome hash_header(sb_planner *planner, sb_error *error) {
         sha256_init(&planner->hash);
         hash_text(planner, &index->opening);
     }
-    if (planner->at == index->body.part_count || !has_header(index)) {
+    if (planner->at == index->body.part_count) {
         hash_text(planner, &index->closing);
         return SB_FINISHED;
     }

@@ -1,3 +1,5 @@
+/* safetensors, and `indexed`: the same layout with seedbed's own dtype names and with shapes that
+ * count elements, so that it holds any tensor. */
 #include "api/formats/safetensors.h"
 
 #include "api/formats/format.h"
@@ -15,12 +17,16 @@ static bool is_stored_as_bytes(const sb_dtype *dtype) {
     return sb_dtype_in(dtype, SB_NIBBLE_INTEGERS);
 }
 
-void sb_safetensors_add(const sb_part *part, uint64_t start, bool follows, sb_text *header) {
-    bool as_bytes = is_stored_as_bytes(part->dtype);
+void sb_safetensors_add(const sb_format *format, const sb_part *part, uint64_t start, bool follows,
+                        sb_text *header) {
+    bool is_indexed = format != &sb_format_safetensors;
+    bool as_bytes = !is_indexed && is_stored_as_bytes(part->dtype);
     sb_text_add(header, follows ? "," : "");
     sb_text_add_json_string(header, part->name);
     sb_text_add(header, ":{\"dtype\":\"");
-    sb_text_add(header, as_bytes ? "U8" : part->dtype->safetensors_name);
+    sb_text_add(header, is_indexed ? part->dtype->name
+                        : as_bytes ? "U8"
+                                   : part->dtype->safetensors_name);
     sb_text_add(header, "\",\"shape\":[");
     for (int axis = 0; axis < part->shape.rank; axis++) {
         sb_text_add(header, axis ? "," : "");
@@ -60,16 +66,20 @@ static bool carries(const sb_dtype *dtype) {
     return dtype->safetensors_name || is_stored_as_bytes(dtype);
 }
 
+static bool check_name(const sb_part *part, sb_error *error) {
+    return strcmp(part->name, SB_SAFETENSORS_METADATA) != 0 ||
+           sb_fail(error, "name", "safetensors reserves the name %s", SB_SAFETENSORS_METADATA);
+}
+
 static bool check(const sb_part *part, sb_error *error) {
     int64_t row = part->shape.rank ? part->shape.dims[part->shape.rank - 1] : 1;
     if (part->dtype->bits < 8 && row > 0 && row % 2) {
         return sb_fail(error, "shape",
                        "safetensors holds %s in pairs along the last axis, so that must be even; "
-                       "got shape %s. Formats onnx and raw take any shape",
+                       "got shape %s. Formats indexed, onnx and raw take any shape",
                        part->dtype->name, sb_shape_text(&part->shape).text);
     }
-    return strcmp(part->name, SB_SAFETENSORS_METADATA) != 0 ||
-           sb_fail(error, "name", "safetensors reserves the name %s", SB_SAFETENSORS_METADATA);
+    return check_name(part, error);
 }
 
 static void warn(const sb_part *part, sb_warnings *warnings) {
@@ -81,10 +91,18 @@ static void warn(const sb_part *part, sb_warnings *warnings) {
     }
 }
 
-static void write_header(const sb_part *part, sb_text *header) {
+static void write_whole(const sb_format *format, const sb_part *part, sb_text *header) {
     sb_safetensors_begin(NULL, header);
-    sb_safetensors_add(part, 0, false, header);
+    sb_safetensors_add(format, part, 0, false, header);
     sb_safetensors_finish(header);
+}
+
+static void write_header(const sb_part *part, sb_text *header) {
+    write_whole(&sb_format_safetensors, part, header);
+}
+
+static void write_indexed_header(const sb_part *part, sb_text *header) {
+    write_whole(&sb_format_indexed, part, header);
 }
 
 const sb_format sb_format_safetensors = {.name = "safetensors",
@@ -94,3 +112,9 @@ const sb_format sb_format_safetensors = {.name = "safetensors",
                                          .check = check,
                                          .warn = warn,
                                          .write_header = write_header};
+
+const sb_format sb_format_indexed = {.name = "indexed",
+                                     .content_type = "application/octet-stream",
+                                     .carries_name = true,
+                                     .check = check_name,
+                                     .write_header = write_indexed_header};

@@ -11,8 +11,10 @@
 /* `metadata` is that member as JSON, or NULL. */
 void sb_safetensors_begin(const char *metadata, sb_text *header);
 
-/* `start` counts from the header's end. `follows` says that a member comes before this one. */
-void sb_safetensors_add(const sb_part *part, uint64_t start, bool follows, sb_text *header);
+/* Any format but safetensors is described as `indexed` is. `start` counts from the header's end.
+ * `follows` says that a member comes before this one. */
+void sb_safetensors_add(const sb_format *format, const sb_part *part, uint64_t start, bool follows,
+                        sb_text *header);
 
 /* Ends a header that is all in one text. */
 void sb_safetensors_finish(sb_text *header);

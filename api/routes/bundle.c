@@ -1,4 +1,4 @@
-/* /v1/bundle: many named tensors as one safetensors file. */
+/* /v1/bundle: many named tensors as one file. */
 #include "api/bundle/planner.h"
 #include "api/conditional.h"
 #include "api/formats/format.h"
@@ -71,12 +71,14 @@ static const sb_format *settle_format(const char *own, sb_text_request *request,
     request->names_format = own != NULL;
     const char *name = request->format ? request->format : own ? own : request->default_format;
     const sb_format *format = name ? sb_format_find(name, error) : &sb_format_safetensors;
-    if (!format || format == &sb_format_safetensors || (request->by_parts && !format->task)) {
+    if (!format || format == &sb_format_safetensors || format == &sb_format_indexed ||
+        (request->by_parts && !format->task)) {
         return format;
     }
     sb_fail(error, "format",
-            "a bundle is always safetensors, not %s; seedbed get -o DIR/ writes a file for each "
-            "tensor in any format but json",
+            "a bundle is always safetensors, not %s; format indexed has its layout for any dtype, "
+            "and seedbed get -o DIR/ writes a file for each "
+            "tensor as npy, raw or onnx",
             format->name);
     return NULL;
 }

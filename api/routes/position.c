@@ -89,7 +89,7 @@ bool sb_route_position(const sb_limits *limits, const sb_call *call, sb_reply *r
     sb_fields fields;
     sb_tensor tensor;
     if (!sb_fields_from_call(limits, call, &fields, error) ||
-        !sb_tensor_plan(&fields, NULL, &tensor, NULL, error)) {
+        !sb_tensor_plan(&fields, NULL, &tensor, &(sb_warnings){0}, error)) {
         return false;
     }
     bool answered = sb_plan_check_known(tensor.plan, error) &&

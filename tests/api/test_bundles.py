@@ -274,6 +274,22 @@ def test_a_clean_bundle_gets_none(server, change):
     assert not warnings_of(fetch(server, {"op": "normal", "tensors": TWO, **change}))
 
 
+def test_indexed_holds_what_safetensors_cannot(server):
+    tensors = {
+        "wide": {"dtype": "complex128", "shape": [2, 3]},
+        "plain": {"dtype": "bfloat16", "shape": []},
+        "odd": {"dtype": "int4", "shape": [3, 3]},
+    }
+    file = fetch(server, {"op": "bits", "format": "indexed", "tensors": tensors}).body
+    for name, entry in header_of(file).items():
+        assert entry == {**tensors[name], "data_offsets": entry["data_offsets"]}
+        request = {"op": "bits", "name": name, **tensors[name]}
+        assert raw_tensors(file)[name] == server.post("/v1/tensor", request).body
+        alone = fetch(server, {"op": "bits", "format": "indexed", "tensors": {name: tensors[name]}})
+        assert alone.body == server.post("/v1/tensor", {**request, "format": "indexed"}).body
+    assert list(header_of(file)) == list(tensors)
+
+
 def test_the_format_may_stand_in_the_query(server):
     assert server.post("/v1/bundle?format=safetensors", BUNDLE).body == fetch(server, BUNDLE).body
     assert "always safetensors" in server.refusal("/v1/bundle?format=npy", **BUNDLE)["detail"]
