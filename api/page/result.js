@@ -70,12 +70,13 @@ function showFile(request, file, title, warnings) {
   byId("warnings").replaceChildren(...warnings.map((text) => create("li", { textContent: text })));
   Object.assign(byId("download"), { href: file.target, download: file.fileName });
   byId("curl").textContent = curlCommand(request, file);
-  byId("python").textContent = clientProgram(request);
+  byId("python").textContent = clientProgram(request, file);
   byId("bundle").hidden = !isBundle(request);
   byId("result").hidden = false;
 }
 
 const EXTENSIONS = { raw: "bin", onnx: "pb" };
+const extensionOf = (format) => EXTENSIONS[format] ?? String(format).replace(/\W/g, "");
 
 function evidenceText({ sampler, dtype }) {
   if (!sampler.matched_dtypes) return "";
@@ -86,11 +87,11 @@ function evidenceText({ sampler, dtype }) {
 
 async function showTensor(request, inference, choice, signal) {
   const tensor = readTensor(request, inference);
-  const format = String(tensor.fields.format ?? request.format ?? "raw").replace(/\W/g, "");
+  const format = tensor.fields.format ?? request.format ?? "raw";
   const file = {
     target: tensor.query ? `v1/tensor?${tensor.query}` : "v1/tensor",
     body: tensor.query ? undefined : JSON.stringify(request),
-    fileName: `${inference.op}.${EXTENSIONS[format] ?? format}`,
+    fileName: `${inference.op}.${extensionOf(format)}`,
     bytes: inference.bytes,
   };
   const title = `${inference.dtype} ${listText(inference.shape)}`;
@@ -112,7 +113,8 @@ function showBundle(request, { tensors, bytes, warnings }) {
   const rows = Object.entries(tensors).map(([name, { dtype, shape, data_offsets: [start, end] }]) =>
     [name, dtype, listText(shape), byteText(end - start)]);
   const body = JSON.stringify(request);
-  const file = { target: "v1/bundle", body, fileName: "model.safetensors", bytes };
+  const fileName = `model.${extensionOf(request.format ?? "safetensors")}`;
+  const file = { target: "v1/bundle", body, fileName, bytes };
   showFile(request, file, `${rows.length} tensor${rows.length === 1 ? "" : "s"}`, warnings);
   fillTable(byId("tensors"), rows.length > LISTED_TENSORS ? "First tensors" : "Tensors",
             [["name", "dtype", "shape", "size"], ...rows.slice(0, LISTED_TENSORS)]);

@@ -29,13 +29,13 @@ function pythonValue(value) {
   return words.get(value) ?? JSON.stringify(value);
 }
 
-function clientProgram(request) {
+function clientProgram(request, { fileName }) {
   const { format, ...fields } = request;
   const keyword = ([name, value]) => (/^(?!from$)[a-z]\w*$/i.test(name)
     ? `${name}=${pythonValue(value)}` : `**${pythonValue({ [name]: value })}`);
   const keywords = Object.entries(fields).map(keyword).join(", ");
   const call = isBundle(request)
-    ? `client.bundle(${pythonValue(fields)}, "model.safetensors")`
+    ? `client.bundle(${pythonValue(request)}, "${fileName}")`
     : `x = client.tensor(${keywords})`;
   const server = pythonValue(addressOf(".").slice(0, -1));
   return `import seedbed\n\nclient = seedbed.Client(${server})\n${call}`;

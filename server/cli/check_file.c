@@ -197,10 +197,12 @@ static bool find_in_safetensors(const sb_dump *dump, const sb_part *part, bool i
     if (!named) {
         return sb_fail(mismatch, NULL, "the file has no tensor of this name");
     }
-    const char *dtype = part->dtype->safetensors_name;
+    /* The format `indexed` has the same layout, and spells dtypes as seedbed does. */
+    bool is_indexed = strcmp(named->dtype, part->dtype->name) == 0;
+    const char *dtype = is_indexed ? named->dtype : part->dtype->safetensors_name;
     sb_shape shape = part->shape;
     /* safetensors has no 4-bit integers, so they stand in pairs as U8. */
-    if (sb_dtype_in(part->dtype, SB_NIBBLE_INTEGERS) && shape.rank) {
+    if (!is_indexed && sb_dtype_in(part->dtype, SB_NIBBLE_INTEGERS) && shape.rank) {
         dtype = "U8";
         shape.dims[shape.rank - 1] /= 2;
     }

@@ -17,7 +17,7 @@ static uint64_t shard_bytes = SB_USUAL_SHARD_BYTES;
 static const sb_flag flags[] = {
     {"output", SB_FLAG_TEXT, &output_path, "write here, not to standard output",
      .placeholder = "FILE", .letter = 'o', .no_variable = true},
-    {"format", SB_FLAG_TEXT, &format, "raw, npy, safetensors, onnx or json; overrides the request",
+    {"format", SB_FLAG_TEXT, &format, "raw, npy, safetensors, onnx, json or indexed",
      .placeholder = "NAME", .no_variable = true},
     {"shard-bytes", SB_FLAG_NUMBER, &shard_bytes, "bytes of tensors in a safetensors file of DIR/",
      .least = 1, .no_variable = true},

@@ -33,9 +33,11 @@ static void write_file(const char *folder, const char *name, sb_reply *file, int
 /* Percent-encodes what could lead out of the folder, hide the file or upset a terminal. No two
  * names give one file. Raw files get no extension, as Triton's perf_analyzer wants. */
 static file_name file_name_of(const char *tensor, const sb_format *format) {
-    const char *extension = format == &sb_format_npy    ? ".npy"
-                            : format == &sb_format_onnx ? ".pb"
-                                                        : "";
+    char extension[32] = "";
+    if (format != &sb_format_raw) {
+        snprintf(extension, sizeof extension, ".%s",
+                 format == &sb_format_onnx ? "pb" : format->name);
+    }
     file_name name = {"%"};
     size_t length = !tensor[0];
     for (const char *at = tensor; *at; at++) {
@@ -159,8 +161,7 @@ static void write_checkpoint(const sb_reply *reply, const char *folder, uint64_t
 
 void sb_write_folder(const sb_reply *reply, const char *folder, uint64_t shard_bytes, int threads) {
     if (!reply->body) {
-        sb_quit(SB_EXIT_USAGE,
-                "a folder takes the formats safetensors, npy, raw and onnx, not json");
+        sb_quit(SB_EXIT_USAGE, "a folder takes any format but json");
     }
     sb_progress_start(reply->size);
     if (sb_parts_format(reply) == &sb_format_safetensors) {

@@ -116,11 +116,9 @@ void sb_answer_operand(const char *operand, sb_text_request *request, int unread
 }
 
 void sb_print_warnings(const sb_reply *reply, bool uses_name) {
-    static const char unused_name[] = "name does nothing";
     for (size_t i = 0; i < reply->warnings.count; i++) {
-        const char *text = reply->warnings.text[i];
-        if (!uses_name || strncmp(text, unused_name, strlen(unused_name)) != 0) {
-            sb_complain("warning: %s", text);
+        if (!uses_name || i + 1 != reply->warnings.of_unused_name) {
+            sb_complain("warning: %s", reply->warnings.text[i]);
         }
     }
 }

@@ -9,8 +9,7 @@ from numpy.typing import NDArray
 
 CLIENT = ROOT / "api/clients/python"
 NATIVE = BINARY.parent / "python"
-DTYPE_TABLE = (ROOT / "core/dtypes/dtypes.def").read_text()
-DTYPES = re.findall(r'^SB_DTYPE\(\w+, "(\w+)"', DTYPE_TABLE, re.M)
+DTYPES = re.findall(r'^SB_DTYPE\(\w+, "(\w+)"', (ROOT / "core/dtypes/dtypes.def").read_text(), re.M)
 
 
 def in_process() -> Any:

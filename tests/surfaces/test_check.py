@@ -113,7 +113,7 @@ def test_integers_must_be_equal(dump):
 @pytest.mark.parametrize("dtype", ["float4_e2m1fn", "int4"])
 def test_packed_types(server, dump, dtype):
     request = {"op": "bits", "shape": [3, 600], "dtype": dtype}
-    for form in "safetensors", "raw":
+    for form in "safetensors", "indexed", "raw":
         body = bytearray(server.post("/v1/tensor", request | {"format": form}).body)
         dump.write_bytes(body)
         assert check(dump, request)[0] == 0

@@ -64,7 +64,9 @@ def test_a_new_checkpoint_replaces_all_of_the_old(tmp_path):
     assert contents(tmp_path).keys() == {"config.json", "model.safetensors"}
 
 
-@pytest.mark.parametrize(("form", "extension"), [("npy", ".npy"), ("raw", ""), ("onnx", ".pb")])
+@pytest.mark.parametrize(
+    ("form", "extension"), [("npy", ".npy"), ("raw", ""), ("onnx", ".pb"), ("indexed", ".indexed")]
+)
 def test_a_file_per_tensor(server, tmp_path, form, extension):
     get(MODEL, tmp_path, "--format", form)
     single = {"op": "normal", "seed": 7, "format": form}

@@ -11,8 +11,8 @@ import pytest
 from harness import ROOT
 from hypothesis import example, given
 from hypothesis import strategies as st
-from python_sources import DTYPE_TABLE, DTYPES, same
-from seedbed import SeedbedError, SeedbedWarning, _arrays, _request
+from python_sources import DTYPES, same
+from seedbed import SeedbedError, SeedbedWarning, _request
 
 
 @pytest.mark.parametrize("name", DTYPES)
@@ -159,9 +159,15 @@ def test_warning_has_the_servers_words_and_the_callers_line(source, server, call
         getattr(source, call)("normal", 2, engine="tensorflow", seed2=1)
 
 
-def test_knows_every_name_of_safetensors():
-    rows = re.findall(r'^SB_DTYPE\(\w+, "(\w+)".*, "(\w+)", \d+, "', DTYPE_TABLE, re.M)
-    assert {stored: name for name, stored in rows} == _arrays.SAFETENSORS_DTYPES
+@pytest.mark.parametrize("shape", [[3, 5], []])
+def test_a_bundles_arrays_equal_tensors_in_every_dtype(source, shape):
+    entries = {name: {"dtype": name} for name in DTYPES if name != "bool"}
+    for last in "x", "x" * 9:  # so that the header ends on either half of 16 bytes
+        request = {"op": "bits", "shape": shape, "format": "safetensors"}
+        arrays = source.bundle(request | {"tensors": entries | {last: {}}})
+        for name in entries:
+            assert same(arrays[name], source.tensor("bits", shape, dtype=name, name=name))
+            assert arrays[name].ctypes.data % arrays[name].itemsize == 0
 
 
 def test_bundle_as_arrays_and_as_a_file(source, server, tmp_path):

@@ -58,6 +58,8 @@ def test_four_bit_torch_tensors(torch, source):
         seedbed.torch.tensor("iota", 3, dtype="float4_e2m1fn", **keywords)
     got = seedbed.torch.tensor("iota", 3, start=-1, dtype="int4", client=source)
     assert (got.dtype, got.tolist()) == (torch.int8, [-1, 0, 1])
+    request = {"op": "iota", "start": -1, "tensors": {"w": {"shape": 3, "dtype": "int4"}}}
+    assert torch.equal(seedbed.torch.bundle(request, client=source)["w"], got)
 
 
 @pytest.mark.parametrize("dtype", ["float32", "bfloat16", "float8_e4m3fn", "float4_e2m1fn"])

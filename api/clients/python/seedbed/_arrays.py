@@ -11,20 +11,6 @@ from numpy.typing import NDArray
 from ._answer import Bytes, RawTensor
 
 FOUR_BIT = frozenset({"float4_e2m1fn", "int4", "uint4"})
-SAFETENSORS_DTYPES = {
-    "BOOL": "bool",
-    "BF16": "bfloat16",
-    "C64": "complex64",
-    "F4": "float4_e2m1fn",
-    "F8_E4M3": "float8_e4m3fn",
-    "F8_E4M3FNUZ": "float8_e4m3fnuz",
-    "F8_E5M2": "float8_e5m2",
-    "F8_E5M2FNUZ": "float8_e5m2fnuz",
-    "F8_E8M0": "float8_e8m0fnu",
-    **{f"F{bits}": f"float{bits}" for bits in (16, 32, 64)},
-    **{f"I{bits}": f"int{bits}" for bits in (8, 16, 32, 64)},
-    **{f"U{bits}": f"uint{bits}" for bits in (8, 16, 32, 64)},
-}
 
 
 @functools.cache
@@ -48,16 +34,16 @@ def as_array(raw: RawTensor) -> NDArray[Any]:
     return np.ndarray(shape, numpy_dtype(dtype), unpack(data) if dtype in FOUR_BIT else data)
 
 
-def split_safetensors(file: Bytes) -> dict[str, RawTensor]:
-    """The tensors share the file's memory, except any that does not lie aligned there."""
+def split_indexed(file: Bytes) -> dict[str, RawTensor]:
+    """The tensors of a file in the format `indexed`. They share its memory, except any that does
+    not lie aligned there."""
     start = 8 + int.from_bytes(file[:8], "little")
     entries = json.loads(bytes(file[8:start]))
     entries.pop("__metadata__", None)
     tensors: dict[str, RawTensor] = {}
     for name, entry in entries.items():
-        dtype = SAFETENSORS_DTYPES[entry["dtype"]]
-        first, end = entry["data_offsets"]
-        data = memoryview(file)[start + first : start + end]
-        aligned = first % numpy_dtype(dtype).itemsize == 0
-        tensors[name] = entry["shape"], dtype, data if aligned else bytearray(data)
+        first, end = (start + offset for offset in entry["data_offsets"])
+        data = memoryview(file)[first:end]
+        aligned = first % numpy_dtype(entry["dtype"]).itemsize == 0
+        tensors[name] = entry["shape"], entry["dtype"], data if aligned else bytearray(data)
     return tensors

@@ -111,10 +111,10 @@ def plain(value: Any, key: str = "") -> Any:
     raise TypeError(f"{key or 'a request'} cannot hold a value of type {type(value).__name__}")
 
 
-def bundle_request(fields: Mapping[str, Any]) -> Request:
+def bundle_request(fields: Mapping[str, Any], **overrides: str) -> Request:
     if isinstance(fields, (str, bytes, os.PathLike)):
         raise TypeError("a bundle's request is a dict; read JSON with json.load or json.loads")
-    return Request("/v1/bundle", json_text(plain(fields)).encode())
+    return Request("/v1/bundle", json_text(plain({**fields, **overrides})).encode())
 
 
 def quick_text(value: Any, key: str = "") -> str:

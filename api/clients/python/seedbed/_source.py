@@ -10,7 +10,7 @@ from typing import Any, BinaryIO, Protocol, overload
 from numpy.typing import NDArray
 
 from ._answer import Bytes, RawTensor, warn_caller
-from ._arrays import as_array, split_safetensors
+from ._arrays import as_array, split_indexed
 from ._files import remove_abandoned_drafts, replacing
 from ._request import Request, array_request, bundle_request, tensor_request
 
@@ -64,7 +64,7 @@ class Source(ABC):
 
     def _bundle(self, request: Mapping[str, Any]) -> dict[str, RawTensor]:
         """In the request's order, which is not the file's."""
-        tensors = split_safetensors(self._file(bundle_request(request)))
+        tensors = split_indexed(self._file(bundle_request(request, format="indexed")))
         asked = [name for name in request.get("tensors") or () if name in tensors]
         return {name: tensors[name] for name in asked} | tensors
 
