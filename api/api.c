@@ -51,7 +51,7 @@ static void refuse_method(const sb_route *route, sb_reply *reply) {
         sb_phrase_list(&allowed, "POST");
     }
     sb_reply_problem(reply, 405, NULL, "%s takes only %s", route->path, allowed.text);
-    sb_reply_header(reply, "Allow", "%s", allowed.text);
+    sb_reply_copied_header(reply, "Allow", allowed.text);
 }
 
 /* An allocation that failed in the arena voids the outcome, whatever was made of it. */

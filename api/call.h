@@ -13,7 +13,7 @@ typedef struct {
     const char *query; /* as sent, still percent-encoded, without "?"; NULL if there is none */
     /* Each header is NULL if it was not sent. Repeated lines of a list are joined with commas. */
     const char *if_match, *if_none_match, *range, *if_range;
-    char *body; /* aligned as from malloc; an upload is reordered in place */
+    char *body; /* aligned as from malloc; an upload is rewritten in place */
     size_t body_size;
     bool private_cache;  /* the server demands a token */
     bool skips_identity; /* the caller reads neither ETag nor Content-Location */

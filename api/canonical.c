@@ -182,10 +182,11 @@ static void add_earlier(sb_text *json, const sb_draw *draw) {
 /* An empty draw leaves a generator alone, unless that counts calls. */
 static void add_after(writer *w, const sb_plan *plan) {
     sb_text json = {0};
-    for (const sb_draw *draw = plan->after; draw < plan->after + plan->after_count; draw++) {
-        if (draw->repeat && (draw->count || plan->engine->advance)) {
+    for (size_t i = 0; i < plan->after_count; i++) {
+        sb_draw draw = sb_draw_unpack(plan->after[i]);
+        if (draw.count || plan->engine->advance) {
             sb_text_add(&json, json.size ? "," : "[");
-            add_earlier(&json, draw);
+            add_earlier(&json, &draw);
         }
     }
     sb_text_add(&json, json.size ? "]" : "");

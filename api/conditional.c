@@ -77,7 +77,7 @@ void sb_reply_conditionally(const sb_call *call, const sb_etag *etag, bool takes
                          etag->text);
         return;
     }
-    sb_reply_header(reply, "ETag", "%s", etag->text);
+    sb_reply_copied_header(reply, "ETag", etag->text);
     sb_reply_fixed_header(reply, "Cache-Control",
                           call->private_cache ? "private, max-age=86400" : "public, max-age=86400");
     sb_reply_fixed_header(reply, "Accept-Ranges", takes_ranges ? "bytes" : "none");

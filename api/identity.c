@@ -17,7 +17,7 @@ static void write_url(const sb_tensor *tensor, sb_text *url) {
     }
 }
 
-void sb_identity_add(const sb_tensor *tensor, struct sha256_ctx *hash, sb_text *url) {
+void sb_identity_begin(const sb_tensor *tensor, struct sha256_ctx *hash, sb_text *url) {
     const sb_plan *plan = tensor->plan;
     const sb_draw *draw = &plan->draw;
     url->size = 0;
@@ -32,8 +32,14 @@ void sb_identity_add(const sb_tensor *tensor, struct sha256_ctx *hash, sb_text *
     if (!url->failed) {
         sha256_update(hash, url->size, (const uint8_t *)url->data);
     }
-    if (draw->x) {
-        sha256_update(hash, draw->x_count * x_width, draw->x);
+}
+
+void sb_identity_add_x(const sb_tensor *tensor, uint64_t first, uint64_t end,
+                       struct sha256_ctx *hash) {
+    const sb_draw *draw = &tensor->plan->draw;
+    if (first < end) {
+        size_t width = draw->x_dtype->size;
+        sha256_update(hash, (end - first) * width, (const uint8_t *)draw->x + first * width);
     }
 }
 
@@ -47,10 +53,7 @@ sb_etag sb_identity_finish(struct sha256_ctx *hash) {
     return etag;
 }
 
-sb_etag sb_identify(const sb_tensor *tensor, sb_text *url) {
-    struct sha256_ctx hash;
-    sha256_init(&hash);
-    sb_identity_add(tensor, &hash, url);
+void sb_complete_url(const sb_tensor *tensor, sb_text *url) {
     const sb_draw *draw = &tensor->plan->draw;
     if (draw->x && (!draw->x_count || draw->x_count > SB_LONGEST_URL / 4)) {
         url->size = 0;
@@ -58,5 +61,4 @@ sb_etag sb_identify(const sb_tensor *tensor, sb_text *url) {
         sb_write_x(tensor->plan, url);
     }
     url->size = url->size <= SB_LONGEST_URL ? url->size : 0;
-    return sb_identity_finish(&hash);
 }

@@ -13,11 +13,14 @@ typedef struct {
     char text[35]; /* with its quotes */
 } sb_etag;
 
-/* Adds all that decides the tensor's bytes to `hash`, and leaves its URL in `url`, without x. */
-void sb_identity_add(const sb_tensor *tensor, struct sha256_ctx *hash, sb_text *url);
+/* Adds all that decides the tensor's bytes to `hash`, but for x's values, which must follow. Leaves
+ * its URL in `url`, without x. */
+void sb_identity_begin(const sb_tensor *tensor, struct sha256_ctx *hash, sb_text *url);
+void sb_identity_add_x(const sb_tensor *tensor, uint64_t first, uint64_t end,
+                       struct sha256_ctx *hash);
 sb_etag sb_identity_finish(struct sha256_ctx *hash);
 
-/* `url` is left with size 0 if the request is too long for one. */
-sb_etag sb_identify(const sb_tensor *tensor, sb_text *url);
+/* Adds x to that URL, or leaves it with size 0 if the request is too long for one. */
+void sb_complete_url(const sb_tensor *tensor, sb_text *url);
 
 #endif

@@ -27,16 +27,21 @@ void sb_reply_fixed_header(sb_reply *reply, const char *name, const char *value)
     reply->headers[reply->header_count++] = (sb_header){name, value};
 }
 
+void sb_reply_copied_header(sb_reply *reply, const char *name, const char *value) {
+    size_t size = strlen(value) + 1;
+    assert(size <= sizeof reply->header_text - reply->header_text_used);
+    sb_reply_fixed_header(reply, name,
+                          memcpy(reply->header_text + reply->header_text_used, value, size));
+    reply->header_text_used += size;
+}
+
 void sb_reply_header(sb_reply *reply, const char *name, const char *format, ...) {
-    char *value = reply->header_text + reply->header_text_used;
-    size_t room = sizeof reply->header_text - reply->header_text_used;
+    char value[sizeof reply->header_text];
     va_list arguments;
     va_start(arguments, format);
-    size_t length = (size_t)vsnprintf(value, room, format, arguments);
+    vsnprintf(value, sizeof value, format, arguments);
     va_end(arguments);
-    assert(length < room);
-    reply->header_text_used += length + 1;
-    sb_reply_fixed_header(reply, name, value);
+    sb_reply_copied_header(reply, name, value);
 }
 
 void sb_reply_warning_headers(sb_reply *reply) {

@@ -64,8 +64,8 @@ struct sb_reply {
 void sb_reply_init(sb_reply *reply);
 void sb_reply_free(sb_reply *reply);
 
-/* Copies the value. */
 void sb_reply_header(sb_reply *reply, const char *name, const char *format, ...) SB_PRINTF(3);
+void sb_reply_copied_header(sb_reply *reply, const char *name, const char *value);
 
 /* `value` is not copied. */
 void sb_reply_fixed_header(sb_reply *reply, const char *name, const char *value);

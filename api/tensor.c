@@ -48,6 +48,7 @@ bool sb_tensor_plan(const sb_fields *fields, const sb_checkpoint *resume, sb_ten
         return false;
     }
     decoded.spec.resume = resume;
+    decoded.spec.defers_x = true;
     if (!sb_tensor_plan_decoded(&decoded, tensor, error)) {
         return false;
     }

@@ -15,17 +15,23 @@ typedef struct {
     const sb_format *format;
 } sb_tensor;
 
-/* The shape may be unknown, and `resume` NULL. After an error there is nothing to free. */
+/* The shape may be unknown, and `resume` NULL. It leaves x's values for the caller to check. After
+ * an error there is nothing to free. */
 bool sb_tensor_plan(const sb_fields *fields, const sb_checkpoint *resume, sb_tensor *tensor,
                     sb_warnings *warnings, sb_error *error);
 
-/* The same without decoding or warnings. It takes `x_data` over. */
+/* From fields that are decoded, and without warnings. It takes `x_data` over. */
 bool sb_tensor_plan_decoded(sb_decoded *decoded, sb_tensor *tensor, sb_error *error);
 
 void sb_tensor_free(sb_tensor *tensor);
 
 static inline uint64_t sb_tensor_bytes(const sb_tensor *tensor) {
     return sb_plan_bytes(tensor->plan);
+}
+
+/* The element that holds a byte of the raw data. */
+static inline uint64_t sb_element_at_byte(const sb_tensor *tensor, uint64_t byte) {
+    return (uint64_t)((sb_uint128)byte * 8 / (unsigned)tensor->plan->dtype->bits);
 }
 
 /* The limits on a sequential engine, for reading from element `first`. */

@@ -1,5 +1,7 @@
 #include "api/utf8.h"
 
+#include <string.h>
+
 size_t sb_utf8_length(const char *text, size_t size) {
     const unsigned char *bytes = (const unsigned char *)text;
     if (bytes[0] < 0x80) {
@@ -17,6 +19,16 @@ size_t sb_utf8_length(const char *text, size_t size) {
     int valid = bytes[0] >= 0xC0 && bytes[0] < 0xF8 && code >= least[length] && code <= 0x10FFFF &&
                 (code < 0xD800 || code > 0xDFFF);
     return valid ? length : 0;
+}
+
+bool sb_is_utf8(const char *text) {
+    for (size_t left = strlen(text), length; left; left -= length, text += length) {
+        length = sb_utf8_length(text, left);
+        if (!length) {
+            return false;
+        }
+    }
+    return true;
 }
 
 char *sb_utf8_put(char *out, unsigned code) {

@@ -1,10 +1,14 @@
+/* Checking and writing UTF-8. */
 #ifndef SB_API_UTF8_H
 #define SB_API_UTF8_H
 
+#include <stdbool.h>
 #include <stddef.h>
 
 /* The length of the well-formed character that begins the `size` bytes of `text`, or 0. */
 size_t sb_utf8_length(const char *text, size_t size);
+
+bool sb_is_utf8(const char *text);
 
 /* Writes a code point, and returns where it ends. */
 char *sb_utf8_put(char *out, unsigned code);

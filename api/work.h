@@ -1,4 +1,5 @@
-/* A reply's task that may still refuse the request: parsing a large body, or planning a bundle. */
+/* A reply's task that may still refuse the request: parsing a large body, checking x, planning a
+ * bundle or finding a position. */
 #ifndef SB_API_WORK_H
 #define SB_API_WORK_H
 

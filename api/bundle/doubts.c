@@ -34,9 +34,9 @@ static void digest_draw(const sb_plan *plan, uint8_t digest[SHA256_DIGEST_SIZE])
         add_numbers(&hash, draw->key_path[i].kind, draw->key_path[i].index,
                     draw->key_path[i].parts);
     }
-    for (const sb_draw *earlier = plan->after; earlier && earlier < plan->after + plan->after_count;
-         earlier++) {
-        add_numbers(&hash, (uintptr_t)earlier->sampler, earlier->count, earlier->repeat);
+    for (size_t i = 0; i < plan->after_count; i++) {
+        sb_draw earlier = sb_draw_unpack(plan->after[i]);
+        add_numbers(&hash, (uintptr_t)earlier.sampler, earlier.count, earlier.repeat);
     }
     for (int axis = 0; axis < plan->rank; axis++) {
         if (plan->axes[axis].start) {

@@ -192,7 +192,8 @@ static bool hash_entry(sb_planner *planner, sb_error *error) {
                                   tensor.plan->draw.repeat};
         sha256_update(&planner->hash, sizeof marks, (const uint8_t *)marks);
     }
-    sb_identity_add(&tensor, &planner->hash, &planner->scratch);
+    sb_identity_begin(&tensor, &planner->hash, &planner->scratch);
+    sb_identity_add_x(&tensor, 0, tensor.plan->draw.x_count, &planner->hash);
     sb_tensor_free(&tensor);
     return !planner->scratch.failed || sb_fail_no_memory(error);
 }
@@ -240,10 +241,9 @@ bool sb_planner_check_range(const sb_planner *planner, uint64_t offset, sb_error
     if (!sb_index_plan(index, place, NULL, &tensor, error)) {
         return false;
     }
-    sb_uint128 first =
-        (sb_uint128)(offset - body->ends[at - 1]) * 8 / (unsigned)tensor.plan->dtype->bits;
-    double work = sb_replay_work(tensor.plan, (uint64_t)first) +
-                  (body->chained ? (double)index->positions[place] : 0);
+    uint64_t first = sb_element_at_byte(&tensor, offset - body->ends[at - 1]);
+    double work =
+        sb_replay_work(tensor.plan, first) + (body->chained ? (double)index->positions[place] : 0);
     sb_tensor_free(&tensor);
     const sb_limits *limits = planner->limits;
     return sb_check_limit(limits, &limits->replay_draws, (sb_uint128)SB_MIN(work, 0x1p126), "Range",

@@ -18,11 +18,26 @@
 #define ROOM_FOR_RULES (1 << 20)
 #define ROOM_PER_BYTE 12
 
+/* A string may be a list, such as "1,2,3". */
+static size_t count_listed(const sb_json *value) {
+    size_t count = value != NULL;
+    for (const char *at = sb_json_string(value); at && (at = strchr(at, ',')); at++) {
+        count++;
+    }
+    for (size_t i = 0; i < sb_json_item_count(value); i++) {
+        count += count_listed(sb_json_item(value, i));
+    }
+    for (size_t i = 0; i < sb_json_member_count(value); i++) {
+        count += count_listed(sb_json_value_at(value, i));
+    }
+    return count;
+}
+
 static size_t count_rechecked(const sb_fields *fields, sb_field_set which) {
     size_t count = 0;
-    which &= ~(BIT(SHAPE) | BIT(LIKE));
+    which &= ~(BIT(SHAPE) | BIT(LIKE) | BIT(SLICE)); /* whose size has a low limit */
     for (size_t i = 0; i < SB_FIELD_COUNT; i++) {
-        count += which >> i & 1 ? sb_json_count(fields->values[i], NULL) : 0;
+        count += which >> i & 1 ? count_listed(fields->values[i]) : 0;
     }
     return count;
 }
@@ -42,7 +57,7 @@ static bool read_level(const sb_json *object, sb_field_set allowed, const char *
         own->given |= own->fields.values[i] ? 1U << i : 0;
     }
     return (own->given & (BIT(ATTRS) | BIT(OP))) != BIT(ATTRS) ||
-           sb_fail(error, "attrs", "attrs go with the op beside them, and there is none here");
+           sb_fail(error, "attrs", "attrs need an op at the same level; add \"op\" beside them");
 }
 
 static bool check_one_generator(const sb_bundle *bundle, sb_field_set given, sb_error *error) {

@@ -264,24 +264,33 @@ static bool place(sb_survey *survey, sb_entry *entry, const sb_own_fields *own,
            sb_fail_no_memory(error);
 }
 
-static sb_outcome survey_entry(sb_survey *survey, sb_entry *entry, sb_arena *lasting,
-                               sb_error *error) {
+static bool begin_entry(sb_survey *survey, sb_entry *entry, sb_own_fields *own, sb_error *error) {
     const sb_bundle *bundle = &survey->index->bundle;
-    sb_own_fields own;
-    size_t values = survey->is_matching ? 0 : sb_json_count(sb_entry_object(bundle, entry), NULL);
+    size_t values = sb_json_count(sb_entry_object(bundle, entry), NULL);
     error->status = SB_OK;
     if (!sb_check_limit(bundle->limits, &bundle->limits->json_values, values, NULL, error) ||
-        !sb_bundle_read_entry(bundle, entry, &own, error)) {
-        return SB_FAILED;
+        !sb_bundle_read_entry(bundle, entry, own, error)) {
+        return false;
     }
     if (bundle->is_program) {
-        entry->name = sb_json_string(own.fields.values[SB_FIELD_NAME]);
+        entry->name = sb_json_string(own->fields.values[SB_FIELD_NAME]);
     }
-    if (entry->name && !survey->is_matching && !begin_matching(survey, entry, &own, error)) {
+    return !entry->name || begin_matching(survey, entry, own, error);
+}
+
+static sb_outcome survey_entry(sb_survey *survey, sb_entry *entry, sb_arena *lasting,
+                               sb_error *error) {
+    sb_own_fields own;
+    bool resumes = survey->is_matching;
+    if (!resumes && !begin_entry(survey, entry, &own, error)) {
         return SB_FAILED;
     }
     if (entry->name && !find_rule(survey, entry)) {
         return SB_UNFINISHED;
+    }
+    /* What was read before the search paused has gone with that piece's arena. */
+    if (resumes && !sb_bundle_read_entry(&survey->index->bundle, entry, &own, error)) {
+        return SB_FAILED;
     }
     sb_decoded decoded;
     sb_tensor tensor = {0};
@@ -325,9 +334,12 @@ sb_outcome sb_survey_advance(sb_survey *survey, sb_error *error) {
         return SB_FINISHED;
     }
     sb_entry *entry = &bundle->all[survey->next];
-    *entry = bundle->is_program ? (sb_entry){.follows = index->placed_count > 0}
-                                : (sb_entry){.name = sb_json_key_at(bundle->entries, survey->next)};
-    if (entry->name && strcmp(entry->name, SB_SAFETENSORS_METADATA) == 0) {
+    if (!survey->is_matching) {
+        *entry = bundle->is_program
+                     ? (sb_entry){.follows = index->placed_count > 0}
+                     : (sb_entry){.name = sb_json_key_at(bundle->entries, survey->next)};
+    }
+    if (!bundle->is_program && strcmp(entry->name, SB_SAFETENSORS_METADATA) == 0) {
         const sb_json *metadata = sb_entry_object(bundle, entry);
         survey->metadata = sb_json_is(metadata, SB_JSON_NULL) ? NULL : metadata;
         survey->next++;

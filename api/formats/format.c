@@ -11,28 +11,30 @@ const sb_format *const sb_formats[] = {
     NULL};
 
 const sb_format *sb_format_find(const char *spelling, sb_error *error) {
-    sb_choices choices = {.given = spelling};
     for (const sb_format *const *format = sb_formats; *format; format++) {
         if (sb_spelled_as(spelling, (*format)->name)) {
             return *format;
         }
+    }
+    sb_choices choices = {.given = spelling};
+    for (const sb_format *const *format = sb_formats; *format; format++) {
         sb_choices_add(&choices, (*format)->name);
     }
     sb_fail_choice(error, "format", "format", &choices);
     return NULL;
 }
 
-static bool carries(const sb_format *format, const sb_dtype *dtype) {
+bool sb_format_carries(const sb_format *format, const sb_dtype *dtype) {
     return !format->carries || format->carries(dtype);
 }
 
 bool sb_format_check(const sb_format *format, const sb_part *part, sb_error *error) {
-    if (carries(format, part->dtype)) {
+    if (sb_format_carries(format, part->dtype)) {
         return !format->check || format->check(part, error);
     }
     sb_phrase able = {""};
     for (const sb_format *const *other = sb_formats; *other; other++) {
-        if (*other != &sb_format_raw && carries(*other, part->dtype)) {
+        if (*other != &sb_format_raw && sb_format_carries(*other, part->dtype)) {
             sb_phrase_list(&able, (*other)->name);
         }
     }

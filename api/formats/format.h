@@ -25,6 +25,8 @@ extern const sb_format *const sb_formats[]; /* ends at NULL */
 
 const sb_format *sb_format_find(const char *spelling, sb_error *error);
 
+bool sb_format_carries(const sb_format *format, const sb_dtype *dtype);
+
 /* Refuses a tensor that the format cannot hold; for a dtype, it names the formats that can. A
  * dimension may be unknown. */
 bool sb_format_check(const sb_format *format, const sb_part *part, sb_error *error);

@@ -131,6 +131,7 @@ static bool copy_values(const sb_json *value, bool wide, void *data, size_t *cou
     return true;
 }
 
+/* With `data` NULL the values do not matter, and x may give its shape in their place. */
 static bool decode_x(const sb_json *value, sb_input *x, void **data, sb_error *error) {
     x->dtype = "float32";
     x->data = NULL;
@@ -185,6 +186,23 @@ bool sb_decode_inputs(const sb_json *shape, const sb_json *like, const sb_json *
     return (!shape || (own_shape && sb_decode_shape(shape, "shape", own_shape, error))) &&
            (!like || (own_like && decode_like(like, own_like, error))) &&
            (!x || (own_x && decode_x(x, own_x, x_data, error)));
+}
+
+static bool keep_outline(const sb_input *input, sb_outline *outline, sb_error *error) {
+    size_t size = (size_t)input->shape.rank * sizeof(int64_t);
+    int64_t *dims = sb_take(size, error);
+    *outline = (sb_outline){dims, input->shape.rank, input->dtype};
+    return dims && memcpy(dims, input->shape.dims, size);
+}
+
+bool sb_decode_outlines(const sb_json *shape, const sb_json *like, const sb_json *x,
+                        sb_earlier_spec *draw, sb_error *error) {
+    sb_input input = {0};
+    return (!shape || (sb_decode_shape(shape, "shape", &input.shape, error) &&
+                       keep_outline(&input, &draw->shape, error))) &&
+           (!like ||
+            (decode_like(like, &input, error) && keep_outline(&input, &draw->like, error))) &&
+           (!x || (decode_x(x, &input, NULL, error) && keep_outline(&input, &draw->x, error)));
 }
 
 bool sb_decode_integers(const sb_json *value, const char *field, size_t most, int64_t *integers,

@@ -11,6 +11,7 @@
 #include <string.h>
 
 #define INPUTS (SB_FIELD_BIT(SHAPE) | SB_FIELD_BIT(LIKE) | SB_FIELD_BIT(X))
+#define LONGEST_DOUBTED 256
 
 const char *const sb_field_names[SB_FIELD_COUNT] = {
 #define SB_FIELD(id, name, spelling) name,
@@ -49,7 +50,7 @@ bool sb_fields_from_object(const sb_json *object, sb_fields *fields, sb_error *e
     if (sb_json_members(object, sb_field_names, SB_FIELD_COUNT, fields->values, error)) {
         return true;
     }
-    sb_error unknown = *error;
+    sb_error unknown = *error; /* sb_fail overwrites the field that it is given */
     if (sb_spelled_as(unknown.field, "tensors rules draws")) {
         return sb_fail(error, unknown.field,
                        "unknown field \"%s\"; a bundle goes to POST /v1/bundle", unknown.field);
@@ -161,14 +162,16 @@ bool sb_fields_overlay(const sb_fields *fields, sb_decoded *decoded, sb_error *e
             return false;
         }
     }
-    decoded->given |= given;
     if (given & INPUTS) {
-        decoded->shape_text = sb_json_string(values[SB_FIELD_SHAPE]);
-        if (!sb_decode_inputs(values[SB_FIELD_SHAPE], values[SB_FIELD_LIKE], values[SB_FIELD_X],
-                              spec, &decoded->x_data, error)) {
+        const sb_json *shape = values[SB_FIELD_SHAPE];
+        /* Each of a bundle's tensors looks at it again. */
+        decoded->shape_text =
+            sb_json_string_length(shape) <= LONGEST_DOUBTED ? sb_json_string(shape) : NULL;
+        if (!sb_decode_inputs(shape, values[SB_FIELD_LIKE], values[SB_FIELD_X], spec,
+                              &decoded->x_data, error)) {
             return false;
         }
-        spec->x = fields->upload ? fields->upload : spec->x;
+        spec->x = fields->upload ? &fields->upload->x : spec->x;
     }
     return true;
 }

@@ -4,6 +4,7 @@
 
 #include "api/input/json.h"
 #include "api/input/members.h"
+#include "api/input/upload.h"
 #include "core/plan/spec.h"
 
 enum {
@@ -21,7 +22,7 @@ extern const char *const sb_field_names[SB_FIELD_COUNT];
 
 typedef struct {
     const sb_json *values[SB_FIELD_COUNT]; /* NULL where not given */
-    const sb_input *upload;                /* stands for x */
+    sb_upload *upload;                     /* stands for x */
 } sb_fields;
 
 /* Of a single request. */
@@ -39,7 +40,6 @@ typedef struct {
     sb_spec spec;
     const char *name, *format;
     const char *shape_text, *value_text; /* where shape and the attribute value were strings */
-    sb_field_set given;
     void *x_data; /* from malloc, for the caller to free whatever the outcome */
 } sb_decoded;
 

@@ -144,23 +144,26 @@ static bool decode_earlier_draw(const sb_json *object, void *item, const void *c
     static const char *const names[COUNT] = {"op",    "shape", "like",  "x",
                                              "dtype", "attrs", "repeat"};
     const sb_json *members[COUNT];
-    sb_spec *draw = item;
-    *draw = (sb_spec){0};
+    sb_earlier_spec *draw = item;
+    *draw = (sb_earlier_spec){0};
     sb_int128 repeat = 1;
     if (!sb_json_members(object, names, COUNT, members, error) ||
         !sb_json_name(members[OP], "op", &draw->op, error) ||
         !sb_json_name(members[DTYPE], "dtype", &draw->dtype, error) ||
-        !sb_decode_inputs(members[SHAPE], members[LIKE], members[X], draw, NULL, error) ||
+        !sb_decode_outlines(members[SHAPE], members[LIKE], members[X], draw, error) ||
         !sb_decode_attrs(members[ATTRS], false, &draw->attrs, &draw->attr_count, error) ||
         (members[REPEAT] &&
          !sb_json_read_integer(members[REPEAT], "repeat", 0, INT64_MAX, &repeat, error))) {
         return false;
     }
+    if (!draw->op && !sb_op_find(NULL, error)) { /* now, since {} is far shorter than its entry */
+        return false;
+    }
     draw->repeat = (uint64_t)repeat;
     draw->never = !repeat;
     if (draw->never && members[SHAPE] && !members[LIKE] && !members[X]) {
-        static const sb_shape empty = {1, {0}}; /* Nothing is drawn, so any shape will do. */
-        draw->shape = &empty;
+        static const int64_t empty[] = {0}; /* Nothing is drawn, so any shape will do. */
+        draw->shape = (sb_outline){empty, 1, NULL};
     }
     return true;
 }
@@ -170,8 +173,8 @@ bool sb_decode_after(const sb_json *value, sb_spec *spec, sb_error *error) {
         return sb_fail(error, "after", "after lists %zu draws; the limit is %d. Use repeat",
                        sb_json_item_count(value), SB_MAX_AFTER);
     }
-    static const sb_list_kind kind = {"after", SB_MAX_AFTER, sizeof(sb_spec), decode_earlier_draw,
-                                      NULL};
+    static const sb_list_kind kind = {"after", SB_MAX_AFTER, sizeof(sb_earlier_spec),
+                                      decode_earlier_draw, NULL};
     spec->after = sb_json_each(value, &kind, &spec->after_count, error);
     return spec->after != NULL;
 }

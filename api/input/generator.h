@@ -5,7 +5,7 @@
 #include "api/input/values.h"
 #include "core/plan/spec.h"
 
-/* Each entry costs over a thousand bytes, far more than its JSON. */
+/* All entries are planned in one step. */
 #define SB_MAX_AFTER 16384
 #define SB_LONGEST_SEED_LIST 4096
 

@@ -42,7 +42,7 @@ static const char *kind_of_file(const char *text, size_t size) {
 bool sb_check_is_text(const char *text, size_t size, const char *field, sb_error *error) {
     if (!size) {
         return sb_fail_unreadable(error, field, "%s is empty; it must be JSON",
-                                  field ? field : "the body");
+                                  field ? field : "the request");
     }
     const char *kind = kind_of_file(text, size);
     return !kind || sb_fail_unreadable(error, field, "%s is not valid JSON: it seems to be %s",

@@ -1,8 +1,5 @@
 #include "api/input/json_value.h"
 
-#include "api/arena.h"
-#include "api/utf8.h"
-
 #include <stdio.h>
 #include <string.h>
 
@@ -31,62 +28,6 @@ size_t sb_json_count(const sb_json *value, size_t *bytes) {
         count += sb_json_count(&value->items[i], bytes);
     }
     return count - keys;
-}
-
-sb_json *sb_json_new(sb_json_kind kind) {
-    sb_json *value = sb_arena_take(sizeof *value);
-    if (value) {
-        *value = (sb_json){.kind = kind};
-    }
-    return value;
-}
-
-const sb_json *sb_json_new_string(const char *text) {
-    size_t size = text ? strlen(text) : 0;
-    for (size_t at = 0, length; at < size; at += length) {
-        length = sb_utf8_length(text + at, size - at);
-        if (!length) {
-            return NULL;
-        }
-    }
-    sb_json *value = text ? sb_arena_take(sizeof *value + size + 1) : NULL;
-    if (value) {
-        *value = (sb_json){
-            .kind = SB_JSON_STRING, .size = size, .string = memcpy(value + 1, text, size + 1)};
-    }
-    return value;
-}
-
-/* The room for a made list is always a power of two, so the size tells when it is full. */
-static sb_json *add_room(sb_json *list, size_t width) {
-    size_t size = list->size;
-    if (!(size & (size - 1))) {
-        sb_json *items = sb_arena_take(SB_MAX(2 * size, 1) * width * sizeof *items);
-        if (!items) {
-            return NULL;
-        }
-        list->items = size ? memcpy(items, list->items, size * width * sizeof *items) : items;
-    }
-    list->size++;
-    return list->items + size * width;
-}
-
-bool sb_json_append(sb_json *array, const sb_json *item) {
-    sb_json *room = array && item ? add_room(array, 1) : NULL;
-    if (room) {
-        *room = *item;
-    }
-    return room != NULL;
-}
-
-bool sb_json_add(sb_json *object, const char *key, const sb_json *value) {
-    const sb_json *name = sb_json_new_string(key);
-    sb_json *room = object && name && value ? add_room(object, 2) : NULL;
-    if (room) {
-        room[0] = *name;
-        room[1] = *value;
-    }
-    return room != NULL;
 }
 
 static bool is_too_long(const sb_phrase *shown) {

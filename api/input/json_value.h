@@ -81,16 +81,14 @@ static inline const sb_json *sb_json_value_at(const sb_json *object, size_t inde
 /* By the exact key. It looks at every member. */
 const sb_json *sb_json_get(const sb_json *object, const char *key);
 
-/* The values in it, itself included. Unless `bytes` is NULL, it adds those of its strings and keys.
- */
+/* The values in it, itself included. Unless `bytes` is NULL, it adds the lengths of its strings and
+ * keys to that. */
 size_t sb_json_count(const sb_json *value, size_t *bytes);
 
-/* Making values, as for a query. Each copies its text and returns NULL, or false, if memory runs
- * out or an argument is NULL. A string must be UTF-8. Only what was made here can be added to. */
-const sb_json *sb_json_new_string(const char *text);
-sb_json *sb_json_new(sb_json_kind kind);
-bool sb_json_append(sb_json *array, const sb_json *item);
-bool sb_json_add(sb_json *object, const char *key, const sb_json *value);
+/* A string that borrows its text. */
+static inline sb_json sb_json_of_text(const char *text) {
+    return (sb_json){.kind = SB_JSON_STRING, .size = strlen(text), .string = text};
+}
 
 /* A value as a message shows it. */
 sb_phrase sb_json_text(const sb_json *value);

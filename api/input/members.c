@@ -64,26 +64,37 @@ static bool fail_unknown(const char *key, const char *const *names, size_t count
     return sb_fail_choice(error, key, "field", &choices);
 }
 
+/* Attributes that stand outside "attrs". */
+typedef struct {
+    size_t count;
+    sb_json items[2 * SB_MOST_ATTRS]; /* as an object's */
+} loose_attrs;
+
 /* Makes a new object, since `*attrs` may be the request's own. */
-static bool add_attr(const char *key, const sb_json *value, const sb_json **attrs,
-                     sb_error *error) {
+static bool join_attrs(const loose_attrs *loose, const sb_json **attrs, sb_error *error) {
     if (*attrs && !sb_json_is(*attrs, SB_JSON_OBJECT)) {
         return true; /* Decoding refuses it. */
     }
-    size_t count = sb_json_member_count(*attrs);
-    if (sb_json_get(*attrs, key)) {
-        return sb_fail(error, key, "%s is given twice", key);
+    size_t inner = sb_json_member_count(*attrs), count = inner + loose->count;
+    if (count > SB_MOST_ATTRS) {
+        return sb_fail_attr_count(count, error);
     }
-    if (count >= SB_MOST_ATTRS) {
-        return sb_fail_attr_count(count + 1, error);
+    sb_json *joined = sb_take((1 + 2 * count) * sizeof *joined, error);
+    if (!joined) {
+        return false;
     }
-    sb_json *joined = sb_json_new(SB_JSON_OBJECT);
-    bool added = true;
-    for (size_t i = 0; i < count; i++) {
-        added &= sb_json_add(joined, sb_json_key_at(*attrs, i), sb_json_value_at(*attrs, i));
+    *joined = (sb_json){.kind = SB_JSON_OBJECT, .size = inner, .items = joined + 1};
+    if (inner) {
+        memcpy(joined->items, (*attrs)->items, 2 * inner * sizeof *joined);
     }
     *attrs = joined;
-    return (added && sb_json_add(joined, key, value)) || sb_fail_no_memory(error);
+    for (const sb_json *key = loose->items; key < loose->items + 2 * loose->count; key += 2) {
+        if (sb_json_get(joined, key->string)) {
+            return sb_fail(error, key->string, "%s is given twice", key->string);
+        }
+        memcpy(joined->items + 2 * (size_t)joined->size++, key, 2 * sizeof *key);
+    }
+    return true;
 }
 
 static bool set_member(const sb_json *value, const char *name, const sb_json **member,
@@ -97,15 +108,14 @@ static bool set_member(const sb_json *value, const char *name, const sb_json **m
     return true;
 }
 
-static bool place(const char *key, const sb_json *value, size_t index, const char *const *names,
-                  size_t count, const sb_json **members, sb_error *error) {
-    if (index < count) {
-        return set_member(value, names[index], &members[index], error);
+static bool add_loose(const char *key, const sb_json *value, loose_attrs *loose, sb_error *error) {
+    if (loose->count == SB_MOST_ATTRS) {
+        return sb_fail_attr_count(loose->count + 1, error);
     }
-    size_t attrs = sb_member_index("attrs", names, count);
-    return attrs < count && sb_any_attr(key)
-               ? add_attr(key, value, &members[attrs], error)
-               : fail_unknown(key, names, count, attrs < count, error);
+    sb_json *pair = &loose->items[2 * loose->count++];
+    pair[0] = sb_json_of_text(key);
+    pair[1] = *value;
+    return true;
 }
 
 bool sb_json_members(const sb_json *object, const char *const *names, size_t count,
@@ -121,23 +131,26 @@ bool sb_json_more_members(const sb_json *object, const char *const *names, size_
     if (!sb_json_is(object, SB_JSON_OBJECT)) {
         return sb_fail_value(error, NULL, "a JSON object", object);
     }
-    size_t placed = 0;
-    /* Loose attributes wait for a second round, since they may come before "attrs". */
-    for (int round = 0; placed < sb_json_member_count(object); round++) {
-        for (size_t i = 0; i < sb_json_member_count(object); i++) {
-            const char *key = sb_squeezed(sb_json_key_at(object, i), error);
-            if (!key) {
-                return false;
-            }
-            size_t index = sb_member_index(key, names, count);
-            if ((index == count) != (round == 1)) {
-                continue;
-            }
-            if (!place(key, sb_json_value_at(object, i), index, names, count, members, error)) {
-                return false;
-            }
-            placed++;
+    loose_attrs loose;
+    loose.count = 0;
+    size_t attrs = count;
+    for (size_t i = 0; i < sb_json_member_count(object); i++) {
+        const char *key = sb_squeezed(sb_json_key_at(object, i), error);
+        if (!key) {
+            return false;
+        }
+        const sb_json *value = sb_json_value_at(object, i);
+        size_t index = sb_member_index(key, names, count);
+        if (index == count && !loose.count) {
+            attrs = sb_member_index("attrs", names, count);
+        }
+        bool placed = index < count ? set_member(value, names[index], &members[index], error)
+                      : attrs < count && sb_any_attr(key)
+                          ? add_loose(key, value, &loose, error)
+                          : fail_unknown(key, names, count, attrs < count, error);
+        if (!placed) {
+            return false;
         }
     }
-    return true;
+    return !loose.count || join_attrs(&loose, &members[attrs], error);
 }

@@ -1,10 +1,8 @@
 #include "api/input/npy.h"
 
-#include "core/dtypes/dtype.h"
 #include "core/shape.h"
 
 #include <ctype.h>
-#include <stdlib.h>
 #include <string.h>
 
 #define MAGIC "\x93NUMPY"
@@ -156,127 +154,4 @@ bool sb_npy_read_header(const char *file, size_t size, sb_npy_header *read, sb_e
     }
     read->data_start = (size_t)(text.end - file);
     return parse_header(text, &(header){.read = read}, error);
-}
-
-static void swap_bytes(char *data, size_t count, size_t size) {
-    for (size_t i = 0; i < count; i++) {
-        if (size == 4) {
-            ((uint32_t *)data)[i] = __builtin_bswap32(((uint32_t *)data)[i]);
-        } else {
-            ((uint64_t *)data)[i] = __builtin_bswap64(((uint64_t *)data)[i]);
-        }
-    }
-}
-
-/* Where Fortran order keeps the element that C order puts at `index`. */
-static size_t fortran_index(const sb_shape *shape, size_t index) {
-    size_t source = 0;
-    for (int axis = shape->rank - 1; axis > 0; axis--) {
-        size_t dim = (size_t)shape->dims[axis];
-        /* Many CPUs divide 32 bits several times as fast as 64. */
-        size_t rest = (index | dim) >> 32 ? index / dim : (uint32_t)index / (uint32_t)dim;
-        source = source * dim + (index - rest * dim);
-        index = rest;
-    }
-    return source * (size_t)shape->dims[0] + index;
-}
-
-static void swap_elements(char *data, size_t size, size_t a, size_t b) {
-    if (size == 4) {
-        uint32_t *elements = (uint32_t *)data, kept = elements[a];
-        elements[a] = elements[b];
-        elements[b] = kept;
-    } else {
-        uint64_t *elements = (uint64_t *)data, kept = elements[a];
-        elements[a] = elements[b];
-        elements[b] = kept;
-    }
-}
-
-/* The elements of a cycle lie far apart, so a stretch of them is fetched before any is moved. */
-static void follow_cycle(char *data, const sb_shape *shape, size_t size, size_t start,
-                         uint8_t *placed) {
-    enum { STRETCH = 32 };
-    size_t at = start, next = fortran_index(shape, start);
-    while (next != start) {
-        size_t sources[STRETCH], count = 0;
-        for (; count < STRETCH && next != start; next = fortran_index(shape, next)) {
-            __builtin_prefetch(data + next * size, 1);
-            __builtin_prefetch(placed + next / 8, 1);
-            sources[count++] = next;
-        }
-        for (size_t i = 0; i < count; at = sources[i++]) {
-            swap_elements(data, size, at, sources[i]);
-            placed[sources[i] / 8] |= (uint8_t)(1 << sources[i] % 8);
-        }
-    }
-}
-
-/* Follows each cycle of the permutation in place. A copy would double what the upload was allowed
- * to hold, where this needs a bit for each element. */
-static bool reorder_from_fortran(char *data, const sb_shape *shape, size_t size, sb_error *error) {
-    sb_shape long_axes = {0};
-    for (int axis = 0; axis < shape->rank; axis++) {
-        if (shape->dims[axis] > 1) {
-            long_axes.dims[long_axes.rank++] = shape->dims[axis];
-        }
-    }
-    size_t count = long_axes.rank > 1 ? sb_shape_count(shape) : 0;
-    uint8_t *placed = calloc(count / 8 + 1, 1);
-    if (!placed) {
-        return sb_fail_no_memory(error);
-    }
-    for (size_t start = 0; start < count; start++) {
-        if (!(placed[start / 8] >> start % 8 & 1)) {
-            follow_cycle(data, &long_axes, size, start, placed);
-        }
-    }
-    free(placed);
-    return true;
-}
-
-static const sb_dtype *dtype_of_descr(const char *descr, sb_error *error) {
-    const sb_dtype *dtype = sb_dtypes;
-    const char *code = descr + (strchr("<>|=", descr[0]) != NULL);
-    while (dtype < sb_dtypes + SB_DTYPE_COUNT &&
-           !(dtype->npy_descr && strcmp(dtype->npy_descr, code) == 0)) {
-        dtype++;
-    }
-    bool known = dtype < sb_dtypes + SB_DTYPE_COUNT;
-    if (!known || !sb_dtype_in(dtype, SB_WIDE_FLOATS)) {
-        sb_fail(error, "x", "x must be float32 or float64; the .npy file holds %s ('%s')",
-                known ? dtype->name : "another dtype", descr);
-        return NULL;
-    }
-    return dtype;
-}
-
-bool sb_npy_read(char *file, size_t size, sb_input *x, sb_error *error) {
-    sb_npy_header found;
-    if (!sb_npy_read_header(file, size, &found, error)) {
-        return false;
-    }
-    x->shape = found.shape;
-    const sb_dtype *dtype = dtype_of_descr(found.descr, error);
-    if (!dtype) {
-        return false;
-    }
-    size_t data_start = found.data_start;
-    size_t count = sb_shape_count(&x->shape), present = size - data_start;
-    if (present != count * dtype->size) {
-        return sb_fail_unreadable(
-            error, "x", "the .npy file is %s: %s %s takes %zu bytes, and it has %zu",
-            present < count * dtype->size ? "cut short" : "too long", dtype->name,
-            sb_shape_text(&x->shape).text, count * dtype->size, present);
-    }
-    char *data = file + data_start;
-    if (data_start % dtype->size) {
-        data = memmove(file, data, present);
-    }
-    if (found.descr[0] == '>') {
-        swap_bytes(data, count, dtype->size);
-    }
-    x->dtype = dtype->name;
-    x->data = data;
-    return !found.fortran_order || reorder_from_fortran(data, &x->shape, dtype->size, error);
 }

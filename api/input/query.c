@@ -1,5 +1,6 @@
 #include "api/input/query.h"
 
+#include "api/utf8.h"
 #include "core/spelling.h"
 
 #include <ctype.h>
@@ -46,32 +47,35 @@ bool sb_query_names_op(const char *query) {
     return false;
 }
 
-static bool take_pair(const sb_limits *limits, char *pair, sb_json *object, sb_error *error) {
+/* Sets a key and its value, which point into `pair`. */
+static bool take_pair(const sb_limits *limits, char *pair, sb_json member[2], sb_error *error) {
     char *text = pair;
     char *key = strsep(&text, "=");
-    if (!percent_decode(key)) {
-        return sb_fail_unreadable(error, NULL,
-                                  "a name in the query has a broken %% escape or a NUL");
+    if (!percent_decode(key) || !sb_is_utf8(key)) {
+        return sb_fail_unreadable(
+            error, NULL, "a name in the query has a broken %% escape or a NUL, or is not UTF-8");
     }
     if (!text) {
         return sb_fail_unreadable(error, key, "\"%.80s\" has no value; write name=value", key);
     }
-    const sb_json *value = percent_decode(text) ? sb_json_new_string(text) : NULL;
-    if (!value) {
+    if (!percent_decode(text) || !sb_is_utf8(text)) {
         return sb_fail_unreadable(error, key,
                                   "%.80s must be percent-encoded UTF-8 without NULs (%% itself is "
                                   "%%25)",
                                   key);
     }
+    member[0] = sb_json_of_text(key);
+    member[1] = sb_json_of_text(text);
     size_t field = sb_member_index(key, sb_field_names, SB_FIELD_COUNT);
     sb_query_spelling spelling = field < SB_FIELD_COUNT ? sb_query_spellings[field] : SB_AS_TEXT;
     text += strspn(text, " ");
     bool names_file = field == SB_FIELD_X && *text == '@';
-    if (spelling != SB_AS_TEXT && !names_file && (spelling != SB_AS_EITHER || *text == '{')) {
-        value = sb_json_parse(limits, text, strlen(text), sb_field_names[field], error);
+    if (spelling == SB_AS_TEXT || names_file || (spelling == SB_AS_EITHER && *text != '{')) {
+        return true;
     }
-    return value && (sb_json_add(object, key, value) ||
-                     sb_fail_unreadable(error, NULL, "a name in the query is not UTF-8"));
+    const sb_json *value = sb_json_parse(limits, text, strlen(text), sb_field_names[field], error);
+    member[1] = value ? *value : sb_json_null;
+    return value != NULL;
 }
 
 bool sb_fields_add_query(const sb_limits *limits, const char *query, size_t size, sb_fields *fields,
@@ -79,20 +83,24 @@ bool sb_fields_add_query(const sb_limits *limits, const char *query, size_t size
     if (memchr(query, '\0', size)) {
         return sb_fail_unreadable(error, NULL, "the query holds a NUL");
     }
-    sb_json *object = sb_json_new(SB_JSON_OBJECT);
-    char *rest = sb_arena_take(size + 1);
-    if (!object || !rest) {
-        return sb_fail_no_memory(error);
+    /* Among more pairs than this, one is unknown or repeated, so the rest need not be read. */
+    size_t most = 1;
+    for (size_t i = 0; i < size && most <= SB_FIELD_COUNT + SB_MOST_ATTRS; i++) {
+        most += query[i] == '&' && i && query[i - 1] != '&';
+    }
+    sb_json object = {.kind = SB_JSON_OBJECT, .items = sb_take(2 * most * sizeof object, error)};
+    char *rest = sb_take(size + 1, error);
+    if (!object.items || !rest) {
+        return false;
     }
     *(char *)mempcpy(rest, query, size) = '\0';
-    /* Among this many pairs one is unknown or repeated, so the rest need not be read. */
-    while (rest && sb_json_member_count(object) <= SB_FIELD_COUNT + SB_MOST_ATTRS) {
+    while (rest && object.size < most) {
         char *pair = strsep(&rest, "&");
-        if (*pair && !take_pair(limits, pair, object, error)) {
+        if (*pair && !take_pair(limits, pair, object.items + 2 * (size_t)object.size++, error)) {
             return false;
         }
     }
-    return sb_json_more_members(object, sb_field_names, SB_FIELD_COUNT, fields->values, error);
+    return sb_json_more_members(&object, sb_field_names, SB_FIELD_COUNT, fields->values, error);
 }
 
 bool sb_fields_from_query(const sb_limits *limits, const char *query, size_t size,

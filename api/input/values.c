@@ -73,7 +73,9 @@ bool sb_json_word(const sb_json *value, const char *field, const char **word, sb
     if (!is_word(value)) {
         return sb_fail_value(error, field, "a string of at most 2048 bytes", value);
     }
-    *word = trimmed_copy(sb_json_string(value), error);
+    const char *text = value->string;
+    bool is_trim = !*text || (*text > ' ' && text[value->size - 1] > ' ');
+    *word = is_trim ? text : trimmed_copy(text, error);
     return *word != NULL;
 }
 
@@ -142,7 +144,7 @@ static bool parse_integer(const char *text, sb_int128 *integer) {
 }
 
 typedef struct {
-    bool exact; /* written as an integer: `whole` holds it */
+    bool exact; /* written as an integer: `integer` holds it */
     sb_int128 integer;
     double real;
 } number_read;
@@ -157,10 +159,7 @@ static bool read_number(const sb_json *value, const char *field, const char *exp
     if (!is_word(value)) {
         return sb_fail_value(error, field, expected, value);
     }
-    char *text = trimmed_copy(sb_json_string(value), error);
-    if (!text) {
-        return false;
-    }
+    char copy[LONGEST_WORD + 1], *text = trim(memcpy(copy, value->string, value->size + 1U));
     number->exact = parse_integer(text, &number->integer);
     if (number->exact) {
         number->real = (double)number->integer;
@@ -272,14 +271,13 @@ static bool split(char *text, const char *field, const char *separators, size_t 
     if (count > most) {
         return fail_long_list(field, count, most, error);
     }
-    for (size_t i = 0; i < count; i++) {
+    list->items = sb_take(count * sizeof *list->items, error);
+    for (; list->items && list->size < count; list->size++) {
         char *item = unwrap(trim(strsep(&text, separators)), "\"\"''");
-        if (!sb_json_append(list, sb_spelled_as(item, "null none") ? &sb_json_null
-                                                                   : sb_json_new_string(item))) {
-            return sb_fail_no_memory(error);
-        }
+        list->items[list->size] =
+            sb_spelled_as(item, "null none") ? sb_json_null : sb_json_of_text(item);
     }
-    return true;
+    return list->items != NULL;
 }
 
 const sb_json *sb_json_list(const sb_json *value, const char *field, const char *separators,
@@ -288,12 +286,13 @@ const sb_json *sb_json_list(const sb_json *value, const char *field, const char 
         size_t count = sb_json_item_count(value);
         return count <= most || fail_long_list(field, count, most, error) ? value : NULL;
     }
-    sb_json *list = sb_json_new(SB_JSON_ARRAY);
-    if (!list || (!sb_json_string(value) && !sb_json_append(list, value))) {
-        sb_fail_no_memory(error);
+    sb_json *list = sb_take(2 * sizeof *list, error);
+    if (!list) {
         return NULL;
     }
+    *list = (sb_json){.kind = SB_JSON_ARRAY, .items = list + 1};
     if (!sb_json_string(value)) {
+        list->items[list->size++] = *value;
         return list;
     }
     char *text = trimmed_copy(sb_json_string(value), error);

@@ -24,7 +24,7 @@ static void name_engines(uint64_t used, sb_reply *reply) {
             sb_phrase_list(&names, sb_engines[i]->name);
         }
     }
-    sb_reply_header(reply, "Seedbed-Engine", "%s", used ? names.text : sb_engine_philox.name);
+    sb_reply_copied_header(reply, "Seedbed-Engine", used ? names.text : sb_engine_philox.name);
 }
 
 static bool send_bundle(planning *state, sb_reply *reply, sb_error *error) {

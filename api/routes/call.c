@@ -1,5 +1,4 @@
 /* Finding the request in a call. */
-#include "api/input/npy.h"
 #include "api/input/query.h"
 #include "api/routes/routes.h"
 
@@ -60,12 +59,6 @@ static bool read_body(const sb_limits *limits, const sb_call *call, sb_fields *f
     return body && sb_fields_from_object(body, fields, error);
 }
 
-bool sb_fields_take_upload(char *file, size_t size, sb_fields *fields, sb_error *error) {
-    sb_input *upload = sb_arena_take(sizeof *upload);
-    fields->upload = upload;
-    return upload ? sb_npy_read(file, size, upload, error) : sb_fail_no_memory(error);
-}
-
 bool sb_fields_from_call(const sb_limits *limits, const sb_call *call, sb_fields *fields,
                          sb_error *error) {
     bool uploads = sb_call_is_upload(call);
@@ -78,6 +71,9 @@ bool sb_fields_from_call(const sb_limits *limits, const sb_call *call, sb_fields
         return sb_fail_unreadable(error, NULL, "a GET takes no body; send JSON with POST");
     }
     const char *query = call->query ? call->query : "";
-    return sb_fields_from_query(limits, query, strlen(query), fields, error) &&
-           (!uploads || sb_fields_take_upload(call->body, call->body_size, fields, error));
+    if (!sb_fields_from_query(limits, query, strlen(query), fields, error)) {
+        return false;
+    }
+    fields->upload = uploads ? sb_upload_open(call->body, call->body_size, error) : NULL;
+    return !uploads || fields->upload;
 }

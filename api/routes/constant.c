@@ -1,5 +1,6 @@
 #include "api/routes/constant.h"
 
+#include <errno.h>
 #include <stdatomic.h>
 
 bool sb_reply_constant(_Atomic(char *) *kept, json_t *(*build)(void), sb_reply *reply,
@@ -11,6 +12,7 @@ bool sb_reply_constant(_Atomic(char *) *kept, json_t *(*build)(void), sb_reply *
         sb_reply_fixed_header(reply, "Content-Type", "application/json");
         return true;
     }
+    errno = 0; /* for sb_reply_json */
     if (!sb_reply_json(reply, build(), error)) {
         return false;
     }

@@ -63,7 +63,7 @@ static json_t *describe_op(const sb_op *op) {
 static json_t *describe_dtype(const sb_dtype *dtype) {
     json_t *formats = json_array();
     for (const sb_format *const *format = sb_formats; *format; format++) {
-        if (!(*format)->carries || (*format)->carries(dtype)) {
+        if (sb_format_carries(*format, dtype)) {
             json_array_append_new(formats, json_string((*format)->name));
         }
     }

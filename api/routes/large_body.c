@@ -2,7 +2,6 @@
 #include "api/routes/routes.h"
 #include "api/work.h"
 
-#include <errno.h>
 #include <stdlib.h>
 
 #define LARGE_BODY_BYTES (64 << 10)
@@ -15,18 +14,11 @@ typedef struct {
     sb_json_parser *parser;
 } parsing;
 
-static bool call_route(sb_handler *answer, const sb_limits *limits, const sb_call *call,
-                       sb_reply *reply, sb_error *error) {
-    errno = 0; /* for sb_reply_json */
-    return answer(limits, call, reply, error);
-}
-
 static sb_outcome advance(sb_work *work, sb_reply *reply, sb_error *error) {
     parsing *state = (parsing *)work;
     if (state->call.json) {
         reply->memory_bytes = 0;
-        return call_route(state->answer, state->limits, &state->call, reply, error) ? SB_FINISHED
-                                                                                    : SB_FAILED;
+        return state->answer(state->limits, &state->call, reply, error) ? SB_FINISHED : SB_FAILED;
     }
     sb_outcome outcome = sb_json_advance(state->parser, &state->call.json, error);
     reply->memory_bytes = sb_memory_to_claim(state->limits, sb_json_memory(state->parser));
@@ -37,7 +29,7 @@ static sb_outcome advance(sb_work *work, sb_reply *reply, sb_error *error) {
 bool sb_answer_when_read(sb_handler *answer, const sb_limits *limits, const sb_call *call,
                          sb_reply *reply, sb_error *error) {
     if (call->body_size <= LARGE_BODY_BYTES || call->method != SB_POST || sb_call_is_upload(call)) {
-        return call_route(answer, limits, call, reply, error);
+        return answer(limits, call, reply, error);
     }
     if (sb_is_query_text(call->body, LARGE_BODY_BYTES)) {
         return sb_fail(error, NULL, "a form may have %d bytes; send a longer request as JSON",

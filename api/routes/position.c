@@ -84,21 +84,19 @@ static bool start(sb_tensor *tensor, sb_reply *reply, sb_error *error) {
     return sb_work_start(&own->work, reply, error);
 }
 
+static bool find_position(sb_single *single, sb_reply *reply, sb_error *error) {
+    const sb_limits *limits = single->limits;
+    sb_tensor *tensor = &single->tensor;
+    return sb_plan_check_known(tensor->plan, error) &&
+           sb_check_can_finish(limits, tensor->plan, 0, error) &&
+           check_takes_offset(tensor->plan->draw.engine, error) &&
+           sb_tensor_check_cost(limits, tensor, 0, error) &&
+           sb_check_memory(limits, sb_tensor_memory(tensor), "shape", error) &&
+           start(tensor, reply, error);
+}
+
 bool sb_route_position(const sb_limits *limits, const sb_call *call, sb_reply *reply,
                        sb_error *error) {
-    sb_fields fields;
-    sb_tensor tensor;
-    if (!sb_fields_from_call(limits, call, &fields, error) ||
-        !sb_tensor_plan(&fields, NULL, &tensor, &(sb_warnings){0}, error)) {
-        return false;
-    }
-    bool answered = sb_plan_check_known(tensor.plan, error) &&
-                    sb_check_can_finish(limits, tensor.plan, 0, error) &&
-                    check_takes_offset(tensor.plan->draw.engine, error) &&
-                    sb_tensor_check_cost(limits, &tensor, 0, error) &&
-                    sb_check_memory(limits, sb_tensor_memory(&tensor), "shape", error) &&
-                    start(&tensor, reply, error);
-    reply->borrows_body = fields.upload && reply->task;
-    sb_tensor_free(&tensor);
-    return answered;
+    static const sb_single_answer answer = {find_position, .is_silent = true};
+    return sb_answer_call(&answer, limits, call, reply, error);
 }

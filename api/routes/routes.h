@@ -5,6 +5,7 @@
 
 #include "api/api.h"
 #include "api/input/fields.h"
+#include "api/routes/single.h"
 #include "api/text_reply.h"
 
 typedef bool sb_handler(const sb_limits *limits, const sb_call *call, sb_reply *reply,
@@ -13,15 +14,14 @@ typedef bool sb_handler(const sb_limits *limits, const sb_call *call, sb_reply *
 sb_handler sb_route_tensor, sb_route_infer, sb_route_summary, sb_route_position, sb_route_bundle,
     sb_route_ops, sb_route_engines, sb_route_page, sb_route_openapi;
 
+extern const sb_single_answer sb_tensor_answer;
+
 /* Whether a request's text is a query string, as from a form, and not JSON. */
 bool sb_is_query_text(const char *text, size_t size);
 
 /* Reads it, also as a file or a pasted URL has it: after a BOM or the path, before a line's end. */
 bool sb_fields_from_query_text(const sb_limits *limits, const char *text, size_t size,
                                sb_fields *fields, sb_error *error);
-
-/* Makes a .npy file, which it rewrites in place, the fields' x. */
-bool sb_fields_take_upload(char *file, size_t size, sb_fields *fields, sb_error *error);
 
 bool sb_call_is_bundle(const sb_call *call);
 
@@ -32,15 +32,20 @@ const sb_json *sb_call_json(const sb_limits *limits, const sb_call *call, sb_err
 bool sb_fields_from_call(const sb_limits *limits, const sb_call *call, sb_fields *fields,
                          sb_error *error);
 
+/* As sb_answer_fields, with the call's own. */
+static inline bool sb_answer_call(const sb_single_answer *answer, const sb_limits *limits,
+                                  const sb_call *call, sb_reply *reply, sb_error *error) {
+    sb_fields fields;
+    return sb_fields_from_call(limits, call, &fields, error) &&
+           sb_answer_fields(answer, limits, call, &fields, reply, error);
+}
+
 /* For the routes that would otherwise ignore one. */
 bool sb_refuse_query(const sb_call *call, sb_error *error);
 
 /* Calls `answer`, at once or, if the body is large, from a task that first parses it in steps. */
 bool sb_answer_when_read(sb_handler *answer, const sb_limits *limits, const sb_call *call,
                          sb_reply *reply, sb_error *error);
-
-bool sb_answer_tensor(const sb_limits *limits, const sb_call *call, const sb_fields *fields,
-                      sb_reply *reply, sb_error *error);
 
 /* Of `request`, only the size and what concerns the format count. */
 bool sb_answer_bundle(const sb_limits *limits, const sb_call *call, const sb_json *json,

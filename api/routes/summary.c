@@ -21,19 +21,15 @@ static bool check(const sb_limits *limits, const sb_tensor *tensor, uint64_t *te
     return fits;
 }
 
+static bool summarise(sb_single *single, sb_reply *reply, sb_error *error) {
+    uint64_t text_bound = 0;
+    sb_reply_fixed_header(reply, "Content-Type", "application/json");
+    return check(single->limits, &single->tensor, &text_bound, error) &&
+           sb_task_start(&sb_summary_task, &single->tensor, text_bound, reply, error);
+}
+
 bool sb_route_summary(const sb_limits *limits, const sb_call *call, sb_reply *reply,
                       sb_error *error) {
-    sb_fields fields;
-    sb_tensor tensor;
-    if (!sb_fields_from_call(limits, call, &fields, error) ||
-        !sb_tensor_plan(&fields, NULL, &tensor, &reply->warnings, error)) {
-        return false;
-    }
-    uint64_t text_bound = 0;
-    bool answered = check(limits, &tensor, &text_bound, error) &&
-                    sb_task_start(&sb_summary_task, &tensor, text_bound, reply, error);
-    sb_reply_fixed_header(reply, "Content-Type", "application/json");
-    reply->borrows_body = fields.upload != NULL;
-    sb_tensor_free(&tensor);
-    return answered;
+    static const sb_single_answer answer = {.reply = summarise};
+    return sb_answer_call(&answer, limits, call, reply, error);
 }

@@ -7,112 +7,87 @@
 #include "api/routes/routes.h"
 #include "core/plan/infer.h"
 
+#include <errno.h>
 #include <stdlib.h>
 
+/* How a tensor is written. */
 typedef struct {
-    sb_tensor tensor;
-    sb_text header, url;
+    sb_text header;
     uint64_t size; /* of the body; for a text format, a bound */
-    sb_etag etag;
-} checked_tensor;
+} layout;
 
-static bool check_known(const sb_limits *limits, const sb_call *call, checked_tensor *checked,
-                        sb_error *error) {
-    const sb_tensor *tensor = &checked->tensor;
+/* The caller frees the header, whatever the outcome. */
+static bool lay_out(const sb_limits *limits, const sb_tensor *tensor, layout *file,
+                    sb_error *error) {
     const sb_format *format = tensor->format;
     if (format->write_header) {
         sb_part part = sb_part_of(tensor);
-        format->write_header(&part, &checked->header);
+        format->write_header(&part, &file->header);
     }
-    checked->size = checked->header.size + sb_tensor_bytes(tensor);
-    bool fits = sb_check_limit(limits, &limits->response_bytes, checked->size, "shape", error);
-    fits &= !format->task || format->task->measure(limits, tensor, &checked->size, error);
+    file->size = file->header.size + sb_tensor_bytes(tensor);
+    bool fits = sb_check_limit(limits, &limits->response_bytes, file->size, "shape", error);
+    fits &= !format->task || format->task->measure(limits, tensor, &file->size, error);
     fits &= sb_tensor_check_cost(limits, tensor, 0, error);
     fits &= sb_check_memory(limits,
-                            format->task ? sb_task_memory(format->task, tensor, checked->size)
+                            format->task ? sb_task_memory(format->task, tensor, file->size)
                                          : sb_tensor_memory(tensor),
                             "shape", error);
-    if (!fits) {
-        return false;
-    }
-    if (!call->skips_identity) {
-        checked->etag = sb_identify(tensor, &checked->url);
-    }
-    return (!checked->header.failed && !checked->url.failed) || sb_fail_no_memory(error);
+    return fits && (!file->header.failed || sb_fail_no_memory(error));
 }
 
-static void release(checked_tensor *checked) {
-    sb_tensor_free(&checked->tensor);
-    free(checked->header.data);
-    free(checked->url.data);
-}
-
-static void describe_in_headers(const sb_call *call, const checked_tensor *checked,
-                                sb_reply *reply) {
-    const sb_plan *plan = checked->tensor.plan;
+static void describe_in_headers(const sb_single *single, sb_reply *reply) {
+    const sb_plan *plan = single->tensor.plan;
     sb_shape shape = sb_plan_shape(plan);
-    sb_reply_fixed_header(reply, "Content-Type", checked->tensor.format->content_type);
-    sb_reply_header(reply, "Seedbed-Shape", "%s", sb_shape_text(&shape).text);
+    sb_reply_fixed_header(reply, "Content-Type", single->tensor.format->content_type);
+    sb_reply_copied_header(reply, "Seedbed-Shape", sb_shape_text(&shape).text);
     sb_reply_fixed_header(reply, "Seedbed-Dtype", plan->dtype->name);
     sb_reply_fixed_header(reply, "Seedbed-Engine", plan->engine->name);
-    if (call->method == SB_POST && checked->url.size) {
-        sb_reply_header(reply, "Content-Location", "%s", checked->url.data);
+    if (single->call.method == SB_POST && single->url.size) {
+        sb_reply_copied_header(reply, "Content-Location", single->url.data);
     }
 }
 
-static bool send_text(const sb_call *call, checked_tensor *checked, sb_reply *reply,
-                      sb_error *error) {
-    reply->size = SB_SIZE_UNKNOWN;
-    if (!call->skips_identity) {
-        sb_reply_conditionally(call, &checked->etag, false, reply);
-    }
-    return reply->status >= 300 || sb_task_start(checked->tensor.format->task, &checked->tensor,
-                                                 checked->size, reply, error);
+static bool send_body(sb_single *single, sb_text *header, sb_reply *reply, sb_error *error) {
+    sb_tensor *tensor = &single->tensor;
+    uint64_t start = SB_MAX(reply->body_offset, header->size) - header->size;
+    uint64_t first = sb_element_at_byte(tensor, start);
+    return (!first || sb_tensor_check_cost(single->limits, tensor, first, error)) &&
+           (single->call.method == SB_HEAD || sb_body_start(header, tensor, reply, error));
 }
 
-static bool send_body(const sb_limits *limits, const sb_call *call, checked_tensor *checked,
-                      sb_reply *reply, sb_error *error) {
-    sb_tensor *tensor = &checked->tensor;
-    uint64_t header_size = checked->header.size;
-    reply->size = checked->size;
-    if (!call->skips_identity) {
-        sb_reply_conditionally(call, &checked->etag, true, reply);
+static bool send_laid_out(sb_single *single, layout *file, sb_reply *reply, sb_error *error) {
+    const sb_task_kind *task = single->tensor.format->task;
+    describe_in_headers(single, reply);
+    reply->size = task ? SB_SIZE_UNKNOWN : file->size;
+    if (!single->call.skips_identity) {
+        sb_reply_conditionally(&single->call, &single->etag, !task, reply);
     }
     if (reply->status >= 300) {
         return true;
     }
-    uint64_t start = SB_MAX(reply->body_offset, header_size) - header_size;
-    uint64_t first = (uint64_t)((sb_uint128)start * 8 / (unsigned)tensor->plan->dtype->bits);
-    return (!first || sb_tensor_check_cost(limits, tensor, first, error)) &&
-           (call->method == SB_HEAD || sb_body_start(&checked->header, tensor, reply, error));
+    return task ? sb_task_start(task, &single->tensor, file->size, reply, error)
+                : send_body(single, &file->header, reply, error);
 }
 
-bool sb_answer_tensor(const sb_limits *limits, const sb_call *call, const sb_fields *fields,
-                      sb_reply *reply, sb_error *error) {
-    checked_tensor checked = {0};
-    bool answered =
-        sb_tensor_plan(fields, call->resume, &checked.tensor, &reply->warnings, error) &&
-        sb_plan_check_known(checked.tensor.plan, error) &&
-        check_known(limits, call, &checked, error);
-    if (answered) {
-        describe_in_headers(call, &checked, reply);
-        answered = checked.tensor.format->task ? send_text(call, &checked, reply, error)
-                                               : send_body(limits, call, &checked, reply, error);
-        reply->borrows_body = fields->upload && (reply->body || reply->task);
-    }
-    release(&checked);
+static bool send_tensor(sb_single *single, sb_reply *reply, sb_error *error) {
+    layout file = {0};
+    bool answered = sb_plan_check_known(single->tensor.plan, error) &&
+                    lay_out(single->limits, &single->tensor, &file, error) &&
+                    send_laid_out(single, &file, reply, error);
+    free(file.header.data);
     return answered;
 }
 
+const sb_single_answer sb_tensor_answer = {send_tensor, .needs_identity = true};
+
 bool sb_route_tensor(const sb_limits *limits, const sb_call *call, sb_reply *reply,
                      sb_error *error) {
-    sb_fields fields;
-    return sb_fields_from_call(limits, call, &fields, error) &&
-           sb_answer_tensor(limits, call, &fields, reply, error);
+    return sb_answer_call(&sb_tensor_answer, limits, call, reply, error);
 }
 
-static json_t *describe_in_json(const checked_tensor *checked, const sb_warnings *warnings) {
-    const sb_plan *plan = checked->tensor.plan;
+static json_t *describe_in_json(const sb_single *single, uint64_t size,
+                                const sb_warnings *warnings) {
+    const sb_plan *plan = single->tensor.plan;
     const sb_draw *draw = &plan->draw;
     sb_shape shape = sb_plan_shape(plan);
     json_t *dims = json_array();
@@ -135,12 +110,12 @@ static json_t *describe_in_json(const checked_tensor *checked, const sb_warnings
     }
     if (plan->known) {
         json_object_set_new(result, "bytes",
-                            checked->tensor.format->task
+                            single->tensor.format->task
                                 ? json_null()
-                                : json_integer((json_int_t)SB_MIN(checked->size, INT64_MAX)));
-        json_object_set_new(result, "etag", json_string(checked->etag.text));
+                                : json_integer((json_int_t)SB_MIN(size, INT64_MAX)));
+        json_object_set_new(result, "etag", json_string(single->etag.text));
         json_object_set_new(result, "url",
-                            checked->url.size ? json_string(checked->url.data) : json_null());
+                            single->url.size ? json_string(single->url.data) : json_null());
     }
     if (warnings->count) {
         json_t *list = json_array();
@@ -152,14 +127,18 @@ static json_t *describe_in_json(const checked_tensor *checked, const sb_warnings
     return result;
 }
 
+static bool describe(sb_single *single, sb_reply *reply, sb_error *error) {
+    layout file = {0};
+    bool fits =
+        !single->tensor.plan->known || lay_out(single->limits, &single->tensor, &file, error);
+    free(file.header.data);
+    errno = 0; /* for sb_reply_json */
+    return fits &&
+           sb_reply_json(reply, describe_in_json(single, file.size, &reply->warnings), error);
+}
+
 bool sb_route_infer(const sb_limits *limits, const sb_call *call, sb_reply *reply,
                     sb_error *error) {
-    sb_fields fields;
-    checked_tensor checked = {0};
-    bool answered = sb_fields_from_call(limits, call, &fields, error) &&
-                    sb_tensor_plan(&fields, NULL, &checked.tensor, &reply->warnings, error) &&
-                    (!checked.tensor.plan->known || check_known(limits, call, &checked, error)) &&
-                    sb_reply_json(reply, describe_in_json(&checked, &reply->warnings), error);
-    release(&checked);
-    return answered;
+    static const sb_single_answer answer = {describe, .needs_identity = true};
+    return sb_answer_call(&answer, limits, call, reply, error);
 }

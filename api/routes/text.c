@@ -11,21 +11,19 @@ static bool take_named_file(const sb_text_request *request, sb_fields *fields, s
     size_t size;
     char *file = request->read_upload(x + 1, &size);
     fields->values[SB_FIELD_X] = NULL;
-    return sb_fields_take_upload(file, size, fields, error);
+    fields->upload = sb_upload_open(file, size, error);
+    return fields->upload != NULL;
 }
 
 static bool answer_single(const sb_limits *limits, const sb_call *call, sb_text_request *request,
                           sb_fields *fields, sb_reply *reply, sb_error *error) {
     const sb_json **format = &fields->values[SB_FIELD_FORMAT];
     request->names_format = *format != NULL;
-    if (request->format || !*format) {
-        *format = sb_json_new_string(request->format ? request->format : request->default_format);
-    }
-    if (request->format && !*format) {
-        return sb_fail(error, "format", "unknown format \"%.80s\"", request->format);
-    }
+    const char *name = request->format ? request->format : *format ? NULL : request->default_format;
+    sb_json named = sb_json_of_text(name ? name : "");
+    *format = name ? &named : *format;
     return take_named_file(request, fields, error) &&
-           sb_answer_tensor(limits, call, fields, reply, error);
+           sb_answer_fields(&sb_tensor_answer, limits, call, fields, reply, error);
 }
 
 bool sb_answer_text(const sb_limits *limits, sb_text_request *request, sb_reply *reply,

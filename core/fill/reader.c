@@ -19,6 +19,7 @@ struct sb_reader {
     bool seeded;
     size_t current; /* an index into `after`; at its end, the draw asked for; past that, finished */
     uint64_t repeats; /* of the current draw, finished */
+    sb_draw earlier;  /* the current draw, while that is one of `after` */
     sb_walker walker;
     char *whole; /* see sb_whole_copy_bytes */
     uint64_t whole_count;
@@ -60,9 +61,11 @@ void sb_reader_close(sb_reader *reader) {
 
 static void begin_draw(sb_reader *reader) {
     const sb_plan *plan = reader->plan;
-    sb_walker_begin(&reader->walker, reader->current < plan->after_count
-                                         ? &plan->after[reader->current]
-                                         : &plan->draw);
+    bool is_earlier = reader->current < plan->after_count;
+    if (is_earlier && !reader->repeats) {
+        reader->earlier = sb_draw_unpack(plan->after[reader->current]);
+    }
+    sb_walker_begin(&reader->walker, is_earlier ? &reader->earlier : &plan->draw);
 }
 
 static void start_from_seed(sb_reader *reader) {

@@ -3,8 +3,6 @@
 
 #include "core/shape.h"
 
-#include <float.h>
-#include <inttypes.h>
 #include <math.h>
 
 /* Fills in a default that depends on the request. Naming it changes nothing, the ETag included. */
@@ -16,34 +14,14 @@ static void default_to(sb_draw *draw, sb_slot slot, sb_int128 value) {
     }
 }
 
-static bool check_x(const sb_draw *draw, const sb_shape *shape, double most, const char *rule,
-                    sb_error *error) {
-    for (uint64_t flat = 0; draw->x && flat < draw->x_count; flat++) {
-        double value = sb_dtype_real(draw->x_dtype, draw->x, flat);
-        if (value >= 0 && value <= most) {
-            continue;
-        }
-        sb_shape index = *shape;
-        uint64_t rest = flat;
-        for (int axis = shape->rank; axis-- > 0;) {
-            index.dims[axis] = (int64_t)(rest % (uint64_t)shape->dims[axis]);
-            rest /= (uint64_t)shape->dims[axis];
-        }
-        return sb_fail(error, "x", "each %s; x%s (flat index %" PRIu64 ") is %s", rule,
-                       sb_shape_text(&index).text, flat, sb_real_text(value).text);
-    }
-    return true;
-}
-
 bool sb_probability_rule(sb_draw *draw, sb_shape *shape, sb_error *error) {
+    (void)shape;
     if (!draw->x_dtype) {
         double p = draw->attr[SB_P];
         return (p >= 0 && p <= 1) || sb_fail_attr(error, draw, SB_P, "in [0, 1]");
     }
-    if (sb_attr_given(draw, SB_P)) {
-        return sb_fail(error, "attrs.p", "give the probability as p or as x, not both");
-    }
-    return check_x(draw, shape, 1, "probability must lie in [0, 1]", error);
+    return !sb_attr_given(draw, SB_P) ||
+           sb_fail(error, "attrs.p", "give the probability as p or as x, not both");
 }
 
 sb_range sb_mask_range(const sb_draw *draw) {
@@ -109,20 +87,8 @@ bool sb_multinomial_rule(sb_draw *draw, sb_shape *shape, sb_error *error) {
                        sb_shape_text(shape).text);
     }
     uint64_t most = draw->integer[SB_REPLACEMENT] ? SB_MAX_ELEMENTS : draw->row_length;
-    if (!sb_check_attr_range(draw, SB_SAMPLES, 1, most, error) ||
-        !check_x(draw, shape, DBL_MAX, "weight must be finite, and 0 or more", error)) {
+    if (!sb_check_attr_range(draw, SB_SAMPLES, 1, most, error)) {
         return false;
-    }
-    for (uint64_t start = 0; draw->x && start < draw->x_count; start += draw->row_length) {
-        uint64_t zeros = 0;
-        while (zeros < draw->row_length &&
-               sb_dtype_real(draw->x_dtype, draw->x, start + zeros) == 0) {
-            zeros++;
-        }
-        if (zeros == draw->row_length) {
-            return sb_fail(error, "x", "row %" PRIu64 " of x has no weight above 0",
-                           start / draw->row_length);
-        }
     }
     shape->dims[shape->rank - 1] = (int64_t)draw->integer[SB_SAMPLES];
     return true;

@@ -19,7 +19,8 @@ static double passing_work(const sb_draw *draw) {
 static double earlier_work(const sb_plan *plan) {
     double work = sb_plan_replays(plan) && plan->offset && !plan->resume ? SB_STEP_WORK : 0;
     for (size_t i = 0; i < replayed_count(plan); i++) {
-        work += passing_work(&plan->after[i]);
+        sb_draw earlier = sb_draw_unpack(plan->after[i]);
+        work += passing_work(&earlier);
     }
     return work;
 }
@@ -58,7 +59,7 @@ double sb_finish_work(const sb_plan *plan) {
 size_t sb_scratch_bytes(const sb_plan *plan) {
     size_t largest = plan->draw.scratch_bytes;
     for (size_t i = 0; i < replayed_count(plan); i++) {
-        largest = SB_MAX(largest, plan->after[i].scratch_bytes);
+        largest = SB_MAX(largest, sb_draw_unpack(plan->after[i]).scratch_bytes);
     }
     return largest;
 }
@@ -71,7 +72,8 @@ size_t sb_whole_copy_bytes(const sb_plan *plan) {
 uint64_t sb_held_elements(const sb_plan *plan) {
     uint64_t largest = plan->draw.scratch_bytes || sb_whole_copy_bytes(plan) ? plan->draw.count : 0;
     for (size_t i = 0; i < replayed_count(plan); i++) {
-        largest = SB_MAX(largest, plan->after[i].scratch_bytes ? plan->after[i].count : 0);
+        sb_draw earlier = sb_draw_unpack(plan->after[i]);
+        largest = SB_MAX(largest, earlier.scratch_bytes ? earlier.count : 0);
     }
     return largest;
 }
@@ -82,9 +84,11 @@ static size_t list_memory(const sb_draw *draw) {
 
 size_t sb_plan_memory(const sb_plan *plan) {
     size_t memory = sizeof *plan + (size_t)plan->rank * sizeof(sb_axis) + list_memory(&plan->draw) +
-                    plan->after_count * sizeof(sb_draw) +
                     plan->draw.key_path_count * sizeof(sb_key_step) +
                     plan->draw.full_seed.count * sizeof(sb_wide_integer);
+    for (size_t i = 0; i < plan->after_count; i++) {
+        memory += sizeof(sb_packed_draw *) + sb_packed_bytes(plan->after[i]);
+    }
     for (size_t i = 0; i < plan->patch_count; i++) {
         const sb_patch *patch = &plan->patches[i];
         memory += sizeof *patch + list_memory(&patch->values) +

@@ -3,6 +3,7 @@
 #include "core/plan/patches.h"
 #include "core/plan/resolve.h"
 #include "core/plan/result.h"
+#include "core/plan/x_values.h"
 #include "core/shape.h"
 #include "core/spelling.h"
 
@@ -39,29 +40,56 @@ static bool start_generator(const sb_spec *spec, sb_plan *plan, sb_error *error)
                 draw->full_seed.count * sizeof(sb_wide_integer), &plan->seeds, error);
 }
 
-static const sb_draw *last_draw(const sb_plan *plan) {
-    return plan->after_count ? &plan->after[plan->after_count - 1]
-           : plan->resume    ? &plan->resume->last
-                             : NULL;
+/* `room` holds the result, unless that is the checkpoint's or NULL. */
+static const sb_draw *last_draw(const sb_plan *plan, sb_draw *room) {
+    if (!plan->after_count) {
+        return plan->resume ? &plan->resume->last : NULL;
+    }
+    *room = sb_draw_unpack(plan->after[plan->after_count - 1]);
+    return room;
 }
 
-static bool add_earlier(const sb_spec *spec, sb_plan *plan, sb_error *error) {
-    const sb_draw *before = last_draw(plan);
-    sb_draw *draw = &plan->after[plan->after_count++];
+static const sb_input *input_of(const sb_outline *outline, sb_input *room) {
+    if (!outline->dims) {
+        return NULL;
+    }
+    *room = (sb_input){.shape.rank = outline->rank, .dtype = outline->dtype};
+    /* A C caller's rank may be out of range, which is refused later. */
+    size_t rank = (size_t)SB_MIN(SB_MAX(outline->rank, 0), SB_MAX_RANK);
+    memcpy(room->shape.dims, outline->dims, rank * sizeof *outline->dims);
+    return room;
+}
+
+static bool resolve_earlier(const sb_earlier_spec *earlier, const sb_plan *plan, sb_draw *draw,
+                            sb_error *error) {
+    sb_input shaped, like, x;
+    sb_spec spec = {.op = earlier->op,
+                    .dtype = earlier->dtype,
+                    .shape = input_of(&earlier->shape, &shaped) ? &shaped.shape : NULL,
+                    .like = input_of(&earlier->like, &like),
+                    .x = input_of(&earlier->x, &x),
+                    .attrs = earlier->attrs,
+                    .attr_count = earlier->attr_count,
+                    .repeat = earlier->repeat};
+    sb_draw before;
     sb_shape shape;
-    *draw = plan->draw;
-    if (!sb_resolve_draw(spec, before, draw, &shape, error)) {
-        return false;
+    return sb_resolve_draw(&spec, last_draw(plan, &before), draw, &shape, error) &&
+           (earlier->never || sb_shape_is_known(&shape) ||
+            sb_fail(error, "shape", "an earlier draw needs a known shape; got %s",
+                    sb_shape_text(&shape).text));
+}
+
+static bool add_earlier(const sb_earlier_spec *earlier, sb_plan *plan, sb_error *error) {
+    sb_draw draw = plan->draw;
+    bool resolved = resolve_earlier(earlier, plan, &draw, error);
+    sb_packed_draw *packed = resolved && !earlier->never ? sb_draw_pack(&draw) : NULL;
+    if (!packed) {
+        sb_draw_release(&draw);
+        return resolved && (earlier->never || sb_fail_no_memory(error));
     }
-    if (spec->never) {
-        sb_draw_release(draw);
-        plan->after_count--;
-        return true;
-    }
-    plan->uses_libm |= draw->count && draw->uses_libm;
-    return sb_shape_is_known(&shape) ||
-           sb_fail(error, "shape", "an earlier draw needs a known shape; got %s",
-                   sb_shape_text(&shape).text);
+    plan->after[plan->after_count++] = packed;
+    plan->uses_libm |= draw.count && draw.uses_libm;
+    return true;
 }
 
 /* Under an engine that takes no `after`, the draw itself words the refusal. */
@@ -69,7 +97,7 @@ static bool resolve_after(const sb_spec *spec, sb_plan *plan, sb_error *error) {
     if (!spec->after_count || !plan->engine->takes_after) {
         return true;
     }
-    plan->after = malloc(spec->after_count * sizeof *plan->after);
+    plan->after = malloc(spec->after_count * sizeof(sb_packed_draw *));
     if (!plan->after) {
         return sb_fail_no_memory(error);
     }
@@ -116,8 +144,9 @@ static bool resolve_patches(const sb_spec *spec, const sb_shape *shape, sb_plan 
 
 static bool resolve_plan(const sb_spec *spec, sb_plan *plan, sb_error *error) {
     sb_shape shape;
+    sb_draw before;
     if (!start_generator(spec, plan, error) || !resolve_after(spec, plan, error) ||
-        !sb_resolve_draw(spec, last_draw(plan), &plan->draw, &shape, error)) {
+        !sb_resolve_draw(spec, last_draw(plan, &before), &plan->draw, &shape, error)) {
         return false;
     }
     plan->known = sb_shape_is_known(&shape);
@@ -125,7 +154,8 @@ static bool resolve_plan(const sb_spec *spec, sb_plan *plan, sb_error *error) {
     plan->rank = shape.rank;
     plan->axes = malloc((size_t)SB_MAX(shape.rank, 1) * sizeof *plan->axes);
     return (plan->axes || sb_fail_no_memory(error)) && resolve_patches(spec, &shape, plan, error) &&
-           sb_result_resolve(spec, &shape, plan, error);
+           sb_result_resolve(spec, &shape, plan, error) &&
+           (spec->defers_x || sb_check_x_values(plan, &(sb_x_check){0}, UINT64_MAX, error));
 }
 
 static sb_plan *make_plan(const sb_spec *spec, sb_error *error) {

@@ -163,6 +163,8 @@ bool sb_resolve_draw(const sb_spec *spec, const sb_draw *earlier, sb_draw *draw,
             return false;
         }
     }
-    return (!engine->check_seeds || engine->check_seeds(draw, error)) &&
+    /* Seeds can be long lists, and they are those of the draw before unless that moved them. */
+    bool were_checked = earlier && !spec->resume && !engine->advance;
+    return (were_checked || !engine->check_seeds || engine->check_seeds(draw, error)) &&
            (!draw->sampler->prepare || draw->sampler->prepare(draw, error));
 }

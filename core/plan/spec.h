@@ -61,6 +61,23 @@ typedef struct {
     size_t attr_count;
 } sb_patch_spec;
 
+/* A shape and a dtype, in less room than an sb_input takes. */
+typedef struct {
+    const int64_t *dims; /* NULL if it is not given */
+    int rank;
+    const char *dtype;
+} sb_outline;
+
+/* An entry of `after`. The values of its x cannot affect where the generator ends. */
+typedef struct {
+    const char *op, *dtype;
+    sb_outline shape, like, x;
+    const sb_spec_attr *attrs;
+    size_t attr_count;
+    uint64_t repeat; /* as in sb_spec */
+    bool never;      /* it is checked, but not made */
+} sb_earlier_spec;
+
 struct sb_spec {
     const char *engine;
     const char *op;
@@ -68,6 +85,7 @@ struct sb_spec {
     const sb_shape *shape;
     const sb_input *like;
     const sb_input *x;
+    bool defers_x; /* the caller checks x's values, with x_values.h, before it fills the plan */
     const sb_spec_attr *attrs;
     size_t attr_count;
 
@@ -82,12 +100,9 @@ struct sb_spec {
     /* Whether the request gave each. A program may place a draw by an offset that it did not. */
     bool has_seed2, has_offset, has_spare;
 
-    /* Earlier draws give only op, dtype, shape, like, x (whose data may be NULL), attrs and repeat.
-     */
-    const sb_spec *after;
+    const sb_earlier_spec *after;
     size_t after_count;
     uint64_t repeat; /* how often the draw is made before the next one; 0 means once */
-    bool never;      /* an earlier draw that is checked, but not made */
     /* Starts there, in place of the seed and the offset. It is from the same engine. */
     const sb_checkpoint *resume;
 

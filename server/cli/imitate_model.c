@@ -265,12 +265,13 @@ static const sb_json *find_model_files(const char *folder) {
     if (count < 0) {
         sb_quit(EXIT_FAILURE, "cannot read \"%s\": %s", folder, strerror(errno));
     }
-    sb_json *files = sb_or_quit(sb_json_new(SB_JSON_ARRAY));
+    sb_json *files = sb_or_quit(sb_arena_take((1 + (size_t)count) * sizeof *files));
+    *files = (sb_json){.kind = SB_JSON_ARRAY, .items = files + 1};
     for (size_t kind = 0; kind < SB_COUNT_OF(model_files) && !sb_json_item_count(files); kind++) {
         for (int i = 0; i < count; i++) {
             const char *name = entries[i]->d_name;
             if (fnmatch(model_files[kind], name, FNM_PERIOD) == 0) {
-                sb_need_memory(sb_json_append(files, sb_json_new_string(name)));
+                files->items[files->size++] = sb_json_of_text(sb_arena_text("%s", name));
             }
         }
     }

@@ -38,6 +38,14 @@ COSTLY = {
     "long-bracket": costly.long_glob,
     "long-run": lambda: costly.long_glob("*" + "a?" * 16_000 + "b*"),
     "unclosed-brackets": lambda: costly.long_glob("[" * 60_000),
+    "padded-shape": lambda: costly.empty_entries(30_000, shape=" " * 3_000_000 + "1"),
+    "padded-field-and-long-search": lambda: costly.compact(
+        {
+            "op": "normal",
+            "rules": [{"match": "*" + "[a]" * 1000 + "b*"}],
+            "tensors": {"a" * 60_000: {"s" + "_" * 16_000_000 + "hape": 1}},
+        }
+    ),
     "unnamed-draws": lambda: costly.compact(
         {"engine": "torch", "op": "rand", "shape": 1, "draws": [{}] * 50_000}
     ),
@@ -45,19 +53,70 @@ COSTLY = {
 }
 
 
-@pytest.mark.parametrize("name", COSTLY)
-def test_a_request_costs_in_proportion_to_its_bytes(name):
+def assert_in_proportion(target, request, status, seconds=5):
     """A cost that was the product of two sizes would come to many times these bounds."""
-    request = COSTLY[name]()
     with Server("--threads", "2") as server:
         idle = peak_mib(server)
-        assert server.post("/v1/bundle", request, {"Range": "bytes=-1"}).status == 206
+        assert server.post(target, request, {"Range": "bytes=-1"}).status == status
         assert (peak_mib(server) - idle) * MIB < 4 * MIB + 25 * len(request)
-        assert cpu_seconds(server) < 5
+        assert cpu_seconds(server) < seconds
 
 
-def test_a_long_list_cannot_be_multiplied_by_many_tensors(server):
-    shared = {"engine": "torch", "after": [{"op": "normal", "shape": 1}] * 2000}
+@pytest.mark.parametrize("name", COSTLY)
+def test_a_request_costs_in_proportion_to_its_bytes(name):
+    assert_in_proportion("/v1/bundle", COSTLY[name](), 206)
+
+
+def after(entry, **fields):
+    """Its entries all differ."""
+    entries = [entry(i) for i in range(16_384)]
+    return {"engine": "torch", "op": "rand", "shape": 1, "after": entries, **fields}
+
+
+LOOSE = ["mean", "loc", "mu", "low", "high", "a", "b", "min", "max", "from", "to", "p", "n", "rate"]
+SINGLE = {
+    "after": (lambda: after(lambda i: {"op": "rand", "shape": i}), 200),
+    "after-like": (lambda: after(lambda i: {"op": "rand", "like": {"shape": i}}), 200),
+    "after-in-strings": (lambda: after(lambda i: {"op": "rand", "shape": "1," * 31 + str(i)}), 200),
+    "after-and-key-path": (
+        lambda: after(
+            lambda i: {"op": "uniform", "shape": i},
+            op="uniform",
+            engine="numpy",
+            seed=[1] * 4096,
+            key_path=[{"spawn": 0}] * 90_000,
+        ),
+        200,
+    ),
+    "empty-entries": (
+        lambda: {"patches": [{"where": {"beyond": after(lambda _: {})}, "value": 0}] * 8},
+        422,
+    ),
+    "loose-attributes": (
+        lambda: {
+            "attrs": {"s" + "_" * 10**6 + "td": 1},
+            **dict.fromkeys([*LOOSE, *map(str.upper, LOOSE)], 0),
+        },
+        422,
+    ),
+}
+
+
+@pytest.mark.parametrize("name", SINGLE)
+def test_a_single_request_costs_in_proportion_too(name):
+    make, status = SINGLE[name]
+    assert_in_proportion("/v1/infer", costly.compact(make()), status, seconds=1.5)
+
+
+@pytest.mark.parametrize(
+    "shared",
+    [
+        {"engine": "torch", "after": [{"op": "normal", "shape": 1}] * 2000},
+        {"engine": "numpy", "seed": str([1] * 4096)},
+    ],
+    ids=["after", "a list in a string"],
+)
+def test_a_long_list_cannot_be_multiplied_by_many_tensors(server, shared):
     answer = server.post("/v1/bundle", costly.empty_entries(5000, **shared))
     assert answer.status == 422
     assert "shorten the shared lists" in answer.json()["detail"]

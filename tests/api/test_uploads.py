@@ -1,11 +1,12 @@
 """Bernoulli's x as an uploaded .npy file."""
 
 import io
+import time
 
 import numpy as np
 import pytest
 from harness import Server
-from wire import peak_mib
+from wire import cpu_seconds, peak_mib
 
 TARGET = "/v1/tensor?op=bernoulli&seed=3"
 X = np.random.default_rng(0).random((3, 5, 7))
@@ -62,6 +63,41 @@ def test_a_file_cut_anywhere_says_so(server):
         answer = server.post(TARGET, file[:size])
         assert answer.status == 400
         assert "cut short" in answer.json()["detail"], size
+
+
+def test_x_is_checked_to_its_end_and_across_pieces(server):
+    x = np.zeros((5, 100_003), ">f4", order="F")
+    x[range(5), [0, 100_002, 50_000, 7, 99_999]] = 1
+    target = "/v1/tensor?op=multinomial&engine=torch&samples=1&replacement=true"
+    assert server.post(target, saved(x)).array().ravel().tolist() == x.argmax(1).tolist()
+    x[3, 7] = 0
+    assert "row 3 of x has no weight" in server.post(target, saved(x)).json()["detail"]
+    x[-1, -1] = np.nan
+    assert (
+        "x[4,100002] (flat index 500014) is nan" in server.post(TARGET, saved(x)).json()["detail"]
+    )
+
+
+@pytest.mark.parametrize("padding", [1, 4, 7])
+def test_data_that_is_not_aligned(server, padding):
+    file = saved(np.random.default_rng(2).random((301, 99)).T)
+    moved = file[:8] + bytes([file[8] + padding, 0]) + b" " * padding + file[10:]
+    assert server.post(TARGET, moved).body == server.post(TARGET, file).body
+
+
+@pytest.mark.plain_build
+def test_an_upload_is_dropped_when_its_client_leaves():
+    file = saved(np.zeros((3001, 3003), "f4", order="F"))
+    with Server() as fresh:
+        assert fresh.post("/v1/infer?op=bernoulli", file).status == 200
+        whole = cpu_seconds(fresh)
+        connection = fresh.connect()
+        connection.request("POST", "/v1/infer?op=bernoulli", file)
+        connection.close()
+        spent = whole
+        while time.sleep(0.3) or spent < cpu_seconds(fresh):
+            spent = cpu_seconds(fresh)
+        assert spent - whole < whole / 2
 
 
 def npz():

@@ -9,10 +9,8 @@
 #include <string.h>
 #include <time.h>
 
-#define FIXED_BYTES (2 << 20)
+#define FIXED_BYTES (4 << 20)
 #define BYTES_PER_BYTE 25
-/* An entry of `after` takes twice that. Their number is limited, so the excess is too. */
-#define FIXED_BYTES_OF_AFTER (10 << 20)
 #define FIXED_SECONDS 2.0
 #define SECONDS_PER_BYTE 150e-6
 #define SECONDS_PER_STEP 1.0
@@ -26,7 +24,7 @@ size_t __sanitizer_get_allocated_size(const volatile void *block);
 
 static _Thread_local struct {
     size_t request_bytes;
-    int64_t held, peak, fixed_bytes;
+    int64_t held, peak;
     double start, step_start, longest_step;
 } spent;
 
@@ -52,8 +50,6 @@ static double cpu_seconds(void) {
 
 void budget_begin(const sb_call *call) {
     spent.request_bytes = call->body_size + (call->query ? strlen(call->query) : 0);
-    bool has_after = call->body && memmem(call->body, call->body_size, "after", strlen("after"));
-    spent.fixed_bytes = FIXED_BYTES + (has_after ? FIXED_BYTES_OF_AFTER : 0);
     spent.held = spent.peak = 0;
     spent.longest_step = 0;
     spent.start = spent.step_start = cpu_seconds();
@@ -69,7 +65,7 @@ void budget_end(void) {
     size_t request_bytes = spent.request_bytes;
     budget_step();
     double seconds = spent.step_start - spent.start;
-    if (spent.peak > spent.fixed_bytes + BYTES_PER_BYTE * (int64_t)request_bytes ||
+    if (spent.peak > FIXED_BYTES + BYTES_PER_BYTE * (int64_t)request_bytes ||
         seconds > FIXED_SECONDS + SECONDS_PER_BYTE * (double)request_bytes ||
         spent.longest_step > SECONDS_PER_STEP) {
         fprintf(stderr,

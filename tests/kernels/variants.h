@@ -97,7 +97,9 @@ static variant variants[] = {
 
     {"seed2", .request = {.seed2 = 0xFEDCBA9876543210, .has_seed2 = true}, WORKING},
     {"after",
-     .request = {COUNTED(after, after_count, sb_spec, {.op = "normal", SHAPE(777), .repeat = 3})},
+     .request = {COUNTED(
+         after, after_count, sb_earlier_spec,
+         {.op = "normal", .shape = {(const int64_t[]){777}, 1, NULL}, .repeat = 3})},
      WORKING},
     {"offset", .request = {.offset = 123456, .has_offset = true}, WORKING},
     {"spawn", .request = {KEY_STEP(.kind = SB_KEY_SPAWN, .index = 5)}, WORKING},

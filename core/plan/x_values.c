@@ -1,0 +1,55 @@
+#include "core/plan/x_values.h"
+
+#include "core/math/fp_mode.h"
+
+#include <float.h>
+#include <inttypes.h>
+
+static bool fail_value(const sb_plan *plan, uint64_t flat, const char *rule, double value,
+                       sb_error *error) {
+    sb_shape shape = sb_plan_x_shape(plan), index = shape;
+    uint64_t rest = flat;
+    for (int axis = shape.rank; axis-- > 0;) {
+        index.dims[axis] = (int64_t)(rest % (uint64_t)shape.dims[axis]);
+        rest /= (uint64_t)shape.dims[axis];
+    }
+    return sb_fail(error, "x", "each %s; x%s (flat index %" PRIu64 ") is %s", rule,
+                   sb_shape_text(&index).text, flat, sb_real_text(value).text);
+}
+
+static bool check_until(const sb_plan *plan, sb_x_check *check, uint64_t end, sb_error *error) {
+    const sb_draw *draw = &plan->draw;
+    bool are_weights = !(draw->op->traits & SB_X_GIVES_P), is_wide = draw->x_dtype->size == 8;
+    const char *rule =
+        are_weights ? "weight must be finite, and 0 or more" : "probability must lie in [0, 1]";
+    double largest = are_weights ? DBL_MAX : 1;
+    uint64_t row_end = (check->checked / draw->row_length + 1) * draw->row_length;
+    for (uint64_t flat = check->checked; flat < end; flat++) {
+        double value = is_wide ? ((const double *)draw->x)[flat] : ((const float *)draw->x)[flat];
+        if (!(value >= 0 && value <= largest)) {
+            return fail_value(plan, flat, rule, value, error);
+        }
+        if (!are_weights) {
+            continue;
+        }
+        check->row_has_weight |= value > 0;
+        if (flat + 1 == row_end) {
+            if (!check->row_has_weight) {
+                return sb_fail(error, "x", "row %" PRIu64 " of x has no weight above 0",
+                               flat / draw->row_length);
+            }
+            check->row_has_weight = false;
+            row_end += draw->row_length;
+        }
+    }
+    check->checked = end;
+    return true;
+}
+
+bool sb_check_x_values(const sb_plan *plan, sb_x_check *check, uint64_t most, sb_error *error) {
+    uint64_t count = SB_MIN(most, plan->draw.x_count - check->checked);
+    femode_t callers = sb_fp_mode_enter();
+    bool valid = !count || check_until(plan, check, check->checked + count, error);
+    sb_fp_mode_leave(&callers);
+    return valid;
+}
