@@ -291,7 +291,8 @@ def main() -> None:
     ):
         descriptors_before = wire.descriptor_count(server)
         load = Load(server, options.seconds)
-        probing = prober.submit(time_probes, server.port, options.seconds)
+        # The probes go on while all the clients leave, and their memory goes back.
+        probing = prober.submit(time_probes, server.port, options.seconds + 5)
         asyncio.run(load.run(options.connections))
         probe_times = probing.result()
         wire.wait_until_all_is_released(server)
