@@ -4,7 +4,6 @@ import json
 import os
 import platform
 import signal
-import socket
 import stat
 import subprocess
 import tarfile
@@ -14,6 +13,7 @@ from pathlib import Path
 import pytest
 from harness import Client
 from test_vectors import VECTORS, mismatches, uses_libm
+from wire import closed_port, free_port
 
 IMAGE, TOOL = os.environ["IMAGE"], os.environ["IMAGE_TOOL"]
 
@@ -26,11 +26,6 @@ def image_config():
     if TOOL == "docker":
         return json.loads(tool("image", "inspect", IMAGE))[0]["Config"]
     return json.loads(tool("inspect", "--type", "image", IMAGE))["Docker"]["config"]
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        return free.getsockname()[1]
 
 
 class DockerContainer(Client):
@@ -151,7 +146,8 @@ def test_it_listens_on_every_interface(container):
 def test_the_health_check_tells_a_server_from_none(container):
     form, *command = image_config()["Healthcheck"]["Test"]
     assert (form, container.run(command).returncode) == ("CMD", 0)
-    assert container.run([*command, "--port", str(free_port())]).returncode == 1
+    with closed_port() as closed:
+        assert container.run([*command, "--port", str(closed)]).returncode == 1
 
 
 def test_the_server_and_get_give_the_philox_stream(container):

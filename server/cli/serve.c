@@ -14,11 +14,9 @@
 #include "server/work/trim.h"
 
 #include <inttypes.h>
-#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/resource.h>
-#include <unistd.h>
 
 #define MOST_LOOPS 64
 #define MOST_AUTOMATIC_LOOPS 16
@@ -59,21 +57,10 @@ static const sb_usage usage = {
     .tables = {sb_address_flags, sb_settings_flags, sb_budget_flags, flags},
 };
 
-/* libgomp's threads spin for milliseconds after each region unless told otherwise, and it reads
- * the setting before main. If the restart fails, the only loss is that CPU time. */
-static void restart_without_spinning(char **argv) {
-    char path[PATH_MAX];
-    size_t size = sizeof path;
-    if (!getenv("OMP_WAIT_POLICY") && setenv("OMP_WAIT_POLICY", "passive", 0) == 0 &&
-        uv_exepath(path, &size) == 0) {
-        execv(path, argv);
-    }
-}
-
 static void divide_threads(int threads, char **argv) {
     int team = SB_MAX(1, SB_MIN(threads / WORKERS_BEFORE_TEAMS, LARGEST_TEAM));
     if (team > 1) {
-        restart_without_spinning(argv);
+        sb_restart_without_spinning(argv);
     }
     int workers = threads / team;
     sb_pool_configure(workers, team);

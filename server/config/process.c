@@ -3,8 +3,11 @@
 #include "core/error.h"
 
 #include <fcntl.h>
+#include <limits.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+#include <uv.h>
 
 static const char *ignored_binding;
 
@@ -40,4 +43,17 @@ __attribute__((used, section(".preinit_array"))) static void (*const before_libr
 
 const char *sb_ignored_binding(void) {
     return ignored_binding;
+}
+
+void sb_restart_without_spinning(char **argv) {
+    char path[PATH_MAX];
+    size_t size = sizeof path;
+    if (getenv("OMP_WAIT_POLICY") || setenv("OMP_WAIT_POLICY", "passive", 0) != 0 ||
+        uv_exepath(path, &size) != 0) {
+        return;
+    }
+    if (ignored_binding) {
+        setenv(ignored_binding, "", 1); /* so that the new process, too, can say that it was set */
+    }
+    execv(path, argv);
 }

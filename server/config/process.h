@@ -9,4 +9,9 @@ void sb_reserve_standard_descriptors(void);
 /* The name of a variable that asked OpenMP to bind threads to CPUs, or NULL. It has no effect. */
 const char *sb_ignored_binding(void);
 
+/* libgomp's threads spin for milliseconds after each region unless told otherwise, and it reads
+ * the setting before main. So this starts the program again with that setting, unless the user has
+ * chosen one. If that fails, the only loss is the CPU time. */
+void sb_restart_without_spinning(char **argv);
+
 #endif

@@ -74,15 +74,15 @@ static sb_phrase client_of(const sb_exchange *exchange) {
     return sb_address_text(&address);
 }
 
-void sb_access_log_write(const sb_exchange *exchange, const sb_outcome *outcome) {
+void sb_access_log_write(const sb_exchange *exchange, const sb_ending *ending) {
     if (!is_open) {
         return;
     }
-    char ending[128];
-    snprintf(ending, sizeof ending,
+    char figures[128];
+    snprintf(figures, sizeof figures,
              ",\"status\":%u,\"bytes\":%" PRIu64 ",\"seconds\":%.6f,\"complete\":%s}\n",
-             outcome->status, outcome->bytes, (double)outcome->nanoseconds / 1e9,
-             outcome->complete ? "true" : "false");
+             ending->status, ending->bytes, (double)ending->nanoseconds / 1e9,
+             ending->complete ? "true" : "false");
     sb_text line = {0};
     sb_text_add(&line, "{");
     add_time(&line);
@@ -91,7 +91,7 @@ void sb_access_log_write(const sb_exchange *exchange, const sb_outcome *outcome)
     add_field(&line, "path", exchange->call.path);
     add_field(&line, "query", exchange->call.query);
     add_field(&line, "user_agent", exchange->user_agent);
-    sb_text_add(&line, ending);
+    sb_text_add(&line, figures);
     sb_log_writer_add(line.failed ? NULL : line.data, line.size);
     free(line.data);
 }

@@ -32,30 +32,30 @@ static void *on_target(void *context, const char *target, struct MHD_Connection 
 }
 
 /* Counts and logs it, and lets go of it. */
-static void finish(sb_exchange *exchange, enum MHD_RequestTerminationCode ending) {
-    bool complete = ending == MHD_REQUEST_TERMINATED_COMPLETED_OK;
+static void finish(sb_exchange *exchange, enum MHD_RequestTerminationCode how) {
+    bool complete = how == MHD_REQUEST_TERMINATED_COMPLETED_OK;
     sb_connection *connection = exchange->connection;
     const union MHD_ConnectionInfo *queued =
         MHD_get_connection_info(connection->mhd, MHD_CONNECTION_INFO_HTTP_STATUS);
-    sb_outcome outcome = {
+    sb_ending ending = {
         .status = queued ? queued->http_status : STATUS_UNANSWERED,
         .complete = complete,
         .bytes = exchange->sends_text && complete ? exchange->reply.size : exchange->bytes_produced,
         .nanoseconds = uv_hrtime() - exchange->started_ns,
     };
-    if (ending == MHD_REQUEST_TERMINATED_WITH_ERROR) {
+    if (how == MHD_REQUEST_TERMINATED_WITH_ERROR) {
         unsigned refusal = sb_long_head_refuse(exchange);
-        outcome.status = refusal ? refusal : outcome.status;
+        ending.status = refusal ? refusal : ending.status;
     }
     /* The daemon wipes a request from its memory when it refuses the request itself. */
     if (exchange->phase < SB_ANSWERING && queued) {
         exchange->method = exchange->user_agent = NULL;
     }
     if (exchange->sends_text) {
-        sb_metrics_count_sent(outcome.bytes);
+        sb_metrics_count_sent(ending.bytes);
     }
-    sb_metrics_count(exchange->call.path, &outcome);
-    sb_access_log_write(exchange, &outcome);
+    sb_metrics_count(exchange->call.path, &ending);
+    sb_access_log_write(exchange, &ending);
 
     sb_holding_retire(&exchange->holding);
     connection->request = NULL;
@@ -114,10 +114,10 @@ static enum MHD_Result on_request(void *context, struct MHD_Connection *mhd, con
 }
 
 static void on_completed(void *context, struct MHD_Connection *mhd, void **state,
-                         enum MHD_RequestTerminationCode ending) {
+                         enum MHD_RequestTerminationCode how) {
     (void)context, (void)mhd;
     if (*state) {
-        finish(*state, ending);
+        finish(*state, how);
         *state = NULL;
     }
 }

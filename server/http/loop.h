@@ -23,8 +23,7 @@ typedef struct {
 /* Exits on failure. */
 void sb_loop_init(sb_loop *loop);
 
-/* Serves until SIGTERM, SIGINT or SIGHUP, then until its connections end or the grace period does.
- */
+/* Serves until a stop signal comes, and then until its connections or the grace period end. */
 void sb_loop_run(sb_loop *loop);
 
 /* Gives the loop an accepted socket: on its own thread, and from another. */

@@ -41,20 +41,20 @@ void sb_metrics_init(size_t loop_count) {
     }
 }
 
-void sb_metrics_count(const char *path, const sb_outcome *outcome) {
+void sb_metrics_count(const char *path, const sb_ending *ending) {
     route_counters *route = routes;
     while (route < routes + route_count - 1 && strcmp(route->path, path) != 0) {
         route++;
     }
     size_t bucket = 0;
     while (bucket < SB_COUNT_OF(bucket_seconds) &&
-           (double)outcome->nanoseconds > bucket_seconds[bucket] * 1e9) {
+           (double)ending->nanoseconds > bucket_seconds[bucket] * 1e9) {
         bucket++;
     }
-    route->by_status[outcome->status % STATUS_COUNT]++;
+    route->by_status[ending->status % STATUS_COUNT]++;
     route->by_duration[bucket]++;
-    route->microseconds += (outcome->nanoseconds + 500) / 1000;
-    if (!outcome->complete) {
+    route->microseconds += (ending->nanoseconds + 500) / 1000;
+    if (!ending->complete) {
         unfinished++;
     }
 }

@@ -4,15 +4,16 @@
 
 #include "core/error.h"
 
+/* How a request ended. */
 typedef struct {
     unsigned status;
     bool complete; /* all of the response was handed to the kernel */
     uint64_t bytes, nanoseconds;
-} sb_outcome;
+} sb_ending;
 
 void sb_metrics_init(size_t loop_count);
 
-void sb_metrics_count(const char *path, const sb_outcome *outcome);
+void sb_metrics_count(const char *path, const sb_ending *ending);
 
 /* Bodies' bytes count as they pass, since one download may last for hours. */
 void sb_metrics_count_sent(uint64_t bytes);

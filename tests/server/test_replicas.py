@@ -1,33 +1,22 @@
 """docker/nginx.conf in front of three replicas, with only its addresses and paths changed."""
 
 import hashlib
-import io
 import os
 import re
-import socket
 import subprocess
 import tempfile
-import time
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import numpy as np
 import pytest
+import wire
 from harness import ROOT, Client, Server
-from wire import LONG_SUMMARY, Connection, head, wait_until
+from wire import LONG_SUMMARY, TEBIBYTE, Connection, head, wait_until
 
 pytestmark = pytest.mark.plain_build
 
 NGINX = os.environ.get("NGINX_BINARY", ROOT / "build" / "nginx")
-TERABYTE = "/v1/tensor?op=bits&dtype=uint8&shape=1099511627776"
-
-
-def eventually(condition):
-    deadline = time.monotonic() + 30
-    while not (result := condition()):
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
-    return result
 
 
 def substituted(text, replacements):
@@ -39,8 +28,7 @@ def substituted(text, replacements):
 
 class Proxy(Client):
     def __init__(self, folder, replicas):
-        with socket.create_server(("127.0.0.1", 0)) as free:
-            super().__init__(free.getsockname()[1])
+        super().__init__(wire.free_port())
         self.folder, self.replicas = folder, replicas
         shipped = (ROOT / "docker/nginx.conf").read_text()
         (upstream,) = re.findall(r"server seedbed:8080.*", shipped)
@@ -53,19 +41,15 @@ class Proxy(Client):
         }
         (folder / "nginx.conf").write_text(substituted(shipped, places))
 
-    def is_listening(self):
-        with socket.socket() as probe:
-            return probe.connect_ex(("127.0.0.1", self.port)) == 0
-
     def logged(self, marker, count):
         """The last replica tried for each request whose line holds the marker."""
 
         def ports():
             lines = (self.folder / "access.log").read_text().splitlines()
-            found = [int(line.rsplit(":", 1)[1]) for line in lines if marker in line]
-            return found if len(found) == count else None
+            return [int(line.rsplit(":", 1)[1]) for line in lines if marker in line]
 
-        return eventually(ports)
+        wait_until(lambda: len(ports()) == count)
+        return ports()
 
     def stored_bytes(self):
         files = [*self.folder.glob("cache/*/*/*"), *self.folder.glob("incoming/*")]
@@ -92,7 +76,7 @@ def cluster(*flags, env=None):
         subprocess.run([*command, "-t", "-q"], check=True)
         nginx = stack.enter_context(subprocess.Popen([*command, "-g", "daemon off;"]))
         stack.callback(nginx.terminate)
-        eventually(proxy.is_listening)
+        wait_until(lambda: wire.is_listening(proxy))
         yield proxy
 
 
@@ -103,8 +87,7 @@ def proxy():
 
 
 def streams(replica):
-    metrics = replica.get("/metrics").body.decode()
-    return int(re.search(r"^seedbed_held_streams (\d+)$", metrics, re.MULTILINE)[1])
+    return wire.metrics(replica)["held_streams"]
 
 
 def test_every_replica_gives_one_etag(proxy):
@@ -168,37 +151,36 @@ def test_curl_finishes_a_download_whose_replica_was_killed(tmp_path):
         assert hashlib.sha256(file.read_bytes()).digest() == hashlib.sha256(whole).digest()
 
 
-def test_a_terabyte_is_neither_stored_nor_fetched_for_a_part_of_it():
+def test_a_tebibyte_is_neither_stored_nor_fetched_for_a_part_of_it():
     with cluster() as proxy:
-        described = proxy.request("HEAD", TERABYTE)
+        described = proxy.request("HEAD", TEBIBYTE)
         assert described.headers["Content-Length"] == str(1 << 40)
-        assert proxy.get(TERABYTE, {"If-None-Match": described.headers["ETag"]}).status == 304
+        assert proxy.get(TEBIBYTE, {"If-None-Match": described.headers["ETag"]}).status == 304
         tail = {"Range": "bytes=-9", "If-Range": described.headers["ETag"]}
-        assert proxy.get(TERABYTE, tail).body == proxy.replicas[0].get(TERABYTE, tail).body
+        assert proxy.get(TEBIBYTE, tail).body == proxy.replicas[0].get(TEBIBYTE, tail).body
         connection = proxy.connect()
-        connection.request("GET", TERABYTE)
+        connection.request("GET", TEBIBYTE)
         response = connection.getresponse()
         assert len(response.read(1 << 24)) == 1 << 24
         assert proxy.stored_bytes() == 0
         response.close()
         connection.close()
-        eventually(lambda: not any(map(streams, proxy.replicas)))
+        wait_until(lambda: not any(map(streams, proxy.replicas)))
 
 
 def test_posts_and_uploads_pass_a_dead_and_a_busy_replica():
-    x = np.random.default_rng(5).random(1 << 20, np.float32)
-    np.save(upload := io.BytesIO(), x)
+    upload = wire.npy(np.random.default_rng(5).random(1 << 20, np.float32))
     with cluster("--max-streams", "1") as proxy:
         dead, busy, free = proxy.replicas
-        expected = free.post("/v1/tensor?op=bernoulli", upload.getvalue()).body
+        expected = free.post("/v1/tensor?op=bernoulli", upload).body
         kill(dead)
         holder = busy.connect()
-        holder.request("GET", TERABYTE)
+        holder.request("GET", TEBIBYTE)
         held = holder.getresponse()
-        assert (held.status, busy.get(TERABYTE).status) == (200, 503)
+        assert (held.status, busy.get(TEBIBYTE).status) == (200, 503)
         for _ in range(3):
-            eventually(lambda: not streams(free))
-            answer = proxy.post("/v1/tensor?op=bernoulli", upload.getvalue())
+            wait_until(lambda: not streams(free))
+            answer = proxy.post("/v1/tensor?op=bernoulli", upload)
             assert (answer.status, answer.body) == (200, expected)
         assert proxy.logged("op=bernoulli", 3) == [free.port] * 3
         holder.close()
@@ -260,13 +242,10 @@ def test_the_proxy_refuses_the_same_uploads_as_a_replica(proxy):
     for client in proxy, proxy.replicas[0]:
         statuses = []
         for size in limit, limit + 1:
-            with socket.create_connection(("127.0.0.1", client.port), timeout=30) as connection:
-                connection.sendall(
-                    b"POST /v1/tensor?op=bernoulli HTTP/1.1\r\nHost: x\r\n"
-                    b"Expect: 100-continue\r\nContent-Length: %d\r\n\r\n" % size
-                )
-                statuses.append(connection.recv(12)[-3:])
-        assert statuses == [b"100", b"413"]
+            opening = head("POST", wire.UPLOAD, {"Expect": "100-continue", "Content-Length": size})
+            with Connection(client, opening) as connection:
+                statuses.append(connection.headers().status)
+        assert statuses == [100, 413]
     answer = proxy.post("/v1/tensor?op=bernoulli", b"", {"Content-Length": str(limit + 1)})
     assert answer.headers["Content-Type"] == "application/problem+json"
     assert "256 MiB" in answer.json()["detail"]

@@ -3,13 +3,12 @@
 import ctypes
 import os
 import re
-import socket
 import subprocess
 from pathlib import Path
 
 import pytest
 from harness import BINARY, ROOT, Server
-from wire import complaint, metrics, process_status, run, wait_until
+from wire import closed_port, complaint, metrics, process_status, run, wait_until
 
 
 def test_help_and_version():
@@ -116,9 +115,8 @@ def test_health():
         port = str(server.port)
         assert run("health", "--port", port).returncode == 0
         assert run("health", env={"SEEDBED_PORT": port, "SEEDBED_HOST": "0.0.0.0"}).returncode == 0
-    with socket.socket() as closed:
-        closed.bind(("127.0.0.1", 0))
-        assert "refused" in complaint(run("health", "--port", str(closed.getsockname()[1])))
+    with closed_port() as closed:
+        assert "refused" in complaint(run("health", "--port", str(closed)))
 
 
 def test_ipv6():
@@ -162,13 +160,16 @@ def test_many_threads_form_teams_that_do_not_spin(monkeypatch):
 @pytest.mark.parametrize(
     "setting", ["OMP_PROC_BIND=true", "OMP_PLACES=cores", "GOMP_CPU_AFFINITY=0"]
 )
-def test_openmp_does_not_bind_threads(setting):
+@pytest.mark.parametrize("threads", ["2", "16"], ids=["workers", "teams"])
+def test_openmp_does_not_bind_threads(monkeypatch, setting, threads):
+    monkeypatch.delenv("OMP_WAIT_POLICY", raising=False)
     name, value = setting.split("=")
-    with Server("--threads", "16", env={name: value, "OMP_WAIT_POLICY": "passive"}) as server:
+    with Server("--threads", threads, env={name: value}) as server:
         assert server.get("/v1/tensor?op=normal&shape=1e6").status == 200
         for thread in os.listdir(f"/proc/{server.process.pid}/task"):
             assert os.sched_getaffinity(int(thread)) == os.sched_getaffinity(0)
-        assert f"{name} is ignored" in server.stderr()
+        (line,) = server.stderr().splitlines()
+        assert f"{name} is ignored" in line
 
 
 def test_closed_standard_descriptors(tmp_path):

@@ -1,7 +1,6 @@
 """Stopping. Leaving a Server's block checks the exit status."""
 
 import signal
-import socket
 import time
 
 import pytest
@@ -14,12 +13,8 @@ DOWNLOAD = "/v1/tensor?op=normal&shape=1e7"
 
 
 def stop(server, number=signal.SIGTERM):
-    def is_refused():
-        with socket.socket() as probe:
-            return probe.connect_ex(("127.0.0.1", server.port)) != 0
-
     server.process.send_signal(number)
-    wire.wait_until(is_refused)
+    wire.wait_until(lambda: not wire.is_listening(server))
 
 
 @pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGHUP], ids=["TERM", "HUP"])
