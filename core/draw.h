@@ -86,6 +86,7 @@ struct sb_draw {
     /* The rest is for `prepare` to set. */
     const sb_dtype *working; /* what the sampler writes; it starts as the row says, or as `dtype` */
     bool uses_libm;          /* starts as the sampler's `libm_dtypes` says */
+    bool mostly_scalar;      /* its kernels do little of the work, so wide vectors do not pay */
     size_t scratch_bytes;    /* what `build` needs */
     uint64_t build_work;     /* what `build` costs */
     _Alignas(16) unsigned char params[160];

@@ -17,7 +17,7 @@ typedef struct {
 
 static size_t read_elements(source *from, uint64_t first, size_t count, void *out) {
     if (!from->reader) {
-        sb_fill_parallel(from->plan, first, count, out, from->threads);
+        sb_fill_parallel(from->plan, NULL, first, count, out, from->threads);
         return count;
     }
     size_t done = sb_read(from->reader, first, count, out, from->threads);

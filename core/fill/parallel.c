@@ -4,6 +4,7 @@
 #include "core/fill/reorder.h"
 #include "core/fill/stage.h"
 #include "core/fill/team.h"
+#include "core/isa/dispatch.h"
 #include "core/plan/runs.h"
 
 /* Several pieces a thread, so that one slow core does not hold up the rest. */
@@ -57,19 +58,18 @@ static bool fill_by_shares(filling f, int team) {
     return true;
 }
 
-void sb_fill_from_whole(const sb_plan *plan, const void *whole, uint64_t first, size_t count,
-                        void *out, int threads) {
+void sb_fill_parallel(const sb_plan *plan, const void *whole, uint64_t first, size_t count,
+                      void *out, int threads) {
     int team = sb_team_size(count, threads);
-    /* A thin piece of a reordered result would be drawn in short runs. */
-    size_t pieces =
-        (size_t)team * (team == 1 || sb_plan_is_reordered(plan) ? 1 : PIECES_PER_THREAD);
-    size_t piece = ((count + pieces - 1) / pieces + SB_TILE - 1) / SB_TILE * SB_TILE;
-    filling f = {plan, whole, first, count, piece, pieces, out};
-    if (count && !fill_by_shares(f, team)) {
-        sb_run_jobs((count + piece - 1) / piece, team, fill_piece, &f);
+    filling f = {plan, whole, first, count, .piece = count, .pieces = 1, out};
+    if (team > 1) {
+        /* A thin piece of a reordered result would be drawn in short runs. */
+        f.pieces = (size_t)team * (sb_plan_is_reordered(plan) ? 1 : PIECES_PER_THREAD);
+        f.piece = ((count + f.pieces - 1) / f.pieces + SB_TILE - 1) / SB_TILE * SB_TILE;
     }
-}
-
-void sb_fill_parallel(const sb_plan *plan, uint64_t first, size_t count, void *out, int threads) {
-    sb_fill_from_whole(plan, NULL, first, count, out, threads);
+    sb_isa_narrowed = count <= SB_TILE || plan->draw.mostly_scalar;
+    if (count && !fill_by_shares(f, team)) {
+        sb_run_jobs(team > 1 ? (count + f.piece - 1) / f.piece : 1, team, fill_piece, &f);
+    }
+    sb_isa_narrowed = false;
 }

@@ -4,11 +4,8 @@
 
 #include "core/plan/plan.h"
 
-/* For a plan that is not sequential. */
-void sb_fill_parallel(const sb_plan *plan, uint64_t first, size_t count, void *out, int threads);
-
-/* For one that is, from a copy of its whole drawn tensor. */
-void sb_fill_from_whole(const sb_plan *plan, const void *whole, uint64_t first, size_t count,
-                        void *out, int threads);
+/* `whole` is a copy of a sequential plan's drawn tensor, and NULL for any other plan. */
+void sb_fill_parallel(const sb_plan *plan, const void *whole, uint64_t first, size_t count,
+                      void *out, int threads);
 
 #endif

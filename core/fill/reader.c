@@ -4,6 +4,7 @@
 
 #include "core/fill/parallel.h"
 #include "core/fill/walk.h"
+#include "core/isa/dispatch.h"
 #include "core/math/fp_mode.h"
 #include "core/plan/cost.h"
 #include "core/plan/runs.h"
@@ -136,7 +137,7 @@ static size_t read_reordered(sb_reader *reader, uint64_t first, size_t count, ch
     if (reader->whole_count < total) {
         return 0;
     }
-    sb_fill_from_whole(plan, reader->whole, first, count, out, threads);
+    sb_fill_parallel(plan, reader->whole, first, count, out, threads);
     return count;
 }
 
@@ -157,6 +158,14 @@ static size_t read_in_order(sb_reader *reader, uint64_t first, size_t count, cha
     return done;
 }
 
+/* Of a sequential plan, whose short runs are made one by one. */
+static bool has_little_vector_work(const sb_plan *plan) {
+    const sb_axis *last = plan->rank ? &plan->axes[plan->rank - 1] : NULL;
+    bool has_short_runs = last && last->length < SB_MIN(last->size, 64) && plan->count > 64;
+    return !plan->after_count &&
+           (plan->draw.count <= SB_TILE || plan->draw.mostly_scalar || has_short_runs);
+}
+
 size_t sb_read(sb_reader *reader, uint64_t first, size_t count, void *out, int threads) {
     const sb_plan *plan = reader->plan;
     count = first < plan->count ? SB_MIN(count, plan->count - first) : 0;
@@ -164,13 +173,15 @@ size_t sb_read(sb_reader *reader, uint64_t first, size_t count, void *out, int t
         return 0;
     }
     if (!sb_plan_is_sequential(plan)) {
-        sb_fill_parallel(plan, first, count, out, threads);
+        sb_fill_parallel(plan, NULL, first, count, out, threads);
         return count;
     }
     femode_t callers = sb_fp_mode_enter();
+    sb_isa_narrowed = has_little_vector_work(plan);
     reader->walker.spent = 0;
     size_t done =
         (reader->whole ? read_reordered : read_in_order)(reader, first, count, out, threads);
+    sb_isa_narrowed = false;
     sb_fp_mode_leave(&callers);
     return done;
 }
@@ -180,7 +191,7 @@ sb_status sb_fill(const sb_plan *plan, uint64_t first, size_t count, void *out, 
         return SB_INVALID;
     }
     if (!count || !sb_plan_is_sequential(plan)) {
-        sb_fill_parallel(plan, first, count, out, threads);
+        sb_fill_parallel(plan, NULL, first, count, out, threads);
         return SB_OK;
     }
     sb_reader *reader = sb_reader_open(plan);

@@ -32,9 +32,10 @@ static bool take_checksum(const sb_plan *plan, uint64_t *checksum, sb_error *err
 }
 
 static bool take_portable_checksum(const sb_plan *plan, uint64_t *checksum, sb_error *error) {
-    const char *active = sb_isa_name();
+    sb_isa_choice chosen = sb_isa_chosen;
     bool taken = sb_isa_select("portable", error) && take_checksum(plan, checksum, error);
-    return sb_isa_select(active, error) && taken;
+    sb_isa_chosen = chosen;
+    return taken;
 }
 
 static bool gives(const sb_plan *plan, uint64_t expected, sb_error *error) {
@@ -67,7 +68,8 @@ bool sb_known_answer_holds(const sb_engine *engine, const sb_known_answer *known
     return holds;
 }
 
-bool sb_self_check(sb_error *error) {
+static bool check_row(size_t isa, sb_error *error) {
+    sb_isa_chosen = (sb_isa_choice){isa, isa};
     for (size_t i = 0; i < sb_engine_count; i++) {
         for (const sb_known_answer *known = sb_known_answers[i]; known->request.op; known++) {
             if (!sb_known_answer_holds(sb_engines[i], known, error)) {
@@ -76,4 +78,12 @@ bool sb_self_check(sb_error *error) {
         }
     }
     return true;
+}
+
+bool sb_self_check(sb_error *error) {
+    sb_isa_choice chosen = sb_isa_chosen;
+    bool passed = check_row(chosen.usual, error) &&
+                  (chosen.narrow == chosen.usual || check_row(chosen.narrow, error));
+    sb_isa_chosen = chosen;
+    return passed;
 }

@@ -1,4 +1,4 @@
-/* Known answers for the active instruction set, checked before anything is served.
+/* Known answers for the chosen instruction sets, checked before anything is served.
  *
  * Each engine keeps its rows in known_answers.c, in its folder. Together the rows reach every
  * kernel, which a test holds them to. They run at each start, so add one only for a kernel, or a

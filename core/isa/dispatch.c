@@ -21,23 +21,28 @@ static bool cpu_has_avx512(void) {
 }
 #endif
 
+#define ROW_ENTRY(isa, runs, unused) ROW_##isa,
 #define NAME_ENTRY(isa, runs, unused) #isa,
 #define RUNS_ENTRY(isa, runs, unused) runs,
 
+enum { SB_ISAS(ROW_ENTRY, 0) };
 static const char *const names[] = {SB_ISAS(NAME_ENTRY, 0)};
 
-size_t sb_active_isa;
+sb_isa_choice sb_isa_chosen;
+_Thread_local bool sb_isa_narrowed;
 
 bool sb_isa_select(const char *name, sb_error *error) {
     const bool runs[] = {SB_ISAS(RUNS_ENTRY, 0)};
+    bool is_auto = sb_spelled_as(name, "auto");
     sb_choices choices = {.given = name};
     sb_choices_add(&choices, "auto");
     for (size_t isa = SB_COUNT_OF(names); isa-- > 0;) {
         if (!runs[isa]) {
             continue;
         }
-        if (sb_spelled_as(name, "auto") || sb_spelled_as(name, names[isa])) {
-            sb_active_isa = isa;
+        if (is_auto || sb_spelled_as(name, names[isa])) {
+            size_t narrow = SB_MIN(isa, SB_PASTE(ROW, SB_NARROW_ISA));
+            sb_isa_chosen = (sb_isa_choice){isa, is_auto ? narrow : isa};
             return true;
         }
         sb_choices_add(&choices, names[isa]);
@@ -47,7 +52,7 @@ bool sb_isa_select(const char *name, sb_error *error) {
 }
 
 const char *sb_isa_name(void) {
-    return names[sb_active_isa];
+    return names[sb_isa_chosen.usual];
 }
 
 const char *sb_isa_runnable(size_t index) {

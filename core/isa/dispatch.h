@@ -26,12 +26,25 @@
 
 #define SB_KERNEL_ENTRY(isa, runs, name) name##_##isa,
 #define SB_KERNEL(name)                                                                            \
-    ((__typeof__(&name##_portable)[]){SB_ISAS(SB_KERNEL_ENTRY, name)}[sb_active_isa])
+    ((__typeof__(&name##_portable)[]){SB_ISAS(SB_KERNEL_ENTRY, name)}[sb_isa_in_use()])
 
-/* A row of isas.def. It starts as the best that the CPU runs. */
-extern size_t sb_active_isa;
+/* Rows of isas.def. Many CPUs lower their clock for a while after a 512-bit instruction. Where
+ * the kernels have little to do, that costs more than it gains, so "auto" has a narrow row too. */
+typedef struct {
+    size_t usual, narrow;
+} sb_isa_choice;
 
-/* Takes a row's name or "auto". Call it before any thread fills. */
+/* It starts as "auto". */
+extern sb_isa_choice sb_isa_chosen;
+
+/* Set while this thread fills with the narrow row. sb_run_jobs passes it on. */
+extern _Thread_local bool sb_isa_narrowed;
+
+static inline size_t sb_isa_in_use(void) {
+    return sb_isa_narrowed ? sb_isa_chosen.narrow : sb_isa_chosen.usual;
+}
+
+/* Takes "auto", or the name of one row for all draws. Call it before any thread fills. */
 bool sb_isa_select(const char *name, sb_error *error);
 const char *sb_isa_name(void);
 
