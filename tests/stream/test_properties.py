@@ -31,12 +31,7 @@ def offers(server):
     ]
 
 
-def any_request(data, server):
-    """Any engine, op and dtype on offer."""
-    engine, op, dtypes = data.draw(st.sampled_from(offers(server)))
-    shape = data.draw(st.lists(st.integers(1, 9), max_size=3))
-    shape += data.draw(st.lists(st.integers(1, 1500), max_size=1))
-    dtype = data.draw(st.sampled_from(dtypes))
+def request_for(engine, op, dtype, shape, seed):
     if op in ("permutation", "offsets"):
         shape = [min(math.prod(shape), 100 if numpy_dtype(dtype).kind in "iu" else 5)]
     request = {
@@ -44,16 +39,39 @@ def any_request(data, server):
         "op": op,
         "dtype": dtype,
         "shape": shape,
-        "seed": data.draw(st.integers(1, 2**31 - 1)),
+        "seed": seed,
         "attrs": NEEDED_ATTRS.get(op, {}),
     }
     if op == "offsets":
         request["shape"] = [shape[0] + 1]
     if op == "multinomial":
-        request |= {"shape": [7, 1], "x": [[1, 2, 3]] * 7}
+        # torch-2.6 has only several samples with replacement.
+        replacement = engine == "torch-2.6" or seed % 2 == 1
+        request |= {"shape": [7, 2], "x": [[1, 2, 3]] * 7}
+        request["attrs"] = {"samples": 2, "replacement": replacement}
     if engine == "torch-cuda":
         request["device"] = "RTX 4090"
     return request
+
+
+def test_all_that_is_on_offer_is_accepted(server):
+    refused = [
+        request
+        for engine, op, dtypes in offers(server)
+        for dtype in dtypes
+        for shape, seed in (([], 1), ([3, 1500], 2**31 - 2))
+        if server.post("/v1/infer", request := request_for(engine, op, dtype, shape, seed)).status
+        != 200
+    ]
+    assert refused == []
+
+
+def any_request(data, server):
+    engine, op, dtypes = data.draw(st.sampled_from(offers(server)))
+    shape = data.draw(st.lists(st.integers(1, 9), max_size=3))
+    shape += data.draw(st.lists(st.integers(1, 1500), max_size=1))
+    dtype = data.draw(st.sampled_from(dtypes))
+    return request_for(engine, op, dtype, shape, data.draw(st.integers(1, 2**31 - 1)))
 
 
 def any_slice(data, shape):
