@@ -8,6 +8,7 @@
 
 #define SB_PRINTF(format_at) __attribute__((format(printf, format_at, (format_at) + 1)))
 #define SB_COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+#define SB_CACHE_LINE 64
 #define SB_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define SB_MAX(a, b) ((a) > (b) ? (a) : (b))
 
@@ -22,12 +23,5 @@
 
 __extension__ typedef __int128 sb_int128;
 __extension__ typedef unsigned __int128 sb_uint128;
-
-/* Repeats the first `size` bytes until there are `total`. */
-static inline void sb_repeat_bytes(void *bytes, size_t size, size_t total) {
-    for (; size < total; size *= 2) {
-        memcpy((char *)bytes + size, bytes, SB_MIN(size, total - size));
-    }
-}
 
 #endif

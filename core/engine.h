@@ -28,7 +28,8 @@ struct sb_engine {
     unsigned seed_forms;     /* sb_seed_form */
     bool takes_after;        /* then it has `advance`, or all its samplers are sequential */
     bool takes_offset, takes_spare;
-    sb_dtype_set casts_once; /* what `cast` rounds to directly, and not by way of float32 */
+    sb_dtype_set casts_once;       /* what `cast` rounds to directly, and not by way of float32 */
+    sb_dtype_set casts_by_float16; /* what it reaches by way of float16 */
     const sb_sampler *samplers;
     size_t sampler_count;
     /* Why an op that the framework has is not offered, or NULL. */

@@ -14,6 +14,13 @@ static bool is_joiner(char letter) {
 }
 
 static bool same_name(const char *given, const char *name) {
+    size_t alike = 0;
+    while (given[alike] == name[alike] && given[alike] > ' ') {
+        alike++;
+    }
+    if (!given[alike] && (!name[alike] || name[alike] == ' ')) {
+        return true;
+    }
     while (*name && *name != ' ') {
         if (folded(*given++) != folded(*name++)) {
             return false;

@@ -30,11 +30,17 @@ static uint32_t subset_of(int n, int m, uint32_t number) {
 
 void sb_subsets_of(int n, int m, uint32_t *numbers, size_t count) {
     uint32_t table[128], subsets = sb_subset_count(n, m);
-    bool tabulates = subsets <= SB_MIN(count, SB_COUNT_OF(table));
-    for (uint32_t number = 0; tabulates && number < subsets; number++) {
+    if (subsets > SB_MIN(count, SB_COUNT_OF(table))) {
+        for (size_t i = 0; i < count; i++) {
+            numbers[i] = subset_of(n, m, numbers[i]);
+        }
+        return;
+    }
+    for (uint32_t number = 0; number < subsets; number++) {
         table[number] = subset_of(n, m, number);
     }
+#pragma GCC unroll 4
     for (size_t i = 0; i < count; i++) {
-        numbers[i] = tabulates ? table[numbers[i]] : subset_of(n, m, numbers[i]);
+        numbers[i] = table[numbers[i]];
     }
 }

@@ -5,8 +5,6 @@
 
 #include <string.h>
 
-#define CACHE_LINE 64
-
 /* A long run is cut at the start of a quad, so that the tiles after the first need no copy. */
 static void take_tile(sb_runs *runs, size_t count, unsigned parts, sb_tile *tile) {
     size_t room = SB_MIN(count, (SB_TILE - runs->source * parts % 4) / parts);
@@ -24,7 +22,7 @@ static void take_tile(sb_runs *runs, size_t count, unsigned parts, sb_tile *tile
 /* A vector that straddles two cache lines costs two accesses. So ahead of a long run, a short tile
  * brings the output to the start of a line, if whole quads can. */
 static size_t most_for_tile(const sb_runs *runs, size_t count, size_t size, const char *out) {
-    size_t to_line = -(uintptr_t)out % CACHE_LINE;
+    size_t to_line = -(uintptr_t)out % SB_CACHE_LINE;
     bool is_long = SB_MIN(runs->left, count) >= (size_t)8 * SB_TILE;
     return to_line && is_long && to_line % size == 0 && (runs->source + to_line / size) % 4 == 0
                ? to_line / size

@@ -10,8 +10,8 @@ typedef struct {
     uint64_t words[SB_MASK_WORDS + 1]; /* one more, so that a write may run over the last */
 } sb_mask;
 
-/* Marks the bytes that are 1. It reads `count` rounded up to a multiple of 64. */
-SB_DECLARE_KERNEL(void, sb_mask_of_ones, (const uint8_t *ones, size_t count, sb_mask *mask))
+/* Marks the words that are 1. It reads `count` rounded up to a multiple of 64. */
+SB_DECLARE_KERNEL(void, sb_mask_of_ones, (const uint32_t *ones, size_t count, sb_mask *mask))
 
 SB_DECLARE_KERNEL(size_t, sb_mask_count, (const sb_mask *mask))
 

@@ -2,12 +2,12 @@
 
 #include "core/isa/vector.h"
 
-void SB_HERE(sb_mask_of_ones)(const uint8_t *ones, size_t count, sb_mask *mask) {
+void SB_HERE(sb_mask_of_ones)(const uint32_t *ones, size_t count, sb_mask *mask) {
     for (size_t word = 0; 64 * word < count; word++) {
         uint64_t bits = 0;
 #pragma GCC unroll 16
         for (size_t i = 0; i < 64; i += SB_LANES) {
-            bits |= (uint64_t)v_mask_bits((vi32)(v_load_u8(ones + 64 * word + i) << 31)) << i;
+            bits |= (uint64_t)v_mask_bits((vi32)(v_load_u32(ones + 64 * word + i) << 31)) << i;
         }
         mask->words[word] = bits;
     }

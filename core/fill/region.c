@@ -55,39 +55,37 @@ static bool next_row(row_walk *rows) {
     return true;
 }
 
-static void mark_chance(const sb_patch *patch, const sb_shape *shape, const sb_tile *tile,
-                        sb_mask *mask) {
-    (void)shape;
-    _Alignas(64) uint8_t ones[SB_TILE + 64];
+static void mark_chance(const sb_patch *patch, const sb_tile *tile, sb_mask *mask) {
+    _Alignas(64) uint32_t ones[SB_TILE];
     sb_tile_draw(&patch->chance, tile, ones);
-    memset(ones + tile->count, 0, 64);
+    memset(ones + tile->count, 0, -tile->count % 64 * sizeof *ones);
     SB_KERNEL(sb_mask_of_ones)(ones, tile->count, mask);
 }
 
-static int64_t block_side(const sb_patch *patch, const sb_shape *shape, int axis) {
-    int side = axis - (shape->rank - patch->block.rank);
+static int64_t block_side(const sb_patch *patch, int axis) {
+    int side = axis - (patch->shape.rank - patch->block.rank);
     return side < 0 ? 1 : patch->block.dims[side];
 }
 
-static void mark_blocks(const sb_patch *patch, const sb_shape *shape, const sb_tile *tile,
-                        sb_mask *mask) {
+static void mark_blocks(const sb_patch *patch, const sb_tile *tile, sb_mask *mask) {
+    const sb_shape *shape = &patch->shape;
     int last = shape->rank - 1;
-    uint64_t width = (uint64_t)block_side(patch, shape, last);
+    uint64_t width = (uint64_t)block_side(patch, last);
     sb_tile blocks;
     sb_tile_clear(&blocks);
     for (row_walk rows = rows_of(shape, tile); next_row(&rows);) {
         uint64_t flat = 0;
         for (int axis = 0; axis <= last; axis++) {
-            int64_t side = block_side(patch, shape, axis);
+            int64_t side = block_side(patch, axis);
             flat = flat * (uint64_t)((shape->dims[axis] - 1) / side + 1) +
                    (uint64_t)(rows.index[axis] / side);
         }
         sb_tile_add(&blocks, flat,
                     ((uint64_t)rows.index[last] % width + rows.length - 1) / width + 1);
     }
-    _Alignas(64) uint8_t ones[SB_TILE];
+    _Alignas(64) uint32_t ones[SB_TILE];
     sb_tile_draw(&patch->chance, &blocks, ones);
-    const uint8_t *one = ones;
+    const uint32_t *one = ones;
     for (row_walk rows = rows_of(shape, tile); next_row(&rows);) {
         size_t length = width - (uint64_t)rows.index[last] % width;
         for (size_t done = 0; done < rows.length; done += length, length = width) {
@@ -96,35 +94,54 @@ static void mark_blocks(const sb_patch *patch, const sb_shape *shape, const sb_t
     }
 }
 
-static void mark_subsets(const sb_patch *patch, const sb_shape *shape, const sb_tile *tile,
-                         sb_mask *mask) {
-    (void)shape;
-    size_t m = (size_t)patch->m, at = 0;
-    const sb_span *end = tile->spans + tile->span_count;
-    sb_tile groups;
-    sb_tile_clear(&groups);
-    for (const sb_span *span = tile->spans; span < end; span++) {
-        sb_tile_add(&groups, span->first / m, (span->first % m + span->length - 1) / m + 1);
-    }
-    _Alignas(64) uint32_t subsets[SB_TILE];
-    sb_tile_draw(&patch->subsets, &groups, subsets);
-    sb_subsets_of(patch->n, patch->m, subsets, groups.count);
-    const uint32_t *subset = subsets;
-    uint64_t word = 0; /* the bits so far of the mask's word at / 64 */
-    for (const sb_span *span = tile->spans; span < end; span++) {
-        for (size_t lead = span->first % m, left = span->length; left; lead = 0) {
-            size_t length = SB_MIN(m - lead, left), used = at % 64;
-            uint64_t bits = *subset++ >> lead & (((uint64_t)1 << length) - 1);
-            word |= bits << used;
-            if (used + length >= 64) {
-                mask->words[at / 64] = word;
-                word = bits >> (64 - used);
-            }
-            at += length;
-            left -= length;
+/* Lays `count` fields of `width` bits end to end, in place. It may write one word more. */
+static void join_fields(uint32_t *fields, size_t count, size_t width) {
+    for (; width <= 16; width *= 2) {
+        fields[count] = 0;
+        count = (count + 1) / 2;
+#pragma omp simd
+        for (size_t i = 0; i < count; i++) {
+            fields[i] = fields[2 * i] | fields[2 * i + 1] << width;
         }
     }
-    mask->words[at / 64] = word;
+    uint64_t held = 0;
+    size_t at = 0;
+    for (size_t i = 0; i < count; i++) {
+        held |= (uint64_t)fields[i] << at % 32;
+        fields[at / 32] = (uint32_t)held;
+        held >>= (at % 32 + width) / 32 * 32;
+        at += width;
+    }
+    fields[at / 32] = (uint32_t)held;
+}
+
+/* Marks `count` places from `at` by the bits from bit `first`. It may read a word past those. */
+static void copy_bits(const uint32_t *bits, size_t first, size_t count, sb_mask *mask, size_t at) {
+    for (size_t length; count; first += length, at += length, count -= length) {
+        uint64_t pair;
+        memcpy(&pair, bits + first / 32, sizeof pair);
+        length = SB_MIN(count, 32 - at % 32);
+        mask->words[at / 64] |= (pair >> first % 32 & low_bits(length)) << at % 64;
+    }
+}
+
+static void mark_subsets(const sb_patch *patch, const sb_tile *tile, sb_mask *mask) {
+    size_t m = (size_t)patch->m;
+    uint16_t firsts[SB_TILE]; /* each span's first bit, among those of all the groups */
+    sb_tile groups;
+    sb_tile_clear(&groups);
+    for (size_t i = 0; i < tile->span_count; i++) {
+        sb_span span = tile->spans[i];
+        firsts[i] = (uint16_t)(groups.count * m + span.first % m);
+        sb_tile_add(&groups, span.first / m, (span.first % m + span.length - 1) / m + 1);
+    }
+    _Alignas(64) uint32_t subsets[SB_TILE + 1];
+    sb_tile_draw(&patch->subsets, &groups, subsets);
+    sb_subsets_of(patch->n, patch->m, subsets, groups.count);
+    join_fields(subsets, groups.count, m);
+    for (size_t i = 0, at = 0; i < tile->span_count; at += tile->spans[i++].length) {
+        copy_bits(subsets, firsts[i], tile->spans[i].length, mask, at);
+    }
 }
 
 /* The lengths that `beyond` last drew. Neighbouring rows need the same ones. */
@@ -161,8 +178,8 @@ static void narrow(sb_range *columns, const row_walk *rows, int axis, sb_range a
 }
 
 /* band, beyond and slice each leave one interval of a row. */
-static void mark_intervals(const sb_patch *patch, const sb_shape *shape, const sb_tile *tile,
-                           sb_mask *mask) {
+static void mark_intervals(const sb_patch *patch, const sb_tile *tile, sb_mask *mask) {
+    const sb_shape *shape = &patch->shape;
     int last = shape->rank - 1;
     length_cache cache;
     cache.first = cache.count = 0;
@@ -188,30 +205,35 @@ static void mark_intervals(const sb_patch *patch, const sb_shape *shape, const s
     }
 }
 
-typedef void marker(const sb_patch *, const sb_shape *, const sb_tile *, sb_mask *);
+/* A marker sets bits in a clear mask, and none past the tile's end. */
+typedef void marker(const sb_patch *, const sb_tile *, sb_mask *);
 
-sb_mask sb_region_mask(const sb_patch *patch, const sb_shape *shape, const sb_tile *tile) {
-    unsigned keys = patch->keys;
-    bool has_intervals = shape->rank && (keys & (SB_WHERE_BAND | SB_WHERE_BEYOND | SB_WHERE_SLICE));
-    marker *const markers[] = {has_intervals ? mark_intervals : NULL,
-                               keys & SB_WHERE_BLOCK ? mark_blocks
-                               : keys & SB_WHERE_P   ? mark_chance
-                                                     : NULL,
-                               keys & SB_WHERE_N_OF_M ? mark_subsets : NULL};
-    sb_mask all = {{0}};
-    set_range(&all, 0, tile->count);
-    sb_mask region = all;
-    for (size_t i = 0; i < SB_COUNT_OF(markers); i++) {
-        if (markers[i]) {
-            sb_mask marked = {{0}};
-            markers[i](patch, shape, tile, &marked);
-            for (size_t word = 0; word < SB_MASK_WORDS; word++) {
-                region.words[word] &= marked.words[word];
-            }
+void sb_region_mask(const sb_patch *patch, const sb_tile *tile, sb_mask *region) {
+    marker *markers[3];
+    size_t count = 0;
+    if (patch->shape.rank && (patch->keys & (SB_WHERE_BAND | SB_WHERE_BEYOND | SB_WHERE_SLICE))) {
+        markers[count++] = mark_intervals;
+    }
+    if (patch->keys & SB_WHERE_P) {
+        markers[count++] = patch->keys & SB_WHERE_BLOCK ? mark_blocks : mark_chance;
+    }
+    if (patch->keys & SB_WHERE_N_OF_M) {
+        markers[count++] = mark_subsets;
+    }
+    *region = (sb_mask){{0}};
+    if (count) {
+        markers[0](patch, tile, region);
+    } else {
+        set_range(region, 0, tile->count);
+    }
+    for (size_t i = 1; i < count; i++) {
+        sb_mask marked = {{0}};
+        markers[i](patch, tile, &marked);
+        for (size_t word = 0; word < SB_MASK_WORDS; word++) {
+            region->words[word] &= marked.words[word];
         }
     }
-    for (size_t word = 0; patch->inverted && word < SB_MASK_WORDS; word++) {
-        region.words[word] ^= all.words[word];
+    for (size_t at = 0; patch->inverted && at < tile->count; at += 64) {
+        region->words[at / 64] ^= low_bits(tile->count - at);
     }
-    return region;
 }

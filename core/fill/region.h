@@ -6,7 +6,6 @@
 #include "core/fill/tile.h"
 #include "core/plan/plan.h"
 
-/* `shape` is the drawn tensor's. */
-sb_mask sb_region_mask(const sb_patch *patch, const sb_shape *shape, const sb_tile *tile);
+void sb_region_mask(const sb_patch *patch, const sb_tile *tile, sb_mask *region);
 
 #endif

@@ -33,10 +33,10 @@ static void draw_marked(const sb_draw *draw, const sb_tile *tile, const sb_mask 
     SB_WITH_CONSTANT_SIZE(sb_draw_dtype(draw)->size, scatter, places, count, drawn.bytes, values);
 }
 
-static void apply_patch(const sb_patch *patch, const sb_shape *shape, const sb_tile *tile,
-                        void *values) {
+static void apply_patch(const sb_patch *patch, const sb_tile *tile, void *values) {
     const sb_draw *draw = &patch->values;
-    sb_mask mask = sb_region_mask(patch, shape, tile);
+    sb_mask mask;
+    sb_region_mask(patch, tile, &mask);
     size_t count = SB_KERNEL(sb_mask_count)(&mask);
     if (count && draw->sampler->fill_quads && count * SPARSE < tile->count) {
         draw_marked(draw, tile, &mask, count, values);
@@ -47,6 +47,18 @@ static void apply_patch(const sb_patch *patch, const sb_shape *shape, const sb_t
     }
 }
 
+static void cast_values(const sb_plan *plan, const void *values, size_t count, void *out) {
+    const sb_dtype *from = sb_draw_dtype(&plan->draw), *to = plan->dtype;
+    _Alignas(64) uint16_t halves[SB_TILE];
+    if (sb_dtype_in(to, plan->engine->casts_by_float16)) {
+        sb_convert((sb_conversion){from, &sb_dtypes[SB_FLOAT16], false}, values, count, halves);
+        from = &sb_dtypes[SB_FLOAT16];
+        values = halves;
+    }
+    bool rounds_once = sb_dtype_in(to, plan->engine->casts_once);
+    sb_convert((sb_conversion){from, to, rounds_once}, values, count, out);
+}
+
 void sb_stage_run(const sb_plan *plan, const sb_tile *tile, void *values, void *out) {
     const sb_draw *draw = &plan->draw;
     const sb_dtype *drawn = sb_draw_dtype(draw);
@@ -54,20 +66,15 @@ void sb_stage_run(const sb_plan *plan, const sb_tile *tile, void *values, void *
     sb_tile_buffer encoded, cast;
     if (draw->working != draw->dtype) {
         void *to = is_aligned && plan->dtype == drawn ? out : encoded.bytes;
-        sb_convert((sb_conversion){draw->working, draw->dtype, false}, values,
-                   tile->count * draw->parts, to);
+        sb_tile_encode(draw, tile, values, to);
         values = to;
     }
-    if (plan->patch_count) {
-        sb_shape shape = sb_plan_drawn_shape(plan);
-        for (size_t i = 0; i < plan->patch_count; i++) {
-            apply_patch(&plan->patches[i], &shape, tile, values);
-        }
+    for (size_t i = 0; i < plan->patch_count; i++) {
+        apply_patch(&plan->patches[i], tile, values);
     }
     if (plan->dtype != drawn) {
         void *to = is_aligned ? out : cast.bytes;
-        bool rounds_once = sb_dtype_in(plan->dtype, plan->engine->casts_once);
-        sb_convert((sb_conversion){drawn, plan->dtype, rounds_once}, values, tile->count, to);
+        cast_values(plan, values, tile->count, to);
         values = to;
     }
     if (values != out) {

@@ -39,8 +39,13 @@ typedef struct {
 static inline __attribute__((always_inline)) char *
 copy_pieces(size_t size, const piece *pieces, size_t count, const char *from, char *out) {
     for (const piece *p = pieces; p < pieces + count; p++) {
-        out = p->length == 1 ? mempcpy(out, from + p->offset * size, size)
-                             : mempcpy(out, from + p->offset * size, p->length * size);
+        size_t length = p->length;
+        if (length == 1) {
+            memcpy(out, from + p->offset * size, size);
+        } else {
+            memcpy(out, from + p->offset * size, length * size);
+        }
+        out += length * size;
     }
     return out;
 }
@@ -88,6 +93,11 @@ void sb_tile_sample(const sb_draw *draw, const sb_tile *tile, void *out) {
     }
 }
 
+void sb_tile_encode(const sb_draw *draw, const sb_tile *tile, const void *working, void *out) {
+    sb_convert((sb_conversion){draw->working, draw->dtype, false}, working,
+               tile->count * draw->parts, out);
+}
+
 void sb_tile_draw(const sb_draw *draw, const sb_tile *tile, void *out) {
     if (draw->working == draw->dtype) {
         sb_tile_sample(draw, tile, out);
@@ -95,6 +105,5 @@ void sb_tile_draw(const sb_draw *draw, const sb_tile *tile, void *out) {
     }
     sb_tile_buffer working;
     sb_tile_sample(draw, tile, working.bytes);
-    sb_convert((sb_conversion){draw->working, draw->dtype, false}, working.bytes,
-               tile->count * draw->parts, out);
+    sb_tile_encode(draw, tile, working.bytes, out);
 }

@@ -38,7 +38,10 @@ static inline void sb_tile_add(sb_tile *tile, uint64_t first, size_t length) {
 /* Runs a random-access sampler over the tile. It writes `working` values to aligned memory. */
 void sb_tile_sample(const sb_draw *draw, const sb_tile *tile, void *out);
 
-/* The same, and encodes them in the draw's dtype. */
+/* Turns them into the draw's dtype, if that differs. */
+void sb_tile_encode(const sb_draw *draw, const sb_tile *tile, const void *working, void *out);
+
+/* Does both. */
 void sb_tile_draw(const sb_draw *draw, const sb_tile *tile, void *out);
 
 #endif

@@ -63,7 +63,7 @@ static bool take_chance(const context *c) {
     }
     sb_spec_attr p = {.name = "p", .number = {.value = spec->p + 0.0}};
     sb_spec bernoulli = {
-        .op = "bernoulli", .dtype = "bool", .shape = &grid, .attrs = &p, .attr_count = 1};
+        .op = "bernoulli", .dtype = "uint32", .shape = &grid, .attrs = &p, .attr_count = 1};
     return resolve_own_draw(c, CHANCE_STREAM, bernoulli, &c->patch->chance);
 }
 
@@ -206,5 +206,6 @@ bool sb_patch_resolve(const sb_patch_spec *spec, const sb_shape *shape, sb_plan 
     context c = {spec, shape, plan, index, &plan->patches[index], error};
     c.patch->keys = spec->keys;
     c.patch->inverted = spec->inverted;
+    c.patch->shape = *shape;
     return (take_region(&c) || sb_fail_within(error, "where")) && take_values(&c);
 }

@@ -11,6 +11,7 @@
 typedef struct {
     unsigned keys; /* sb_where_key, less those that have their default */
     bool inverted;
+    sb_shape shape; /* of the drawn tensor */
     sb_draw chance; /* p: a bernoulli over the grid of blocks */
     sb_shape block;
     int64_t band[2];

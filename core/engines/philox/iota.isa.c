@@ -1,7 +1,29 @@
-/* iota: entry (i div each) mod period, where entry e is start + e * step, or the e-th value. */
+/* The two ops that are not random. constant is one value. iota is entry (i div each) mod period,
+ * where entry e is start + e * step, or the e-th value. */
 #include "core/dtypes/encode.h"
 #include "core/engines/philox/philox.h"
 #include "core/isa/vector.h"
+
+/* Eight bytes of copies of a code. */
+SB_INLINE uint64_t repeated(uint64_t code, size_t size) {
+    code |= size == 1 ? code << 8 : 0;
+    code |= size <= 2 ? code << 16 : 0;
+    return code | (size <= 4 ? code << 32 : 0);
+}
+
+void SB_HERE(sb_constant)(const sb_draw *draw, uint64_t first, size_t count, void *out) {
+    (void)first;
+    uint64_t code = (uint64_t)draw->integer[SB_VALUE] & sb_dtype_code_mask(draw->dtype);
+    vu64 copies = v_splat_u64(repeated(code, draw->dtype->size));
+    size_t size = count * draw->dtype->size, done = 0;
+#pragma GCC unroll 4
+    for (; done + SB_VECTOR_BYTES <= size; done += SB_VECTOR_BYTES) {
+        v_store_u64((char *)out + done, copies);
+    }
+    SB_ALIGNED char rest[SB_VECTOR_BYTES];
+    v_store_u64(rest, copies);
+    memcpy((char *)out + done, rest, size - done);
+}
 
 static void write_reals(const sb_draw *draw, uint64_t entry, size_t count, void *out) {
     double start = draw->attr[SB_START], step = draw->attr[SB_STEP];
@@ -58,7 +80,9 @@ static void write_entries(const sb_draw *draw, uint64_t entry, size_t count, cha
             write_reals(draw, entry, length, to);
         }
     }
-    sb_repeat_bytes(out, distinct * size, count * size);
+    for (size_t done = distinct; done < count; done *= 2) {
+        memcpy(out + done * size, out, SB_MIN(done, count - done) * size);
+    }
 }
 
 static inline __attribute__((always_inline)) void
@@ -68,7 +92,7 @@ spread(size_t size, const char *entries, uint64_t lead, uint64_t each, size_t co
     for (size_t done = 0; done < count; entries += size, lead = 0) {
         uint64_t code = 0;
         memcpy(&code, entries, SB_MIN(size, sizeof code));
-        code *= UINT64_MAX / (UINT64_MAX >> (64 - 8 * SB_MIN(size, sizeof code)));
+        code = repeated(code, size);
         const uint64_t copies[2] = {code, code};
         size_t end = done + SB_MIN(each - lead, count - done);
         for (; done < end && done + stroke <= count; done += stroke) {
@@ -82,12 +106,12 @@ spread(size_t size, const char *entries, uint64_t lead, uint64_t each, size_t co
 }
 
 void SB_HERE(sb_iota)(const sb_draw *draw, uint64_t first, size_t count, void *out) {
-    uint64_t each = (uint64_t)draw->integer[SB_EACH], lead = first % each;
-    uint64_t entry = first / each % (uint64_t)draw->integer[SB_PERIOD];
+    uint64_t each = (uint64_t)draw->integer[SB_EACH], period = (uint64_t)draw->integer[SB_PERIOD];
     if (each == 1) {
-        write_entries(draw, entry, count, out);
+        write_entries(draw, first < period ? first : first % period, count, out);
         return;
     }
+    uint64_t lead = first % each, entry = first / each % period;
     SB_ALIGNED char entries[SB_TILE * SB_WIDEST_ELEMENT];
     write_entries(draw, entry, (lead + count - 1) / each + 1, entries);
     SB_WITH_CONSTANT_SIZE(draw->dtype->size, spread, entries, lead, each, count, out);

@@ -37,6 +37,7 @@ const sb_known_answer sb_known_answers_philox[] = {
     {0xE76F6646B9F506AF, {.op = "floats", .dtype = "float64"}},
     {0x52DD491A985DC9DD,
      {.op = "choice", .dtype = "int4", .attrs = weighted_values, .attr_count = 2}},
+    {0x56AF772AD55F6C86, {.op = "constant", .dtype = "bfloat16", SB_KNOWN_ATTR("value", -1.5)}},
     {0x46CCAEBBC0F279BD, {.op = "iota", .dtype = "float8_e5m2fnuz", SB_KNOWN_ATTR("each", 3)}},
     {0x7A29C6F69A7E79C9, {.op = "iota", .dtype = "int16", SB_KNOWN_ATTR("step", -7)}},
     {0xFAB08130803AAC43, {.op = "offsets", .dtype = "int32", SB_KNOWN_ATTR("total", 1e8)}},

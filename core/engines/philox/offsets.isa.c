@@ -6,8 +6,8 @@
 
 #include <math.h>
 
-/* A stretch of up to this many gaps is split whole, a level at a time in vectors, if it is short or
- * much of it is wanted. */
+/* A stretch of up to this many gaps is split a level at a time, in vectors, if it is short or
+ * enough of it is wanted. */
 #define BATCH_GAPS SB_TILE
 
 typedef struct {
@@ -78,10 +78,24 @@ static int64_t left_sum_of(const bisection *b, stretch s) {
 }
 
 /* The ends of a level's stretches, counted from the batch's start. A stretch of one gap splits into
- * an empty one and itself, so a level always has twice the stretches of the one before. */
+ * an empty one and itself, so all take the same steps. */
 typedef struct {
     SB_ALIGNED int32_t places[BATCH_GAPS + 2 * SB_LANES], values[BATCH_GAPS + 2 * SB_LANES];
+    size_t count;
 } level;
+
+SB_INLINE size_t whole_vectors(size_t count) {
+    return (count + SB_LANES - 1) / SB_LANES * SB_LANES;
+}
+
+/* The last end is repeated for a vector's length, as empty stretches. */
+static void close_level(size_t count, int32_t place, int32_t value, level *ends) {
+    ends->count = count;
+    ends->places[count] = place;
+    ends->values[count] = value;
+    v_store_i32(ends->places + count + 1, v_splat_i32(place));
+    v_store_i32(ends->values + count + 1, v_splat_i32(value));
+}
 
 SB_INLINE vu32 high_products(vu32 a, vu32 b) {
     vu64 even = ((vu64)a & UINT32_MAX) * ((vu64)b & UINT32_MAX),
@@ -89,20 +103,29 @@ SB_INLINE vu32 high_products(vu32 a, vu32 b) {
     return (vu32)(even >> 32 | (odd & ~(uint64_t)UINT32_MAX));
 }
 
-/* The steps of left_sum_of for the `count` stretches of a level, which have n or n + 1 gaps. */
-static void split_level(const bisection *b, stretch whole, const uint32_t *coarse, int32_t n,
-                        size_t count, const level *ends, level *middles) {
+/* Of rising places below SB_TILE. In the last levels, which are most of the work, they lie close.
+ */
+SB_INLINE vu32 words_at(const uint32_t *words, vu32 places, bool are_close) {
+    uint32_t first = SB_MIN(places[0], SB_TILE - 64);
+    return are_close ? v_lookup_64(words + first, places - first) : v_lookup_u32(words, places);
+}
+
+/* The steps of left_sum_of for the stretches of a level, which have n or n + 1 gaps. */
+static void split_level(const bisection *b, stretch whole, const uint32_t *coarse, int depth,
+                        const level *ends, const int64_t *out, level *middles) {
+    size_t count = ends->count;
+    int32_t n = (int32_t)whole.n >> depth;
     SB_ALIGNED int32_t shares[BATCH_GAPS / 2 + SB_LANES];
     int32_t odd = n | 1, odd_left = odd / 2;
     double inverse = 1.0 / odd;
-    size_t padded = (count + SB_LANES - 1) / SB_LANES * SB_LANES;
     /* The half keeps each quotient away from a whole number, so that rounding cannot cross one. */
 #pragma omp simd
-    for (size_t i = 0; i < padded; i++) {
+    for (size_t i = 0; i < whole_vectors(count); i++) {
         shares[i] =
             (int32_t)(((double)(ends->values[i + 1] - ends->values[i]) * odd_left + 0.5) * inverse);
     }
     vu32 last = v_splat_u32((uint32_t)whole.n - 1);
+    bool are_close = SB_LANES == 16 && whole.n <= (int64_t)(64 / SB_LANES) << depth;
     limits few = limits_of(b, n, whole.sum), more = limits_of(b, n + 1, whole.sum);
     for (size_t i = 0; i < count; i += SB_LANES) {
         vi32 low = v_load_i32(ends->places + i), gaps = v_load_i32(ends->places + i + 1) - low;
@@ -116,10 +139,13 @@ static void split_level(const bisection *b, stretch whole, const uint32_t *coars
             v_min_i32(v_min_i32(LIMIT(most_left), sum - LIMIT(least_right)), share + LIMIT(reach));
 #undef LIMIT
         vi32 middle = low + (gaps >> 1);
-        vu32 choices = (vu32)(most - least + 1),
-             words = v_lookup_u32(coarse, v_min_u32((vu32)middle, last));
+        vu32 choices = (vu32)(most - least + 1);
+        vu32 words = words_at(coarse, v_min_u32((vu32)middle, last), are_close);
         vu32 chosen = high_products(words, choices);
         unsigned may_carry = v_mask_bits((words * choices > -choices) & (gaps > 1));
+        /* The output's cache misses overlap with the work. */
+        __builtin_prefetch(out + count + i, 1);
+        __builtin_prefetch(out + count + i + SB_LANES / 2, 1);
         v_store_i32(middles->places + i, middle);
         v_store_u32(middles->values + i, (vu32)(base + least) + chosen);
         for (; may_carry; may_carry &= may_carry - 1) {
@@ -132,44 +158,49 @@ static void split_level(const bisection *b, stretch whole, const uint32_t *coars
     }
 }
 
-/* The last end is repeated for a vector's length, as empty stretches. */
-static void close_level(stretch whole, size_t count, level *ends) {
-    v_store_i32(ends->places + count, v_splat_i32((int32_t)whole.n));
-    v_store_i32(ends->values + count, v_splat_i32((int32_t)whole.sum));
+/* Makes the level of the halves. One at either end is left out if it has no place in [first, end).
+ */
+static void halve_level(const level *ends, const level *middles, int32_t first, int32_t end,
+                        level *halves) {
+    size_t count = ends->count, lead = middles->places[0] <= first;
+    halves->places[0] = ends->places[0];
+    halves->values[0] = ends->values[0];
+    int32_t *places = halves->places + 1 - lead, *values = halves->values + 1 - lead;
+#pragma omp simd
+    for (size_t i = 0; i < whole_vectors(count); i++) {
+        places[2 * i] = middles->places[i];
+        places[2 * i + 1] = ends->places[i + 1];
+        values[2 * i] = middles->values[i];
+        values[2 * i + 1] = ends->values[i + 1];
+    }
+    bool drops_last = middles->places[count - 1] >= end;
+    const level *last = drops_last ? middles : ends;
+    close_level(2 * count - lead - drops_last, last->places[count - drops_last],
+                last->values[count - drops_last], halves);
 }
 
-static void split_batch(const bisection *b, stretch whole) {
+/* Writes elements [first, end) of the stretch, counted from its start. */
+static void split_batch(const bisection *b, stretch whole, int32_t first, int32_t end) {
     sb_word_run run;
     const uint32_t *coarse = sb_plane_run(b->draw, 0, whole.low, (size_t)whole.n, &run);
+    int64_t *out = b->out + (whole.low + (uint64_t)first - b->first);
     level one, other, middles, *ends = &one, *next = &other;
     ends->places[0] = ends->values[0] = 0;
-    size_t count = 1;
-    for (; count < (size_t)whole.n; count *= 2) {
-        close_level(whole, count, ends);
-        split_level(b, whole, coarse, (int32_t)whole.n >> __builtin_ctzll(count), count, ends,
-                    &middles);
-#pragma omp simd
-        for (size_t i = 0; i < count; i++) {
-            next->places[2 * i] = ends->places[i];
-            next->places[2 * i + 1] = middles.places[i];
-            next->values[2 * i] = ends->values[i];
-            next->values[2 * i + 1] = middles.values[i];
-        }
+    close_level(1, (int32_t)whole.n, (int32_t)whole.sum, ends);
+    for (int depth = 0; 1 << depth < whole.n; depth++) {
+        split_level(b, whole, coarse, depth, ends, out, &middles);
+        halve_level(ends, &middles, first, end, next);
         level *done = ends;
         ends = next;
         next = done;
     }
-    close_level(whole, count, ends);
     uint32_t *values = (uint32_t *)next->values;
-    for (size_t i = 0, kept = 0; i < count; i += SB_LANES) {
+    for (size_t i = 0, kept = 0; i < ends->count; i += SB_LANES) {
         vi32 not_empty = v_load_i32(ends->places + i) != v_load_i32(ends->places + i + 1);
         kept += v_store_chosen(values + kept, not_empty, v_load_u32(ends->values + i));
     }
-    uint64_t first = SB_MAX(whole.low, b->first),
-             end = SB_MIN(whole.low + (uint64_t)whole.n, b->end);
     SB_HERE(sb_store_integers)
-    (&sb_dtypes[SB_INT64], (uint64_t)whole.base, values + (first - whole.low), end - first,
-     b->out + (first - b->first));
+    (&sb_dtypes[SB_INT64], (uint64_t)whole.base, values, (size_t)(end - first), out);
 }
 
 /* Writes the wanted elements of the stretch, less its last. */
@@ -177,11 +208,12 @@ static void bisect(const bisection *b, stretch s) {
     if (s.low >= b->end || s.low + (uint64_t)s.n <= b->first) {
         return;
     }
-    uint64_t wanted = SB_MIN(s.low + (uint64_t)s.n, b->end) - SB_MAX(s.low, b->first);
-    if (s.n == 1) {
+    int64_t first = (int64_t)(SB_MAX(s.low, b->first) - s.low);
+    int64_t end = SB_MIN(s.n, (int64_t)(b->end - s.low));
+    if (end == 1) {
         b->out[s.low - b->first] = s.base;
-    } else if (s.n <= SB_MIN(BATCH_GAPS, 64 + 2 * (int64_t)wanted) && s.sum < 1 << 30) {
-        split_batch(b, s);
+    } else if (s.n <= SB_MIN(BATCH_GAPS, 64 + 16 * (end - first)) && s.sum < 1 << 30) {
+        split_batch(b, s, (int32_t)first, (int32_t)end);
     } else {
         int64_t left = s.n / 2, left_sum = left_sum_of(b, s);
         bisect(b, (stretch){s.low, left, s.base, left_sum});

@@ -5,13 +5,11 @@
 #include "core/engines/philox/philox.h"
 #include "core/isa/vector.h"
 
-#define LARGEST_SHUFFLE 1024
 #define ROUNDS 12
-_Static_assert(LARGEST_SHUFFLE <= SB_TILE, "a shuffle's words fit one tile");
+_Static_assert(SB_LARGEST_SHUFFLE <= SB_TILE, "a shuffle's words fit one tile");
 
 static void shuffle(const sb_draw *draw, uint32_t *order) {
-    const size_t batch = (size_t)4 * SB_QUAD_MULTIPLE;
-    sb_quads quads = {.count = (draw->count + batch - 1) / batch * SB_QUAD_MULTIPLE};
+    sb_quads quads = sb_quads_over(0, draw->count);
     SB_ALIGNED uint32_t coarse[SB_TILE], fine[SB_TILE];
     sb_plane_words(draw, 0, &quads, coarse);
     sb_plane_words(draw, 1, &quads, fine);
@@ -110,7 +108,7 @@ static void encipher(const sb_draw *draw, uint64_t first, size_t count, void *ou
 }
 
 void SB_HERE(sb_permutation)(const sb_draw *draw, uint64_t first, size_t count, void *out) {
-    if (draw->count > LARGEST_SHUFFLE) {
+    if (draw->count > SB_LARGEST_SHUFFLE) {
         encipher(draw, first, count, out);
         return;
     }

@@ -11,13 +11,6 @@ static bool prepare_bernoulli(sb_draw *draw, sb_error *error) {
     return true;
 }
 
-static void fill_constant(const sb_draw *draw, uint64_t first, size_t count, void *out) {
-    (void)first;
-    uint64_t code = (uint64_t)draw->integer[SB_VALUE] & sb_dtype_code_mask(draw->dtype);
-    memcpy(out, &code, draw->dtype->size);
-    sb_repeat_bytes(out, draw->dtype->size, count * draw->dtype->size);
-}
-
 static void copy_bytes(const sb_draw *draw, uint64_t offset, size_t size, void *out) {
     /* Whole batches of blocks go straight to the output. */
     const size_t batch = (size_t)16 * SB_QUAD_MULTIPLE;
@@ -63,13 +56,13 @@ BY_QUADS(randint)
 BY_QUADS(floats)
 BY_QUADS(choice)
 
-static void fill_iota(const sb_draw *draw, uint64_t first, size_t count, void *out) {
-    SB_KERNEL(sb_iota)(draw, first, count, out);
-}
-
-static void fill_offsets(const sb_draw *draw, uint64_t first, size_t count, void *out) {
-    SB_KERNEL(sb_offsets)(draw, first, count, out);
-}
+#define BY_RUNS(op)                                                                                \
+    static void fill_##op(const sb_draw *draw, uint64_t first, size_t count, void *out) {          \
+        SB_KERNEL(sb_##op)(draw, first, count, out);                                               \
+    }
+BY_RUNS(constant)
+BY_RUNS(iota)
+BY_RUNS(offsets)
 
 /* Integers are drawn as such, and the stage after the sampler turns them into floats. */
 static bool prepare_integers(sb_draw *draw, sb_error *error) {

@@ -10,6 +10,9 @@
 #define SB_ROW_PLANE 5 /* and the next */
 #define SB_PATCH_PLANE 7
 
+/* A permutation of up to this many elements is a shuffle. */
+#define SB_LARGEST_SHUFFLE 1024
+
 /* One word per element of `quads`. */
 static inline void sb_plane_words(const sb_draw *draw, int plane, const sb_quads *quads,
                                   uint32_t *words) {
@@ -66,6 +69,7 @@ SB_DECLARE_KERNEL(void, sb_permutation,
 SB_DECLARE_KERNEL(void, sb_floats, (const sb_draw *draw, const sb_quads *quads, void *out))
 SB_DECLARE_KERNEL(void, sb_choice, (const sb_draw *draw, const sb_quads *quads, void *out))
 SB_DECLARE_KERNEL(void, sb_offsets, (const sb_draw *draw, uint64_t first, size_t count, void *out))
+SB_DECLARE_KERNEL(void, sb_constant, (const sb_draw *draw, uint64_t first, size_t count, void *out))
 SB_DECLARE_KERNEL(void, sb_iota, (const sb_draw *draw, uint64_t first, size_t count, void *out))
 
 void sb_philox_fill_permutation(const sb_draw *draw, uint64_t first, size_t count, void *out);

@@ -4,8 +4,6 @@
 #include "core/dtypes/encode.h"
 #include "core/engines/philox/philox.h"
 
-#define LARGEST_SHUFFLE 1024
-
 static void fill_from_permutation(const sb_draw *draw, uint64_t row, uint64_t column, size_t count,
                                   void *out) {
     sb_draw whole = *draw;
@@ -23,7 +21,7 @@ static size_t fill_shuffled(const sb_draw *draw, uint64_t start, size_t column, 
     sb_word_run coarse_run, fine_run;
     const uint32_t *coarse = sb_plane_run(draw, SB_ROW_PLANE, start, total, &coarse_run);
     const uint32_t *fine = sb_plane_run(draw, SB_ROW_PLANE + 1, start, total, &fine_run);
-    uint16_t order[LARGEST_SHUFFLE], partners[LARGEST_SHUFFLE];
+    uint16_t order[SB_LARGEST_SHUFFLE], partners[SB_LARGEST_SHUFFLE];
     _Alignas(64) uint32_t picks[SB_TILE];
 #pragma omp simd
     for (size_t i = 0; i < n; i++) {
@@ -51,7 +49,7 @@ void sb_philox_fill_permutation(const sb_draw *draw, uint64_t first, size_t coun
         uint64_t row = (first + done) / draw->row_length,
                  column = (first + done) % draw->row_length;
         char *to = (char *)out + done * draw->working->size;
-        if (row && draw->integer[SB_N] <= LARGEST_SHUFFLE) {
+        if (row && draw->integer[SB_N] <= SB_LARGEST_SHUFFLE) {
             length = fill_shuffled(draw, first + done - column, column, count - done, to);
         } else {
             length = SB_MIN(count - done, draw->row_length - column);
