@@ -1,17 +1,25 @@
 # `make test`: the linters and a short fuzzing run, then pytest on the real binary and on one with
 # sanitizers. Other *.mk files add what their tests need to `test-tools`.
-.PHONY: test test-long suites test-tools pytest lint lint-c lint-python format
+.PHONY: test test-long suites suites-beside-lint test-tools pytest lint lint-c lint-python format
 
 TEST_BIN := $(VENVS)/test/bin
 C_FILES = $(shell find core api server tests -name '*.[ch]')
 TYPED_PYTHON = $(shell find core api server docker tests -name '*.py' \
                  -not -name 'test_*' -not -name conftest.py -not -path '*/build/*' 2>/dev/null)
 
-# Installing mostly waits, so the first step has more jobs than cores. clang-tidy then takes the time
-# that the suites leave idle.
+# Each version of LLVM has other checks, and lays code out differently. The tree follows Debian 12's.
+LINT_LLVM := 14
+HAS_LINT_LLVM := clang-tidy --version | grep -q 'version $(LINT_LLVM)\.'
+SAY_NOT_LINTED := echo "C was not linted, since that needs clang-tidy $(LINT_LLVM)"
+
+# Installing mostly waits, so the first step has more jobs than cores.
 test:
 	@$(MAKE) $(if $(PARALLEL),-j$(shell expr $$(nproc) + 3)) \
 	    test-tools lint-packages lint-python sanitize-build fuzz-short
+	@if $(HAS_LINT_LLVM); then $(MAKE) suites-beside-lint; else $(MAKE) suites && $(SAY_NOT_LINTED); fi
+
+# clang-tidy takes the time that the suites leave idle.
+suites-beside-lint:
 	@nice -n 19 $(MAKE) -s $(PARALLEL) lint-c >$(BUILD)/lint-c.log 2>&1 & lint=$$!; \
 	    trap 'kill $$lint' INT TERM; \
 	    $(MAKE) suites || { kill $$lint 2>/dev/null; exit 1; }; \
@@ -20,10 +28,11 @@ test:
 
 # What takes too long for `make test`: the tests marked `long`, the sanitizers on every instruction
 # set, and the analyser at more depth.
-test-long: test-tools long-builds sanitize-build
+test-long: test-tools lint-packages long-builds sanitize-build
 	SEEDBED_BINARY=$(abspath $(BUILD)/seedbed) $(TEST_BIN)/pytest -q -n 2 -m long
 	@$(MAKE) -o test-tools sanitize SANITIZE_ISAS=all
-	@$(MAKE) -s $(PARALLEL) lint-c BUILD=$(BUILD)/deep TIDY_NODES=75000
+	@if $(HAS_LINT_LLVM); then $(MAKE) -s $(PARALLEL) lint-c BUILD=$(BUILD)/deep TIDY_NODES=75000; \
+	    else $(SAY_NOT_LINTED); fi
 
 # One after another, since some tests measure memory or wait for timeouts.
 suites:
