@@ -11,7 +11,7 @@ static uv_loop_t loop;
 static sb_jobs jobs;
 
 /* A parallel body has a worker per thread, which also spreads a bundle's small tensors over the
- * cores. A sequential one has a single worker, which leads a team. libuv's pool cannot be resized,
+ * cores. A sequential one has a single worker, which leads a team. The pool cannot be resized,
  * so the first body decides. */
 static void start_pool(const sb_reply *reply, int threads) {
     if (!sb_pool.workers) {

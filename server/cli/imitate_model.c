@@ -249,29 +249,28 @@ static const char *const model_files[] = {
 #define SHARD_FILES "*-[0-9]*-of-[0-9]*.safetensors"
 
 /* Shards that have lost their index make one model, if none is missing. */
-static bool is_set_of_shards(const sb_json *files) {
-    bool complete = true;
-    for (size_t i = 0; complete && i < sb_json_item_count(files); i++) {
-        const char *file = sb_json_string(sb_json_item(files, i));
-        complete = fnmatch(SHARD_FILES, file, 0) == 0 &&
-                   strtoull(strrchr(file, '-') + 1, NULL, 10) == sb_json_item_count(files);
+static bool is_one_model(const char *const *files, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        bool is_shard = fnmatch(SHARD_FILES, files[i], 0) == 0;
+        if (count != (is_shard ? strtoull(strrchr(files[i], '-') + 1, NULL, 10) : 1)) {
+            return false;
+        }
     }
-    return complete;
+    return true;
 }
 
-static const sb_json *find_model_files(const char *folder) {
+static const char **find_model_files(const char *folder, size_t *found) {
     struct dirent **entries;
     int count = scandir(folder, &entries, NULL, alphasort);
     if (count < 0) {
         sb_quit(EXIT_FAILURE, "cannot read \"%s\": %s", folder, strerror(errno));
     }
-    sb_json *files = sb_or_quit(sb_arena_take((1 + (size_t)count) * sizeof *files));
-    *files = (sb_json){.kind = SB_JSON_ARRAY, .items = files + 1};
-    for (size_t kind = 0; kind < SB_COUNT_OF(model_files) && !sb_json_item_count(files); kind++) {
+    const char **files = sb_or_quit(sb_arena_take((size_t)count * sizeof *files));
+    *found = 0;
+    for (size_t kind = 0; kind < SB_COUNT_OF(model_files) && !*found; kind++) {
         for (int i = 0; i < count; i++) {
-            const char *name = entries[i]->d_name;
-            if (fnmatch(model_files[kind], name, FNM_PERIOD) == 0) {
-                files->items[files->size++] = sb_json_of_text(sb_arena_text("%s", name));
+            if (fnmatch(model_files[kind], entries[i]->d_name, FNM_PERIOD) == 0) {
+                files[(*found)++] = sb_arena_text("%s", entries[i]->d_name);
             }
         }
     }
@@ -283,21 +282,19 @@ static const sb_json *find_model_files(const char *folder) {
 }
 
 static void add_folder(sb_model *model, const char *folder) {
-    const sb_json *files = find_model_files(folder);
-    size_t count = sb_json_item_count(files);
+    size_t count;
+    const char **files = find_model_files(folder, &count);
     if (count == 0) {
         sb_quit(SB_EXIT_USAGE, "\"%s\" holds no .safetensors file or index", folder);
     }
-    const char *first = sb_json_string(sb_json_item(files, 0));
-    if (!is_set_of_shards(files) && (count > 1 || fnmatch(SHARD_FILES, first, 0) == 0)) {
+    if (!is_one_model(files, count)) {
         sb_quit(SB_EXIT_USAGE,
                 "\"%s\" holds several models, or only some shards of one; name a file, such as "
                 "\"%s/%s\"",
-                folder, folder, first);
+                folder, folder, files[0]);
     }
     for (size_t i = 0; i < count; i++) {
-        const char *file = sb_json_string(sb_json_item(files, i));
-        add_file(model, sb_arena_text("%s/%s", folder, file));
+        add_file(model, sb_arena_text("%s/%s", folder, files[i]));
     }
 }
 

@@ -86,7 +86,7 @@ def plain(value: Any, key: str = "") -> Any:
             if item is not None
         }
     if key == "slice":
-        if isinstance(value, list) or getattr(value, "ndim", 0):
+        if isinstance(value, list) or (is_array(value) and len(value.shape) > 0):
             warn_caller([LIST_AS_SLICE])
         return slice_text(value)
     if isinstance(value, (list, tuple, range)):
