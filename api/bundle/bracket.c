@@ -1,127 +1,145 @@
-/* Where POSIX leaves a malformed bracket open to choice, this chooses as glibc does. */
+/* POSIX leaves malformed brackets open to choice. Requests must keep their bytes, so this chooses
+ * as glibc 2.36 does. That tries the members until one holds the byte, and passes over the rest by
+ * looser rules. So where a malformed bracket ends can depend on the byte. */
 #include "api/bundle/bracket.h"
 
-#include "core/error.h"
+#include "core/basics.h"
 
-#include <string.h>
+#define LONGEST_CLASS_NAME 2047
 
-#define NO_BYTE (-1)
-
-typedef struct {
-    const char *at;
-    sb_byte_set set;
-    bool spoilt; /* a member made no sense, so only those before it count */
-} reader;
-
-static void add_range(reader *state, int first, int last) {
-    for (int word = first / 64; !state->spoilt && first <= last && word <= last / 64; word++) {
-        int low = SB_MAX(first - 64 * word, 0), high = SB_MIN(last - 64 * word, 63);
-        state->set.words[word] |= UINT64_MAX << low & UINT64_MAX >> (63 - high);
-    }
-}
+typedef enum {
+    LACKS,
+    HOLDS,
+    UNCLOSED, /* the glob ends first, so the [ stands for itself */
+    BROKEN,   /* it matches nothing */
+} verdict;
 
 static bool opens(const char *at, char mark) {
     return at[0] == '[' && at[1] == mark;
 }
 
-/* [:name:] */
-static bool read_class(reader *state) {
+/* [=c=] or [.c.] */
+static bool wraps_one_byte(const char *at, char mark) {
+    return opens(at, mark) && at[2] && at[3] == mark && at[4] == ']';
+}
+
+/* The letters after a [: */
+static size_t class_name_length(const char *at) {
+    return strspn(at + 2, "abcdefghijklmnopqrstuvwxy");
+}
+
+static bool is_class(const char *at) {
+    return opens(at, ':') && strncmp(at + 2 + class_name_length(at), ":]", 2) == 0;
+}
+
+static verdict try_class(const char **at, unsigned char byte) {
     /* Each has pairs of a first and a last byte. */
     static const char *const classes[][2] = {
-        {"alnum:]", "09AZaz"},   {"alpha:]", "AZaz"},
-        {"blank:]", "\t\t  "},   {"cntrl:]", "\1\37\177\177"},
-        {"digit:]", "09"},       {"graph:]", "!~"},
-        {"lower:]", "az"},       {"print:]", " ~"},
-        {"punct:]", "!/:@[`{~"}, {"space:]", "\t\r  "},
-        {"upper:]", "AZ"},       {"xdigit:]", "09AFaf"},
+        {"[:alnum:]", "09AZaz"},   {"[:alpha:]", "AZaz"},
+        {"[:blank:]", "\t\t  "},   {"[:cntrl:]", "\1\37\177\177"},
+        {"[:digit:]", "09"},       {"[:graph:]", "!~"},
+        {"[:lower:]", "az"},       {"[:print:]", " ~"},
+        {"[:punct:]", "!/:@[`{~"}, {"[:space:]", "\t\r  "},
+        {"[:upper:]", "AZ"},       {"[:xdigit:]", "09AFaf"},
     };
-    if (!opens(state->at, ':')) {
-        return false;
-    }
-    const char *name = state->at + 2, *end = name + strspn(name, "abcdefghijklmnopqrstuvwxy");
-    if (strncmp(end, ":]", 2) != 0) {
-        return false;
-    }
-    state->at = end + 2;
     for (size_t i = 0; i < SB_COUNT_OF(classes); i++) {
-        if (strncmp(name, classes[i][0], strlen(classes[i][0])) == 0) {
+        if (strncmp(*at, classes[i][0], strlen(classes[i][0])) == 0) {
+            *at += strlen(classes[i][0]);
+            bool holds = false;
             for (const char *pair = classes[i][1]; *pair; pair += 2) {
-                add_range(state, pair[0], pair[1]);
+                holds |= byte >= pair[0] && byte <= pair[1];
             }
-            return true;
+            return holds ? HOLDS : LACKS;
         }
     }
-    state->spoilt = true;
-    return true;
+    return BROKEN;
 }
 
-/* [=c=] */
-static bool read_equivalent(reader *state) {
-    const char *at = state->at;
-    if (!opens(at, '=') || !at[2] || strncmp(at + 3, "=]", 2) != 0) {
-        return false;
+/* c, \c or [.c.]. Returns 0 if it is malformed or cut short. */
+static unsigned char read_byte(const char **at) {
+    const char *start = *at;
+    if (opens(start, '.')) {
+        *at += wraps_one_byte(start, '.') ? strlen("[.c.]") : 0;
+        return *at == start ? 0 : (unsigned char)start[2];
     }
-    add_range(state, (unsigned char)at[2], (unsigned char)at[2]);
-    state->at += strlen("[=c=]");
-    return true;
+    start += *start == '\\';
+    *at = *start ? start + 1 : start;
+    return (unsigned char)*start;
 }
 
-/* c, \c or [.c.]. Returns NO_BYTE if the glob ends first. */
-static int read_byte(reader *state) {
-    const char *at = state->at;
+static verdict try_byte_or_range(const char **at, unsigned char byte) {
+    bool is_symbol = opens(*at, '.');
+    unsigned char first = read_byte(at);
+    if (!first) {
+        return BROKEN;
+    }
+    const char *dash = *at;
+    bool stands_alone = *dash != '-' || !dash[1] || (dash[1] == ']' && !is_symbol);
+    if (stands_alone && first == byte) {
+        return HOLDS;
+    }
+    if (*dash != '-' || dash[1] == ']') {
+        return LACKS;
+    }
+    ++*at;
+    unsigned char last = read_byte(at);
+    return !last ? BROKEN : byte >= first && byte <= last ? HOLDS : LACKS;
+}
+
+static verdict try_member(const char **at, unsigned char byte) {
+    if (is_class(*at) || (opens(*at, ':') && class_name_length(*at) > LONGEST_CLASS_NAME)) {
+        return try_class(at, byte);
+    }
+    if (wraps_one_byte(*at, '=')) {
+        *at += strlen("[=c=]");
+        return (unsigned char)(*at)[-3] == byte ? HOLDS : LACKS;
+    }
+    return **at ? try_byte_or_range(at, byte) : UNCLOSED;
+}
+
+/* The bytes that a member takes when it is only passed over, or 0 if it is broken. */
+static size_t passing_length(const char *at) {
+    if (opens(at, ':')) {
+        size_t name = class_name_length(at);
+        return name >= LONGEST_CLASS_NAME ? 0 : is_class(at) ? name + strlen("[::]") : 1;
+    }
+    if (opens(at, '=')) {
+        return wraps_one_byte(at, '=') ? strlen("[=c=]") : 0;
+    }
     if (opens(at, '.')) {
         const char *end = strstr(at + 2, ".]");
-        if (!end) {
-            return NO_BYTE;
+        return end ? (size_t)(end + 2 - at) : 0;
+    }
+    return *at != '\\' ? 1 : at[1] ? 2 : 0;
+}
+
+static verdict pass_other_members(const char **at) {
+    for (size_t length; **at != ']'; *at += length) {
+        if (!**at) {
+            return UNCLOSED;
         }
-        state->spoilt |= end != at + 3;
-        state->at = end + 2;
-        return (unsigned char)at[2];
+        length = passing_length(*at);
+        if (!length) {
+            return BROKEN;
+        }
     }
-    at += *at == '\\';
-    state->at = *at ? at + 1 : at;
-    return *at ? (unsigned char)*at : NO_BYTE;
+    return HOLDS;
 }
 
-/* Returns false if the glob ends inside it. */
-static bool read_member(reader *state) {
-    if (read_class(state) || read_equivalent(state)) {
-        return true;
-    }
-    bool is_symbol = opens(state->at, '.');
-    int first = read_byte(state);
-    if (first == NO_BYTE) {
-        return false;
-    }
-    const char *dash = *state->at == '-' ? state->at : NULL;
-    if (!dash || !dash[1] || (dash[1] == ']' && !is_symbol)) {
-        add_range(state, first, first);
-    }
-    if (!dash || dash[1] == ']') {
-        return true;
-    }
-    state->at++;
-    int last = read_byte(state);
-    add_range(state, first, last);
-    state->spoilt |= last == NO_BYTE;
-    return last != NO_BYTE || !dash[1];
-}
-
-sb_bracket_kind sb_bracket_read(const char **text, sb_byte_set *set) {
-    bool inverted = **text == '!' || **text == '^';
-    reader state = {.at = *text + inverted};
+sb_bracket_match sb_match_bracket(const char *bracket, unsigned char byte) {
+    bool inverted = bracket[1] == '!' || bracket[1] == '^';
+    const char *at = bracket + 1 + inverted;
+    verdict found;
     do {
-        if (!*state.at) {
-            return !state.spoilt || sb_byte_set_has(&state.set, '[') ? SB_BRACKET_LITERAL
-                                                                     : SB_BRACKET_BROKEN;
-        }
-        if (!read_member(&state)) {
-            return SB_BRACKET_BROKEN;
-        }
-    } while (*state.at != ']');
-    for (size_t i = 0; i < SB_COUNT_OF(set->words); i++) {
-        set->words[i] = !inverted ? state.set.words[i] : state.spoilt ? 0 : ~state.set.words[i];
+        found = try_member(&at, byte);
+    } while (found == LACKS && *at != ']');
+    found = found == HOLDS ? pass_other_members(&at) : found;
+    size_t length = (size_t)(at - bracket) + 1;
+    if (found == BROKEN) { /* It may have searched to the end. */
+        return (sb_bracket_match){0, length + strlen(at)};
     }
-    *text = state.at + 1;
-    return SB_BRACKET_SET;
+    return (sb_bracket_match){found == UNCLOSED              ? byte == '['
+                              : (found == HOLDS) != inverted ? length
+                                                             : 0,
+                              length};
 }

@@ -1,5 +1,5 @@
 /* Globs as fnmatch(3) reads them with no flags, in the C locale. One call of fnmatch itself can
- * take seconds and cannot be stopped, so it is used only for short globs that may be malformed. */
+ * take minutes, and cannot be stopped. */
 #ifndef SB_API_BUNDLE_GLOB_H
 #define SB_API_BUNDLE_GLOB_H
 
@@ -9,18 +9,21 @@
 
 typedef struct sb_glob sb_glob;
 
-/* In the arena. NULL if memory runs out. */
-const sb_glob *sb_glob_compile(const char *text);
+/* In the arena; it borrows the text. NULL if memory runs out. */
+sb_glob *sb_glob_new(const char *text);
 
 /* Where a match stands. Zeros begin one. */
 typedef struct {
-    size_t token, at, probe;
+    size_t in_glob, in_name;
+    size_t run, run_start; /* what follows the last star, or 0; and where in the name it is tried */
+    bool met_bracket;      /* in this try */
 } sb_glob_search;
 
 typedef enum { SB_GLOB_DIFFERS, SB_GLOB_MATCHES, SB_GLOB_UNDECIDED } sb_glob_verdict;
 
-/* Takes the bytes that it compares from `budget`. If that runs out it is undecided: call again. */
-sb_glob_verdict sb_glob_match(const sb_glob *glob, const char *name, size_t length,
+/* Takes the bytes that it compares from `budget`. If that runs out it is undecided: call again.
+ * `name` has a NUL at `length`. */
+sb_glob_verdict sb_glob_match(sb_glob *glob, const char *name, size_t length,
                               sb_glob_search *search, int64_t *budget);
 
 #endif

@@ -77,7 +77,7 @@ bool sb_selector_read(const sb_json *match, const sb_json *when, sb_selector *se
         return sb_fail_within(error, "when");
     }
     selector->dtypes = (sb_dtype_set)dtypes;
-    selector->glob = match ? sb_glob_compile(sb_json_string(match)) : NULL;
+    selector->glob = match ? sb_glob_new(sb_json_string(match)) : NULL;
     return !match || selector->glob || sb_fail_no_memory(error);
 }
 
@@ -119,7 +119,7 @@ sb_glob_verdict sb_selector_match(const sb_selector *selector, sb_candidate *can
                                        &candidate->search, budget)
                        : SB_GLOB_MATCHES;
     if (verdict != SB_GLOB_UNDECIDED) {
-        candidate->search.token = 0;
+        candidate->search = (sb_glob_search){0};
     }
     return verdict;
 }

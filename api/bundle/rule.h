@@ -6,8 +6,8 @@
 #include "api/input/fields.h"
 
 typedef struct {
-    const sb_glob *glob; /* NULL takes any name */
-    uint64_t ranks;      /* a bit for each */
+    sb_glob *glob;  /* NULL takes any name */
+    uint64_t ranks; /* a bit for each */
     sb_dtype_set dtypes;
 } sb_selector;
 

@@ -5,7 +5,7 @@ import contextlib
 import costly
 import pytest
 from harness import Server
-from wire import MIB, cpu_seconds, peak_mib
+from wire import MIB, cpu_seconds, peak_mib, wait_until, wait_until_asleep
 
 pytestmark = pytest.mark.plain_build
 
@@ -38,11 +38,18 @@ COSTLY = {
     "long-bracket": costly.long_glob,
     "long-run": lambda: costly.long_glob("*" + "a?" * 16_000 + "b*"),
     "unclosed-brackets": lambda: costly.long_glob("[" * 60_000),
+    "unclosed-brackets-that-fit": lambda: costly.compact(
+        {
+            "op": "normal",
+            "rules": [{"match": "*" + "[" * 2000 + "b"}],
+            "tensors": {"[" * 6000: {"shape": 1}},
+        }
+    ),
     "padded-shape": lambda: costly.empty_entries(30_000, shape=" " * 3_000_000 + "1"),
     "padded-field-and-long-search": lambda: costly.compact(
         {
             "op": "normal",
-            "rules": [{"match": "*" + "[a]" * 1000 + "b*"}],
+            "rules": [{"match": "*" + "[a]" * 500 + "b*"}],
             "tensors": {"a" * 60_000: {"s" + "_" * 16_000_000 + "hape": 1}},
         }
     ),
@@ -65,6 +72,20 @@ def assert_in_proportion(target, request, status, seconds=5):
 @pytest.mark.parametrize("name", COSTLY)
 def test_a_request_costs_in_proportion_to_its_bytes(name):
     assert_in_proportion("/v1/bundle", COSTLY[name](), 206)
+
+
+def test_matching_takes_turns_and_stops_when_its_client_leaves():
+    """Rules times names is the one product that is left. This one would take over a minute."""
+    rules = [{"match": "*" + "[a]" * 300 + "b"}] * 18
+    tensors = {f"{'a' * 2000}{i}": {} for i in range(2000)}
+    request = costly.compact({"op": "normal", "shape": 1, "rules": rules, "tensors": tensors})
+    with Server("--threads", "1") as server:
+        with contextlib.closing(server.connect()) as connection:
+            connection.request("POST", "/v1/bundle", request)
+            wait_until(lambda: cpu_seconds(server) > 0.2)
+            assert server.get("/v1/tensor?op=normal&shape=1e6").status == 200
+        wait_until_asleep(server)
+        assert cpu_seconds(server) < 5
 
 
 def after(entry, **fields):

@@ -150,10 +150,10 @@ def test_rules_past_those_that_are_kept_decoded_give_the_same_tensors(server):
 
 
 @pytest.mark.parametrize("glob", ["[a[=]*", "[a[=b]]", "[ab-[:x:]]*", "[a[.]b", "[ab[.c.]-[]*"])
-def test_a_malformed_bracket_matches_as_in_the_c_library(server, glob):
-    names = [
-        "".join(letters) for n in (1, 2, 3) for letters in itertools.product("ab[]=:", repeat=n)
-    ]
+@pytest.mark.parametrize("start", ["", "x" * 1100], ids=["short", "long"])
+def test_a_malformed_bracket_matches_as_in_the_c_library(server, start, glob):
+    endings = (letters for n in (1, 2, 3) for letters in itertools.product("ab[]=:", repeat=n))
+    names, glob = [start + "".join(letters) for letters in endings], start + glob
     rules = [{"match": glob, "op": "ones"}]
     request = {"op": "zeros", "shape": 1, "rules": rules, "tensors": {name: {} for name in names}}
     found = raw_tensors(fetch(server, request).body)
@@ -302,7 +302,7 @@ def test_the_format_may_stand_in_the_query(server):
         ({"seed2": 1}, "seed2", "shared seed2"),
         ({"rules": [{"match": "*", "seed2": 1}]}, "rules[0].seed2", "shared seed2"),
         ({"rules": [{"op": "uniform"}]}, "rules[0].match", "glob"),
-        ({"rules": [{"match": "z", "attrs": {"std": 1}}]}, "rules[0].attrs", "op beside"),
+        ({"rules": [{"match": "z", "attrs": {"std": 1}}]}, "rules[0].attrs", "need an op"),
         (
             {"rules": [{"match": "z", "op": "normal", "attrs": {"sdt": 1}}]},
             "rules[0].attrs.sdt",
@@ -328,7 +328,7 @@ def test_the_format_may_stand_in_the_query(server):
         ({"tensors": [1]}, "tensors", "an object"),
         ({"tensors": {"w": {}}}, "tensors.w.shape", "tensors.w: "),
         ({"tensors": {"w": {"shape": [-1]}}}, "tensors.w.shape", "not fully known"),
-        ({"tensors": {"w": {"shape": 1, "attrs": {"std": 1}}}}, "tensors.w.attrs", "op beside"),
+        ({"tensors": {"w": {"shape": 1, "attrs": {"std": 1}}}}, "tensors.w.attrs", "need an op"),
         ({"tensors": {"w": {"shape": 1, "name": "v"}}}, "tensors.w.name", "unknown field"),
         ({"tensors": {"__metadata__": {"a": 1}}}, "tensors.__metadata__", "strings"),
         ({"tensors": {str(i): {"shape": [2**60]} for i in range(32)}}, "tensors", str(2**40)),

@@ -8,7 +8,7 @@
 /* fnmatch can take a step for every byte of a name, for every byte of a glob. */
 #define LONGEST_LINE 64
 
-static bool matches(const sb_glob *glob, const char *name) {
+static bool matches(sb_glob *glob, const char *name) {
     sb_glob_search search = {0};
     sb_glob_verdict verdict;
     do {
@@ -21,7 +21,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     char *text = text_of(data, size), *lines = text;
     const char *pattern = strsep(&lines, "\n");
     sb_arena arena = {0}, *outer = sb_arena_enter(&arena);
-    const sb_glob *glob = sb_glob_compile(pattern);
+    sb_glob *glob = sb_glob_new(pattern);
     for (const char *name; (name = strsep(&lines, "\n"));) {
         bool matched = matches(glob, name);
         if (strlen(pattern) <= LONGEST_LINE && strlen(name) <= LONGEST_LINE) {
