@@ -1,5 +1,6 @@
 #include "api/doubts.h"
 
+#include <math.h>
 #include <string.h>
 #include <strings.h>
 
@@ -101,10 +102,27 @@ static void doubt_shape(const char *text, const sb_shape *shape, sb_warnings *wa
     }
 }
 
+static bool fills_both_parts(const sb_draw *draw) {
+    return draw->op->id == SB_OP_CONSTANT && fabs(draw->attr[SB_VALUE]) > 0;
+}
+
+static void doubt_complex(const sb_plan *plan, sb_warnings *warnings) {
+    bool is_doubtful = fills_both_parts(&plan->draw);
+    for (size_t i = 0; i < plan->patch_count; i++) {
+        is_doubtful |= fills_both_parts(&plan->patches[i].values);
+    }
+    if (is_doubtful && plan->draw.parts == 2) {
+        sb_warn(warnings,
+                "in a complex dtype, a value stands in both parts, so 1 is 1+1j; for a real "
+                "number, draw a float type and give the complex type as cast");
+    }
+}
+
 void sb_warn_of_request(const sb_decoded *decoded, const sb_plan *plan, sb_warnings *warnings) {
     const sb_draw *draw = &plan->draw;
     doubt_defaults(decoded, draw, warnings);
     doubt_op(decoded, draw, warnings);
+    doubt_complex(plan, warnings);
     doubt_dtype("dtype", decoded->spec.dtype, plan->engine, warnings);
     doubt_dtype("cast", decoded->spec.cast, plan->engine, warnings);
     if (decoded->shape_text) {

@@ -22,6 +22,7 @@ struct sb_steps {
     /* Returns true once it has made the reply final. `reply->task` is NULL meanwhile. */
     bool (*step)(sb_steps *steps, sb_reply *reply, int threads);
     void (*free)(sb_steps *steps);
+    bool plans; /* it reads or plans the request, so its work is bounded by the request's size */
     double progress; /* from 0 to 1 */
 };
 

@@ -102,7 +102,7 @@ size_t sb_segment_at(const sb_segments *body, uint64_t offset) {
 
 static size_t read_body(sb_body *base, uint64_t offset, size_t size, void *out, int threads) {
     sb_segments *body = (sb_segments *)base;
-    uint64_t deadline = sb_nanoseconds() + SB_STEP_NANOSECONDS;
+    uint64_t deadline = sb_step_deadline();
     sb_cursor own;
     own.is_open = false;
     size_t done = 0;

@@ -17,4 +17,8 @@ static inline uint64_t sb_nanoseconds(void) {
     return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
 }
 
+static inline uint64_t sb_step_deadline(void) {
+    return sb_nanoseconds() + SB_STEP_NANOSECONDS;
+}
+
 #endif

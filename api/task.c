@@ -1,6 +1,7 @@
 #include "api/task.h"
 
 #include "api/cheap.h"
+#include "api/step.h"
 #include "api/text_reply.h"
 #include "core/fill/bytes.h"
 #include "core/fill/team.h"
@@ -51,32 +52,39 @@ static void run_job(void *context, size_t job) {
     }
 }
 
-static void run_jobs(sb_task *task, int threads) {
+/* Returns true if the chunk's pass needs no more. */
+static bool run_jobs(sb_task *task, int threads) {
     size_t count = making_jobs(task) + (task->chunk.size ? task->kind->jobs : 0);
     bool is_small = sb_tensor_bytes(&task->tensor) <= PIECE_BYTES;
     sb_run_jobs(count, is_small ? 1 : threads, run_job, task);
-    if (task->chunk.size && task->kind->settle) {
-        task->kind->settle(task);
-    }
+    return task->chunk.size && task->kind->settle && task->kind->settle(task);
+}
+
+/* After the last pass, the next chunk is empty. */
+static void place_next(sb_task *task, int pass, uint64_t offset) {
+    uint64_t left = pass < task->kind->passes ? sb_tensor_bytes(&task->tensor) - offset : 0;
+    task->next = (sb_chunk){pass, offset, SB_MIN(task->kind->chunk_bytes, left), task->next.bytes};
+    task->filled = 0;
 }
 
 /* Hands the finished chunk over to be taken, and places the one after it. */
 static void rotate(sb_task *task, uint64_t total) {
-    sb_chunk next = task->next;
-    next.bytes = task->chunk.bytes;
+    char *spent = task->chunk.bytes;
     task->chunk = task->next;
-    next.offset = (next.offset + next.size) % total;
-    next.pass += !next.offset;
-    next.size = next.pass < task->passes ? SB_MIN(task->kind->chunk_bytes, total - next.offset) : 0;
-    task->next = next;
-    task->filled = 0;
+    task->next.bytes = spent;
+    uint64_t end = task->chunk.offset + task->chunk.size;
+    place_next(task, task->chunk.pass + (end == total), end % total);
 }
 
 /* Returns true when every chunk has been taken. */
 static bool advance(sb_task *task, int threads) {
     uint64_t total = sb_tensor_bytes(&task->tensor);
-    run_jobs(task, threads);
+    bool cuts_pass = run_jobs(task, threads) && task->next.pass == task->chunk.pass;
     task->chunk.size = 0;
+    if (cuts_pass) {
+        place_next(task, task->chunk.pass + 1, 0);
+        return !task->next.size;
+    }
     if (!task->next.size) {
         return true;
     }
@@ -85,12 +93,13 @@ static bool advance(sb_task *task, int threads) {
     }
     rotate(task, total);
     const sb_chunk *chunk = &task->chunk;
-    task->steps.progress = (chunk->pass + (double)chunk->offset / (double)total) / task->passes;
+    task->steps.progress =
+        (chunk->pass + (double)chunk->offset / (double)total) / task->kind->passes;
     if (chunk->size < total) {
         return false;
     }
     /* A lone chunk serves every pass. */
-    for (task->next.size = 0; chunk->pass < task->passes; task->chunk.pass++) {
+    for (task->next.size = 0; chunk->pass < task->kind->passes; task->chunk.pass++) {
         run_jobs(task, threads);
     }
     return true;
@@ -98,8 +107,10 @@ static bool advance(sb_task *task, int threads) {
 
 static bool step(sb_steps *steps, sb_reply *reply, int threads) {
     sb_task *task = (sb_task *)steps;
-    if (!advance(task, threads)) {
-        return false;
+    for (uint64_t deadline = sb_step_deadline(); !advance(task, threads);) {
+        if (sb_nanoseconds() > deadline) {
+            return false;
+        }
     }
     task->kind->finish(task);
     sb_reply_own_text(reply, &task->text);
@@ -133,7 +144,6 @@ bool sb_task_start(const sb_task_kind *kind, sb_tensor *tensor, uint64_t text_bo
     reply->cheap = 32 * sb_share_of_cheap(tensor->plan, UINT64_MAX) <= 1;
     task->steps = (sb_steps){.step = step, .free = free_task};
     task->kind = kind;
-    task->passes = 1;
     task->tensor = *tensor;
     *tensor = (sb_tensor){0};
     task->reader = sb_reader_open(task->tensor.plan);
@@ -141,8 +151,8 @@ bool sb_task_start(const sb_task_kind *kind, sb_tensor *tensor, uint64_t text_bo
     if (!task->reader || !task->buffers || !sb_text_reserve(&task->text, text_bound)) {
         return sb_fail_no_memory(error);
     }
-    task->next = (sb_chunk){.size = SB_MIN(kind->chunk_bytes, sb_tensor_bytes(&task->tensor)),
-                            .bytes = task->buffers};
+    task->next.bytes = task->buffers;
+    place_next(task, 0, 0);
     task->chunk.bytes = task->buffers + task->next.size;
     kind->begin(task);
     return true;

@@ -12,6 +12,7 @@ typedef struct sb_task sb_task;
 
 typedef struct {
     size_t chunk_bytes; /* a multiple of every element's size */
+    int passes;         /* over the tensor */
     size_t jobs;        /* that take a chunk side by side; the first should be the longest */
     /* Checks the limits, and bounds the text's size. */
     bool (*measure)(const sb_limits *limits, const sb_tensor *tensor, uint64_t *text_bound,
@@ -19,7 +20,9 @@ typedef struct {
     size_t (*state_size)(const sb_tensor *tensor); /* optional */
     void (*begin)(sb_task *task);
     void (*take)(sb_task *task, size_t job);
-    void (*settle)(sb_task *task); /* optional; runs when all of a chunk's jobs are done */
+    /* Optional. Runs when all of a chunk's jobs are done, and returns true to end its pass there.
+     */
+    bool (*settle)(sb_task *task);
     void (*finish)(sb_task *task);
 } sb_task_kind;
 
@@ -35,7 +38,6 @@ struct sb_task {
     const sb_task_kind *kind;
     sb_tensor tensor;
     sb_text text;
-    int passes;     /* over the tensor; `begin` may raise it from 1 */
     sb_chunk chunk; /* being taken; its size is 0 while there is none */
 
     sb_chunk next; /* being made */

@@ -15,7 +15,7 @@ static void free_work(sb_steps *steps) {
 
 static sb_outcome run(sb_work *work, sb_reply *reply, sb_error *error) {
     sb_arena *outer = sb_arena_enter(&work->arena);
-    uint64_t deadline = sb_nanoseconds() + SB_STEP_NANOSECONDS;
+    uint64_t deadline = sb_step_deadline();
     error->status = SB_OK;
     sb_outcome outcome;
     do {
@@ -52,7 +52,8 @@ static bool carry_on(sb_work *work, sb_reply *reply, sb_error *error) {
 }
 
 bool sb_work_start(sb_work *work, sb_reply *reply, sb_error *error) {
-    work->steps = (sb_steps){.step = step, .free = free_work};
+    work->steps.step = step;
+    work->steps.free = free_work;
     work->arena = sb_arena_move();
     return carry_on(work, reply, error);
 }

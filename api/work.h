@@ -17,8 +17,8 @@ struct sb_work {
     void (*release)(sb_work *work); /* optional; frees what is held outside the arena */
 };
 
-/* Takes over `work`, whose functions are set, and what the entered arena holds. It makes the
- * first step, and leaves any others to `reply->task`. */
+/* Takes over `work`, whose functions and `steps.plans` are set, and what the entered arena holds.
+ * It makes the first step, and leaves any others to `reply->task`. */
 bool sb_work_start(sb_work *work, sb_reply *reply, sb_error *error);
 
 /* Makes all the steps that are left, if the reply's task is such work. */

@@ -108,6 +108,7 @@ static void finish(sb_task *task) {
 }
 
 static const sb_task_kind json_task = {.chunk_bytes = 16 << 10,
+                                       .passes = 1,
                                        .jobs = 1,
                                        .measure = measure,
                                        .begin = begin,

@@ -100,7 +100,7 @@ bool sb_answer_bundle(const sb_limits *limits, const sb_call *call, const sb_jso
     if (!state) {
         return sb_fail_no_memory(error);
     }
-    *state = (planning){{.advance = advance, .release = release},
+    *state = (planning){{.steps.plans = true, .advance = advance, .release = release},
                         *call,
                         {limits, request->size, index, .warnings = &reply->warnings}};
     reply->is_bundle = true;

@@ -41,6 +41,6 @@ bool sb_answer_when_read(sb_handler *answer, const sb_limits *limits, const sb_c
     if (!state) {
         return sb_fail_no_memory(error);
     }
-    *state = (parsing){{.advance = advance}, answer, limits, *call, parser};
+    *state = (parsing){{.steps.plans = true, .advance = advance}, answer, limits, *call, parser};
     return sb_work_start(&state->work, reply, error);
 }

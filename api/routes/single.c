@@ -61,7 +61,7 @@ static void release(sb_work *work) {
 
 bool sb_answer_fields(const sb_single_answer *answer, const sb_limits *limits, const sb_call *call,
                       const sb_fields *fields, sb_reply *reply, sb_error *error) {
-    answering state = {{.advance = advance, .release = release},
+    answering state = {{.steps.plans = true, .advance = advance, .release = release},
                        answer,
                        {.limits = limits, .call = *call},
                        .upload = fields->upload};

@@ -1,54 +1,58 @@
-/* One job hashes each chunk while the others take its figures, in one of two ways. A type with few
- * codes needs one pass, which tallies them. Any other needs two: for the range, and then for the
- * moments and the histogram. */
+/* The first pass finds the range. The second hashes each chunk in one job, while the others take
+ * its moments and histogram. The hash cannot be shared out, so it goes with the pass that has more
+ * other work to do beside it. */
 #include "api/summary/summary.h"
 
 #include "api/limits.h"
 #include "api/sha256.h"
-#include "api/summary/figures.h"
+#include "api/summary/bins.h"
+#include "api/summary/block.h"
 
 #include <math.h>
 #include <nettle/base16.h>
 
-#define CHUNK_BYTES ((size_t)1 << 20)
 #define PIECES 16
-#define PIECE_BLOCKS 16 /* of a 4-byte type, which has the most of them */
-#define PIECE_VALUES ((size_t)PIECE_BLOCKS * SB_MOMENT_BLOCK)
-/* Neighbouring bytes count in different tallies, so that equal ones do not wait for each other. */
-#define BYTE_TALLIES 4
+#define PIECE_BYTES ((size_t)64 << 10)
+
+enum { RANGE_PASS, BIN_PASS, PASSES };
 
 typedef struct {
     sb_extent range;
     uint64_t counts[SB_BINS];
-    sb_moments blocks[PIECE_BLOCKS];
 } piece;
 
 typedef struct {
     const sb_dtype *dtype; /* of a value: for a complex tensor, a part */
     uint64_t values;
-    bool tallies;
     struct sha256_ctx hash;
     sb_extent range;
     sb_bins bins;
     sb_moments moments;
-    uint64_t counts[SB_BINS];
     piece pieces[PIECES];
-    uint64_t tally[];
+    sb_moments blocks[]; /* those of a chunk, and after them the bins' table */
 } summary;
 
-_Static_assert(CHUNK_BYTES == PIECES * PIECE_VALUES * 4, "the pieces hold a chunk");
+static uint64_t value_count(const sb_plan *plan) {
+    return plan->count * (plan->dtype->size / sb_dtype_part(plan->dtype)->size);
+}
 
-/* A short tensor is not worth a tally's 65,536 entries, and its values fit the pieces. */
-static size_t tally_size(const sb_tensor *tensor) {
-    const sb_plan *plan = tensor->plan;
-    if (plan->dtype->bits > 16 || (plan->dtype->bits >= 8 && plan->count <= 1 << 16)) {
-        return 0;
-    }
-    return plan->dtype->bits == 16 ? 1 << 16 : BYTE_TALLIES * 256;
+static size_t values_in(const sb_dtype *dtype, size_t bytes) {
+    return bytes * 8 / (size_t)dtype->bits;
+}
+
+static size_t blocks_of(size_t values) {
+    return (values + SB_BLOCK - 1) / SB_BLOCK;
+}
+
+static size_t most_blocks(const sb_dtype *dtype, uint64_t values) {
+    return blocks_of(SB_MIN(values, values_in(dtype, PIECES * PIECE_BYTES)));
 }
 
 static size_t state_size(const sb_tensor *tensor) {
-    return sizeof(summary) + tally_size(tensor) * sizeof(uint64_t);
+    const sb_dtype *dtype = sb_dtype_part(tensor->plan->dtype);
+    uint64_t values = value_count(tensor->plan);
+    return sizeof(summary) + most_blocks(dtype, values) * sizeof(sb_moments) +
+           sb_bins_table_bytes(dtype, values);
 }
 
 static bool measure(const sb_limits *limits, const sb_tensor *tensor, uint64_t *text_bound,
@@ -61,118 +65,68 @@ static void begin(sb_task *task) {
     summary *s = (summary *)task->state;
     const sb_plan *plan = task->tensor.plan;
     s->dtype = sb_dtype_part(plan->dtype);
-    s->values = plan->count * (plan->dtype->size / s->dtype->size);
-    s->tallies = tally_size(&task->tensor) != 0;
+    s->values = value_count(plan);
     s->range = sb_empty_extent;
     sha256_init(&s->hash);
-    task->passes = s->tallies ? 1 : 2;
 }
 
-static void tally_chunk(summary *s, const sb_chunk *chunk) {
-    uint64_t *restrict tally = s->tally;
-    const uint8_t *restrict bytes = (const uint8_t *)chunk->bytes;
-    size_t size = chunk->size, done = 0;
-    if (s->dtype->bits == 16) {
-#pragma GCC unroll 4
-        for (size_t i = 0; i < size / 2; i++) {
-            tally[((const uint16_t *)bytes)[i]]++;
-        }
-        return;
-    }
-    for (; done + BYTE_TALLIES <= size; done += BYTE_TALLIES) {
-#pragma GCC unroll 4
-        for (size_t i = 0; i < BYTE_TALLIES; i++) {
-            tally[256 * i + bytes[done + i]]++;
-        }
-    }
-    for (; done < size; done++) {
-        tally[bytes[done]]++;
-    }
-}
-
-/* How many values of the chunk fall to a piece. */
-static size_t piece_length(const summary *s, const sb_chunk *chunk, size_t index) {
-    size_t values = chunk->size / s->dtype->size, first = index * PIECE_VALUES;
-    return first < values ? SB_MIN(PIECE_VALUES, values - first) : 0;
+/* An odd count of 4-bit values ends in padding. */
+static size_t chunk_values(const summary *s, const sb_chunk *chunk) {
+    return SB_MIN(values_in(s->dtype, chunk->size), s->values - values_in(s->dtype, chunk->offset));
 }
 
 static void take_piece(summary *s, const sb_chunk *chunk, size_t index) {
     piece *own = &s->pieces[index];
-    size_t length = piece_length(s, chunk, index);
-    const char *values = chunk->bytes + (length ? index * PIECE_VALUES * s->dtype->size : 0);
-    if (chunk->pass == 0) {
-        own->range = sb_extent_of(s->dtype, values, length, &s->range);
-    } else if (s->range.finite) {
-        sb_bins_take(&s->bins, s->dtype, values, length, own->counts, own->blocks);
+    size_t first = values_in(s->dtype, index * PIECE_BYTES), all = chunk_values(s, chunk);
+    if (first >= all) {
+        return;
+    }
+    size_t count = SB_MIN(values_in(s->dtype, PIECE_BYTES), all - first);
+    const char *raw = chunk->bytes + index * PIECE_BYTES;
+    if (chunk->pass == RANGE_PASS) {
+        own->range = sb_extent_of(s->dtype, raw, count);
+    } else if (!sb_extent_is_empty(&s->range)) {
+        sb_bins_take(&s->bins, raw, count, own->counts, s->blocks + first / SB_BLOCK);
     }
 }
 
 static void take(sb_task *task, size_t job) {
     summary *s = (summary *)task->state;
     const sb_chunk *chunk = &task->chunk;
-    if (job == 0) {
-        sha256_update(&s->hash, chunk->pass ? 0 : chunk->size, (const uint8_t *)chunk->bytes);
-    } else if (!s->tallies) {
+    if (job) {
         take_piece(s, chunk, job - 1);
-    } else if (job == 1) {
-        tally_chunk(s, chunk);
+    } else if (chunk->pass == BIN_PASS) {
+        sha256_update(&s->hash, chunk->size, (const uint8_t *)chunk->bytes);
     }
 }
 
-static void settle(sb_task *task) {
+/* Returns true once the range is known. A narrow type's is often the widest that it can be. */
+static bool settle_range(summary *s, const sb_chunk *chunk) {
+    for (size_t index = 0; index * PIECE_BYTES < chunk->size; index++) {
+        sb_extent_join(&s->range, &s->pieces[index].range);
+    }
+    bool is_last = values_in(s->dtype, chunk->offset + chunk->size) >= s->values;
+    if (!is_last && !sb_extent_is_full(s->dtype, &s->range)) {
+        return false;
+    }
+    s->range.may_skip_values |= !is_last;
+    if (!sb_extent_is_empty(&s->range)) {
+        void *table = s->blocks + most_blocks(s->dtype, s->values);
+        sb_bins_lay_out(s->dtype, &s->range,
+                        sb_bins_table_bytes(s->dtype, s->values) ? table : NULL, &s->bins);
+    }
+    return true;
+}
+
+static bool settle(sb_task *task) {
     summary *s = (summary *)task->state;
-    const sb_chunk *chunk = &task->chunk;
-    for (size_t index = 0; !s->tallies && index < PIECES; index++) {
-        const piece *own = &s->pieces[index];
-        size_t length = chunk->pass ? piece_length(s, chunk, index) : 0;
-        for (size_t block = 0; block * SB_MOMENT_BLOCK < length; block++) {
-            sb_moments_join(&s->moments, &own->blocks[block]);
-        }
-        if (!chunk->pass) {
-            sb_extent_join(&s->range, &own->range);
-        }
+    if (task->chunk.pass == RANGE_PASS) {
+        return settle_range(s, &task->chunk);
     }
-    if (!chunk->pass && s->range.finite) {
-        sb_bins_lay_out(&s->range, &s->bins);
+    for (size_t block = 0, end = blocks_of(chunk_values(s, &task->chunk)); block < end; block++) {
+        sb_moments_join(&s->moments, &s->blocks[block]);
     }
-}
-
-/* Leaves the count of each code in the tally's first entries. */
-static void fold_tally(summary *s) {
-    for (size_t i = 256; s->dtype->bits <= 8 && i < (size_t)BYTE_TALLIES * 256; i++) {
-        s->tally[i % 256] += s->tally[i];
-    }
-    if (s->dtype->bits == 4) {
-        uint64_t nibbles[16] = {-(s->values % 2)}; /* An odd count ends in a nibble of padding. */
-        for (size_t byte = 0; byte < 256; byte++) {
-            nibbles[byte % 16] += s->tally[byte];
-            nibbles[byte / 16] += s->tally[byte];
-        }
-        memcpy(s->tally, nibbles, sizeof nibbles);
-    }
-}
-
-static void figures_from_tally(summary *s) {
-    fold_tally(s);
-    uint32_t codes = 1U << s->dtype->bits;
-    for (uint32_t code = 0; code < codes; code++) {
-        if (s->tally[code]) {
-            sb_extent range = sb_extent_of(s->dtype, &code, 1, &s->range);
-            range.finite *= s->tally[code];
-            range.non_finite *= s->tally[code];
-            sb_extent_join(&s->range, &range);
-        }
-    }
-    if (!s->range.finite) {
-        return;
-    }
-    sb_bins_lay_out(&s->range, &s->bins);
-    for (uint32_t code = 0; code < codes; code++) {
-        if (s->tally[code]) {
-            sb_bins_take_repeated(&s->bins, s->dtype, &code, s->tally[code], s->counts,
-                                  &s->moments);
-        }
-    }
+    return false;
 }
 
 static void add_real(sb_text *text, const char *prefix, double value) {
@@ -202,7 +156,7 @@ static void add_figures(sb_text *text, const summary *s) {
     }
     add_real(text, ",", range->max);
     for (int bin = 0; bin < SB_BINS; bin++) {
-        uint64_t count = s->counts[bin];
+        uint64_t count = 0;
         for (size_t index = 0; index < PIECES; index++) {
             count += s->pieces[index].counts[bin];
         }
@@ -214,9 +168,6 @@ static void add_figures(sb_text *text, const summary *s) {
 static void finish(sb_task *task) {
     summary *s = (summary *)task->state;
     sb_text *text = &task->text;
-    if (s->tallies) {
-        figures_from_tally(s);
-    }
     uint8_t digest[SHA256_DIGEST_SIZE];
     char hex[2 * sizeof digest + 1] = "";
     sb_sha256_finish(&s->hash, digest);
@@ -228,8 +179,8 @@ static void finish(sb_task *task) {
     sb_text_add_json_string(text, sb_plan_dtype(task->tensor.plan));
     sb_text_add(text, ",\"sha256\":");
     sb_text_add_json_string(text, hex);
-    add_integer_member(text, ",\"non_finite\":", s->range.non_finite);
-    if (s->range.finite) {
+    add_integer_member(text, ",\"non_finite\":", s->values - (uint64_t)s->moments.count);
+    if (!sb_extent_is_empty(&s->range)) {
         add_figures(text, s);
     } else {
         sb_text_add(text,
@@ -238,7 +189,8 @@ static void finish(sb_task *task) {
     sb_text_add(text, "}\n");
 }
 
-const sb_task_kind sb_summary_task = {.chunk_bytes = CHUNK_BYTES,
+const sb_task_kind sb_summary_task = {.chunk_bytes = PIECES * PIECE_BYTES,
+                                      .passes = PASSES,
                                       .jobs = 1 + PIECES,
                                       .measure = measure,
                                       .state_size = state_size,

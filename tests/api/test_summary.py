@@ -81,3 +81,44 @@ def test_threads_change_no_digit(server, fields):
     request = {"op": "normal", "shape": [1_500_001], **fields}
     with Server("--threads", "1") as alone:
         assert alone.post("/v1/summary", request).body == server.post("/v1/summary", request).body
+
+
+# The min, mean and std that release 1.0.0 gave.
+RELEASED = {
+    "op=normal&dtype=f32&shape=300001":
+        "-4.450727939605713 -0.00028578282156122015 1.0002329327291863",
+    "op=normal&dtype=f16&shape=600001": "-4.44921875 -0.0016202147117532206 0.9998955568170582",
+    "op=log_normal&std=30&dtype=bf16&shape=140000":
+        "9.183549615799121e-41 7.460256084597133e+35 1.5431416146108916e+37",
+    "op=normal&dtype=e4m3&shape=1100000": "-5.0 -0.00062740944602524 0.9994209353979531",
+    "op=randint&low=-128&high=128&dtype=i8&shape=2200000":
+        "-128 -0.48624681818191107 73.9038709832207",
+    "op=bits&dtype=u16&shape=70001": "0 32719.98830016714 18870.06172026552",
+    "op=bits&dtype=u64&shape=70001":
+        "207477751920571 9.202455159299686e+18 5.323560294045863e+18",
+    "op=bernoulli&p=0.3&dtype=bool&shape=70001": "0 0.29988143026528186 0.4582058031576323",
+    "engine=torch&op=normal&std=1e-9&dtype=f16&shape=5000&seed=1": "-0.0 0.0 0.0",
+    "engine=torch&op=normal&std=1e-9&dtype=f16&shape=5000&seed=2": "-0.0 0.0 0.0",
+    "engine=torch&op=normal&std=1e-9&dtype=f16&shape=5000&seed=3": "0.0 0.0 0.0",
+    "engine=torch&op=normal&std=1e-9&dtype=f16&shape=5000&seed=4": "0.0 0.0 0.0",
+}  # fmt: skip
+
+
+@pytest.mark.parametrize("query", RELEASED)
+def test_the_last_digits_and_the_sign_of_zero_never_change(server, query):
+    summary = server.get(f"/v1/summary?{query}").json()
+    assert "{min} {mean} {std}".format(**summary) == RELEASED[query]
+
+
+@pytest.mark.parametrize("dtype", ["float32", "float8_e5m2", "float8_e4m3fnuz", "int8"])
+def test_a_range_that_is_full_early_loses_nothing_later(server, dtype):
+    ends = [{"where": {"slice": "0"}, "value": "max"}]
+    ends += [{"where": {"slice": "1"}, "value": -128 if dtype == "int8" else "-max"}]
+    ends += [{"where": {"slice": "-5000"}, "value": 3 if dtype == "int8" else "nan"}]
+    request = {"op": "ones", "dtype": dtype, "shape": 2_200_000, "patches": ends}
+    summary, values = server.post("/v1/summary", request).json(), server.tensor(**request)
+    finite = values.astype(float)[np.isfinite(values)]
+    assert summary["sha256"] == hashlib.sha256(values.tobytes()).hexdigest()
+    assert summary["non_finite"] == (dtype != "int8")
+    assert summary["histogram"]["counts"] == np.histogram(finite, 64)[0].tolist()
+    assert summary["std"] == pytest.approx(finite.std(), rel=1e-9)

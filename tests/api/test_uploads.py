@@ -1,12 +1,11 @@
 """Bernoulli's x as an uploaded .npy file."""
 
 import io
-import time
 
 import numpy as np
 import pytest
 from harness import Server
-from wire import cpu_seconds, peak_mib
+from wire import cpu_seconds, peak_mib, wait_until_asleep
 
 TARGET = "/v1/tensor?op=bernoulli&seed=3"
 X = np.random.default_rng(0).random((3, 5, 7))
@@ -94,10 +93,8 @@ def test_an_upload_is_dropped_when_its_client_leaves():
         connection = fresh.connect()
         connection.request("POST", "/v1/infer?op=bernoulli", file)
         connection.close()
-        spent = whole
-        while time.sleep(0.3) or spent < cpu_seconds(fresh):
-            spent = cpu_seconds(fresh)
-        assert spent - whole < whole / 2
+        wait_until_asleep(fresh)
+        assert cpu_seconds(fresh) - whole < whole / 2
 
 
 def npz():

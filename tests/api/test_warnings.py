@@ -63,7 +63,7 @@ def test_a_warning_names_the_cause_and_changes_nothing(server, doubtful, plain, 
         f"{NORMAL}&engine=torch&name=w&format=onnx",
         "op=log_normal&shape=2&engine=torch",
         "op=torch.randn&shape=2&engine=torch",
-        "op=torch.zeros&shape=2",
+        "op=torch.zeros&shape=2&dtype=complex64",
         "op=np.random.normal&shape=2&engine=numpy-legacy",
         "op=normal&shape=1,100,0",
         "op=randint&high=9&shape=2&dtype=i8",
@@ -72,6 +72,13 @@ def test_a_warning_names_the_cause_and_changes_nothing(server, doubtful, plain, 
 )
 def test_a_clean_request_gets_none(server, query):
     assert warnings_of(server, query) is None
+
+
+@pytest.mark.parametrize("fields", ["op=ones", 'op=normal&patches={"where":{"p":1},"value":2}'])
+def test_a_value_in_a_complex_dtype(server, fields):
+    [warning] = warnings_of(server, f"{fields}&shape=2&dtype=complex64")
+    assert "1+1j" in warning
+    assert warnings_of(server, f"{fields}&shape=2&cast=complex64") is None
 
 
 def test_a_shape_that_numpy_cannot_load(server):

@@ -1,4 +1,6 @@
-#include "api/summary/figures.h"
+#include "api/summary/bins.h"
+
+#include "api/summary/block.h"
 
 #include <float.h>
 #include <math.h>
@@ -6,9 +8,6 @@
 
 /* A sum is a chain of additions that each wait for the last, so several run side by side. */
 #define CHAINS 4
-
-const sb_extent sb_empty_extent = {
-    .min = INFINITY, .max = -INFINITY, .whole_min = UINT64_MAX, .whole_max = INT64_MIN};
 
 /* Both halves are exact, so this rounds as a cast does, but without a branch on the top bit. */
 static double real_of_unsigned(uint64_t integer) {
@@ -47,8 +46,8 @@ static const double *widen(const sb_dtype *dtype, const void *values, size_t cou
     if (dtype->id == SB_FLOAT64) {
         return values;
     }
-    if (count == SB_MOMENT_BLOCK) {
-        widen_exactly(dtype, values, SB_MOMENT_BLOCK, room);
+    if (count == SB_BLOCK) {
+        widen_exactly(dtype, values, SB_BLOCK, room);
     } else {
         widen_exactly(dtype, values, count, room);
     }
@@ -57,86 +56,6 @@ static const double *widen(const sb_dtype *dtype, const void *values, size_t cou
 
 static bool outgrows_double(const sb_dtype *dtype) {
     return dtype->id == SB_INT64 || dtype->id == SB_UINT64;
-}
-
-static sb_extent extent_of_long_integers(const sb_dtype *dtype, const uint64_t *codes,
-                                         size_t count) {
-    uint64_t bias = dtype->id == SB_INT64 ? (uint64_t)1 << 63 : 0, least = UINT64_MAX, most = 0;
-    for (size_t i = 0; i < count; i++) {
-        least = SB_MIN(least, codes[i] + bias);
-        most = SB_MAX(most, codes[i] + bias);
-    }
-    sb_int128 min = (sb_int128)least - bias, max = (sb_int128)most - bias;
-    return (sb_extent){count, 0, (double)min, (double)max, min, max};
-}
-
-/* Whether a full block adds nothing to the range, as most do not. */
-static bool lies_within(const double *reals, double min, double max) {
-    typedef double pair __attribute__((vector_size(16), aligned(8)));
-    typedef int32_t truths __attribute__((vector_size(16)));
-    truths within = {-1, -1, -1, -1};
-#pragma GCC unroll 4
-    for (size_t i = 0; i < SB_MOMENT_BLOCK; i += 2) {
-        pair two = *(const pair *)&reals[i];
-        within &= (truths)(two >= min) & (truths)(two <= max);
-    }
-    return within[0] && within[2];
-}
-
-sb_extent sb_extent_of(const sb_dtype *dtype, const void *values, size_t count,
-                       const sb_extent *before) {
-    if (count && outgrows_double(dtype)) {
-        return extent_of_long_integers(dtype, values, count);
-    }
-    double min = before->min, max = before->max, room[SB_MOMENT_BLOCK];
-    uint64_t non_finite = 0;
-    for (size_t done = 0; done < count; done += SB_MOMENT_BLOCK) {
-        size_t length = SB_MIN(SB_MOMENT_BLOCK, count - done);
-        const double *reals = widen(dtype, (const char *)values + done * dtype->size, length, room);
-        if (length == SB_MOMENT_BLOCK && lies_within(reals, min, max)) {
-            continue;
-        }
-        for (size_t i = 0; i < length; i++) {
-            if (__builtin_expect(reals[i] >= min && reals[i] <= max, true)) {
-                continue;
-            }
-            if (isfinite(reals[i])) {
-                min = SB_MIN(min, reals[i]);
-                max = SB_MAX(max, reals[i]);
-            } else {
-                non_finite++;
-            }
-        }
-    }
-    bool integer = count && sb_dtype_is_integer(dtype);
-    return (sb_extent){count - non_finite,
-                       non_finite,
-                       min,
-                       max,
-                       integer ? (int64_t)min : before->whole_min,
-                       integer ? (int64_t)max : before->whole_max};
-}
-
-void sb_extent_join(sb_extent *range, const sb_extent *more) {
-    range->finite += more->finite;
-    range->non_finite += more->non_finite;
-    range->min = SB_MIN(range->min, more->min);
-    range->max = SB_MAX(range->max, more->max);
-    range->whole_min = SB_MIN(range->whole_min, more->whole_min);
-    range->whole_max = SB_MAX(range->whole_max, more->whole_max);
-}
-
-void sb_bins_lay_out(const sb_extent *range, sb_bins *bins) {
-    double largest = SB_MAX(SB_MAX(-range->min, range->max), 0x1p-1000);
-    double scale = ldexp(1, -ilogb(largest));
-    bins->range = *range;
-    bins->scale = scale;
-    bins->span = range->max * scale - range->min * scale;
-    for (int i = 0; i < SB_BINS; i++) {
-        bins->edges[i] = (i * (bins->span / SB_BINS) + range->min * scale) / scale;
-    }
-    bins->edges[0] = range->min;
-    bins->edges[SB_BINS] = INFINITY;
 }
 
 /* Chan, Golub and LeVeque's formula. */
@@ -160,6 +79,38 @@ static __attribute__((noinline)) int search_bin(const double *edges, double valu
         bin += value >= edges[bin + stride] ? stride : 0;
     }
     return bin;
+}
+
+size_t sb_bins_table_bytes(const sb_dtype *dtype, uint64_t values) {
+    return dtype->bits <= 16 && values >> dtype->bits && values >= (uint64_t)CHAINS * SB_BLOCK
+               ? (sizeof(double) + 1) << dtype->bits
+               : 0;
+}
+
+static void fill_table(sb_bins *bins, double *table) {
+    size_t codes = (size_t)1 << bins->dtype->bits;
+    bins->offset_of = table;
+    bins->bin_of = (uint8_t *)(table + codes);
+    for (size_t code = 0; code < codes; code++) {
+        double value = sb_dtype_real(bins->dtype, &code, 0);
+        bool occurs = value >= bins->range.min && value <= bins->range.max;
+        bins->offset_of[code] = occurs ? value * bins->scale - bins->range.min * bins->scale : 0;
+        bins->bin_of[code] = occurs ? (uint8_t)search_bin(bins->edges, value) : SB_BINS;
+    }
+}
+
+void sb_bins_lay_out(const sb_dtype *dtype, const sb_extent *range, void *table, sb_bins *bins) {
+    double largest = SB_MAX(SB_MAX(-range->min, range->max), 0x1p-1000);
+    double scale = ldexp(1, -ilogb(largest));
+    *bins = (sb_bins){dtype, *range, scale, .span = range->max * scale - range->min * scale};
+    for (int i = 0; i < SB_BINS; i++) {
+        bins->edges[i] = (i * (bins->span / SB_BINS) + range->min * scale) / scale;
+    }
+    bins->edges[0] = range->min;
+    bins->edges[SB_BINS] = INFINITY;
+    if (table) {
+        fill_table(bins, table);
+    }
 }
 
 /* Counts at most a block, and lists the offsets of its finite values. Returns their number. `codes`
@@ -196,8 +147,8 @@ static bool count_quickly(const sb_bins *bins, const double *restrict reals,
     enum { STEP_BITS = 24, MARGIN = 2 };
     double scale = bins->scale, base = bins->range.min * scale;
     double steps_per_offset = (SB_BINS << STEP_BITS) / bins->span;
-    int32_t steps[SB_MOMENT_BLOCK], near_edge = 0;
-    for (size_t i = 0; i < SB_MOMENT_BLOCK; i++) {
+    int32_t steps[SB_BLOCK], near_edge = 0;
+    for (size_t i = 0; i < SB_BLOCK; i++) {
         offsets[i] = reals[i] * scale - base;
         steps[i] = (int32_t)(offsets[i] * steps_per_offset);
         near_edge |= ((steps[i] + MARGIN) & ((1 << STEP_BITS) - 1)) - 2 * MARGIN;
@@ -206,20 +157,22 @@ static bool count_quickly(const sb_bins *bins, const double *restrict reals,
         return false;
     }
 #pragma GCC unroll 8
-    for (size_t i = 0; i < SB_MOMENT_BLOCK; i++) {
+    for (size_t i = 0; i < SB_BLOCK; i++) {
         counts[(uint32_t)steps[i] >> STEP_BITS]++;
     }
     return true;
 }
 
-static size_t count_block(const sb_bins *bins, const sb_dtype *dtype, const void *values,
-                          size_t count, uint64_t *counts, double *offsets) {
-    double room[SB_MOMENT_BLOCK];
+static size_t count_block(const sb_bins *bins, const void *values, size_t count, uint64_t *counts,
+                          double *offsets) {
+    const sb_dtype *dtype = bins->dtype;
+    double room[SB_BLOCK];
     const double *reals = widen(dtype, values, count, room);
     if (outgrows_double(dtype)) {
         return count_exactly(bins, reals, values, true, count, counts, offsets);
     }
-    bool is_plain = count == SB_MOMENT_BLOCK && !bins->range.non_finite && bins->span >= 0x1p-16;
+    bool is_plain = count == SB_BLOCK && dtype->bits >= 32 && !bins->range.may_skip_values &&
+                    bins->span >= 0x1p-16;
     return is_plain && count_quickly(bins, reals, counts, offsets)
                ? count
                : count_exactly(bins, reals, NULL, false, count, counts, offsets);
@@ -227,7 +180,7 @@ static size_t count_block(const sb_bins *bins, const sb_dtype *dtype, const void
 
 /* Fills each chain up to `length` with its mean, which adds nothing to a sum of deviations, and
  * before the mean is known, nothing to a sum. */
-static void pad(double offsets[CHAINS][SB_MOMENT_BLOCK], const sb_moments *found, size_t length) {
+static void pad(double offsets[CHAINS][SB_BLOCK], const sb_moments *found, size_t length) {
     for (size_t chain = 0; chain < CHAINS; chain++) {
         for (size_t i = (size_t)found[chain].count; i < length; i++) {
             offsets[chain][i] = found[chain].mean;
@@ -236,8 +189,7 @@ static void pad(double offsets[CHAINS][SB_MOMENT_BLOCK], const sb_moments *found
 }
 
 /* Completes moments that have only their count, from the first `length` offsets at most. */
-static void measure_chains(double offsets[CHAINS][SB_MOMENT_BLOCK], sb_moments *found,
-                           size_t length) {
+static void measure_chains(double offsets[CHAINS][SB_BLOCK], sb_moments *found, size_t length) {
     double sums[CHAINS] = {0}, means[CHAINS], squares[CHAINS] = {0};
     pad(offsets, found, length);
     for (size_t i = 0; i < length; i++) {
@@ -262,28 +214,81 @@ static void measure_chains(double offsets[CHAINS][SB_MOMENT_BLOCK], sb_moments *
     }
 }
 
-void sb_bins_take(const sb_bins *bins, const sb_dtype *dtype, const void *values, size_t count,
-                  uint64_t counts[SB_BINS], sb_moments *blocks) {
-    for (size_t done = 0; done < count; blocks += CHAINS) {
-        double offsets[CHAINS][SB_MOMENT_BLOCK];
-        sb_moments found[CHAINS] = {0};
-        size_t used = 0, longest = SB_MIN(SB_MOMENT_BLOCK, count - done);
-        for (; used < CHAINS && done < count; used++, done += SB_MOMENT_BLOCK) {
-            found[used].count =
-                (double)count_block(bins, dtype, (const char *)values + done * dtype->size,
-                                    SB_MIN(SB_MOMENT_BLOCK, count - done), counts, offsets[used]);
+/* At most a block for each chain. */
+static void take_by_value(const sb_bins *bins, const char *values, size_t count, uint64_t *counts,
+                          sb_moments found[CHAINS]) {
+    double offsets[CHAINS][SB_BLOCK];
+    for (size_t chain = 0, done = 0; chain < CHAINS; chain++, done += SB_BLOCK) {
+        found[chain] = (sb_moments){0};
+        if (done < count) {
+            found[chain].count =
+                (double)count_block(bins, values + done * bins->dtype->size,
+                                    SB_MIN(SB_BLOCK, count - done), counts, offsets[chain]);
         }
-        measure_chains(offsets, found, longest);
-        memcpy(blocks, found, used * sizeof *found);
+    }
+    measure_chains(offsets, found, SB_MIN(SB_BLOCK, count));
+}
+
+static inline __attribute__((always_inline)) size_t code_at(size_t size, const void *codes,
+                                                            size_t chain, size_t i) {
+    i += chain * SB_BLOCK;
+    return size == 1 ? ((const uint8_t *)codes)[i] : ((const uint16_t *)codes)[i];
+}
+
+/* The same to the last bit, from the table, for a full block in each chain. Each chain has counts
+ * of its own, so that equal values wait less for each other. */
+static inline __attribute__((always_inline)) void take_by_code(size_t size, const sb_bins *bins,
+                                                               const void *codes, uint64_t *counts,
+                                                               sb_moments found[CHAINS]) {
+    const double *offset_of = bins->offset_of;
+    const uint8_t *bin_of = bins->bin_of;
+    uint32_t tallies[CHAINS][SB_BINS + 1] = {0};
+    double sums[CHAINS] = {0}, means[CHAINS], squares[CHAINS] = {0};
+    for (size_t i = 0; i < SB_BLOCK; i++) {
+#pragma GCC unroll 4
+        for (size_t chain = 0; chain < CHAINS; chain++) {
+            size_t code = code_at(size, codes, chain, i);
+            tallies[chain][bin_of[code]]++;
+            sums[chain] += offset_of[code];
+        }
+    }
+    uint32_t skipped = 0;
+    for (size_t chain = 0; chain < CHAINS; chain++) {
+        for (size_t bin = 0; bin < SB_BINS; bin++) {
+            counts[bin] += tallies[chain][bin];
+        }
+        skipped += tallies[chain][SB_BINS];
+        found[chain].count = SB_BLOCK - tallies[chain][SB_BINS];
+        found[chain].mean = means[chain] = sums[chain] / SB_MAX(found[chain].count, 1);
+    }
+    for (size_t i = 0; i < SB_BLOCK; i++) {
+#pragma GCC unroll 4
+        for (size_t chain = 0; chain < CHAINS; chain++) {
+            size_t code = code_at(size, codes, chain, i);
+            double deviation = offset_of[code] - means[chain];
+            squares[chain] += skipped && bin_of[code] == SB_BINS ? 0 : deviation * deviation;
+        }
+    }
+    for (size_t chain = 0; chain < CHAINS; chain++) {
+        found[chain].squares = squares[chain];
     }
 }
 
-void sb_bins_take_repeated(const sb_bins *bins, const sb_dtype *dtype, const void *value,
-                           uint64_t times, uint64_t counts[SB_BINS], sb_moments *moments) {
-    double real = sb_dtype_real(dtype, value, 0);
-    if (isfinite(real)) {
-        double offset = real * bins->scale - bins->range.min * bins->scale;
-        counts[search_bin(bins->edges, real)] += times;
-        sb_moments_join(moments, &(sb_moments){(double)times, offset, 0});
+void sb_bins_take(const sb_bins *bins, const void *raw, size_t count, uint64_t counts[SB_BINS],
+                  sb_moments *blocks) {
+    enum { TOGETHER = CHAINS * SB_BLOCK };
+    for (size_t done = 0; done < count; done += TOGETHER, blocks += CHAINS) {
+        uint8_t room[TOGETHER];
+        size_t length = SB_MIN(TOGETHER, count - done);
+        const void *values = sb_block_at(bins->dtype, raw, done, length, room);
+        sb_moments found[CHAINS];
+        if (!bins->offset_of || length < TOGETHER) {
+            take_by_value(bins, values, length, counts, found);
+        } else if (bins->dtype->size == 1) {
+            take_by_code(1, bins, values, counts, found);
+        } else {
+            take_by_code(2, bins, values, counts, found);
+        }
+        memcpy(blocks, found, (length + SB_BLOCK - 1) / SB_BLOCK * sizeof *found);
     }
 }
