@@ -17,6 +17,9 @@ $(KERNEL_CHECKS)/extremes: $(KERNEL_CHECKS)/extremes.o \
                            $(filter-out %/generators/philox.isa.o %/generators/philox.o,$(CORE_OBJECTS))
 	@$(LINK) $^ -o $@ -lm
 
+$(KERNEL_CHECKS)/widths: %: %.o $(filter-out %/generators/philox.isa.o,$(CORE_OBJECTS))
+	@$(LINK) $^ -o $@ -lm
+
 $(KERNEL_CHECKS)/accuracy: $(BUILD)/portable/tests/kernels/accuracy.o $(CORE_OBJECTS)
 	@mkdir -p $(@D)
 	@$(LINK) $^ -o $@ -lm
@@ -31,7 +34,8 @@ cross-build: build-packages
 	@$(MAKE) -s BUILD=$(BUILD)/cross CFLAGS=-O2 CC=$(OTHER_ARCH)-linux-gnu-gcc \
 	    $(BUILD)/cross/tests/kernels/digest $(BUILD)/cross/tests/kernels/extremes
 
-test-tools: $(addprefix $(KERNEL_CHECKS)/,digest known_answers teams extremes accuracy) cross-build
+test-tools: $(addprefix $(KERNEL_CHECKS)/,digest known_answers teams widths extremes accuracy) \
+            cross-build
 
 known-answers: $(KERNEL_CHECKS)/known_answers
 	$< auto

@@ -81,6 +81,12 @@ def test_the_team_grows_with_the_work():
     assert run(tool(".", "teams")) == ["16383: 1", "16384: 4", "131072: 4", "131073: 9"]
 
 
+def test_only_auto_keeps_a_small_tensor_from_the_widest_vectors():
+    best = host_isas()[-1]
+    assert run(tool(".", "widths"), best) == [best, best]
+    assert run(tool(".", "widths"), "auto") == ["avx2" if best == "avx512" else best, best]
+
+
 def test_extreme_words():
     assert run(tool(".", "extremes")) == ["extreme words: ok"]
     assert run(*EMULATOR, tool("cross", "extremes")) == ["extreme words: ok"]

@@ -19,16 +19,16 @@ def output_rows(*command):
     return [line.split() for line in subprocess.check_output(command, text=True).splitlines()]
 
 
-def kernel_offsets(isa):
+def kernel_offsets(program, isa):
     """Where in the file each kernel begins. Of the global names, only theirs end in the set's."""
     [(address, offset)] = [
         (int(row[3], 16), int(row[5], 16))
-        for row in output_rows("objdump", "-h", CHECK)
+        for row in output_rows("objdump", "-h", program)
         if row[1:2] == [".text"]
     ]
     return {
         row[2]: int(row[0], 16) - address + offset
-        for row in output_rows("nm", "--defined-only", CHECK)
+        for row in output_rows("nm", "--defined-only", program)
         if row[1] in "Tt" and row[2].startswith("sb_") and row[2].endswith(f"_{isa}")
     }
 
@@ -46,7 +46,7 @@ def test_the_known_answers_hold(isa):
 def test_every_kernel_is_reached(tmp_path):
     """Each kernel in turn begins with a trap, which must end the check."""
     isa = host_isas()[-1]
-    kernels = kernel_offsets(isa)
+    kernels = kernel_offsets(CHECK, isa)
     assert len(kernels) >= 50
     copy = shutil.copy(CHECK, tmp_path)
 
@@ -66,6 +66,18 @@ def test_every_kernel_is_reached(tmp_path):
 
     assert [name for name, offset in kernels.items() if not is_reached(offset)] == []
     assert subprocess.run([copy, isa]).returncode == 0
+
+
+@pytest.mark.skipif("avx512" not in host_isas(), reason="auto uses only one set here")
+def test_the_set_for_small_tensors_is_checked_too(tmp_path):
+    """The request is large, so only the check can meet the trap."""
+    faulty = shutil.copy(BINARY, tmp_path)
+    with open(faulty, "r+b") as file:
+        file.seek(kernel_offsets(BINARY, "avx2")["sb_normal_f32_avx2"])
+        file.write(TRAP)
+    command = [faulty, "get", "op=bits&shape=4096", "-o", "/dev/null", "--isa"]
+    assert subprocess.run([*command, "avx512"]).returncode == 0
+    assert subprocess.run([*command, "auto"], preexec_fn=without_core_dumps).returncode < 0
 
 
 @pytest.mark.parametrize(

@@ -118,18 +118,22 @@ def test_a_default_that_is_spelled_out_changes_no_etag(server, plain, spelled_ou
 
 
 @given(data=st.data())
-def test_offsets_keep_their_bounds(server, data):
+def test_offsets_keep_their_bounds(isa_server, data):
     gaps = data.draw(st.integers(1, 3000))
     sizes = st.integers(0, 300) | st.integers(0, (2**63 - 1) // gaps)
     shortest, longest = sorted(data.draw(st.tuples(sizes, sizes)))
     total = data.draw(st.integers(gaps * shortest, gaps * longest))
     bounds = {"total": str(total), "shortest": str(shortest), "longest": str(longest)}
     request = op("offsets", "int64", [gaps + 1], **bounds)
-    offsets = server.tensor(**request)
+    offsets = isa_server.tensor(**request)
     assert (offsets[0], offsets[-1]) == (0, total)
     assert shortest <= np.diff(offsets).min() <= np.diff(offsets).max() <= longest
     some = np.arange(0, gaps, 97)
     assert np.array_equal(offsets[some], reference.elements(request, some))
+    start, stop = sorted(data.draw(st.tuples(st.integers(0, gaps), st.integers(0, gaps))))
+    assert np.array_equal(
+        isa_server.tensor(**request, slice=f"{start}:{stop}"), offsets[start:stop]
+    )
 
 
 @pytest.mark.parametrize(

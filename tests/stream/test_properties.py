@@ -45,25 +45,23 @@ def request_for(engine, op, dtype, shape, seed):
     if op == "offsets":
         request["shape"] = [shape[0] + 1]
     if op == "multinomial":
-        # torch-2.6 has only several samples with replacement.
-        replacement = engine == "torch-2.6" or seed % 2 == 1
-        request |= {"shape": [7, 2], "x": [[1, 2, 3]] * 7}
-        request["attrs"] = {"samples": 2, "replacement": replacement}
+        # torch-2.6 offers only several samples with replacement, and torch-cuda only one sample.
+        samples = 1 if engine == "torch-cuda" else 2
+        request |= {"shape": [7, samples], "x": [[1, 2, 3]] * 7}
+        request["attrs"] = {"samples": samples, "replacement": engine == "torch-2.6" or seed % 2}
     if engine == "torch-cuda":
         request["device"] = "RTX 4090"
     return request
 
 
 def test_all_that_is_on_offer_is_accepted(server):
-    refused = [
-        request
+    requests = [
+        request_for(engine, op, dtype, shape, seed)
         for engine, op, dtypes in offers(server)
         for dtype in dtypes
         for shape, seed in (([], 1), ([3, 1500], 2**31 - 2))
-        if server.post("/v1/infer", request := request_for(engine, op, dtype, shape, seed)).status
-        != 200
     ]
-    assert refused == []
+    assert [r for r in requests if server.post("/v1/infer", r).status != 200] == []
 
 
 def any_request(data, server):
