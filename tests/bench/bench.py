@@ -13,9 +13,16 @@ from functools import partial
 from pathlib import Path
 
 from bench_base import base_rows
-from bench_compute import engine_rows, input_rows, kernel_rows, python_rows, scaling_rows
+from bench_compute import (
+    engine_rows,
+    field_rows,
+    input_rows,
+    kernel_rows,
+    python_rows,
+    scaling_rows,
+)
 from bench_rounds import BEST_ISA, CPUS
-from bench_serving import http_rows, size_rows, summary_rows
+from bench_serving import bundle_rows, http_rows, size_rows, summary_rows
 from bench_table import Row, table
 from harness import ROOT
 
@@ -24,11 +31,11 @@ PAGE = ROOT / "docs" / "performance.md"
 GROUPS: dict[str, list[Callable[[int], Iterator[Row]]]] = {
     "kernels": [kernel_rows],
     "engines": [engine_rows],
-    "inputs": [input_rows],
+    "inputs": [input_rows, field_rows],
     "python": [python_rows],
     "http": [http_rows],
     "summary": [summary_rows],
-    "scaling": [scaling_rows, size_rows],
+    "scaling": [scaling_rows, size_rows, bundle_rows],
 }
 
 
@@ -65,7 +72,7 @@ def run_group(name: str, rounds: int, write_page: bool) -> bool:
     print(f"\n## {name} ({time.monotonic() - start:.0f} s)\n")
     print(table(rows, with_targets=True), flush=True)
     if write_page and complete and name != "base":
-        write_on_page(name, table(rows, with_targets=False))
+        write_on_page(name, table([row for row in rows if row.on_page], with_targets=False))
         write_on_page("conditions", conditions(rounds))
     return complete
 

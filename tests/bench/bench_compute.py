@@ -81,7 +81,7 @@ INPUTS: dict[str, tuple[str, dict[str, Any]]] = {
 SPECIAL_VALUES = {"where": {"p": 0.01}, "op": "choice", "attrs": {"values": "special"}}
 NORMAL_WITH: dict[str, tuple[dict[str, Any], Target]] = {
     "with special values in 1%": ({"patches": [SPECIAL_VALUES]}, Target(0.5)),
-    "with 2:4 sparsity": ({"patches": [{"where": {"n_of_m": [2, 4]}, "value": 0}]}, NO_TARGET),
+    "with 2:4 sparsity": ({"patches": [{"where": {"n_of_m": [2, 4]}, "value": 0}]}, Target(0.5)),
     "in float4": ({"dtype": "float4_e2m1fn"}, Target(0.5)),
     "cast to bfloat16": ({"cast": "bfloat16"}, NO_TARGET),
     "transposed": ({"transpose": [1, 0]}, Target(0.25)),
@@ -157,21 +157,30 @@ def engine_rows(rounds: int) -> Iterator[Row]:
 
 
 def input_rows(rounds: int) -> Iterator[Row]:
-    with our_workers() as ours, Worker("numpy-lines") as numpy, Worker("seedbed") as plain:
+    with our_workers() as ours, Worker("numpy-lines") as numpy, Worker("numpy-lines") as memset:
         for work, (lines, fields) in INPUTS.items():
             request = request_for(**fields)
             way = numpy.choose(lines=lines, shape=request["shape"])
-            rates = ours.beside(rounds, request, {"numpy": numpy})
-            yield Row(
-                work, rates, "numpy", UNIT, NO_TARGET if "patches" in fields else Target(3), way
-            )
-        square = request_for("normal", shape=[SIDE, SIDE])
+            peers = {"numpy": numpy}
+            # Counting costs so little that writing the memory is the limit.
+            if lines == "iota":
+                memset.choose(lines="memset", shape=request["shape"])
+                peers["memset"] = memset
+            rates = ours.beside(rounds, request, peers)
+            target = NO_TARGET if "patches" in fields else Target(3)
+            yield Row(work, rates, "numpy", UNIT, target, way)
+            if "memset" in peers:
+                yield Row(work, rates, "memset", UNIT)
+
+
+def field_rows(rounds: int) -> Iterator[Row]:
+    square = request_for("normal", shape=[SIDE, SIDE])
+    with Worker("seedbed") as plain, Worker("seedbed") as changed:
         plain.choose(request=square)
-        with Worker("seedbed") as changed:
-            for work, (fields, target) in NORMAL_WITH.items():
-                changed.choose(request={**square, **fields})
-                rates = in_turns(rounds, {OURS: changed.rate, "plain `normal`": plain.rate})
-                yield Row(f"`normal` {work}", rates, "plain `normal`", UNIT, target)
+        for work, (fields, target) in NORMAL_WITH.items():
+            changed.choose(request={**square, **fields})
+            rates = in_turns(rounds, {OURS: changed.rate, "plain `normal`": plain.rate})
+            yield Row(f"`normal` {work}", rates, "plain `normal`", UNIT, target)
 
 
 def two_cpus() -> list[int]:

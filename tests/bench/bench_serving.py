@@ -14,6 +14,7 @@ from contextlib import ExitStack, contextmanager
 from functools import cache, partial
 from pathlib import Path
 
+import costly
 from bench_rounds import Worker, in_turns
 from bench_table import OUR_ISAS, OURS, Row, Target
 from bench_ways import ATTRS
@@ -23,6 +24,7 @@ from wire import peak_mib
 BULK_BYTES = 512 * 2**20
 SMALL_BYTES = 4096
 SUMMARY_BYTES = 16 * 2**20
+SUMMARIES_ON_PAGE = ("float32", "bfloat16", "float8_e4m3fn", "float4_e2m1fn", "int64")
 LOAD_SECONDS = 1
 BULK_STREAMS = 8
 # More than one stream can finish while wrk runs.
@@ -222,7 +224,9 @@ def summary_rows(rounds: int) -> Iterator[Row]:
                 sides["Nettle"] = partial(hash_rate, nettle_sha256, data)
             rates = in_turns(rounds, sides)
             work = f"`{request['op']}`, {dtype}"
-            yield Row(work, rates, "OpenSSL", "MB/s", Target(0.6))
+            yield Row(
+                work, rates, "OpenSSL", "MB/s", Target(0.6), on_page=dtype in SUMMARIES_ON_PAGE
+            )
             if "Nettle" in rates:
                 yield Row(work, rates, "Nettle", "MB/s")
 
@@ -242,3 +246,24 @@ def size_rows(rounds: int) -> Iterator[Row]:
     yield Row("Download 5 GiB: time", times, "512 MiB", "s", Target(at_most=11))
     work = "Download 5 GiB: the server's peak memory"
     yield Row(work, peaks, "512 MiB", "MiB", Target(at_most=1.1))
+
+
+def bundle_rows(rounds: int) -> Iterator[Row]:
+    headers = {
+        side: costly.checkpoint(tensors, [4, 4])
+        for side, tensors in ((OURS, 200_000), ("20,000", 20_000))
+    }
+    peaks: dict[str, list[float]] = {side: [] for side in headers}
+
+    def from_new_server(side: str) -> float:
+        with Server() as server:
+            start = time.perf_counter()
+            if server.post("/v1/bundle", headers[side]).status != 200:
+                raise RuntimeError("the bundle was refused")
+            peaks[side].append(peak_mib(server))
+            return time.perf_counter() - start
+
+    times = in_turns(min(rounds, 3), {side: partial(from_new_server, side) for side in headers})
+    yield Row("A bundle of 200,000 tensors: time", times, "20,000", "s", Target(at_most=12))
+    work = "A bundle of 200,000 tensors: the server's peak memory"
+    yield Row(work, peaks, "20,000", "MiB", Target(at_most=12))

@@ -38,6 +38,7 @@ class Row:
     unit: str
     target: Target = Target()
     way: str | None = None
+    on_page: bool = True
 
     def figure(self, side: str) -> str:
         figure = median(self.figures[side])

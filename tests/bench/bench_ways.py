@@ -87,6 +87,7 @@ def numpy_lines(lines: str, shape: list[int]) -> Ways:
             ),
         },
         "iota": {"arange": lambda: np.arange(count, dtype=np.int32)},
+        "memset": {"fill of as many bytes": partial(out.view(np.uint8).fill, 1)},
         "cycle": {"arange // each % period": lambda: np.arange(count, dtype=np.int32) // 3 % 100},
         "offsets": {
             "sort of integers": lambda: np.sort(
