@@ -12,8 +12,7 @@
 #define SB_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define SB_MAX(a, b) ((a) > (b) ? (a) : (b))
 
-/* Calls function(size, ...) with an element's size as a constant, so that its copies are inlined.
- */
+/* Calls function(size, ...) with an element's size as a constant, which inlines its copies. */
 #define SB_WITH_CONSTANT_SIZE(size, function, ...)                                                 \
     ((size) == 4   ? function(4, __VA_ARGS__)                                                      \
      : (size) == 2 ? function(2, __VA_ARGS__)                                                      \

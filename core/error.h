@@ -1,5 +1,4 @@
-/* Wording refusals. Each function returns false, so that a check can end in `return sb_fail(...)`.
- */
+/* Wording refusals. All return false, so that a check can end in `return sb_fail(...)`. */
 #ifndef SB_ERROR_H
 #define SB_ERROR_H
 

@@ -74,9 +74,7 @@ struct sb_sampler {
     void (*fill_quads)(const sb_draw *draw, const sb_quads *quads, void *out);
     void (*fill)(const sb_draw *draw, uint64_t first, size_t count, void *out);
     /* Optional, where one block of the generator serves elements that lie far apart. A long run
-     * that needs no later stage is written by `shares` calls, each of which does its share in any
-     * order.
-     */
+     * that needs no later stage is written by `shares` calls, in any order. */
     void (*fill_share)(const sb_draw *draw, uint64_t first, size_t count, size_t share,
                        size_t shares, void *out);
 

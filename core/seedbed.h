@@ -53,8 +53,8 @@ SB_PUBLIC void sb_options_free(sb_options *options);
 typedef struct sb_result sb_result;
 
 /* `request` is a tensor or a bundle in JSON, a query string or a URL. Returns NULL, and says why in
- * `error`, if it is refused. `options` and `error` may be NULL. No argument need outlive the call.
- */
+ * `error`, if it is refused. `options` and `error` may be NULL. No argument need outlive the
+ * call. */
 SB_PUBLIC sb_result *sb_result_open(const char *request, const sb_options *options,
                                     sb_error *error);
 
@@ -105,8 +105,7 @@ SB_PUBLIC sb_result *sb_result_post_after(const sb_checkpoint *start, const char
  * rest of the draw takes more than some milliseconds, `end` is NULL: call again. */
 SB_PUBLIC sb_status sb_result_checkpoint(sb_result *result, sb_checkpoint **end, sb_error *error);
 
-/* The fields `offset` and `spare` of a request that begins there. `spare` is NaN if there is none.
- */
+/* The fields `offset` and `spare` of a request that begins there. With no spare, that is NaN. */
 SB_PUBLIC sb_status sb_checkpoint_position(const sb_checkpoint *checkpoint, uint64_t *offset,
                                            double *spare, sb_error *error);
 SB_PUBLIC void sb_checkpoint_free(sb_checkpoint *checkpoint);

@@ -1,7 +1,7 @@
 #include "core/fill/selfcheck.h"
 
+#include "core/checksum.h"
 #include "core/fill/bytes.h"
-#include "core/fill/checksum.h"
 #include "core/isa/dispatch.h"
 #include "core/math/libm.h"
 #include "core/plan/plan.h"

@@ -8,8 +8,8 @@
  * default. */
 int sb_team_size(size_t elements, int threads);
 
-/* Runs job(context, i) for each i below `count`, in any order, in the default floating-point mode.
- */
+/* Runs job(context, i) for each i below `count`, in any order. Each runs in the default
+ * floating-point mode, and on the caller's instruction set. */
 void sb_run_jobs(size_t count, int threads, void (*job)(void *context, size_t index),
                  void *context);
 

@@ -1,7 +1,6 @@
 /* Every *.isa.c file is built once per instruction set. A header declares a kernel with
  *     SB_DECLARE_KERNEL(void, sb_thing, (float *out, size_t count))
- * its file defines `void SB_HERE(sb_thing)(...)`, and other code calls `SB_KERNEL(sb_thing)(...)`.
- */
+ * its file defines `void SB_HERE(sb_thing)(...)`, and others call `SB_KERNEL(sb_thing)(...)`. */
 #ifndef SB_DISPATCH_H
 #define SB_DISPATCH_H
 

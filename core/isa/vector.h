@@ -109,8 +109,8 @@ SB_INLINE vu32 v_lane_numbers(void) {
 }
 
 /* The code of a magnitude, rounded to nearest even, in a float type with fewer exponent bits than
- * float32. Adding a power of two whose last place is the type's smallest value rounds subnormals.
- */
+ * float32. A subnormal is rounded by adding a power of two whose last place is the type's smallest
+ * value. */
 SB_INLINE vu32 v_small_float_code(vf32 magnitude, int fraction_bits, int exponent_bias) {
     int dropped = 23 - fraction_bits;
     uint32_t rebias = (uint32_t)(127 - exponent_bias) << 23;

@@ -28,8 +28,7 @@ SB_DEFINE_HORNER(f64, double)
 #define POLYNOMIALS(n, x, terms, sums)                                                             \
     _Generic(*(x), vf32 : horner_f32, vf64 : horner_f64)(n, x, terms, SB_COUNT_OF(terms), sums)
 
-/* f becomes log(1 + f) = 2 atanh(s) for s = f / (2 + f), arranged so that the leading f is exact.
- */
+/* f becomes log(1 + f) = 2 atanh(s) for s = f / (2 + f), with the leading f kept exact. */
 #define SB_DEFINE_LOGS_OF_1_PLUS(suffix)                                                           \
     SB_INLINE void logs_of_1_plus_##suffix(size_t n, v##suffix *f) {                               \
         v##suffix s[SB_ABREAST], square[SB_ABREAST], sum[SB_ABREAST];                              \

@@ -1,6 +1,6 @@
 #include "core/math/libm.h"
 
-#include "core/fill/checksum.h"
+#include "core/checksum.h"
 #include "core/math/fp_mode.h"
 
 #include <math.h>

@@ -95,15 +95,14 @@ bool sb_infer_dtype(const sb_spec *spec, sb_draw *draw, sb_error *error) {
     if (!first) {
         return fail_op_not_offered(engine, op, error);
     }
-    sb_dtype_set offered = sb_engine_dtypes(engine, op);
+    sb_dtype_set allowed = spec->x ? ~SB_COMPLEX : SB_ANY_DTYPE;
     const char *origin = "";
     draw->dtype = &sb_dtypes[first->default_dtype];
     if (spec->x) {
         if (!infer_x_dtype(spec->x, draw, error)) {
             return false;
         }
-        offered &= ~SB_COMPLEX;
-        draw->dtype = sb_dtype_in(draw->x_dtype, offered) ? draw->x_dtype : draw->dtype;
+        draw->dtype = sb_engine_sampler(engine, op, draw->x_dtype) ? draw->x_dtype : draw->dtype;
     }
     if (spec->like && spec->like->dtype) {
         const sb_dtype *like = sb_dtype_find(spec->like->dtype, "like.dtype", error);
@@ -119,12 +118,12 @@ bool sb_infer_dtype(const sb_spec *spec, sb_draw *draw, sb_error *error) {
             return false;
         }
     }
-    if (!sb_dtype_in(draw->dtype, offered)) {
+    draw->sampler = sb_engine_sampler(engine, op, draw->dtype);
+    if (!draw->sampler || !sb_dtype_in(draw->dtype, allowed)) {
         return sb_fail(error, "dtype", "%s under engine %s does not come as %s%s. Offered: %s",
                        op->name, engine->name, draw->dtype->name, origin,
-                       sb_dtype_set_text(offered).text);
+                       sb_dtype_set_text(sb_engine_dtypes(engine, op) & allowed).text);
     }
-    draw->sampler = sb_engine_sampler(engine, op, draw->dtype);
     draw->parts = draw->dtype->kind == SB_KIND_COMPLEX ? 2 : 1;
     draw->dtype = sb_dtype_part(draw->dtype);
     draw->working = draw->sampler->working ? draw->sampler->working : draw->dtype;

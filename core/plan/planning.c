@@ -163,10 +163,13 @@ static sb_plan *make_plan(const sb_spec *spec, sb_error *error) {
         sb_fail(error, "x", "x needs its data, and a known shape");
         return NULL;
     }
-    sb_plan *plan = calloc(1, sizeof *plan);
+    sb_plan *plan = malloc(sizeof *plan); /* calloc would miss glibc's cache of small blocks */
     if (!plan) {
         sb_fail_no_memory(error);
-    } else if (!resolve_plan(spec, plan, error)) {
+        return NULL;
+    }
+    *plan = (sb_plan){0};
+    if (!resolve_plan(spec, plan, error)) {
         sb_plan_free(plan);
         return NULL;
     }

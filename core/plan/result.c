@@ -82,18 +82,17 @@ bool sb_result_resolve(const sb_spec *spec, const sb_shape *shape, sb_plan *plan
         (spec->transpose && !take_transpose(spec->transpose, shape, plan, error))) {
         return false;
     }
-    if (!spec->slice && !plan->transposed) {
-        plan->count = plan->known ? sb_shape_count(shape) : 0;
-        return sb_slice_parse(NULL, shape, plan->axes, error);
-    }
-    sb_shape result = {.rank = shape->rank};
+    sb_shape result; /* An initialiser would clear every dimension, which a small tensor feels. */
+    result.rank = shape->rank;
     for (int axis = 0; axis < shape->rank; axis++) {
         result.dims[axis] = shape->dims[plan->order[axis]];
     }
     if (!sb_slice_parse(spec->slice, &result, plan->axes, error)) {
         return false;
     }
-    result = sb_plan_shape(plan);
-    plan->count = plan->known ? sb_shape_count(&result) : 0;
+    plan->count = plan->known;
+    for (int axis = 0; axis < shape->rank; axis++) {
+        plan->count *= (uint64_t)plan->axes[axis].length;
+    }
     return true;
 }

@@ -16,9 +16,9 @@ void sb_runs_start(sb_runs *runs, const sb_axis *axes, int rank, uint64_t first)
         }
         stride *= (uint64_t)axis->size;
     }
-    runs->source += first % runs->length;
-    runs->left = runs->length - first % runs->length;
-    uint64_t run = first / runs->length;
+    uint64_t run = runs->depth ? first / runs->length : 0, lead = first - run * runs->length;
+    runs->source += lead;
+    runs->left = runs->length - lead;
     for (int level = 0; level < runs->depth; level++) {
         runs->outer[level].index = run % runs->outer[level].length;
         runs->source += runs->outer[level].index * runs->outer[level].stride;

@@ -48,8 +48,11 @@ static bool check_until(const sb_plan *plan, sb_x_check *check, uint64_t end, sb
 
 bool sb_check_x_values(const sb_plan *plan, sb_x_check *check, uint64_t most, sb_error *error) {
     uint64_t count = SB_MIN(most, plan->draw.x_count - check->checked);
+    if (!count) {
+        return true;
+    }
     femode_t callers = sb_fp_mode_enter();
-    bool valid = !count || check_until(plan, check, check->checked + count, error);
+    bool valid = check_until(plan, check, check->checked + count, error);
     sb_fp_mode_leave(&callers);
     return valid;
 }

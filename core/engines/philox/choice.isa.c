@@ -1,5 +1,4 @@
-/* choice: randint below the sum of the weights picks the first value whose running sum exceeds it.
- */
+/* choice: a randint below the weights' sum picks the first value whose running sum exceeds it. */
 #include "core/dtypes/encode.h"
 #include "core/engines/philox/philox.h"
 #include "core/isa/vector.h"

@@ -103,8 +103,8 @@ SB_INLINE vu32 high_products(vu32 a, vu32 b) {
     return (vu32)(even >> 32 | (odd & ~(uint64_t)UINT32_MAX));
 }
 
-/* Of rising places below SB_TILE. In the last levels, which are most of the work, they lie close.
- */
+/* The places rise, and lie below SB_TILE. In the last levels, which are most of the work, they lie
+ * within 64 of each other. */
 SB_INLINE vu32 words_at(const uint32_t *words, vu32 places, bool are_close) {
     uint32_t first = SB_MIN(places[0], SB_TILE - 64);
     return are_close ? v_lookup_64(words + first, places - first) : v_lookup_u32(words, places);
@@ -158,8 +158,7 @@ static void split_level(const bisection *b, stretch whole, const uint32_t *coars
     }
 }
 
-/* Makes the level of the halves. One at either end is left out if it has no place in [first, end).
- */
+/* Makes the next level. A half at either end is left out if it has no place in [first, end). */
 static void halve_level(const level *ends, const level *middles, int32_t first, int32_t end,
                         level *halves) {
     size_t count = ends->count, lead = middles->places[0] <= first;

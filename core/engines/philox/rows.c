@@ -1,6 +1,6 @@
 /* A permutation's rows: each is k distinct integers below n. Row 0 is the start of the permutation
- * of n. A later row is k steps of a shuffle, or for a large n a permutation under its own stream.
- */
+ * of n. A later row is k steps of a shuffle, or for a large n a permutation under a stream of its
+ * own. */
 #include "core/dtypes/encode.h"
 #include "core/engines/philox/philox.h"
 

@@ -1,6 +1,6 @@
-/* truncated_normal, by the inverse CDF. Where the interval is very far
- * out or very narrow, the quantile would underflow or cancel. There the distance from the nearer
- * bound is drawn instead, from a hazard that is linear in that distance. */
+/* truncated_normal, by the inverse CDF. Where the interval is very far out or very narrow, the
+ * quantile would underflow or cancel. There the distance from the nearer bound is drawn instead,
+ * from a hazard that is linear in that distance. */
 #include "core/engines/philox/philox.h"
 #include "core/math/gaussian.h"
 

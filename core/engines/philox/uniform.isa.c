@@ -27,8 +27,7 @@ void SB_HERE(sb_uniform_f32)(const sb_draw *draw, const sb_quads *quads, float *
     }
 }
 
-/* coarse * 2^-32 + fine * 2^-53. Each part is the fraction of a power of two, and no step rounds.
- */
+/* coarse * 2^-32 + fine * 2^-53. Each part is the fraction of a power of two, so none rounds. */
 SB_INLINE vf64 joined_unit(vu64 coarse, vu64 fine) {
     vf64 high = (vf64)(coarse | (vu64)v_splat_f64(0x1p20));
     vf64 low = (vf64)(fine | (vu64)v_splat_f64(0.5));
