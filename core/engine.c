@@ -12,10 +12,13 @@ const size_t sb_engine_count = sizeof sb_engines / sizeof(const sb_engine *) - 1
 
 const sb_engine *sb_engine_find(const char *spelling, sb_error *error) {
     for (size_t i = 0; i < sb_engine_count; i++) {
-        const sb_engine *engine = sb_engines[i];
-        if (!spelling || sb_spelled_as(spelling, engine->name) ||
-            (engine->aliases && sb_spelled_as(spelling, engine->aliases))) {
-            return engine;
+        if (!spelling || sb_spelled_as(spelling, sb_engines[i]->name)) {
+            return sb_engines[i];
+        }
+    }
+    for (size_t i = 0; i < sb_engine_count; i++) {
+        if (sb_engines[i]->aliases && sb_spelled_as(spelling, sb_engines[i]->aliases)) {
+            return sb_engines[i];
         }
     }
     sb_choices choices = {.given = spelling};

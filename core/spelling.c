@@ -37,10 +37,10 @@ static bool same_name(const char *given, const char *name) {
 
 bool sb_spelled_as(const char *given, const char *names) {
     while (*names) {
-        if (same_name(given, names)) {
+        if (folded(*given) == folded(*names) && same_name(given, names)) {
             return true;
         }
-        names += strcspn(names, " ");
+        names = strchrnul(names, ' ');
         names += *names == ' ';
     }
     return false;

@@ -27,33 +27,31 @@ struct sb_reader {
     /* The last element read. A range of bytes may need it twice, and going back means a replay. */
     uint64_t last_index;
     char last[SB_WIDEST_ELEMENT];
+    _Alignas(16) unsigned char generator[];
 };
 
 sb_reader *sb_reader_open(const sb_plan *plan) {
-    sb_reader *reader = calloc(1, sizeof *reader);
+    size_t generator_bytes = sb_plan_is_sequential(plan) ? plan->engine->generator_size : 0;
+    size_t scratch_bytes = sb_scratch_bytes(plan), whole_bytes = sb_whole_copy_bytes(plan);
+    sb_reader *reader = calloc(1, sizeof *reader + generator_bytes);
     if (!reader) {
         return NULL;
     }
     reader->plan = plan;
     reader->last_index = NOTHING;
     reader->walker.budget = WORK_PER_READ;
-    if (sb_plan_is_sequential(plan)) {
-        sb_walk *walk = &reader->walker.walk;
-        size_t whole_bytes = sb_whole_copy_bytes(plan);
-        walk->generator = calloc(1, SB_MAX(plan->engine->generator_size, 1));
-        walk->scratch = malloc(SB_MAX(sb_scratch_bytes(plan), 1));
-        reader->whole = whole_bytes ? malloc(whole_bytes) : NULL;
-        if (!walk->generator || !walk->scratch || (whole_bytes && !reader->whole)) {
-            sb_reader_close(reader);
-            return NULL;
-        }
+    sb_walk *walk = &reader->walker.walk;
+    walk->generator = reader->generator;
+    if ((scratch_bytes && !(walk->scratch = malloc(scratch_bytes))) ||
+        (whole_bytes && !(reader->whole = malloc(whole_bytes)))) {
+        sb_reader_close(reader);
+        return NULL;
     }
     return reader;
 }
 
 void sb_reader_close(sb_reader *reader) {
     if (reader) {
-        free(reader->walker.walk.generator);
         free(reader->walker.walk.scratch);
         free(reader->whole);
         free(reader);
