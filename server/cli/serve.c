@@ -65,7 +65,6 @@ static void divide_threads(int threads, char **argv) {
     int workers = threads / team;
     sb_pool_configure(workers, team);
     sb_pool_staff(SB_JOB_SMALL, (workers + 1) / 2);
-    sb_pool_staff(SB_JOB_SLOW, (workers + 1) / 2);
 }
 
 static void fit_connections_to_descriptors(void) {

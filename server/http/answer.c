@@ -11,8 +11,6 @@
 /* Nearly every request is this short. A bundle of a few KiB can take milliseconds to plan. */
 #define BYTES_READ_ON_LOOP 512
 #define MOST_FILLING 4 /* one loop cannot send faster than this many workers fill */
-/* Checking and hashing an uploaded tensor is one piece of work, which from here on is slow. */
-#define LARGE_UPLOAD_BYTES (1 << 20)
 
 static void advance(sb_exchange *exchange);
 
@@ -28,10 +26,8 @@ static void on_job_done(sb_job *job) {
     sb_exchange_release(exchange);
 }
 
-/* A body is kept until it is parsed, unless it is an uploaded tensor. */
 static bool is_planning(const sb_exchange *exchange) {
-    return (exchange->call.body && !sb_call_is_upload(&exchange->call)) ||
-           (exchange->reply.is_bundle && exchange->reply.task);
+    return !exchange->has_reply || (exchange->reply.task && exchange->reply.task->plans);
 }
 
 static void submit(sb_exchange *exchange, void (*run)(sb_job *job), sb_job_kind kind) {
@@ -178,20 +174,14 @@ static void advance(sb_exchange *exchange) {
     }
 }
 
-static sb_job_kind kind_of_first_job(const sb_call *call) {
-    if (call->body_size > LARGE_UPLOAD_BYTES && sb_call_is_upload(call)) {
-        return SB_JOB_SLOW;
-    }
-    return call->body_size > SB_LITTLE_MEMORY ? SB_JOB_BULK : SB_JOB_SMALL;
-}
-
 void sb_answer_start(sb_exchange *exchange) {
     const sb_call *call = &exchange->call;
     exchange->phase = SB_ANSWERING;
     sb_holding_await_server(&exchange->holding);
     if (!exchange->has_reply) {
         if (call->body_size + (call->query ? strlen(call->query) : 0) > BYTES_READ_ON_LOOP) {
-            submit(exchange, call_api, kind_of_first_job(call));
+            submit(exchange, call_api,
+                   call->body_size > SB_LITTLE_MEMORY ? SB_JOB_BULK : SB_JOB_SMALL);
             return;
         }
         call_api(&exchange->job);

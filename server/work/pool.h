@@ -1,6 +1,6 @@
 /* The threads that compute, which all event loops share. Long work is cut into jobs of some
- * milliseconds, which take turns. Each kind of job has threads of its own, so no kind ever waits
- * for another. libuv's own pool has only one line. */
+ * milliseconds, which take turns. Small jobs have threads of their own, so they never wait for
+ * bulk ones. libuv's own pool has only one line. */
 #ifndef SB_POOL_H
 #define SB_POOL_H
 
@@ -12,7 +12,6 @@
 typedef enum {
     SB_JOB_BULK,  /* a step of a long request */
     SB_JOB_SMALL, /* all of a small request, or one of its few steps */
-    SB_JOB_SLOW,  /* it cannot be cut into steps, and may take seconds */
     SB_JOB_KINDS,
 } sb_job_kind;
 

@@ -5,7 +5,6 @@
 #define CHUNK_BYTES_PER_THREAD (512 << 10)
 #define LEAST_CHUNK_BYTES (128 << 10)
 #define SEQUENTIAL_DEPTH 2 /* one chunk is filled while the other is taken */
-#define CACHE_LINE 64
 
 typedef struct chunk {
     sb_job job; /* first, so that a job leads back to its chunk */
@@ -60,7 +59,7 @@ static bool add_chunk(sb_producer *producer) {
         wanted = LEAST_CHUNK_BYTES;
     }
     size_t capacity = SB_MIN(wanted, order->reply->size - producer->next_offset);
-    chunk *piece = malloc(sizeof *piece + CACHE_LINE + capacity);
+    chunk *piece = malloc(sizeof *piece + SB_CACHE_LINE + capacity);
     if (!piece) {
         sb_claim_release(&claim);
         return false;
@@ -71,7 +70,7 @@ static bool add_chunk(sb_producer *producer) {
         .claim = claim,
         .offset = producer->next_offset,
         .capacity = capacity,
-        .bytes = piece->space + (-(uintptr_t)piece->space % CACHE_LINE),
+        .bytes = piece->space + (-(uintptr_t)piece->space % SB_CACHE_LINE),
     };
     STAILQ_INSERT_TAIL(&producer->chunks, piece, link);
     producer->chunk_count++;

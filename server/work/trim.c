@@ -26,7 +26,7 @@ static void wait_for_next(sb_job *job) {
 }
 
 static void on_timer(uv_timer_t *handle) {
-    static sb_job job = {.run = trim, .done = wait_for_next, .kind = SB_JOB_SLOW};
+    static sb_job job = {.run = trim, .done = wait_for_next, .kind = SB_JOB_BULK};
     uint64_t now = uv_now(handle->loop);
     if (calls >= MANY_CALLS || (calls && now - last_trim >= PERIOD_MS)) {
         last_trim = now;

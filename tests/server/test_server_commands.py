@@ -153,8 +153,8 @@ def test_many_threads_form_teams_that_do_not_spin(monkeypatch):
         assert b"OMP_WAIT_POLICY=passive" in environment
         assert metrics(server)["event_loops"] == 8
         assert server.get("/v1/tensor?op=normal&shape=1e7").status == 200
-        # Besides the loops: the teams, and two threads each for small and for slow jobs.
-        assert 8 + 4 + 4 < process_status(server, "Threads") <= 8 + 16 + 4
+        # Besides the loops: the teams' members, their four leaders, and two for small jobs.
+        assert 8 + 4 + 2 < process_status(server, "Threads") <= 8 + 16 + 2
 
 
 @pytest.mark.parametrize(

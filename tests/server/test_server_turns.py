@@ -6,6 +6,8 @@ import signal
 from contextlib import ExitStack, contextmanager
 
 import costly
+import numpy as np
+import pytest
 import wire
 from harness import Server
 from wire import LONG_SUMMARY, MIB, Connection, head
@@ -49,8 +51,16 @@ def test_small_jobs_overtake_bulk_ones():
         assert finished == ["/v1/summary", "/v1/tensor"]
 
 
-def test_planning_does_not_wait_a_round_for_each_step():
-    request = wire.post("/v1/bundle", costly.empty_entries(30_000))
+@pytest.mark.parametrize(
+    ("target", "build"),
+    [
+        ("/v1/bundle", lambda: costly.empty_entries(30_000)),
+        ("/v1/infer?op=bernoulli", lambda: wire.npy(np.zeros(4 * MIB))),
+    ],
+    ids=["bundle", "upload"],
+)
+def test_planning_does_not_wait_a_round_for_each_step(target, build):
+    request = wire.post(target, build())
     with (
         Server("--threads", "1") as server,
         crowd(server, FEW_STEPS, 200) as others,
