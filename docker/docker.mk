@@ -8,7 +8,8 @@ image:
 	docker/build-image $(IMAGE_TOOL) $(IMAGE) $(BASE)
 
 image-test: image $(VENVS)/test/ready
-	IMAGE=$(IMAGE) IMAGE_TOOL=$(IMAGE_TOOL) $(TEST_BIN)/pytest -q docker/test_image.py
+	IMAGE=$(IMAGE) IMAGE_TOOL=$(IMAGE_TOOL) PYTHONPATH=tests/engines \
+	    $(TEST_BIN)/pytest -q docker/test_image.py $(PYTEST_ARGS)
 
 export NGINX_BINARY ?= $(abspath $(BUILD)/nginx)
 

@@ -77,3 +77,13 @@ def test_the_dockerfile_copies_what_make_needs_to_install_packages(tmp_path):
     assert "make build-packages" in command
     environment = {"PATH": os.environ["PATH"], "SEEDBED_NO_INSTALL": "1"}
     subprocess.run(command, shell=True, cwd=tmp_path, env=environment, check=True)
+
+
+@pytest.mark.long
+def test_the_images_tests_and_the_soak_can_still_start():
+    """Neither runs in `make test`, and both import from the tests around them."""
+    venv = Path(sys.prefix)
+    make = ["make", "-sC", ROOT, f"VENVS={venv.parent}", f"BUILD={BINARY.parent}"]
+    make += ["-o", "image", "-o", venv / "ready", "-o", BINARY, "IMAGE_TOOL=buildah"]
+    assert "::test_it_is_under_20_mb" in output_of(*make, "image-test", "PYTEST_ARGS=--co")
+    assert "--connections" in output_of(*make, "soak", "SOAK_ARGS=--help")
