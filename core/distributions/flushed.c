@@ -14,7 +14,7 @@ static bool read_finite(const sb_draw *draw, sb_slot slot, double *value, sb_err
     return isfinite(*value) || sb_fail_attr(error, draw, slot, "finite in the tensor's dtype");
 }
 
-bool sb_flushed_uniform(const sb_draw *draw, sb_scaling *scaling, sb_error *error) {
+bool sb_flushed_uniform(const sb_draw *draw, sb_line *scaling, sb_error *error) {
     double high;
     if (!read_finite(draw, SB_LOW, &scaling->shift, error) ||
         !read_finite(draw, SB_HIGH, &high, error)) {
@@ -26,7 +26,7 @@ bool sb_flushed_uniform(const sb_draw *draw, sb_scaling *scaling, sb_error *erro
                         "near enough to low that high - low is finite in the tensor's dtype");
 }
 
-bool sb_flushed_normal(const sb_draw *draw, sb_scaling *scaling, sb_error *error) {
+bool sb_flushed_normal(const sb_draw *draw, sb_line *scaling, sb_error *error) {
     return read_finite(draw, SB_MEAN, &scaling->shift, error) &&
            read_finite(draw, SB_STD, &scaling->scale, error);
 }

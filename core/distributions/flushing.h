@@ -52,7 +52,7 @@ SB_INLINE vf32 v_round_to(sb_dtype_id dtype, vf32 x) {
 
 /* Whether x * scale + shift is zero or far from subnormal, for any float32 x that is zero or from
  * 2^-40 to 2^40 in size. Then plain arithmetic gives the same result. */
-SB_INLINE bool sb_needs_no_flush(sb_scaling scaling) {
+SB_INLINE bool sb_needs_no_flush(sb_line scaling) {
     return scaling.scale >= 0x1p-40 && scaling.scale <= 0x1p40 &&
            (scaling.shift == 0 || __builtin_fabs(scaling.shift) >= 0x1p-40);
 }

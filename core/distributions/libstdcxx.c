@@ -23,22 +23,23 @@ bool sb_cxx_prepare_uniform(sb_draw *draw, sb_error *error) {
         return sb_fail_attr(error, draw, SB_HIGH,
                             "within 3.4e38 of low, or the framework's high - low overflows");
     }
-    *SB_PARAMS(sb_cxx_line, draw) = (sb_cxx_line){.scale = span, .offset = low};
+    *SB_PARAMS(sb_line, draw) = (sb_line){.scale = span, .shift = low};
     return true;
 }
 
 bool sb_cxx_prepare_normal(sb_draw *draw, sb_error *error) {
-    *SB_PARAMS(sb_cxx_line, draw) =
-        (sb_cxx_line){.scale = sb_attr_f32(draw, SB_STD), .offset = sb_attr_f32(draw, SB_MEAN)};
+    *SB_PARAMS(sb_line, draw) =
+        (sb_line){.scale = sb_attr_f32(draw, SB_STD), .shift = sb_attr_f32(draw, SB_MEAN)};
+    draw->mostly_scalar = true;
     return sb_check_finite_f32(draw, SB_MEAN, SB_STD, error);
 }
 
 static void apply_line(const sb_draw *draw, size_t count, void *values) {
-    const sb_cxx_line *line = SB_PARAMS(const sb_cxx_line, draw);
+    sb_line line = *SB_PARAMS(const sb_line, draw);
     if (draw->dtype->id == SB_FLOAT64) {
-        SB_KERNEL(sb_cxx_line_f64)(line, count, values);
+        SB_KERNEL(sb_apply_line_f64)(line, count, values);
     } else {
-        SB_KERNEL(sb_cxx_line_f32)(line, count, values);
+        SB_KERNEL(sb_apply_line_f32)(line, count, values);
     }
 }
 

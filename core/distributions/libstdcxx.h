@@ -4,6 +4,7 @@
 #ifndef SB_DISTRIBUTIONS_LIBSTDCXX_H
 #define SB_DISTRIBUTIONS_LIBSTDCXX_H
 
+#include "core/distributions/line.h"
 #include "core/distributions/polar.h"
 
 /* The attribute, rounded to float32. */
@@ -13,11 +14,7 @@ float sb_attr_f32(const sb_draw *draw, sb_slot slot);
  * depend on the CPU. */
 bool sb_check_finite_f32(const sb_draw *draw, sb_slot first, sb_slot second, sb_error *error);
 
-/* The `params` that both distributions read. */
-typedef struct {
-    double scale, offset;
-} sb_cxx_line;
-
+/* These set `params` to the sb_line that both distributions read. */
 bool sb_cxx_prepare_uniform(sb_draw *draw, sb_error *error);
 bool sb_cxx_prepare_normal(sb_draw *draw, sb_error *error);
 
@@ -27,9 +24,5 @@ void sb_cxx_uniform(const sb_draw *draw, sb_unit_draws *units, void *generator, 
 /* These two keep a pair's second value in `walk->local`, so it is dropped when the draw ends. */
 void sb_cxx_normal(sb_walk *walk, sb_unit_draws *units, size_t count, void *values);
 uint64_t sb_cxx_skip_normal(sb_walk *walk, sb_unit_draws *units, uint64_t count);
-
-/* Each value becomes value * scale + offset, unfused. */
-SB_DECLARE_KERNEL(void, sb_cxx_line_f32, (const sb_cxx_line *line, size_t count, float *values))
-SB_DECLARE_KERNEL(void, sb_cxx_line_f64, (const sb_cxx_line *line, size_t count, double *values))
 
 #endif

@@ -1,4 +1,4 @@
-/* The body of polar.c, which includes it once per float type. */
+/* The body of polar.isa.c, which includes it once per float type. */
 
 typedef struct {
     REAL a[SB_TILE / 2], b[SB_TILE / 2], r[SB_TILE / 2];

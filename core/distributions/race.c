@@ -18,7 +18,7 @@ static size_t samples_of(const sb_draw *draw) {
     return (size_t)draw->integer[SB_SAMPLES];
 }
 
-static size_t winners_bytes(const sb_draw *draw) {
+size_t sb_multinomial_indices_bytes(const sb_draw *draw) {
     return (draw->count + 1) / 2 * 2 * sizeof(uint32_t);
 }
 
@@ -34,7 +34,7 @@ bool sb_race_prepare(sb_draw *draw, sb_error *error) {
                        "%s",
                        LONGEST_RANKED_ROW, sb_integer_text(draw->row_length).text);
     }
-    draw->scratch_bytes = winners_bytes(draw) + (ranks ? draw->row_length : 1) * sizeof(sb_ranked);
+    draw->scratch_bytes = sb_multinomial_indices_bytes(draw) + (ranks ? draw->row_length : 1) * sizeof(sb_ranked);
     draw->build_work = draw->x_count * work_per_weight(draw);
     return sb_multinomial_check_rows(draw, error);
 }
@@ -61,7 +61,7 @@ bool sb_race_build(sb_walk *walk, sb_race_times *draw_times) {
     const sb_draw *draw = walk->draw;
     uint64_t *done = SB_VIEW(uint64_t, walk->local);
     uint64_t end = SB_MIN(draw->x_count, *done + SB_STEP_WORK / work_per_weight(draw));
-    sb_ranked *row = (sb_ranked *)((char *)walk->scratch + winners_bytes(draw));
+    sb_ranked *row = (sb_ranked *)((char *)walk->scratch + sb_multinomial_indices_bytes(draw));
     while (*done < end) {
         double times[SB_TILE];
         size_t count = SB_MIN(end - *done, SB_TILE);

@@ -12,6 +12,9 @@ typedef void sb_race_times(sb_walk *walk, uint64_t first, size_t count, double *
 /* Refuses rows that PyTorch finds too long. */
 bool sb_multinomial_check_rows(const sb_draw *draw, sb_error *error);
 
+/* The room for the result at the start of the scratch, rounded up so that doubles may follow. */
+size_t sb_multinomial_indices_bytes(const sb_draw *draw);
+
 /* The build needs x's data. It leaves the winners at the start of the scratch, as uint32_t, which
  * is where sb_shuffle_next reads them. */
 bool sb_race_prepare(sb_draw *draw, sb_error *error);

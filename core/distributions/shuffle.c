@@ -17,6 +17,7 @@ bool sb_shuffle_prepare(sb_draw *draw, sb_error *error) {
     }
     draw->scratch_bytes = draw->count * sizeof(uint32_t);
     draw->build_work = draw->count * WORK_PER_SWAP;
+    draw->mostly_scalar = true;
     return true;
 }
 

@@ -18,9 +18,9 @@ SB_INLINE vf64 units(sb_unit_bits bits, vu64 pair) {
     return to_doubles(second) * 0x1p-32 + to_doubles(first >> 11) * 0x1p-53;
 }
 
-void SB_HERE(sb_unit_doubles)(sb_unit_bits bits, size_t count, void *tile) {
-    double *values = tile;
+SB_INLINE void convert(sb_unit_bits bits, size_t count, double *values) {
     size_t i = 0;
+#pragma GCC unroll 2
     for (; i + SB_LANES_64 <= count; i += SB_LANES_64) {
         v_store_f64(values + i, units(bits, v_load_u64(values + i)));
     }
@@ -28,5 +28,16 @@ void SB_HERE(sb_unit_doubles)(sb_unit_bits bits, size_t count, void *tile) {
         uint64_t pair;
         memcpy(&pair, values + i, sizeof pair);
         values[i] = units(bits, v_splat_u64(pair))[0];
+    }
+}
+
+/* Each way has a loop of its own, with no branch in it. */
+void SB_HERE(sb_unit_doubles)(sb_unit_bits bits, size_t count, void *tile) {
+    if (bits == SB_LOW_21_THEN_32) {
+        convert(SB_LOW_21_THEN_32, count, tile);
+    } else if (bits == SB_TOP_27_THEN_26) {
+        convert(SB_TOP_27_THEN_26, count, tile);
+    } else {
+        convert(SB_TOP_53_OF_64, count, tile);
     }
 }

@@ -5,7 +5,6 @@
 #include "core/engine.h"
 
 #include <math.h>
-#include <string.h>
 
 #define LAYERS 256
 #define NORMAL_TAIL 0x1.d3bb48209ad33p+1
@@ -148,29 +147,27 @@ static bool doubtful_exponential(supply *from, double *value) {
 
 /* These write values until a word is not accepted at once, and return how many. */
 static size_t normal_run_f32(const uint32_t *words, size_t count, float *out) {
+    static const float signs[] = {1, -1};
     for (size_t i = 0; i < count; i++) {
-        uint32_t word = words[i], magnitude = word >> 9, bits;
-        if (magnitude >= normal_f32[word % LAYERS].threshold) {
+        const layer_f32 *layer = &normal_f32[words[i] % LAYERS];
+        uint32_t magnitude = words[i] >> 9;
+        if (magnitude >= layer->threshold) {
             return i;
         }
-        float x = (float)(int32_t)magnitude * normal_f32[word % LAYERS].width;
-        memcpy(&bits, &x, sizeof bits);
-        bits |= (word & SIGN_BIT) << 23;
-        memcpy(out + i, &bits, sizeof bits);
+        out[i] = (float)(int32_t)magnitude * layer->width * signs[words[i] / SIGN_BIT % 2];
     }
     return count;
 }
 
 static size_t normal_run_f64(const uint64_t *words, size_t count, double *out) {
+    static const double signs[] = {1, -1};
     for (size_t i = 0; i < count; i++) {
-        uint64_t word = words[i], magnitude = word << 3 >> 12, bits;
-        if (magnitude >= normal_f64[word % LAYERS].threshold) {
+        const layer_f64 *layer = &normal_f64[words[i] % LAYERS];
+        uint64_t magnitude = words[i] << 3 >> 12;
+        if (magnitude >= layer->threshold) {
             return i;
         }
-        double x = (double)(int64_t)magnitude * normal_f64[word % LAYERS].width;
-        memcpy(&bits, &x, sizeof bits);
-        bits |= (word & SIGN_BIT) << 55;
-        memcpy(out + i, &bits, sizeof bits);
+        out[i] = (double)(int64_t)magnitude * layer->width * signs[words[i] / SIGN_BIT % 2];
     }
     return count;
 }
@@ -197,37 +194,39 @@ static size_t exponential_run_f64(const uint64_t *words, size_t count, double *o
     return count;
 }
 
-static const struct {
+typedef struct {
     const layer_f32 *layers_f32;
     const layer_f64 *layers_f64;
     size_t (*run_f32)(const uint32_t *words, size_t count, float *out);
     size_t (*run_f64)(const uint64_t *words, size_t count, double *out);
     bool (*doubtful)(supply *from, double *value);
-} curves[] = {
-    [SB_ZIGGURAT_NORMAL] = {normal_f32, normal_f64, normal_run_f32, normal_run_f64,
-                            doubtful_normal},
-    [SB_ZIGGURAT_EXPONENTIAL] = {exponential_f32, exponential_f64, exponential_run_f32,
-                                 exponential_run_f64, doubtful_exponential},
-};
+} ziggurat;
 
-static void fill(sb_ziggurat_curve curve, sb_pcg64 *pcg, bool single, size_t count, void *out) {
+static const ziggurat normal = {normal_f32, normal_f64, normal_run_f32, normal_run_f64,
+                                doubtful_normal};
+static const ziggurat exponential = {exponential_f32, exponential_f64, exponential_run_f32,
+                                     exponential_run_f64, doubtful_exponential};
+
+/* Each caller below has a whole copy of its own, in which `curve` and `single` are constants. */
+static inline void fill(const ziggurat *curve, sb_pcg64 *pcg, bool single, size_t count,
+                        void *out) {
     float *singles = out;
     double *doubles = out;
     supply from;
     from.pcg = pcg;
     from.single = single;
-    from.layers_f32 = curves[curve].layers_f32;
-    from.layers_f64 = curves[curve].layers_f64;
+    from.layers_f32 = curve->layers_f32;
+    from.layers_f64 = curve->layers_f64;
     from.used = from.count = 0;
     for (size_t done = 0; done < count;) {
         restock(&from, count - done);
         size_t left = from.count - from.used;
-        size_t run = single ? curves[curve].run_f32(from.halves + from.used, left, singles + done)
-                            : curves[curve].run_f64(from.words + from.used, left, doubles + done);
+        size_t run = single ? curve->run_f32(from.halves + from.used, left, singles + done)
+                            : curve->run_f64(from.words + from.used, left, doubles + done);
         from.used += run;
         done += run;
         double value;
-        if (run == left || !curves[curve].doubtful(&from, &value)) {
+        if (run == left || !curve->doubtful(&from, &value)) {
             continue;
         }
         if (single) {
@@ -238,10 +237,20 @@ static void fill(sb_ziggurat_curve curve, sb_pcg64 *pcg, bool single, size_t cou
     }
 }
 
-void sb_ziggurat_f32(sb_ziggurat_curve curve, sb_pcg64 *pcg, size_t count, float *out) {
-    fill(curve, pcg, true, count, out);
+__attribute__((flatten)) void sb_ziggurat_normals_f32(sb_pcg64 *pcg, size_t count, float *out) {
+    fill(&normal, pcg, true, count, out);
 }
 
-void sb_ziggurat_f64(sb_ziggurat_curve curve, sb_pcg64 *pcg, size_t count, double *out) {
-    fill(curve, pcg, false, count, out);
+__attribute__((flatten)) void sb_ziggurat_normals_f64(sb_pcg64 *pcg, size_t count, double *out) {
+    fill(&normal, pcg, false, count, out);
+}
+
+__attribute__((flatten)) void sb_ziggurat_exponentials_f32(sb_pcg64 *pcg, size_t count,
+                                                           float *out) {
+    fill(&exponential, pcg, true, count, out);
+}
+
+__attribute__((flatten)) void sb_ziggurat_exponentials_f64(sb_pcg64 *pcg, size_t count,
+                                                           double *out) {
+    fill(&exponential, pcg, false, count, out);
 }

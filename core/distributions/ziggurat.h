@@ -5,10 +5,10 @@
 
 #include "core/generators/pcg64.h"
 
-typedef enum { SB_ZIGGURAT_NORMAL, SB_ZIGGURAT_EXPONENTIAL } sb_ziggurat_curve;
-
 /* The next `count` values, at most SB_TILE. No more is drawn than one at a time would take. */
-void sb_ziggurat_f32(sb_ziggurat_curve curve, sb_pcg64 *pcg, size_t count, float *out);
-void sb_ziggurat_f64(sb_ziggurat_curve curve, sb_pcg64 *pcg, size_t count, double *out);
+void sb_ziggurat_normals_f32(sb_pcg64 *pcg, size_t count, float *out);
+void sb_ziggurat_normals_f64(sb_pcg64 *pcg, size_t count, double *out);
+void sb_ziggurat_exponentials_f32(sb_pcg64 *pcg, size_t count, float *out);
+void sb_ziggurat_exponentials_f64(sb_pcg64 *pcg, size_t count, double *out);
 
 #endif

@@ -6,8 +6,8 @@
 
 #include <string.h>
 
-/* What one thread makes in a shared step: some milliseconds, and enough to pay for a jump. */
-#define LONGEST_PIECE (16 * SB_STEP_WORK)
+/* In one shared step: some milliseconds, and enough to pay for a jump. */
+#define MOST_WORK_PER_THREAD (16 * SB_STEP_WORK)
 #define SHORTEST_PIECE ((size_t)32 * 1024)
 #define LARGEST_COPIED_GENERATOR 16384
 
@@ -46,32 +46,49 @@ bool sb_walker_advance(sb_walker *walker, uint64_t position) {
 }
 
 static size_t make_tile(sb_walker *walker, const sb_plan *plan, size_t count, void *out) {
-    sb_tile tile;
-    sb_tile_clear(&tile);
-    sb_tile_add(&tile, walker->walk.position, SB_MIN(count, SB_TILE));
+    uint64_t first = walker->walk.position;
+    count = SB_MIN(count, SB_TILE);
     sb_tile_buffer buffer;
     void *values = sb_stage_in_place(plan, out) ? out : buffer.bytes;
-    generate(walker, tile.count, values);
+    generate(walker, count, values);
     if (values != out || plan->patch_count) {
+        sb_tile tile;
+        sb_tile_clear(&tile);
+        sb_tile_add(&tile, first, count);
         sb_stage_run(plan, &tile, values, out);
     }
-    return tile.count;
+    return count;
 }
 
 typedef struct {
     const sb_plan *plan;
-    size_t count, piece;
+    size_t count;
+    size_t work; /* of each thread */
     char *out;
     const sb_walker *start;
     sb_walker end;
     _Alignas(64) unsigned char end_generator[LARGEST_COPIED_GENERATOR];
 } sharing;
 
+/* The further a thread has to skip, the shorter is its piece, so that all finish together. */
+static size_t piece_start(const sb_draw *draw, size_t work, size_t index) {
+    size_t start = 0;
+    while (index--) {
+        size_t length = work - SB_MIN(sb_skip_work(draw, start), work / 2);
+        start += (length + SB_TILE - 1) / SB_TILE * SB_TILE;
+    }
+    return start;
+}
+
 /* Each thread copies the generator, and skips to its own piece. The last copy carries on. */
 static void make_piece(void *context, size_t index) {
     sharing *shared = context;
     const sb_plan *plan = shared->plan;
-    size_t at = index * shared->piece, end = SB_MIN(at + shared->piece, shared->count);
+    size_t at = piece_start(&plan->draw, shared->work, index);
+    size_t end = SB_MIN(piece_start(&plan->draw, shared->work, index + 1), shared->count);
+    if (at >= end) {
+        return;
+    }
     _Alignas(64) unsigned char generator[LARGEST_COPIED_GENERATOR];
     sb_walker walker = *shared->start;
     walker.walk.generator = memcpy(end == shared->count ? shared->end_generator : generator,
@@ -86,33 +103,44 @@ static void make_piece(void *context, size_t index) {
     }
 }
 
-static size_t make_shared(sb_walker *walker, const sb_plan *plan, size_t count, size_t piece,
-                          int team, void *out) {
+static size_t make_shared(sb_walker *walker, const sb_plan *plan, size_t count, size_t work,
+                          size_t team, void *out) {
     sharing shared;
     shared.plan = plan;
-    shared.count = SB_MIN(count, piece * (size_t)team);
-    shared.piece = piece;
+    shared.count = SB_MIN(count, piece_start(&plan->draw, work, team));
+    shared.work = work;
     shared.out = out;
     shared.start = walker;
-    sb_run_jobs((shared.count + piece - 1) / piece, team, make_piece, &shared);
+    sb_run_jobs(team, (int)team, make_piece, &shared);
     shared.end.walk.generator =
         memcpy(walker->walk.generator, shared.end_generator, plan->engine->generator_size);
     walker->walk = shared.end.walk;
-    walker->spent += piece;
+    walker->spent += work;
     return shared.count;
+}
+
+/* It is apart so that short runs, which come by the million, do not set up its large frame. */
+static __attribute__((noinline)) size_t make_long_run(sb_walker *walker, const sb_plan *plan,
+                                                      size_t count, void *out, int threads) {
+    const sb_draw *draw = &plan->draw;
+    size_t team = SB_MIN((size_t)sb_team_size(count, threads), count / SHORTEST_PIECE);
+    size_t work = SB_MIN(count / team, MOST_WORK_PER_THREAD);
+    uint64_t skipped = work * (team - 1);
+    if (team == 1 || sb_skip_work(draw, skipped) > skipped / 2) {
+        return make_tile(walker, plan, count, out);
+    }
+    /* Makes up for what the skipping takes from the pieces. */
+    while (work < MOST_WORK_PER_THREAD && piece_start(draw, work, team) < count) {
+        work += (count - piece_start(draw, work, team)) / team + SB_TILE;
+    }
+    return make_shared(walker, plan, count, work, team, out);
 }
 
 size_t sb_walker_make(sb_walker *walker, const sb_plan *plan, size_t count, void *out,
                       int threads) {
-    const sb_draw *draw = &plan->draw;
-    if (threads == 1 || count < 2 * SHORTEST_PIECE || draw->sampler->build ||
-        !draw->sampler->skip || plan->engine->generator_size > LARGEST_COPIED_GENERATOR) {
-        return make_tile(walker, plan, count, out);
-    }
-    int team = (int)SB_MIN((size_t)sb_team_size(count, threads), count / SHORTEST_PIECE);
-    size_t piece = SB_MIN((count - 1) / (size_t)team / SB_TILE * SB_TILE + SB_TILE, LONGEST_PIECE);
-    uint64_t skipped = piece * (size_t)(team - 1);
-    return team > 1 && sb_skip_work(draw, skipped) <= skipped / 2
-               ? make_shared(walker, plan, count, piece, team, out)
-               : make_tile(walker, plan, count, out);
+    const sb_sampler *sampler = plan->draw.sampler;
+    bool may_share = count >= 2 * SHORTEST_PIECE && threads != 1 && !sampler->build &&
+                     sampler->skip && plan->engine->generator_size <= LARGEST_COPIED_GENERATOR;
+    return may_share ? make_long_run(walker, plan, count, out, threads)
+                     : make_tile(walker, plan, count, out);
 }

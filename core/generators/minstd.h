@@ -17,7 +17,7 @@ sb_minstd sb_minstd_seeded(uint64_t seed);
 /* Passes over `count` words, in time proportional to its logarithm. */
 void sb_minstd_jump(sb_minstd *generator, uint64_t count);
 
-/* a * b mod 2^31 - 1, for nonzero residues. */
+/* a * b mod 2^31 - 1, for residues. */
 static inline uint32_t sb_minstd_product(uint32_t a, uint32_t b) {
     uint64_t product = (uint64_t)a * b;
     uint32_t folded = (uint32_t)(product >> 31) + (uint32_t)(product & SB_MINSTD_MODULUS);

@@ -1,11 +1,9 @@
 #include "core/generators/mt19937.h"
 
-#include <string.h>
-
 /* From these many blocks on, a known jump and a new one are quicker than twisting. */
 #define KNOWN_JUMP_BLOCKS 4096
 #define NEW_JUMP_BLOCKS 12288
-#define WORDS_PER_DRAW 8
+#define WORDS_PER_UNIT_OF_WORK 8
 
 /* The characteristic polynomial's exponents below its degree, by Berlekamp-Massey. */
 static const uint16_t terms[] = {
@@ -55,7 +53,7 @@ void sb_mt19937_skip(sb_mt19937 *mt, uint64_t count) {
 
 uint64_t sb_mt19937_skip_work(uint64_t count) {
     uint64_t twisted = SB_MIN(count, (uint64_t)NEW_JUMP_BLOCKS * SB_MT19937_BLOCK);
-    return (twisted + WORDS_PER_DRAW - 1) / WORDS_PER_DRAW;
+    return (twisted + WORDS_PER_UNIT_OF_WORK - 1) / WORDS_PER_UNIT_OF_WORK;
 }
 
 void sb_mt19937_seed(sb_mt19937 *mt, uint32_t seed) {
@@ -88,17 +86,4 @@ void sb_mt19937_seed_with_key(sb_mt19937 *mt, const uint32_t *key, size_t length
         state[at] -= at;
     }
     state[0] = 0x80000000;
-}
-
-void sb_mt19937_words(sb_mt19937 *mt, size_t count, uint32_t *words) {
-    while (count > 0) {
-        if (mt->used == SB_MT19937_BLOCK) {
-            sb_mt19937_next_block(mt);
-        }
-        size_t taken = SB_MIN(count, SB_MT19937_BLOCK - mt->used);
-        memcpy(words, mt->words + mt->used, taken * sizeof *words);
-        mt->used += taken;
-        words += taken;
-        count -= taken;
-    }
 }

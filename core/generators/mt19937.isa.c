@@ -6,48 +6,46 @@
 /* The last whole vector whose middle words do not wrap round. */
 #define BEFORE_WRAP ((size_t)(BLOCK - MIDDLE) / SB_LANES * SB_LANES)
 
-SB_INLINE vu32 tempered(vu32 y) {
-    y ^= y >> 11;
-    y ^= y << 7 & 0x9D2C5680;
-    y ^= y << 15 & 0xEFC60000;
-    return y ^ y >> 18;
-}
-
 SB_INLINE void twist_vector(uint32_t *state, size_t i, const uint32_t *following,
-                            const uint32_t *middle, uint32_t *words) {
+                            const uint32_t *middle) {
     vu32 next = v_load_u32(following);
     vu32 joined = (v_load_u32(state + i) & 0x80000000) | (next & 0x7FFFFFFF);
     vu32 odd = (vu32)((vi32)(next << 31) >> 31);
-    vu32 twisted = v_load_u32(middle) ^ joined >> 1 ^ (odd & 0x9908B0DF);
-    v_store_u32(state + i, twisted);
-    if (words) {
-        v_store_u32(words + i, tempered(twisted));
-    }
+    v_store_u32(state + i, v_load_u32(middle) ^ joined >> 1 ^ (odd & 0x9908B0DF));
 }
 
 /* The two vectors that straddle the state's end read from a copy of the words around it. */
-SB_INLINE void twist(uint32_t *state, uint32_t *words) {
+void SB_HERE(sb_mt19937_twist)(uint32_t *state) {
     uint32_t seam[2 * SB_LANES];
     size_t i = 0;
+#pragma GCC unroll 2
     for (; i < BEFORE_WRAP; i += SB_LANES) {
-        twist_vector(state, i, state + i + 1, state + i + MIDDLE, words);
+        twist_vector(state, i, state + i + 1, state + i + MIDDLE);
     }
     memcpy(seam, state + BLOCK - SB_LANES, SB_VECTOR_BYTES);
     memcpy(seam + SB_LANES, state, SB_VECTOR_BYTES);
-    twist_vector(state, i, state + i + 1, seam + (i + MIDDLE + SB_LANES - BLOCK), words);
+    twist_vector(state, i, state + i + 1, seam + (i + MIDDLE + SB_LANES - BLOCK));
+#pragma GCC unroll 2
     for (i += SB_LANES; i < BLOCK - SB_LANES; i += SB_LANES) {
-        twist_vector(state, i, state + i + 1, state + (i + MIDDLE - BLOCK), words);
+        twist_vector(state, i, state + i + 1, state + (i + MIDDLE - BLOCK));
     }
-    twist_vector(state, i, seam + 1, state + (i + MIDDLE - BLOCK), words);
+    twist_vector(state, i, seam + 1, state + (i + MIDDLE - BLOCK));
 }
 
-void SB_HERE(sb_mt19937_refill)(sb_mt19937 *mt) {
-    twist(mt->state, mt->words);
-    mt->used = 0;
-}
-
-void SB_HERE(sb_mt19937_twist)(uint32_t *state) {
-    twist(state, NULL);
+void SB_HERE(sb_mt19937_words)(sb_mt19937 *mt, size_t count, uint32_t *words) {
+    for (size_t done = 0; done < count;) {
+        if (mt->used == BLOCK) {
+            sb_mt19937_next_block(mt);
+        }
+        size_t run = SB_MIN(count - done, BLOCK - mt->used);
+        const uint32_t *state = mt->state + mt->used;
+#pragma omp simd simdlen(SB_LANES)
+        for (size_t i = 0; i < run; i++) {
+            words[done + i] = sb_mt19937_tempered(state[i]);
+        }
+        mt->used += run;
+        done += run;
+    }
 }
 
 /* As many sums as stay in registers, and a divisor of the block. */

@@ -113,7 +113,7 @@ def test_defaults_are_those_of_jax(server):
         ({"op": "randint", "attrs": {"high": 2**31}}, "attrs.high", "2147483647"),
         ({"op": "randint", "dtype": "int64", "attrs": {"high": 5}}, "dtype", "int32"),
         ({"op": "log_normal"}, "op", "truncated_normal"),
-        ({"op": "permutation", "shape": [2**27 + 1]}, None, "134217728"),
+        ({"op": "permutation", "shape": [2**27 + 1]}, "shape", "134217728"),
         ({"seed2": 1}, "seed2", "seed2"),
         ({"after": [{"op": "normal", "shape": [1]}]}, "after", "after"),
         ({"key_path": [{"fold_in": 1}, {"split": [2, 2]}]}, "key_path[1].split", "2"),
@@ -127,5 +127,5 @@ def test_defaults_are_those_of_jax(server):
 )
 def test_refusals(server, change, field, reason):
     problem = server.refusal(**{"engine": "jax", "op": "normal", "shape": [3], **change})
-    assert field in (problem["field"], None)
+    assert problem["field"] == field
     assert reason in problem["detail"]

@@ -1,7 +1,11 @@
 """What the recorded vectors leave open for the engines torch and torch-2.6."""
 
+import json
+import subprocess
+
 import numpy as np
 import pytest
+from harness import BINARY
 
 PACED = [
     {"op": "uniform", "dtype": "float32"},
@@ -115,6 +119,16 @@ def test_jumps_land_where_replay_does(isa_server):
     words = [replay.randint(0, 2**32, width, np.uint32)[-700:] for _ in range(rows)]
     jumped = torch(isa_server, op="uniform", shape=[rows, width], slice=":,-700:")
     assert np.array_equal(jumped * 2**24, np.array(words) % 2**24)
+
+
+@pytest.mark.parametrize("attrs", [{}, {"strided": True}], ids=["blocks", "pairs"])
+def test_threads_that_skip_to_their_pieces_give_the_same_bytes(tmp_path, attrs):
+    """`check` has a team fill megabytes at once. Later threads get shorter pieces."""
+    draw = {"op": "normal", "shape": [1_500_003], "attrs": attrs, "after": [ODD_PAIRS]}
+    request, path = json.dumps({"engine": "torch", **draw}), tmp_path / "x"
+    path.write_bytes(subprocess.check_output([BINARY, "get", request, "--threads", "1"]))
+    for threads in "2", "19":
+        subprocess.run([BINARY, "check", path, request, "--threads", threads], check=True)
 
 
 def test_a_far_jump_is_the_sum_of_shorter_ones(server):

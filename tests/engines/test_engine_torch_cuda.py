@@ -253,8 +253,8 @@ def test_small_draws_need_no_card(server):
     request = {**CUDA, "op": "normal", "shape": [40960], "seed": 42}
     x = server.tensor(**request)
     assert x[:2].tolist() == [float.fromhex("0x1.8d59bap-3"), float.fromhex("0x1.14a7e4p+1")]
-    assert np.array_equal(x, server.tensor(**request, device="B200"))
-    assert np.array_equal(x, server.tensor(**request, device="cuda:0"))
+    for device in "B200", "cuda:0", "CUDA":
+        assert np.array_equal(x, server.tensor(**request, device=device))
 
 
 TRUNCATED = {"op": "truncated_normal", "shape": [4]}
@@ -272,6 +272,7 @@ TRUNCATED = {"op": "truncated_normal", "shape": [4]}
         ({"device": "cuda", "shape": [40961]}, "device", "Name the card"),
         ({"device": ""}, "device", ""),
         ({"device": "cpu"}, "device", "engine torch"),
+        ({"device": "CPU:0"}, "device", "engine torch"),
         ({"device": {"multiprocessors": 4, "threads": 255}}, "device.threads", "256"),
         ({"offset": 6}, "offset", "multiple of 4"),
         ({"offset": 2**64 - 4, "after": [{"op": "normal", "shape": [1]}]}, "after", "2^64"),

@@ -11,10 +11,10 @@ typedef struct {
 } sb_clip;
 
 SB_DECLARE_KERNEL(void, sb_jax_uniform_f32,
-                  (const sb_dtype *dtype, sb_scaling scaling, const uint32_t *words, size_t count,
+                  (const sb_dtype *dtype, sb_line scaling, const uint32_t *words, size_t count,
                    float *out))
 SB_DECLARE_KERNEL(void, sb_jax_uniform_f64,
-                  (sb_scaling scaling, const uint64_t *words, size_t count, double *out))
+                  (sb_line scaling, const uint64_t *words, size_t count, double *out))
 
 /* sqrt(2) erfinv(x), clipped, in place. */
 SB_DECLARE_KERNEL(void, sb_jax_normal_f32,

@@ -198,7 +198,7 @@ float SB_HERE(sb_jax_erf)(float x) {
     return x * FUSED_HORNER(square, above)[0] / FUSED_HORNER(square, below)[0];
 }
 
-void SB_HERE(sb_jax_uniform_f32)(const sb_dtype *dtype, sb_scaling scaling, const uint32_t *words,
+void SB_HERE(sb_jax_uniform_f32)(const sb_dtype *dtype, sb_line scaling, const uint32_t *words,
                                  size_t count, float *out) {
     sb_dtype_id id = dtype->id;
     int width = dtype->fraction_bits;
@@ -220,7 +220,7 @@ void SB_HERE(sb_jax_uniform_f32)(const sb_dtype *dtype, sb_scaling scaling, cons
     }
 }
 
-void SB_HERE(sb_jax_uniform_f64)(sb_scaling scaling, const uint64_t *words, size_t count,
+void SB_HERE(sb_jax_uniform_f64)(sb_line scaling, const uint64_t *words, size_t count,
                                  double *out) {
     vf64 scale = v_splat_f64(scaling.scale), low = v_splat_f64(scaling.shift);
     for (size_t i = 0; i < count; i += SB_LANES_64) {

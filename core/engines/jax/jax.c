@@ -15,7 +15,7 @@
 
 typedef struct {
     sb_jax_key key;
-    sb_scaling uniform;
+    sb_line uniform;
     sb_clip clip;
 } params;
 
@@ -116,8 +116,8 @@ static double next_above(const sb_dtype *dtype, double value) {
     return sb_flushed(dtype, value < 0 ? -(-value - step) : value + step);
 }
 
-static sb_scaling between(const sb_dtype *dtype, double low, double high) {
-    return (sb_scaling){.scale = sb_flushed(dtype, high - low), .shift = low};
+static sb_line between(const sb_dtype *dtype, double low, double high) {
+    return (sb_line){.scale = sb_flushed(dtype, high - low), .shift = low};
 }
 
 static bool prepare_normal(sb_draw *draw, sb_error *error) {

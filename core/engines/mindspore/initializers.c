@@ -26,7 +26,8 @@ static uint64_t nth_key(uint32_t seed, uint64_t index) {
     sb_mt19937_seed(&numpy, seed);
     uint64_t offset = 0;
     for (uint64_t drawn = 0; drawn <= index; drawn += offset != INT64_MAX) {
-        offset = sb_mt19937_next64(&numpy) & INT64_MAX;
+        uint64_t high = sb_mt19937_next(&numpy);
+        offset = (high << 32 | sb_mt19937_next(&numpy)) & INT64_MAX;
     }
     return offset + 1;
 }
@@ -85,6 +86,7 @@ bool sb_mindspore_prepare_truncated(sb_draw *draw, sb_error *error) {
         return false;
     }
     initializer *init = SB_PARAMS(initializer, draw);
+    draw->mostly_scalar = true;
     init->low = cdf(init, sb_attr_f32(draw, SB_LOW));
     init->span = cdf(init, sb_attr_f32(draw, SB_HIGH)) - init->low;
     return true;

@@ -5,6 +5,7 @@
 
 void SB_HERE(sb_mindspore_uniform)(double low, double span, const uint32_t *words, size_t count,
                                    float *out) {
+#pragma GCC unroll 4
     for (size_t i = 0; i < count; i += SB_LANES_64) {
         vf64 unit = small_u64_to_f64(v_load_u32_as_u64(words + i)) * 0x1p-32;
         v_store_f64_as_f32(out + i, span * unit + low);
@@ -46,7 +47,8 @@ SB_INLINE direction direction_of(vf64 angle) {
     vf64 shifted = angle * M_2_PI + 0x1.8p52;
     vf64 turns = shifted - 0x1.8p52;
     vf64 rest = angle - turns * 0x1.921fb544p0 - turns * 0x1.0b4611a626331p-34;
-    vf64 cosine = stream_cos_f64(rest), sine = stream_sin_f64(rest);
+    vf64 sine = rest, cosine;
+    stream_sines_f64(1, &sine, &cosine);
     vu64 quarter = (vu64)shifted;
     vi64 odd = (vi64)(0 - (quarter & 1));
     return (direction){(vf64)((vu64)v_select_f64(odd, sine, cosine) ^ ((quarter + 1) & 2) << 62),

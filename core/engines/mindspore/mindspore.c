@@ -29,7 +29,8 @@ static bool prepare_standard_normal(sb_draw *draw, sb_error *error) {
                        "itself from the system. Give a nonzero seed or seed2; uniform, normal and "
                        "truncated_normal take seed 0");
     }
-    *SB_PARAMS(sb_cxx_line, draw) = (sb_cxx_line){.scale = 1, .offset = 0};
+    draw->mostly_scalar = true;
+    *SB_PARAMS(sb_line, draw) = (sb_line){.scale = 1, .shift = 0};
     return check_operator_seed("seed", draw->seed, error) &&
            check_operator_seed("seed2", draw->seed2, error);
 }
@@ -63,9 +64,8 @@ static void next_random_normal(sb_walk *walk, size_t count, void *out) {
     next_standard_normal(walk, count, out);
     /* A mean of 0 adds no node. Adding -0 is the same: it changes nothing, not even a -0. */
     float mean = sb_attr_f32(walk->draw, SB_MEAN);
-    sb_cxx_line line = {.scale = sb_attr_f32(walk->draw, SB_STD),
-                        .offset = mean != 0 ? mean : -0.0};
-    SB_KERNEL(sb_cxx_line_f32)(&line, count, out);
+    sb_line line = {.scale = sb_attr_f32(walk->draw, SB_STD), .shift = mean != 0 ? mean : -0.0};
+    SB_KERNEL(sb_apply_line_f32)(line, count, out);
 }
 
 static const sb_sampler samplers[] = {

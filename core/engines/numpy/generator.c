@@ -38,11 +38,11 @@ static void units(void *generator, size_t count, void *doubles) {
 }
 
 static void normals(void *generator, size_t count, double *out) {
-    sb_ziggurat_f64(SB_ZIGGURAT_NORMAL, pcg_of(generator), count, out);
+    sb_ziggurat_normals_f64(pcg_of(generator), count, out);
 }
 
 static void exponentials(void *generator, size_t count, double *out) {
-    sb_ziggurat_f64(SB_ZIGGURAT_EXPONENTIAL, pcg_of(generator), count, out);
+    sb_ziggurat_exponentials_f64(pcg_of(generator), count, out);
 }
 
 static bool check_seeds(const sb_draw *draw, sb_error *error) {
@@ -135,8 +135,8 @@ static void next_uniform_single(sb_walk *walk, size_t count, void *out) {
 
 static void next_ziggurat_single(sb_walk *walk, size_t count, void *out) {
     bool is_exponential = walk->draw->op->id == SB_OP_EXPONENTIAL;
-    sb_ziggurat_f32(is_exponential ? SB_ZIGGURAT_EXPONENTIAL : SB_ZIGGURAT_NORMAL,
-                    pcg_of(walk->generator), count, out);
+    (is_exponential ? sb_ziggurat_exponentials_f32
+                    : sb_ziggurat_normals_f32)(pcg_of(walk->generator), count, out);
 }
 
 #define SPAWNS .takes = SB_TAKES_KEY_PATH

@@ -20,7 +20,7 @@ static sb_mt19937 *mt_of(void *generator) {
 }
 
 static void words32(void *generator, size_t count, uint32_t *words) {
-    sb_mt19937_words(mt_of(generator), count, words);
+    SB_KERNEL(sb_mt19937_words)(mt_of(generator), count, words);
 }
 
 /* The first of two words is the high half. */
@@ -146,8 +146,7 @@ const sb_engine sb_engine_numpy_legacy = {
     .reference = "NumPy 2.5",
     .seeding = "np.random.seed({seed})",
     .quirks = "Also np.random.RandomState(seed). The seed, or each of a list, must be below 2^32. "
-              "The second normal of "
-              "a pair waits for the next normal or log_normal draw.",
+              "The second normal of a pair waits for the next normal or log_normal draw.",
     .stream_version = 1,
     .seed_forms = SB_SEED_LIST,
     .takes_after = true,

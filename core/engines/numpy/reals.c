@@ -1,6 +1,6 @@
 /* The float64 draws of both NumPy engines. */
+#include "core/distributions/line.h"
 #include "core/engines/numpy/numpy.h"
-#include "core/engines/numpy/transforms.h"
 
 #include <math.h>
 
@@ -19,7 +19,7 @@ void sb_numpy_uniform_next(sb_walk *walk, size_t count, void *out) {
     double low = walk->draw->attr[SB_LOW], high = walk->draw->attr[SB_HIGH];
     sb_numpy_source_of(walk)->units(walk->generator, count, out);
     if (low != 0 || high != 1) {
-        SB_KERNEL(sb_numpy_rescale)(low, high - low, count, out);
+        SB_KERNEL(sb_apply_line_f64)((sb_line){high - low, low}, count, out);
     }
 }
 
@@ -30,6 +30,7 @@ uint64_t sb_numpy_uniform_skip(sb_walk *walk, uint64_t count) {
 
 /* NumPy goes by std's sign bit. It would give NaNs for the rest, whose bits depend on the CPU. */
 bool sb_numpy_normal_prepare(sb_draw *draw, sb_error *error) {
+    draw->mostly_scalar = true;
     double std = draw->attr[SB_STD];
     if (signbit(std) || isinf(std)) {
         return sb_fail_attr(error, draw, SB_STD, "finite and at least 0, with no minus sign");
@@ -45,7 +46,8 @@ void sb_numpy_normal_next(sb_walk *walk, size_t count, void *out) {
     double *values = out;
     sb_numpy_source_of(walk)->normals(walk->generator, count, values);
     if (draw->op->id != SB_OP_STANDARD_NORMAL) {
-        SB_KERNEL(sb_numpy_rescale)(draw->attr[SB_MEAN], draw->attr[SB_STD], count, values);
+        sb_line line = {draw->attr[SB_STD], draw->attr[SB_MEAN]};
+        SB_KERNEL(sb_apply_line_f64)(line, count, values);
     }
     if (draw->op->id == SB_OP_LOG_NORMAL) {
         for (size_t i = 0; i < count; i++) {
@@ -56,12 +58,12 @@ void sb_numpy_normal_next(sb_walk *walk, size_t count, void *out) {
 
 /* An infinite scale would turn a draw of 0 into a NaN. */
 bool sb_numpy_exponential_prepare(sb_draw *draw, sb_error *error) {
+    draw->mostly_scalar = true;
     return isfinite(draw->attr[SB_SCALE]) ||
            sb_fail_attr(error, draw, SB_RATE, "large enough for 1 / rate to be finite");
 }
 
 void sb_numpy_exponential_next(sb_walk *walk, size_t count, void *out) {
     sb_numpy_source_of(walk)->exponentials(walk->generator, count, out);
-    /* Adding -0 changes nothing. */
-    SB_KERNEL(sb_numpy_rescale)(-0.0, walk->draw->attr[SB_SCALE], count, out);
+    SB_KERNEL(sb_apply_line_f64)((sb_line){walk->draw->attr[SB_SCALE], -0.0}, count, out);
 }

@@ -9,20 +9,11 @@ void SB_HERE(sb_numpy_unit_floats)(size_t count, void *tile) {
     const uint32_t *words = tile;
     float *units = tile;
     size_t i = 0;
+#pragma GCC unroll 4
     for (; i + SB_LANES <= count; i += SB_LANES) {
         v_store_f32(units + i, v_i32_to_f32((vi32)(v_load_u32(words + i) >> 8)) * 0x1p-24F);
     }
     for (; i < count; i++) {
         units[i] = (float)(words[i] >> 8) * 0x1p-24F;
-    }
-}
-
-void SB_HERE(sb_numpy_rescale)(double offset, double scale, size_t count, double *tile) {
-    size_t i = 0;
-    for (; i + SB_LANES_64 <= count; i += SB_LANES_64) {
-        v_store_f64(tile + i, offset + scale * v_load_f64(tile + i));
-    }
-    for (; i < count; i++) {
-        tile[i] = offset + scale * tile[i];
     }
 }

@@ -24,6 +24,8 @@ static bool prepare_uniform(sb_draw *draw, sb_error *error) {
     if (sb_attr_f32(draw, SB_HIGH) < sb_attr_f32(draw, SB_LOW)) {
         return sb_fail_attr(error, draw, SB_HIGH, "at least low, or ONNX Runtime aborts");
     }
+    /* A float64 takes a division, which wider vectors do no faster. */
+    draw->mostly_scalar = draw->dtype->id == SB_FLOAT64;
     return sb_cxx_prepare_uniform(draw, error);
 }
 

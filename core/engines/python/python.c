@@ -1,4 +1,5 @@
 /* CPython's random module after random.seed, with one call for each element. */
+#include "core/distributions/line.h"
 #include "core/distributions/shuffle.h"
 #include "core/distributions/unit_doubles.h"
 #include "core/engine.h"
@@ -34,7 +35,7 @@ static sb_position tell(const void *state, const sb_draw *draw) {
 
 /* random.random */
 static void draw_units(const sb_walk *walk, size_t count, double *units) {
-    sb_mt19937_words(mt_of(walk), 2 * count, (uint32_t *)units);
+    SB_KERNEL(sb_mt19937_words)(mt_of(walk), 2 * count, (uint32_t *)units);
     SB_KERNEL(sb_unit_doubles)(SB_TOP_27_THEN_26, count, units);
 }
 
@@ -50,11 +51,9 @@ static bool prepare_uniform(sb_draw *draw, sb_error *error) {
 }
 
 static void next_uniform(sb_walk *walk, size_t count, void *out) {
-    double low = walk->draw->attr[SB_LOW], width = walk->draw->attr[SB_HIGH] - low, *values = out;
-    draw_units(walk, count, values);
-    for (size_t i = 0; i < count; i++) {
-        values[i] = low + width * values[i];
-    }
+    double low = walk->draw->attr[SB_LOW], high = walk->draw->attr[SB_HIGH];
+    draw_units(walk, count, out);
+    SB_KERNEL(sb_apply_line_f64)((sb_line){high - low, low}, count, out);
 }
 
 static uint64_t skip_uniform(sb_walk *walk, uint64_t count) {
@@ -63,6 +62,7 @@ static uint64_t skip_uniform(sb_walk *walk, uint64_t count) {
 }
 
 static bool prepare_normal(sb_draw *draw, sb_error *error) {
+    draw->mostly_scalar = true;
     return check_finite(draw, SB_MEAN, error) && check_finite(draw, SB_STD, error);
 }
 

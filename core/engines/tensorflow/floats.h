@@ -16,7 +16,7 @@ SB_DECLARE_KERNEL(void, sb_tensorflow_normals_f32,
                   (const uint32_t *words, size_t count, float *out))
 
 SB_DECLARE_KERNEL(void, sb_tensorflow_scale_f32,
-                  (const sb_dtype *dtype, sb_scaling scaling, size_t count, float *values))
-SB_DECLARE_KERNEL(void, sb_tensorflow_scale_f64, (sb_scaling scaling, size_t count, double *values))
+                  (const sb_dtype *dtype, sb_line scaling, size_t count, float *values))
+SB_DECLARE_KERNEL(void, sb_tensorflow_scale_f64, (sb_line scaling, size_t count, double *values))
 
 #endif

@@ -101,7 +101,7 @@ void SB_HERE(sb_tensorflow_fractions_f64)(const uint32_t *words, size_t count, d
     }
 }
 
-void SB_HERE(sb_tensorflow_scale_f32)(const sb_dtype *dtype, sb_scaling scaling, size_t count,
+void SB_HERE(sb_tensorflow_scale_f32)(const sb_dtype *dtype, sb_line scaling, size_t count,
                                       float *values) {
     sb_dtype_id id = dtype->id;
     vf32 scale = v_splat_f32((float)scaling.scale), shift = v_splat_f32((float)scaling.shift);
@@ -117,7 +117,7 @@ void SB_HERE(sb_tensorflow_scale_f32)(const sb_dtype *dtype, sb_scaling scaling,
     }
 }
 
-void SB_HERE(sb_tensorflow_scale_f64)(sb_scaling scaling, size_t count, double *values) {
+void SB_HERE(sb_tensorflow_scale_f64)(sb_line scaling, size_t count, double *values) {
     vf64 scale = v_splat_f64(scaling.scale), shift = v_splat_f64(scaling.shift);
     for (size_t i = 0; i < count; i += SB_LANES_64) {
         vf64 product = v_multiply_flushed_f64(v_load_f64(values + i), scale);

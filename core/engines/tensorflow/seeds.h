@@ -12,7 +12,7 @@
 typedef struct {
     sb_uint128 counter; /* of the draw's first block */
     uint64_t key;
-    sb_scaling scaling;
+    sb_line scaling;
     uint64_t drawn[SB_TENSORFLOW_KERNELS]; /* elements, by each kernel's earlier calls */
 } sb_tensorflow_params;
 

@@ -1,5 +1,6 @@
 /* TensorFlow 2.19.1 on an x86-64 CPU, in eager mode. The three engines differ only in how seeds
  * become a Philox key and counter. */
+#include "core/distributions/remainder.h"
 #include "core/dtypes/encode.h"
 #include "core/engines/tensorflow/floats.h"
 #include "core/engines/tensorflow/seeds.h"
@@ -83,7 +84,7 @@ static void box_muller(const sb_draw *draw, const uint32_t *words, size_t count,
 }
 
 static void store_scaled(const sb_draw *draw, tile *values, size_t count, void *out) {
-    sb_scaling scaling = SB_PARAMS(const sb_tensorflow_params, draw)->scaling;
+    sb_line scaling = SB_PARAMS(const sb_tensorflow_params, draw)->scaling;
     if (is_wide(draw)) {
         SB_KERNEL(sb_tensorflow_scale_f64)(scaling, count, values->wide);
         memcpy(out, values->wide, count * sizeof(double));
@@ -172,8 +173,9 @@ static void fill_randint(const sb_draw *draw, const sb_quads *quads, void *out) 
         }
         return;
     }
+    sb_divisor divisor = sb_divisor_of(span);
     for (size_t i = 0; i < count; i++) {
-        narrow[i] = (uint32_t)low + narrow[i] % (uint32_t)span;
+        narrow[i] = (uint32_t)low + sb_remainder(narrow[i], divisor);
     }
 }
 
@@ -182,7 +184,7 @@ static bool fix_bound(sb_draw *draw, sb_slot slot, sb_error *error) {
     double mean = draw->attr[SB_MEAN], reach = 2 * fabs(draw->attr[SB_STD]);
     double bound = slot == SB_LOW ? mean - reach : mean + reach;
     double slack = (fabs(mean) + reach) * (is_wide(draw) ? 0x1p-50 : 0x1p-22);
-    if (draw->given >> slot & 1 && fabs(draw->attr[slot] - bound) > slack) {
+    if (sb_attr_given(draw, slot) && fabs(draw->attr[slot] - bound) > slack) {
         sb_phrase rule;
         snprintf(rule.text, sizeof rule.text,
                  "left out or equal to %.40s, since TensorFlow always cuts at mean %c 2 std",
@@ -194,7 +196,8 @@ static bool fix_bound(sb_draw *draw, sb_slot slot, sb_error *error) {
 }
 
 static bool prepare_op(sb_draw *draw, sb_error *error) {
-    sb_scaling *scaling = &SB_PARAMS(sb_tensorflow_params, draw)->scaling;
+    sb_line *scaling = &SB_PARAMS(sb_tensorflow_params, draw)->scaling;
+    draw->mostly_scalar = draw->uses_libm;
     switch (draw->sampler->op) {
     case SB_OP_UNIFORM:
         return sb_flushed_uniform(draw, scaling, error);

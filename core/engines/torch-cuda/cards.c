@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 #include <string.h>
+#include <strings.h>
 
 #define MOST_MULTIPROCESSORS 4096
 #define LEAST_THREADS 256
@@ -76,7 +77,7 @@ static bool find_card(const char *name, sb_device *device, sb_error *error) {
                        "\"%.64s\" fits several cards, which give different numbers. Choose one: %s",
                        name, fitting.text);
     }
-    if (strcmp(spelling.text, " cpu ") == 0) {
+    if (strcmp(spelling.text, " cpu ") == 0 || strcmp(spelling.text, " cpu:0 ") == 0) {
         return sb_fail(error, "device", "PyTorch's numbers on the CPU are those of engine torch");
     }
     /* There is no "did you mean": the card with the nearest name gives other numbers. */
@@ -90,7 +91,7 @@ static bool find_card(const char *name, sb_device *device, sb_error *error) {
 bool sb_cuda_find_device(const sb_device_spec *given, sb_device *device, sb_error *error) {
     /* PyTorch's word for any card says no more than leaving the field out. */
     if (given->name &&
-        (strcmp(given->name, "cuda") == 0 || strncmp(given->name, "cuda:", 5) == 0)) {
+        (strcasecmp(given->name, "cuda") == 0 || strncasecmp(given->name, "cuda:", 5) == 0)) {
         *device = (sb_device){0};
         return true;
     }

@@ -50,18 +50,24 @@ void SB_HERE(sb_cuda_exponential_f32)(float scale, const uint32_t *words, size_t
     }
 }
 
-SB_INLINE vf32 precise_log(vf32 unit) {
+/* In place, on several vectors a step at a time; elementary.h says why. */
+SB_INLINE void precise_logs(size_t n, vf32 *x) {
     static const float terms[] = {-0x1.0aa04ep-3F, 0x1.2073ecp-3F,  -0x1.f19b98p-4F,
                                   0x1.1e52aap-3F,  -0x1.55b172p-3F, 0x1.99da16p-3F,
                                   -0x1.fffe44p-3F, 0x1.5554fp-2F,   -0.5F};
-    vi32 exponent = ((vi32)unit - 0x3F2AAAAB) >> 23;
-    vf32 x = (vf32)((vu32)unit - ((vu32)exponent << 23)) - 1;
-    vf32 sum = v_splat_f32(terms[0]);
+    vi32 exponent[SB_ABREAST];
+    vf32 sum[SB_ABREAST];
+    EACH_OF(k, n) {
+        exponent[k] = ((vi32)x[k] - 0x3F2AAAAB) >> 23;
+        x[k] = (vf32)((vu32)x[k] - ((vu32)exponent[k] << 23)) - 1;
+        sum[k] = v_splat_f32(terms[0]);
+    }
 #pragma GCC unroll 8
     for (size_t i = 1; i < SB_COUNT_OF(terms); i++) {
-        sum = v_fma_f32(sum, x, v_splat_f32(terms[i]));
+        EACH_OF(k, n) sum[k] = v_fma_f32(sum[k], x[k], v_splat_f32(terms[i]));
     }
-    return v_fma_f32(v_i32_to_f32(exponent), v_splat_f32(LN_2), v_fma_f32(sum * x, x, x));
+    EACH_OF(k, n) x[k] = v_fma_f32(sum[k] * x[k], x[k], x[k]);
+    EACH_OF(k, n) x[k] = v_fma_f32(v_i32_to_f32(exponent[k]), v_splat_f32(LN_2), x[k]);
 }
 
 /* The card divides an angle by a turn with a product that rounds toward zero. */
@@ -72,18 +78,29 @@ SB_INLINE vi32 phase_of(vf32 angle) {
     return __builtin_convertvector((vf32)((vi32)phase + rounded_up), vi32);
 }
 
+SB_INLINE void square_radii(size_t n, uint32_t *words) {
+    vf32 x[SB_ABREAST];
+    EACH_OF(k, n) x[k] = load_units(words + k * SB_LANES);
+    precise_logs(n, x);
+    EACH_OF(k, n) v_store_f32(words + k * SB_LANES, -2 * x[k]);
+}
+
 void SB_HERE(sb_cuda_polar_f32)(uint32_t *radii, uint32_t *angles, size_t count) {
-    for (size_t i = 0; i < count; i += 2 * SB_LANES) {
-#pragma GCC unroll 2
-        for (size_t at = i; at < i + 2 * SB_LANES; at += SB_LANES) {
-            vf32 angle = fused(load_words(angles + at), 0x1.921fb6p-30F, 0x1.921fb6p-31F);
-            v_store_i32(angles + at, phase_of(angle));
-            v_store_f32(radii + at, v_sqrt_f32(-2 * precise_log(load_units(radii + at))));
-        }
+    size_t end = (count + 2 * SB_LANES - 1) / (2 * SB_LANES) * (2 * SB_LANES), done = 0;
+    for (; done + SB_ABREAST * SB_LANES <= end; done += SB_ABREAST * SB_LANES) {
+        square_radii(SB_ABREAST, radii + done);
+    }
+    if (done < end) {
+        square_radii(2, radii + done);
+    }
+    for (size_t i = 0; i < end; i += SB_LANES) {
+        vf32 angle = fused(load_words(angles + i), 0x1.921fb6p-30F, 0x1.921fb6p-31F);
+        v_store_i32(angles + i, phase_of(angle));
+        v_store_f32(radii + i, v_sqrt_f32(v_load_f32(radii + i)));
     }
 }
 
-void SB_HERE(sb_cuda_normal_f32)(sb_cuda_line line, const uint32_t *radii, const uint32_t *angles,
+void SB_HERE(sb_cuda_normal_f32)(sb_line line, const uint32_t *radii, const uint32_t *angles,
                                  bool cosine, size_t count, float *out) {
     float std = (float)line.scale, mean = (float)line.shift;
     uint32_t lead = cosine ? QUARTER_TURN : 0;

@@ -25,7 +25,7 @@ SB_INLINE vf64 times_plus(vf64 value, double factor, vf64 addend) {
     return v_fma_f64(value, v_splat_f64(factor), addend);
 }
 
-SB_INLINE vf64 along(sb_cuda_line line, vf64 value) {
+SB_INLINE vf64 along(sb_line line, vf64 value) {
     return times_plus(value, line.scale, v_splat_f64(line.shift));
 }
 
@@ -39,7 +39,7 @@ SB_INLINE vf64 load_units(const sb_thread_words *block, size_t lane, size_t at) 
 
 void SB_HERE(sb_cuda_uniform_f64)(const sb_cuda_interval *interval, const sb_thread_words *block,
                                   unsigned lane, size_t count, double *out) {
-    sb_cuda_line line = interval->line;
+    sb_line line = interval->line;
     double least = interval->least_like_high, most = interval->most_like_high;
     for (size_t i = 0; i < count; i += SB_LANES_64) {
         vf64 x = along(line, load_units(block, lane, i));
@@ -84,7 +84,7 @@ SB_INLINE vf64 turned(vf64 sine, vf64 cosine, vu64 quarters) {
     return (vf64)((vu64)chosen ^ (quarters & 2) << 62) + 0.0;
 }
 
-void SB_HERE(sb_cuda_normals_f64)(sb_cuda_line line, const sb_thread_words *block, size_t count,
+void SB_HERE(sb_cuda_normals_f64)(sb_line line, const sb_thread_words *block, size_t count,
                                   double *sines, double *cosines) {
     static const double sine_terms[] = {0x1.5db65f9785ebap-33,
                                         -0x1.ae5f12cb0d246p-26,

@@ -1,11 +1,10 @@
 /* torch.randint, which takes a remainder, and torch.randperm, which sorts by random keys. */
+#include "core/distributions/pytorch.h"
+#include "core/distributions/remainder.h"
 #include "core/distributions/key_sort.h"
 #include "core/dtypes/convert.h"
 #include "core/engines/torch-cuda/samplers.h"
 #include "core/generators/philox.h"
-
-/* From this range on, an integer takes two words. */
-#define WIDE_RANGE ((uint64_t)1 << 28)
 
 static uint64_t wide_word(const sb_cuda_batch *batch, size_t lane, size_t i) {
     return (uint64_t)batch->words.words[2 * lane][i] << 32 | batch->words.words[2 * lane + 1][i];
@@ -15,15 +14,13 @@ static void randint(const sb_draw *draw, sb_cuda_batch *batch, unsigned lane, vo
     uint64_t low = (uint64_t)draw->low, range = (uint64_t)(draw->high - draw->low);
     uint64_t values[SB_THREAD_BATCH];
     if (SB_CUDA_CALL(draw)->kernel.lanes == 4) {
-        /* The remainder without a division (Lemire, Kaser and Kurz, 2019). */
-        uint64_t reciprocal = UINT64_MAX / range + 1;
+        sb_divisor divisor = sb_divisor_of(range);
         const uint32_t *words = batch->words.words[lane];
         for (size_t i = 0; i < batch->count; i++) {
-            values[i] = low + (uint64_t)((sb_uint128)(reciprocal * words[i]) * range >> 64);
+            values[i] = low + sb_remainder(words[i], divisor);
         }
     } else {
-        /* The whole range of int64 has wrapped to 0. For that PyTorch takes the bits as they are.
-         */
+        /* A range of 2^64 has wrapped to 0. PyTorch then gives the words as they are. */
         for (size_t i = 0; i < batch->count; i++) {
             values[i] = range ? low + wide_word(batch, lane, i) % range : wide_word(batch, lane, i);
         }
@@ -33,12 +30,9 @@ static void randint(const sb_draw *draw, sb_cuda_batch *batch, unsigned lane, vo
 }
 
 bool sb_cuda_randint_prepare(sb_draw *draw, sb_error *error) {
-    if (draw->high > INT64_MAX && draw->dtype->id != SB_INT64) {
-        return sb_fail_attr(error, draw, SB_HIGH, "below 2^63, since PyTorch takes it as an int64");
-    }
-    unsigned lanes = draw->high - draw->low < WIDE_RANGE ? 4 : 2;
+    unsigned lanes = draw->high - draw->low < SB_PYTORCH_WIDE_RANGE ? 4 : 2;
     sb_cuda_kernel kernel = {randint, lanes, (unsigned)draw->dtype->size};
-    return sb_cuda_plan_call(draw, kernel, draw->count, error);
+    return sb_pytorch_check_randint(draw, error) && sb_cuda_plan_call(draw, kernel, draw->count, error);
 }
 
 typedef struct {

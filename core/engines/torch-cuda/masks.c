@@ -1,7 +1,6 @@
 /* Three ways to draw zeros and ones. Each compares a unit with a probability, and each has its own
  * layout of the words. */
-#include "core/dtypes/convert.h"
-#include "core/dtypes/encode.h"
+#include "core/distributions/pytorch.h"
 #include "core/engines/torch-cuda/samplers.h"
 #include "core/engines/torch-cuda/transforms.h"
 
@@ -25,18 +24,10 @@ static float limit_for(double p, bool inclusive) {
     return limit.value;
 }
 
-static void store_flags(const sb_draw *draw, const uint32_t *flags, size_t count, void *out) {
-    if (sb_dtype_is_integer(draw->dtype)) {
-        SB_KERNEL(sb_store_integers)(draw->dtype, 0, flags, count, out);
-    } else {
-        sb_convert((sb_conversion){&sb_dtypes[SB_INT32], draw->dtype, false}, flags, count, out);
-    }
-}
-
 static void below_limit(const sb_draw *draw, sb_cuda_batch *batch, unsigned lane, void *out) {
     uint32_t *words = batch->words.words[lane];
     SB_KERNEL(sb_cuda_below_f32)(MASK(draw)->limit, words, batch->count, words);
-    store_flags(draw, words, batch->count, out);
+    sb_pytorch_store_flags(draw->dtype, words, batch->count, out);
 }
 
 static void below_p_f64(const sb_draw *draw, sb_cuda_batch *batch, unsigned lane, void *out) {
@@ -84,11 +75,9 @@ static void neighbours_words(const sb_draw *draw, uint64_t threads, size_t width
     }
 }
 
-/* One launch has a thread for every four elements, so the card does not matter. A scalar p stands
- * for a tensor of that value, in the result's type if that is a float type. */
+/* One launch has a thread for every four elements, so the card does not matter. */
 bool sb_cuda_bernoulli_prepare(sb_draw *draw, sb_error *error) {
-    const sb_dtype *p_dtype =
-        draw->dtype->kind == SB_KIND_FLOAT ? draw->dtype : &sb_dtypes[SB_FLOAT32];
+    const sb_dtype *p_dtype = sb_pytorch_chance_dtype(draw);
     *MASK(draw) = (mask_params){
         .call.blocks = draw->count ? 3 : 0,
         .limit = limit_for(sb_dtype_round(p_dtype, draw->attr[SB_P]), true),
@@ -109,7 +98,7 @@ void sb_cuda_bernoulli_fill(const sb_draw *draw, uint64_t first, size_t count, v
     } else {
         SB_KERNEL(sb_cuda_below_f32)(MASK(draw)->limit, words, count, words);
     }
-    store_flags(draw, words, count, out);
+    sb_pytorch_store_flags(draw->dtype, words, count, out);
 }
 
 /* Dropout loads 16 bytes at once, or as much of that as divides the tensor, and never splits one.
@@ -150,5 +139,5 @@ void sb_cuda_dropout_fill(const sb_draw *draw, uint64_t first, size_t count, voi
         neighbours_words(draw, threads, MASK(draw)->width, first, count, words);
     }
     SB_KERNEL(sb_cuda_below_f32)(MASK(draw)->limit, words, count, words);
-    store_flags(draw, words, count, out);
+    sb_pytorch_store_flags(draw->dtype, words, count, out);
 }

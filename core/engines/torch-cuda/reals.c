@@ -1,5 +1,6 @@
 /* The real distributions. The card works in float64 for float64, and else in float32, which it
  * rounds once to the dtype. */
+#include "core/distributions/pytorch.h"
 #include "core/distributions/race.h"
 #include "core/dtypes/convert.h"
 #include "core/engines/torch-cuda/samplers.h"
@@ -57,16 +58,6 @@ static void uniform(const sb_draw *draw, sb_cuda_batch *batch, unsigned lane, vo
     store(draw, &values, batch->count, out);
 }
 
-/* The last working value from `value` towards `side` that still rounds to `value` in the dtype. */
-static double edge_of(const sb_dtype *dtype, double value, float side) {
-    if (!sb_dtype_in(dtype, SB_HALF_FLOATS) || isinf(value)) {
-        return value;
-    }
-    double gap = sb_dtype_spacing(dtype, nextafter(value, side));
-    float tie = (float)(value + copysign(gap / 2, side));
-    return sb_dtype_round(dtype, tie) == value ? tie : nextafterf(tie, -side);
-}
-
 bool sb_cuda_uniform_prepare(sb_draw *draw, sb_error *error) {
     const sb_dtype *dtype = draw->dtype;
     double low = draw->attr[SB_LOW], high = draw->attr[SB_HIGH];
@@ -82,17 +73,16 @@ bool sb_cuda_uniform_prepare(sb_draw *draw, sb_error *error) {
     }
     REAL(draw)->interval = (sb_cuda_interval){
         .line = {span, start},
-        .least_like_high = edge_of(dtype, end, -INFINITY),
-        .most_like_high = edge_of(dtype, end, INFINITY),
+        .least_like_high = sb_pytorch_rounding_edge(dtype, end, -INFINITY),
+        .most_like_high = sb_pytorch_rounding_edge(dtype, end, INFINITY),
     };
     return plan_call(draw, uniform, error);
 }
 
-/* Two lanes share a radius and an angle. The even one takes the sine, and the odd one the cosine.
- */
+/* Two lanes share a radius and an angle. The even one takes the sine, the odd one the cosine. */
 static void draw_normals(const sb_draw *draw, sb_cuda_batch *batch, unsigned lane,
                          working_values *values) {
-    sb_cuda_line line = REAL(draw)->interval.line;
+    sb_line line = REAL(draw)->interval.line;
     bool is_odd = lane % 2, starts_pair = !is_odd || lane == batch->first_lane;
     if (is_double(draw)) {
         if (starts_pair) {
@@ -129,7 +119,7 @@ static void log_normal(const sb_draw *draw, sb_cuda_batch *batch, unsigned lane,
 }
 
 static bool plan_normals(sb_draw *draw, sb_cuda_transform *transform, sb_error *error) {
-    sb_cuda_line line = {sb_dtype_round(working_dtype(draw), draw->attr[SB_STD]),
+    sb_line line = {sb_dtype_round(working_dtype(draw), draw->attr[SB_STD]),
                          sb_dtype_round(working_dtype(draw), draw->attr[SB_MEAN])};
     if (draw->attr[SB_STD] < 0 || isinf(line.scale)) {
         return sb_fail_attr(error, draw, SB_STD,
@@ -195,7 +185,7 @@ static void truncated_normal(const sb_draw *draw, sb_cuda_batch *batch, unsigned
 }
 
 static bool accepts(const sb_draw *draw, double z) {
-    sb_cuda_line line = REAL(draw)->interval.line;
+    sb_line line = REAL(draw)->interval.line;
     return is_inside(draw, sb_dtype_round(working_dtype(draw), fma(z, line.scale, line.shift)));
 }
 
@@ -218,8 +208,8 @@ bool sb_cuda_truncated_prepare(sb_draw *draw, sb_error *error) {
         return false;
     }
     real_params *params = REAL(draw);
-    params->low = edge_of(draw->dtype, sb_dtype_round(draw->dtype, low), -INFINITY);
-    params->high = edge_of(draw->dtype, sb_dtype_round(draw->dtype, high), INFINITY);
+    params->low = sb_pytorch_rounding_edge(draw->dtype, sb_dtype_round(draw->dtype, low), -INFINITY);
+    params->high = sb_pytorch_rounding_edge(draw->dtype, sb_dtype_round(draw->dtype, high), INFINITY);
     /* The least unit is 2^-33, or 2^-54, which bounds a normal. */
     double reach = is_double(draw) ? 8.66 : 6.77;
     if (!draw->count || (accepts(draw, -reach) && accepts(draw, reach))) {

@@ -1,18 +1,14 @@
 /* From a batch of words to values, as cuRAND and PyTorch's CUDA kernels compute them. `count` is at
- * most SB_THREAD_BATCH, and each kernel works on to a multiple of two vectors. */
+ * most SB_THREAD_BATCH, and each kernel works on to a multiple of two vectors. A line is fused: it rounds once. */
 #ifndef SB_TORCH_CUDA_TRANSFORMS_H
 #define SB_TORCH_CUDA_TRANSFORMS_H
 
+#include "core/distributions/line.h"
 #include "core/generators/philox_threads.h"
-
-/* value * scale + shift, with one rounding. */
-typedef struct {
-    double scale, shift;
-} sb_cuda_line;
 
 /* A value from `least_like_high` to `most_like_high` would round to high, and becomes low. */
 typedef struct {
-    sb_cuda_line line;
+    sb_line line;
     double least_like_high, most_like_high;
 } sb_cuda_interval;
 
@@ -33,7 +29,7 @@ SB_DECLARE_KERNEL(void, sb_cuda_below_f32,
  * and the second takes the sine or the cosine. */
 SB_DECLARE_KERNEL(void, sb_cuda_polar_f32, (uint32_t * radii, uint32_t *angles, size_t count))
 SB_DECLARE_KERNEL(void, sb_cuda_normal_f32,
-                  (sb_cuda_line line, const uint32_t *radii, const uint32_t *angles, bool cosine,
+                  (sb_line line, const uint32_t *radii, const uint32_t *angles, bool cosine,
                    size_t count, float *out))
 SB_DECLARE_KERNEL(void, sb_cuda_exp_f32, (float *values, size_t count))
 
@@ -45,7 +41,7 @@ SB_DECLARE_KERNEL(void, sb_cuda_exponential_f64,
                   (double scale, const sb_thread_words *block, unsigned lane, size_t count,
                    double *out))
 SB_DECLARE_KERNEL(void, sb_cuda_normals_f64,
-                  (sb_cuda_line line, const sb_thread_words *block, size_t count, double *sines,
+                  (sb_line line, const sb_thread_words *block, size_t count, double *sines,
                    double *cosines))
 SB_DECLARE_KERNEL(void, sb_cuda_exp_f64, (double *values, size_t count))
 

@@ -16,6 +16,7 @@ void sb_torch_exponentials(sb_torch_generator *generator, double rate, size_t co
 bool sb_torch_exponential_prepare(sb_draw *draw, sb_error *error) {
     (void)error;
     SB_PARAMS(sb_torch_pace, draw)->words = 2;
+    draw->mostly_scalar = true;
     return true;
 }
 

@@ -1,5 +1,4 @@
-/* PyTorch's CPU generator: seeding it, taking a tile of draws from it, and passing over draws. */
-#include "core/distributions/unit_doubles.h"
+/* PyTorch's CPU generator: seeding it, telling where it stands, and passing over draws. */
 #include "core/engines/torch/torch.h"
 
 #include <strings.h>
@@ -26,14 +25,6 @@ bool sb_torch_find_device(const sb_device_spec *given, sb_device *device, sb_err
     return sb_fail(error, "device",
                    "this engine is PyTorch on the CPU, so device can only be \"cpu\"; for "
                    "\"cuda\" and NVIDIA's cards, use the engine torch-cuda");
-}
-
-void sb_torch_draw_units(sb_torch_generator *generator, const sb_dtype *dtype, size_t count,
-                         sb_torch_tile *tile) {
-    sb_mt19937_words(&generator->mt, count * sb_torch_unit_words(dtype), tile->words);
-    if (sb_torch_is_double(dtype)) {
-        SB_KERNEL(sb_unit_doubles)(SB_LOW_21_THEN_32, count, tile);
-    }
 }
 
 uint64_t sb_torch_paced_skip(sb_walk *walk, uint64_t count) {

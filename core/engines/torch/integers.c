@@ -1,9 +1,10 @@
 /* torch.randint, Tensor.random_ and torch.randperm. Integers are remainders, never rejected. */
+#include "core/distributions/pytorch.h"
+#include "core/distributions/remainder.h"
 #include "core/distributions/shuffle.h"
 #include "core/engines/torch/torch.h"
 
-/* From these sizes on, PyTorch takes two words for an integer. */
-#define WIDE_RANGE ((uint64_t)1 << 28)
+/* From this size on, a permutation takes two words for a swap. */
 #define WIDE_PERMUTATION (UINT32_MAX / 20)
 #define ONE_WORD ((uint64_t)1 << 32)
 
@@ -13,15 +14,12 @@ static bool takes_two_words(const sb_draw *draw) {
     if (sb_torch_is_2_6(draw)) {
         return range >= ONE_WORD && sb_dtype_in(draw->dtype, SB_ONLY(INT64) | SB_ONLY(FLOAT64));
     }
-    return range >= WIDE_RANGE;
+    return range >= SB_PYTORCH_WIDE_RANGE;
 }
 
 bool sb_torch_randint_prepare(sb_draw *draw, sb_error *error) {
-    if (draw->high > INT64_MAX && draw->dtype->id != SB_INT64) {
-        return sb_fail_attr(error, draw, SB_HIGH, "below 2^63, since PyTorch takes it as an int64");
-    }
     SB_PARAMS(sb_torch_pace, draw)->words = takes_two_words(draw) ? 2 : 1;
-    return true;
+    return sb_pytorch_check_randint(draw, error);
 }
 
 static uint64_t joined(const uint32_t *pair) {
@@ -33,13 +31,12 @@ void sb_torch_randint_next(sb_walk *walk, size_t count, void *out) {
     sb_torch_generator *generator = walk->generator;
     uint64_t low = (uint64_t)draw->low, range = (uint64_t)(draw->high - draw->low);
     uint32_t words[2 * SB_TILE];
-    sb_mt19937_words(&generator->mt, count * SB_PARAMS(const sb_torch_pace, draw)->words, words);
-    if (!takes_two_words(draw)) {
-        range = SB_MIN(range, ONE_WORD);
-        /* The remainder without a division (Lemire, Kaser and Kurz, 2019). */
-        uint64_t reciprocal = UINT64_MAX / range + 1;
+    unsigned pace = SB_PARAMS(const sb_torch_pace, draw)->words;
+    SB_KERNEL(sb_mt19937_words)(&generator->mt, count * pace, words);
+    if (pace == 1) {
+        sb_divisor divisor = sb_divisor_of(SB_MIN(range, ONE_WORD));
         for (size_t i = 0; i < count; i++) {
-            words[i] = (uint32_t)((sb_uint128)(reciprocal * words[i]) * range >> 64);
+            words[i] = sb_remainder(words[i], divisor);
         }
     } else if (draw->working->size < sizeof(uint64_t)) {
         for (size_t i = 0; i < count; i++) {
@@ -66,7 +63,7 @@ static bool choose_swaps(sb_walk *walk, uint64_t done, sb_swaps *swaps) {
     swaps->downwards = false;
     swaps->count = SB_MIN(left, SB_TILE);
     uint32_t words[2 * SB_TILE];
-    sb_mt19937_words(&generator->mt, swaps->count * (wide ? 2 : 1), words);
+    SB_KERNEL(sb_mt19937_words)(&generator->mt, swaps->count * (wide ? 2 : 1), words);
     for (size_t k = 0; k < swaps->count; k++) {
         uint64_t i = done + k;
         swaps->partners[k] = (uint32_t)(wide ? joined(words + 2 * k) % (i + 1)

@@ -1,5 +1,7 @@
 /* Draws of 0 and 1: torch.bernoulli, Tensor.bernoulli_(p), and dropout's mask. */
+#include "core/distributions/pytorch.h"
 #include "core/engines/torch/torch.h"
+#include "core/generators/minstd.h"
 
 typedef struct {
     sb_torch_pace pace;
@@ -7,19 +9,15 @@ typedef struct {
     double p;
 } mask_params;
 
-/* A scalar p stands for a tensor of that value, in the result's type if that is a float type. */
 bool sb_torch_bernoulli_prepare(sb_draw *draw, sb_error *error) {
     (void)error;
-    const sb_dtype *p_dtype = draw->x_dtype ? draw->x_dtype : draw->dtype;
-    if (p_dtype->kind != SB_KIND_FLOAT) {
-        p_dtype = &sb_dtypes[SB_FLOAT32];
-    }
+    const sb_dtype *p_dtype = sb_pytorch_chance_dtype(draw);
     *SB_PARAMS(mask_params, draw) = (mask_params){
         {sb_torch_unit_words(p_dtype)}, p_dtype, sb_dtype_round(p_dtype, draw->attr[SB_P])};
     return true;
 }
 
-/* The other two compare in float64. Dropout with a p of 0 or 1 returns before it draws. */
+/* bernoulli_ and dropout compare in float64. Dropout with a p of 0 or 1 returns before it draws. */
 bool sb_torch_scalar_mask_prepare(sb_draw *draw, sb_error *error) {
     (void)error;
     double p = draw->attr[SB_P];
@@ -54,39 +52,21 @@ static void draw_flags(sb_walk *walk, size_t count, sb_torch_tile *tile) {
     }
 }
 
-static void store_flags(const sb_dtype *dtype, const uint32_t *flags, size_t count, void *out) {
-    if (dtype->kind != SB_KIND_FLOAT) {
-        SB_KERNEL(sb_store_integers)(dtype, 0, flags, count, out);
-        return;
-    }
-    float values[SB_TILE];
-    for (size_t i = 0; i < count; i++) {
-        values[i] = (float)(int32_t)flags[i];
-    }
-    SB_KERNEL(sb_store_floats)(dtype, values, count, out);
-}
-
 void sb_torch_bernoulli_next(sb_walk *walk, size_t count, void *out) {
     sb_torch_tile tile;
     draw_flags(walk, count, &tile);
-    store_flags(walk->draw->dtype, tile.words, count, out);
+    sb_pytorch_store_flags(walk->draw->dtype, tile.words, count, out);
 }
 
-/* PyTorch 2.6 hands those two to Intel's MKL. One word seeds MKL's generator MCG31m1, and an
- * element is 1 where that generator's unit draw is below p, both in float32. */
-#define MODULUS 0x7FFFFFFFU
+/* PyTorch 2.6 hands bernoulli_ and dropout to Intel's MKL. One word seeds MKL's generator MCG31m1, and an
+ * element is 1 where that generator's unit draw is below p, both in float32. It has the modulus of minstd. */
 #define MULTIPLIER 1132489760U
 /* Independent chains of products keep the multiplier busy. */
 #define CHAINS 8
 
-static uint32_t times(uint64_t a, uint64_t b) {
-    uint64_t product = a * b, folded = (product & MODULUS) + (product >> 31);
-    return (uint32_t)(folded >= MODULUS ? folded - MODULUS : folded);
-}
-
 static uint32_t advanced(uint32_t state, uint64_t steps) {
-    for (uint32_t power = MULTIPLIER; steps; steps /= 2, power = times(power, power)) {
-        state = steps % 2 ? times(state, power) : state;
+    for (uint32_t power = MULTIPLIER; steps; steps /= 2, power = sb_minstd_product(power, power)) {
+        state = steps % 2 ? sb_minstd_product(state, power) : state;
     }
     return state;
 }
@@ -95,7 +75,7 @@ static uint32_t advanced(uint32_t state, uint64_t steps) {
 static uint32_t mkl_seed(sb_walk *walk) {
     uint32_t *seed = SB_VIEW(uint32_t, walk->local);
     if (!*seed && SB_PARAMS(const mask_params, walk->draw)->pace.words) {
-        *seed = sb_mt19937_next(&((sb_torch_generator *)walk->generator)->mt) % MODULUS;
+        *seed = sb_mt19937_next(&((sb_torch_generator *)walk->generator)->mt) % SB_MINSTD_MODULUS;
         *seed += !*seed;
     }
     return *seed;
@@ -108,12 +88,12 @@ void sb_torch_mkl_mask_next(sb_walk *walk, size_t count, void *out) {
     states[0] = advanced(mkl_seed(walk), walk->position);
     for (size_t i = 1; i < count; i++) {
         states[i] =
-            i < CHAINS ? times(states[i - 1], MULTIPLIER) : times(states[i - CHAINS], stride);
+            i < CHAINS ? sb_minstd_product(states[i - 1], MULTIPLIER) : sb_minstd_product(states[i - CHAINS], stride);
     }
     for (size_t i = 0; i < count; i++) {
         flags[i] = (float)(int32_t)states[i] < limit;
     }
-    store_flags(walk->draw->dtype, flags, count, out);
+    sb_pytorch_store_flags(walk->draw->dtype, flags, count, out);
 }
 
 uint64_t sb_torch_mkl_mask_skip(sb_walk *walk, uint64_t count) {

@@ -24,10 +24,6 @@ static uint64_t words_of(const sb_draw *draw) {
     return WORDS_PER_DRAW * (sb_torch_multinomial_races(draw) ? draw->x_count : draw->count);
 }
 
-static size_t indices_bytes(const sb_draw *draw) {
-    return (draw->count + 1) / 2 * 2 * sizeof(uint32_t);
-}
-
 bool sb_torch_multinomial_prepare(sb_draw *draw, sb_error *error) {
     if (!sb_multinomial_check_rows(draw, error)) {
         return false;
@@ -40,7 +36,7 @@ bool sb_torch_multinomial_prepare(sb_draw *draw, sb_error *error) {
     if (sb_torch_multinomial_races(draw)) {
         return sb_race_prepare(draw, error);
     }
-    draw->scratch_bytes = indices_bytes(draw) + draw->row_length * sizeof(double);
+    draw->scratch_bytes = sb_multinomial_indices_bytes(draw) + draw->row_length * sizeof(double);
     draw->build_work = draw->x_count * WORK_PER_SUM +
                        SB_MIN(draw->count, UINT64_MAX / 2 / WORK_PER_LOOKUP) * WORK_PER_LOOKUP;
     return true;
@@ -80,7 +76,7 @@ static uint32_t look_up(const sb_draw *draw, const double *sums, double unit) {
  * work that it took. */
 static uint64_t replace_tile(sb_walk *walk, progress *done) {
     const sb_draw *draw = walk->draw;
-    double *sums = (double *)((char *)walk->scratch + indices_bytes(draw));
+    double *sums = (double *)((char *)walk->scratch + sb_multinomial_indices_bytes(draw));
     uint64_t rows_begun = done->chosen / samples_of(draw) + 1;
     size_t count = SB_MIN(rows_begun * draw->row_length - done->summed, SB_TILE);
     if (count) {

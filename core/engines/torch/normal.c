@@ -17,65 +17,82 @@ typedef struct {
     unsigned char last_block[BLOCK * sizeof(double)]; /* in the dtype, if it was drawn alone */
 } block_cursor;
 
-bool sb_torch_normal_in_pairs(const sb_draw *draw) {
-    return draw->op->id == SB_OP_LOG_NORMAL || draw->count < BLOCK || draw->integer[SB_STRIDED];
+static const sb_torch_normal_params *params_of(const sb_draw *draw) {
+    return SB_PARAMS(const sb_torch_normal_params, draw);
 }
 
-/* The 16-bit types of PyTorch 2.14 have their blocks made in float32. */
-static bool blocks_in_dtype(const sb_draw *draw) {
-    return sb_dtype_in(draw->dtype, SB_WIDE_FLOATS) || sb_torch_is_2_6(draw);
-}
-
-static const sb_dtype *working_type(const sb_draw *draw) {
-    if (sb_torch_normal_in_pairs(draw)) {
-        return &sb_dtypes[SB_FLOAT64];
+/* The 16-bit types of PyTorch 2.14 have their blocks made in float32. Ahead of the tail, blocks
+ * that are made in the dtype take draws for the leftover elements, and never use them. */
+static sb_torch_normal_params lay_out(const sb_draw *draw) {
+    uint64_t count = draw->count, leftover = count % BLOCK;
+    if (draw->op->id == SB_OP_LOG_NORMAL || count < BLOCK || draw->integer[SB_STRIDED]) {
+        return (sb_torch_normal_params){
+            .pace = {WORDS_PER_PAIR / 2}, .in_pairs = true, .working = &sb_dtypes[SB_FLOAT64]};
     }
-    return blocks_in_dtype(draw) ? draw->dtype : &sb_dtypes[SB_FLOAT32];
+    bool in_dtype = sb_dtype_in(draw->dtype, SB_WIDE_FLOATS) || sb_torch_is_2_6(draw);
+    return (sb_torch_normal_params){
+        .pace = {sb_torch_unit_words(draw->dtype)},
+        .working = in_dtype ? draw->dtype : &sb_dtypes[SB_FLOAT32],
+        .tail = leftover ? count - BLOCK : count,
+        .tail_unit = in_dtype ? count : count - leftover,
+    };
 }
 
 /* An infinite std would give NaNs, whose bits depend on the CPU. So would an infinite mean, added
  * to a product that has overflowed. */
 bool sb_torch_normal_prepare(sb_draw *draw, sb_error *error) {
+    *SB_PARAMS(sb_torch_normal_params, draw) = lay_out(draw);
+    const sb_dtype *working = params_of(draw)->working;
     double std = draw->attr[SB_STD];
-    if (std < 0 || isinf(sb_dtype_round(working_type(draw), std))) {
+    if (std < 0 || isinf(sb_dtype_round(working, std))) {
         return sb_fail_attr(error, draw, SB_STD, "at least 0, and finite in the working type");
     }
-    if (sb_dtype_in(working_type(draw), SB_HALF_FLOATS) &&
+    if (sb_dtype_in(working, SB_HALF_FLOATS) &&
         isinf(sb_dtype_round(draw->dtype, draw->attr[SB_MEAN])) &&
         std * LARGEST_HALF_NORMAL > draw->dtype->largest) {
         return sb_fail_attr(error, draw, SB_MEAN, "finite in the dtype when std is this large");
     }
-    draw->uses_libm = sb_torch_is_double(working_type(draw));
+    draw->uses_libm = draw->mostly_scalar = sb_torch_is_double(working);
     return true;
 }
 
 bool sb_torch_log_normal_prepare(sb_draw *draw, sb_error *error) {
+    *SB_PARAMS(sb_torch_normal_params, draw) = lay_out(draw);
+    draw->mostly_scalar = true;
     double std = draw->attr[SB_STD];
     return (std > 0 && isfinite(std)) || sb_fail_attr(error, draw, SB_STD, "above 0 and finite");
 }
 
-static double unit_double(sb_torch_generator *generator) {
-    return (double)(sb_mt19937_next64(&generator->mt) & (((uint64_t)1 << 53) - 1)) * 0x1p-53;
+static double unit_double(const uint32_t *words) {
+    return (double)((int64_t)(words[0] & 0x1FFFFF) << 32 | words[1]) * 0x1p-53;
 }
 
-static double half_of_pair(sb_torch_generator *generator) {
-    generator->has_spare = !generator->has_spare;
-    if (!generator->has_spare) {
-        return generator->spare;
+/* A pair takes its angle first, and gives its cosine first. */
+static void standard_pairs(sb_torch_generator *generator, size_t count, double *normals) {
+    uint32_t words[SB_TILE / 2 * WORDS_PER_PAIR], *pair = words;
+    size_t pairs = (count - generator->has_spare + 1) / 2;
+    SB_KERNEL(sb_mt19937_words)(&generator->mt, pairs * WORDS_PER_PAIR, words);
+    for (size_t i = 0; i < count; i++) {
+        normals[i] = generator->spare;
+        if (!generator->has_spare) {
+            double radius = sqrt(-2 * log1p(-unit_double(pair + 2))), sine, cosine;
+            sincos(SB_TORCH_TAU * unit_double(pair), &sine, &cosine);
+            normals[i] = radius * cosine;
+            generator->spare = radius * sine;
+            pair += WORDS_PER_PAIR;
+        }
+        generator->has_spare = !generator->has_spare;
     }
-    double angle = SB_TORCH_TAU * unit_double(generator);
-    double radius = sqrt(-2 * log1p(-unit_double(generator)));
-    double sine, cosine;
-    sincos(angle, &sine, &cosine);
-    generator->spare = radius * sine;
-    return radius * cosine;
 }
 
+/* No step here is on vectors of floats, for which some CPUs would slow their clock. */
 static void next_in_pairs(sb_walk *walk, size_t count, void *out) {
     const sb_draw *draw = walk->draw;
+    double normals[SB_TILE];
     sb_torch_tile tile;
+    standard_pairs(walk->generator, count, normals);
     for (size_t i = 0; i < count; i++) {
-        double value = fma(half_of_pair(walk->generator), draw->attr[SB_STD], draw->attr[SB_MEAN]);
+        double value = fma(normals[i], draw->attr[SB_STD], draw->attr[SB_MEAN]);
         if (draw->op->id == SB_OP_LOG_NORMAL) {
             value = exp(value);
         }
@@ -93,57 +110,51 @@ static void skip_in_pairs(sb_torch_generator *generator, uint64_t count) {
     generator->has_spare = false;
     sb_mt19937_skip(&generator->mt, count / 2 * WORDS_PER_PAIR);
     if (count % 2) {
-        half_of_pair(generator);
+        double dropped;
+        standard_pairs(generator, 1, &dropped);
     }
 }
 
-/* Where the tail begins; the end, if there is none. */
-static uint64_t tail_position(const sb_draw *draw) {
-    return draw->count % BLOCK ? draw->count - BLOCK : draw->count;
-}
-
-/* The first unit draw of the block that gives an element. Ahead of the tail, blocks in the dtype
- * make draws for the leftover elements and never use them. */
-static uint64_t first_unit(const sb_draw *draw, uint64_t position) {
-    if (position < tail_position(draw)) {
-        return position / BLOCK * BLOCK;
-    }
-    return blocks_in_dtype(draw) ? draw->count : draw->count / BLOCK * BLOCK;
+/* The first unit draw of the block that gives an element. */
+static uint64_t first_unit(const sb_torch_normal_params *params, uint64_t position) {
+    return position < params->tail ? position / BLOCK * BLOCK : params->tail_unit;
 }
 
 static void skip_to_unit(sb_walk *walk, uint64_t unit) {
     block_cursor *cursor = SB_VIEW(block_cursor, walk->local);
     sb_torch_generator *generator = walk->generator;
     if (unit > cursor->units_drawn) {
-        sb_mt19937_skip(&generator->mt,
-                        (unit - cursor->units_drawn) * sb_torch_unit_words(walk->draw->dtype));
+        uint64_t words = (unit - cursor->units_drawn) * params_of(walk->draw)->pace.words;
         cursor->units_drawn = unit;
+        sb_mt19937_skip(&generator->mt, words);
     }
 }
 
 static void draw_blocks(sb_walk *walk, uint64_t unit, size_t count, void *out) {
-    const sb_dtype *dtype = walk->draw->dtype;
-    double mean = walk->draw->attr[SB_MEAN], std = walk->draw->attr[SB_STD];
+    const sb_draw *draw = walk->draw;
+    double mean = draw->attr[SB_MEAN], std = draw->attr[SB_STD];
     sb_torch_tile tile;
     skip_to_unit(walk, unit);
-    sb_torch_draw_units(walk->generator, dtype, count, &tile);
+    sb_torch_draw_units(walk->generator, draw->dtype, count, &tile);
     SB_VIEW(block_cursor, walk->local)->units_drawn += count;
-    if (sb_torch_is_double(dtype)) {
-        SB_KERNEL(sb_torch_normal_f64)(mean, std, count, tile.doubles);
-    } else if (sb_dtype_in(working_type(walk->draw), SB_HALF_FLOATS)) {
-        sb_torch_half_normals(walk->draw, count, &tile);
-    } else if (dtype->id == SB_FLOAT32 && count % SB_TORCH_NORMAL_BATCH == 0) {
+    if (draw->dtype->id == SB_FLOAT32) {
         SB_KERNEL(sb_torch_normal_f32)((float)mean, (float)std, count, &tile, out);
         return;
+    }
+    if (sb_torch_is_double(draw->dtype)) {
+        SB_KERNEL(sb_torch_normal_f64)(mean, std, count, tile.doubles);
+    } else if (params_of(draw)->working == draw->dtype) {
+        sb_torch_half_normals(draw, count, &tile);
     } else {
         SB_KERNEL(sb_torch_normal_f32)((float)mean, (float)std, count, &tile, tile.singles);
     }
-    sb_torch_store(dtype, &tile, count, out);
+    sb_torch_store(draw->dtype, &tile, count, out);
 }
 
 /* Writes whole blocks or a part of one, and returns how many elements that was. */
 static size_t next_from_blocks(sb_walk *walk, uint64_t position, size_t wanted, void *out) {
-    uint64_t tail = tail_position(walk->draw), unit = first_unit(walk->draw, position);
+    const sb_torch_normal_params *params = params_of(walk->draw);
+    uint64_t tail = params->tail, unit = first_unit(params, position);
     size_t offset = position < tail ? position % BLOCK : position - tail;
     size_t count = position < tail ? SB_MIN(wanted, tail - position) : wanted;
     if (offset == 0 && count >= BLOCK) {
@@ -161,7 +172,7 @@ static size_t next_from_blocks(sb_walk *walk, uint64_t position, size_t wanted, 
 }
 
 void sb_torch_normal_next(sb_walk *walk, size_t count, void *out) {
-    if (sb_torch_normal_in_pairs(walk->draw)) {
+    if (params_of(walk->draw)->in_pairs) {
         next_in_pairs(walk, count, out);
         return;
     }
@@ -172,20 +183,14 @@ void sb_torch_normal_next(sb_walk *walk, size_t count, void *out) {
 }
 
 uint64_t sb_torch_normal_skip(sb_walk *walk, uint64_t count) {
-    const sb_draw *draw = walk->draw;
+    const sb_torch_normal_params *params = params_of(walk->draw);
     uint64_t end = walk->position + count;
-    if (sb_torch_normal_in_pairs(draw)) {
+    if (params->in_pairs) {
         skip_in_pairs(walk->generator, count);
-    } else if (end < draw->count) {
-        skip_to_unit(walk, first_unit(draw, end));
+    } else if (end < walk->draw->count) {
+        skip_to_unit(walk, first_unit(params, end));
     } else {
-        skip_to_unit(walk, first_unit(draw, end - 1) + BLOCK);
+        skip_to_unit(walk, first_unit(params, end - 1) + BLOCK);
     }
     return count;
-}
-
-uint64_t sb_torch_normal_skip_work(const sb_draw *draw, uint64_t count) {
-    unsigned words =
-        sb_torch_normal_in_pairs(draw) ? WORDS_PER_PAIR / 2 : sb_torch_unit_words(draw->dtype);
-    return sb_mt19937_skip_work(count * words);
 }

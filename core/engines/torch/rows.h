@@ -19,7 +19,7 @@
 #define BOX_MULLER                                                                                 \
     IN_FLOATS, .libm_dtypes = TORCH_FLOATS, .slice_cost = SB_SLICE_JUMP,                           \
                .next = sb_torch_normal_next, .skip = sb_torch_normal_skip,                         \
-               .skip_work = sb_torch_normal_skip_work
+               .skip_work = sb_torch_paced_skip_work
 #define BERNOULLI                                                                                  \
     .op = SB_OP_BERNOULLI, .takes = SB_TAKES_X, .prepare = sb_torch_bernoulli_prepare,             \
     .next = sb_torch_bernoulli_next, PACED

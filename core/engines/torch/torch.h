@@ -2,6 +2,7 @@
 #ifndef SB_ENGINES_TORCH_H
 #define SB_ENGINES_TORCH_H
 
+#include "core/distributions/unit_doubles.h"
 #include "core/dtypes/encode.h"
 #include "core/engine.h"
 #include "core/engines/torch/transforms.h"
@@ -17,7 +18,7 @@ typedef struct {
 } sb_torch_generator;
 
 typedef union {
-    _Alignas(32) uint32_t words[2 * SB_TILE];
+    _Alignas(64) uint32_t words[2 * SB_TILE];
     float singles[SB_TILE];
     double doubles[SB_TILE];
 } sb_torch_tile;
@@ -47,8 +48,13 @@ sb_position sb_torch_tell(const void *state, const sb_draw *draw);
 bool sb_torch_find_device(const sb_device_spec *given, sb_device *device, sb_error *error);
 
 /* Unit draws as the kernels take them: words for float32, and doubles for float64. */
-void sb_torch_draw_units(sb_torch_generator *generator, const sb_dtype *dtype, size_t count,
-                         sb_torch_tile *tile);
+static inline void sb_torch_draw_units(sb_torch_generator *generator, const sb_dtype *dtype,
+                                       size_t count, sb_torch_tile *tile) {
+    SB_KERNEL(sb_mt19937_words)(&generator->mt, count * sb_torch_unit_words(dtype), tile->words);
+    if (sb_torch_is_double(dtype)) {
+        SB_KERNEL(sb_unit_doubles)(SB_LOW_21_THEN_32, count, tile);
+    }
+}
 
 /* Writes values of the working type as `dtype`. */
 static inline void sb_torch_store(const sb_dtype *dtype, const sb_torch_tile *tile, size_t count,
@@ -77,13 +83,19 @@ bool sb_torch_uniform_prepare(sb_draw *draw, sb_error *error);
 bool sb_torch_2_6_uniform_prepare(sb_draw *draw, sb_error *error);
 void sb_torch_uniform_next(sb_walk *walk, size_t count, void *out);
 
-/* These need no `params`, so that truncated_normal can walk through its own draw with them. */
+/* truncated_normal's `params` begin with these, so that it can walk through its own draw as a
+ * normal one. */
+typedef struct {
+    sb_torch_pace pace;
+    bool in_pairs;
+    const sb_dtype *working;
+    uint64_t tail, tail_unit; /* the tail's first element and draw; without one, the end */
+} sb_torch_normal_params;
+
 bool sb_torch_normal_prepare(sb_draw *draw, sb_error *error);
 bool sb_torch_log_normal_prepare(sb_draw *draw, sb_error *error);
 void sb_torch_normal_next(sb_walk *walk, size_t count, void *out);
 uint64_t sb_torch_normal_skip(sb_walk *walk, uint64_t count);
-uint64_t sb_torch_normal_skip_work(const sb_draw *draw, uint64_t count);
-bool sb_torch_normal_in_pairs(const sb_draw *draw);
 /* Turns whole blocks of words into float32 values, which lack only their last rounding. */
 void sb_torch_half_normals(const sb_draw *draw, size_t count, sb_torch_tile *tile);
 

@@ -21,9 +21,8 @@ SB_DECLARE_KERNEL(void, sb_torch_uniform_f32,
 SB_DECLARE_KERNEL(void, sb_torch_uniform_f64,
                   (const sb_torch_interval *interval, size_t count, double *tile))
 
-/* `count` is whole blocks. The float64 kernel calls libm. `out` may be the tile, and is written up
- * to a multiple of SB_TORCH_NORMAL_BATCH. */
-#define SB_TORCH_NORMAL_BATCH 32
+/* `count` is whole blocks, and no more is written. `out` may be the tile. The float64 kernel calls
+ * libm. */
 SB_DECLARE_KERNEL(void, sb_torch_normal_f32,
                   (float mean, float std, size_t count, const void *tile, float *out))
 SB_DECLARE_KERNEL(void, sb_torch_normal_f64, (double mean, double std, size_t count, double *tile))

@@ -8,6 +8,7 @@
 #include <math.h>
 
 #define HALF_BLOCK (SB_TORCH_BLOCK / 2)
+#define STRIDE ((size_t)SB_ABREAST * SB_LANES)
 
 SB_INLINE vf32 steps(vf32 words) {
     return v_i32_to_f32((vi32)words & 0xFFFFFF);
@@ -106,12 +107,7 @@ SB_INLINE size_t place_of_pair(size_t i) {
 
 /* These two take `n` vectors of pairs. A unit draw is exact, so its factor of 2^-24 can join the
  * next operation without changing a bit. */
-SB_INLINE void square_radii(size_t n, const float *words, float *squares, const float *out) {
-    /* The output's cache misses overlap with the logarithms. */
-#pragma GCC unroll 8
-    for (size_t i = 0; i < 2 * n * SB_LANES; i += 16) {
-        __builtin_prefetch(out + i, 1);
-    }
+SB_INLINE void square_radii(size_t n, const float *words, float *squares) {
     vf32 x[SB_ABREAST];
     EACH_OF(k, n) x[k] = steps(v_load_eights(words + place_of_pair(k * SB_LANES)));
     EACH_OF(k, n) x[k] = add_product(v_splat_f32(1), x[k], -0x1p-24F);
@@ -134,22 +130,40 @@ SB_INLINE void turn_radii(size_t n, const float *words, const float *squares, fl
     }
 }
 
+/* `pairs` fills a whole number of strides. */
+static __attribute__((noinline)) void make_strides(float mean, float std, size_t pairs,
+                                                   const float *words, float *out) {
+    SB_ALIGNED float squares[SB_TILE / 2];
+    for (size_t i = 0; i < pairs; i += STRIDE) {
+        /* The output's cache misses overlap with the logarithms. */
+#pragma GCC unroll 8
+        for (size_t line = 0; line < 2 * STRIDE; line += 16) {
+            __builtin_prefetch(out + 2 * i + line, 1);
+        }
+        square_radii(SB_ABREAST, words + 2 * i, squares + i);
+    }
+    for (size_t i = 0; i < pairs; i += STRIDE) {
+        turn_radii(SB_ABREAST, words + 2 * i, squares + i, mean, std, out + 2 * i);
+    }
+}
+
 void SB_HERE(sb_torch_normal_f32)(float mean, float std, size_t count, const void *tile,
                                   float *out) {
     const float *words = tile;
-    const size_t stride = (size_t)SB_ABREAST * SB_LANES;
-    size_t whole = count / 2 / stride * stride;
-    SB_ALIGNED float squares[SB_TILE / 2];
-    for (size_t i = 0; i < whole; i += stride) {
-        square_radii(SB_ABREAST, words + 2 * i, squares + i, out + 2 * i);
-    }
-    for (size_t i = 0; i < whole; i += stride) {
-        turn_radii(SB_ABREAST, words + 2 * i, squares + i, mean, std, out + 2 * i);
-    }
-    for (size_t i = whole; i < count / 2; i += SB_LANES) {
+    size_t pairs = count / 2, whole = pairs / STRIDE * STRIDE;
+    for (size_t i = whole; i < pairs; i += SB_LANES) {
         size_t at = place_of_pair(i);
-        square_radii(1, words + at, squares, out + at);
-        turn_radii(1, words + at, squares, mean, std, out + at);
+        SB_ALIGNED float squares[SB_LANES], two_blocks[2 * SB_TORCH_BLOCK];
+        /* Sixteen lanes make two blocks, where only one may be left. */
+        bool overruns = SB_LANES > HALF_BLOCK && i + SB_LANES > pairs;
+        square_radii(1, words + at, squares);
+        turn_radii(1, words + at, squares, mean, std, overruns ? two_blocks : out + at);
+        if (overruns) {
+            memcpy(out + at, two_blocks, SB_TORCH_BLOCK * sizeof *out);
+        }
+    }
+    if (whole) {
+        make_strides(mean, std, whole, words, out);
     }
 }
 

@@ -10,8 +10,7 @@
 
 #define NORMAL_CANDIDATES_ABOVE 0.3
 #define MOST_ROUNDS 1048576
-/* A draw outlasts its estimated rounds with probability exp(-MARGIN), and then only takes longer.
- */
+/* With probability exp(-MARGIN), a draw needs more rounds than estimated. It still finishes. */
 #define MARGIN 20
 /* What it costs to judge one candidate, and to pass through a tensor however small. */
 #define WORK_PER_NORMAL_CANDIDATE 2
@@ -22,6 +21,7 @@
 typedef enum { NORMAL_CANDIDATES, UNIFORM_CANDIDATES, UNIT_DRAWS } pass_kind;
 
 typedef struct {
+    sb_torch_normal_params normal;
     pass_kind first_pass;
     double low, high; /* in the dtype */
     sb_torch_interval candidates, units;
@@ -65,7 +65,7 @@ static bool inside(const truncated_params *params, double x) {
  * rounding can leave no acceptable candidate, and PyTorch then never returns. */
 static double normal_acceptance(const sb_draw *draw) {
     double mean = draw->attr[SB_MEAN], std = draw->attr[SB_STD], sum = 0;
-    if (!sb_torch_normal_in_pairs(draw)) {
+    if (!SB_PARAMS(const truncated_params, draw)->normal.in_pairs) {
         mean = sb_torch_working(draw->dtype, mean);
         std = sb_torch_working(draw->dtype, std);
     }
@@ -171,11 +171,10 @@ bool sb_torch_truncated_prepare(sb_draw *draw, sb_error *error) {
     }
     /* This close, the last bits of erf choose the method. */
     draw->uses_libm |= mass < NORMAL_CANDIDATES_ABOVE + 1e-12;
-    *SB_PARAMS(truncated_params, draw) = (truncated_params){
-        .first_pass = NORMAL_CANDIDATES,
-        .low = sb_dtype_round(draw->dtype, low),
-        .high = sb_dtype_round(draw->dtype, high),
-    };
+    truncated_params *params = SB_PARAMS(truncated_params, draw);
+    params->first_pass = NORMAL_CANDIDATES;
+    params->low = sb_dtype_round(draw->dtype, low);
+    params->high = sb_dtype_round(draw->dtype, high);
     return estimate_cost(draw, error);
 }
 

@@ -1,5 +1,6 @@
 /* Tensor.uniform_: fma(u, high - low, low), and low in place of a result that rounds to high.
  * PyTorch 2.6 keeps such a result, and its 16-bit types round the bounds and have a coarse u. */
+#include "core/distributions/pytorch.h"
 #include "core/engines/torch/torch.h"
 
 #include <math.h>
@@ -27,20 +28,13 @@ bool sb_torch_check_interval(const sb_draw *draw, sb_error *error) {
     return true;
 }
 
-/* The least float32 that rounds to what `high` does in a 16-bit type. */
-static float least_rounding_like(const sb_dtype *dtype, double high) {
-    double rounded = sb_dtype_round(dtype, high);
-    float tie = (float)(rounded - sb_dtype_spacing(dtype, nextafter(rounded, -INFINITY)) / 2);
-    return sb_dtype_round(dtype, tie) == rounded ? tie : nextafterf(tie, INFINITY);
-}
-
 sb_torch_interval sb_torch_interval_of(const sb_dtype *dtype, double low, double high) {
     low = sb_torch_working(dtype, low);
     high = sb_torch_working(dtype, high);
     return (sb_torch_interval){
         .low = low,
         .span = sb_torch_working(dtype, high - low),
-        .limit = sb_dtype_in(dtype, SB_HALF_FLOATS) ? least_rounding_like(dtype, high) : high,
+        .limit = sb_pytorch_rounding_edge(dtype, sb_dtype_round(dtype, high), -INFINITY),
     };
 }
 

@@ -1,0 +1,23 @@
+/* What PyTorch does alike on the CPU and on a card. */
+#ifndef SB_DISTRIBUTIONS_PYTORCH_H
+#define SB_DISTRIBUTIONS_PYTORCH_H
+
+#include "core/draw.h"
+
+/* From this range on, an integer takes two words. */
+#define SB_PYTORCH_WIDE_RANGE ((uint64_t)1 << 28)
+
+bool sb_pytorch_check_randint(const sb_draw *draw, sb_error *error);
+
+/* A scalar p of torch.bernoulli stands for a tensor of that value. This is that tensor's dtype, or
+ * that of x. */
+const sb_dtype *sb_pytorch_chance_dtype(const sb_draw *draw);
+
+/* Writes up to SB_TILE zeros and ones in any real dtype. */
+void sb_pytorch_store_flags(const sb_dtype *dtype, const uint32_t *flags, size_t count, void *out);
+
+/* The 16-bit types are worked in float32. This is the last working value from `value` towards
+ * `side`, an infinity, that still rounds to `value` in the dtype. */
+double sb_pytorch_rounding_edge(const sb_dtype *dtype, double value, float side);
+
+#endif
