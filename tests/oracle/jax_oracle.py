@@ -1,4 +1,4 @@
-"""The real JAX, on the CPU."""
+"""The real JAX, on the CPU. jax04_oracle.py runs the same under JAX 0.4."""
 
 import math
 import platform
@@ -13,7 +13,7 @@ from oracles import Request
 
 jax.config.update("jax_platforms", "cpu")
 
-ENGINES = ("jax", "jax-0.4")
+ENGINES = ("jax",)
 
 # A float32 bound that gives NaNs.
 ERF_PASSES_ONE = 5.234513759613037
@@ -94,13 +94,11 @@ def run(request: Request) -> tuple[bytes, str]:
     call = f"jax.random.{request['op']}({key}, {ARGUMENTS[request['op']].format(**fields)})"
     if "cast" in request:
         call += f".astype({request['cast']!r})"
-    is_old = request["engine"] == "jax-0.4"
     wide = (x or request)["dtype"] == "float64"
-    with jax.enable_x64(wide), jax.threefry_partitionable(not is_old):
-        result = np.asarray(eval(call, {"jax": jax, "np": np, "inf": math.inf}))
+    jax.config.update("jax_enable_x64", wide)
+    result = np.asarray(eval(call, {"jax": jax, "np": np, "inf": math.inf}))
     assert result.dtype.name == request.get("cast", request["dtype"])
-    modes = " # jax_enable_x64" * wide + " # jax_threefry_partitionable off" * is_old
-    return result.tobytes(), call + modes
+    return result.tobytes(), call + " # jax_enable_x64" * wide
 
 
 def source(request: Request) -> str:

@@ -32,7 +32,15 @@ MORE_FIELDS = {
     "tensorflow-stateless": '`"seed2":1`',
     "mindspore": '`"key_path":[{"initializer":0}]`',
 }
-COUNT_IN_KEY_PATH = {"jax", "jax-0.4", "tensorflow", "mindspore"}
+# How a later draw is reached, where `after` is not the only way.
+LATER_DRAWS = {
+    "jax": "`key_path`",
+    "jax-0.4": "`key_path`",
+    "tensorflow": "`key_path` or `after`",
+    "tensorflow-stateless": "Other seeds",
+    "mindspore": "`key_path`",
+    "onnxruntime": "A slice of a longer draw",
+}
 
 CALLS_INTRODUCTION = """# The call that each engine equals
 
@@ -66,14 +74,17 @@ def choice_row(engine: Engine) -> list[str]:
     name = engine["name"]
     page, code = CODE[name]
     more = f" with {MORE_FIELDS[name]}" if name in MORE_FIELDS else ""
-    later = ["`key_path`"] * (name in COUNT_IN_KEY_PATH) + ["`after`"] * engine["after"]
-    return [code, f"[`{name}`](engines/{page}.md){more}", engine["reference"], " or ".join(later)]
+    later = LATER_DRAWS.get(name, "`after`")
+    assert ("`after`" in later) == engine["after"], name
+    return [code, f"[`{name}`](engines/{page}.md){more}", engine["reference"], later]
 
 
 def render(server: Server) -> str:
     text = PAGE.read_text()
     rows = [choice_row(engine) for engine in framework_engines(server)]
-    choices = table(["If the code says", "Use the engine", "It equals", "A later draw needs"], rows)
+    choices = table(
+        ["If the code says", "Use the engine", "It equals", "For a later draw, give"], rows
+    )
     return f"{text.split(START)[0]}{START}\n{choices}\n{END}{text.split(END)[1]}"
 
 

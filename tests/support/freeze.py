@@ -71,6 +71,8 @@ def requests(server: Server) -> Iterator[dict[str, Any]]:
     }
     draws = [{"name": "b", "shape": 5}, {"shape": 3, "repeat": 2}, {"name": "a", "shape": [2, 2]}]
     yield {"engine": "torch", "op": "uniform", "cast": "float16", "draws": draws}
+    yield {**unit, "engine": "jax-0.4", "op": "normal", "shape": [20001]}
+    yield {**unit, "engine": "jax-0.4", "shape": [2001], "cast": "float8_e4m3fn"}
 
 
 def missing(server: Server) -> list[dict[str, Any]]:

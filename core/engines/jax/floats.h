@@ -1,4 +1,4 @@
-/* JAX's steps from Threefry results to floats. Each `count` is a multiple of 64. The float32 forms
+/* JAX's steps from Threefry results to floats. Each `count` is a multiple of 16. The float32 forms
  * serve float16 and bfloat16 too. */
 #ifndef SB_JAX_FLOATS_H
 #define SB_JAX_FLOATS_H
@@ -7,8 +7,9 @@
 #include "core/isa/dispatch.h"
 
 typedef struct {
-    double least, most;
-} sb_clip;
+    double least, most; /* the values are clipped to these */
+    bool is_old;        /* rounds as JAX 0.4 does */
+} sb_jax_normal;
 
 SB_DECLARE_KERNEL(void, sb_jax_uniform_f32,
                   (const sb_dtype *dtype, sb_line scaling, const uint32_t *words, size_t count,
@@ -18,8 +19,8 @@ SB_DECLARE_KERNEL(void, sb_jax_uniform_f64,
 
 /* sqrt(2) erfinv(x), clipped, in place. */
 SB_DECLARE_KERNEL(void, sb_jax_normal_f32,
-                  (const sb_dtype *dtype, sb_clip clip, size_t count, float *values))
-SB_DECLARE_KERNEL(void, sb_jax_normal_f64, (sb_clip clip, size_t count, double *values))
+                  (const sb_dtype *dtype, sb_jax_normal normal, size_t count, float *values))
+SB_DECLARE_KERNEL(void, sb_jax_normal_f64, (sb_jax_normal normal, size_t count, double *values))
 
 SB_DECLARE_KERNEL(float, sb_jax_erf, (float x))
 

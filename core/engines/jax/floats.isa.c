@@ -1,5 +1,5 @@
-/* The approximations that XLA compiles for jaxlib 0.10.2, fused where it fuses. Their constants are
- * JAX's and XLA's. */
+/* The approximations that XLA compiles for jaxlib 0.10.2 and 0.4.38, fused where it fuses. Their
+ * constants are JAX's and XLA's. */
 #include "core/engines/jax/floats.h"
 
 #include "core/distributions/flushing.h"
@@ -42,8 +42,18 @@ SB_INLINE vf32 log_f32(vf32 y) {
     return v_fma_f32(exponent, v_splat_f32(0x1.63p-1F), sum);
 }
 
+/* t - t^2 / 2 + t^3 * ratio. JAX up to 0.6 fuses the cubic term, and later ones the square. */
+#define DEFINE_LOG1P_SUM(f)                                                                        \
+    SB_INLINE v##f log1p_sum_##f(v##f t, v##f ratio, bool is_old) {                                \
+        v##f t2 = t * t, t3 = t * t2, minus_half = v_splat_##f(-0.5F);                             \
+        return t + (is_old ? v_fma_##f(t3, ratio, minus_half * t2)                                 \
+                           : v_fma_##f(minus_half, t2, t3 * ratio));                               \
+    }
+DEFINE_LOG1P_SUM(f32)
+DEFINE_LOG1P_SUM(f64)
+
 /* For t in (-1, 0]. */
-SB_INLINE vf32 log1p_f32(vf32 t) {
+SB_INLINE vf32 log1p_f32(vf32 t, bool is_old) {
     static const float above[] = {0x1.7bc096p-15F, 0x1.fe818ap-2F, 0x1.a509f4p+2F, 0x1.de9738p+4F,
                                   0x1.e798ecp+5F,  0x1.c8e75ap+5F, 0x1.40a202p+4F};
     static const float below[] = {1,
@@ -53,13 +63,12 @@ SB_INLINE vf32 log1p_f32(vf32 t) {
                                   0x1.351946p+8F,
                                   0x1.b0db14p+7F,
                                   0x1.e0f304p+5F};
-    vf32 t2 = t * t;
-    vf32 cubic = (t * t2) * (FUSED_HORNER(t, above) / FUSED_HORNER(t, below));
-    vf32 small = t + v_fma_f32(v_splat_f32(-0.5F), t2, cubic);
+    vf32 small = log1p_sum_f32(t, FUSED_HORNER(t, above) / FUSED_HORNER(t, below), is_old);
     return v_select_f32(t > -0x1.a8279ap-2F, small, log_f32(t + 1));
 }
 
-SB_INLINE vf64 log1p_f64(vf64 t) {
+/* For t from 1 - sqrt(2) to 0. */
+SB_INLINE vf64 log1p_f64(vf64 t, bool is_old) {
     static const double above[] = {
         0x1.7bc0962b395cap-15, 0x1.fe818a0fe1a83p-2, 0x1.a509f46f4fa53p+2, 0x1.de9738b8cb9c9p+4,
         0x1.e798eb86c3351p+5,  0x1.c8e7597479a1p+5,  0x1.40a202d99830ap+4};
@@ -70,9 +79,7 @@ SB_INLINE vf64 log1p_f64(vf64 t) {
                                    0x1.351945dc908a5p+8,
                                    0x1.b0db13e48e066p+7,
                                    0x1.e0f304466448ep+5};
-    vf64 t2 = t * t;
-    vf64 cubic = (t * t2) * (FUSED_HORNER(t, above) / FUSED_HORNER(t, below));
-    return t + v_fma_f64(v_splat_f64(-0.5), t2, cubic);
+    return log1p_sum_f64(t, FUSED_HORNER(t, above) / FUSED_HORNER(t, below), is_old);
 }
 
 /* erfinv(x) / x, from w = -log(1 - x^2). */
@@ -123,17 +130,18 @@ SB_INLINE vf64 erfinv_ratio_f64(vf64 w) {
     return ratio;
 }
 
-void SB_HERE(sb_jax_normal_f32)(const sb_dtype *dtype, sb_clip clip, size_t count, float *values) {
+void SB_HERE(sb_jax_normal_f32)(const sb_dtype *dtype, sb_jax_normal normal, size_t count,
+                                float *values) {
     sb_dtype_id id = dtype->id;
     vf32 root_two = v_round_to(id, v_splat_f32((float)M_SQRT2));
-    vf32 least = v_splat_f32((float)clip.least), most = v_splat_f32((float)clip.most);
+    vf32 least = v_splat_f32((float)normal.least), most = v_splat_f32((float)normal.most);
     SB_ALIGNED float logs[SB_TILE];
     vf32 smallest = v_splat_f32(1), largest = v_splat_f32(0);
     for (size_t i = 0; i < count; i += SB_LANES) {
         vf32 x = v_load_f32(values + i);
         smallest = v_min_f32(smallest, x * x);
         largest = v_max_f32(largest, x * x);
-        v_store_f32(logs + i, log1p_f32(-(x * x)));
+        v_store_f32(logs + i, log1p_f32(-(x * x), normal.is_old));
     }
     /* Nearly always, nothing is small enough to be flushed or large enough to be infinite. */
     if (id == SB_FLOAT32 && !v_any((smallest == 0) | (largest >= 1))) {
@@ -155,11 +163,11 @@ void SB_HERE(sb_jax_normal_f32)(const sb_dtype *dtype, sb_clip clip, size_t coun
     }
 }
 
-void SB_HERE(sb_jax_normal_f64)(sb_clip clip, size_t count, double *values) {
+void SB_HERE(sb_jax_normal_f64)(sb_jax_normal normal, size_t count, double *values) {
     SB_ALIGNED double logs[SB_TILE];
     for (size_t i = 0; i < count; i += SB_LANES_64) {
         vf64 x = v_load_f64(values + i);
-        v_store_f64(logs + i, log1p_f64(-(x * x)));
+        v_store_f64(logs + i, log1p_f64(-(x * x), normal.is_old));
     }
     /* Listing the calls first spares a branch that nothing could predict. */
     uint16_t large[SB_TILE] = {0};
@@ -171,7 +179,7 @@ void SB_HERE(sb_jax_normal_f64)(sb_clip clip, size_t count, double *values) {
     for (size_t i = 0; i < large_count; i++) {
         logs[large[i]] = log(1 - values[large[i]] * values[large[i]]);
     }
-    vf64 least = v_splat_f64(clip.least), most = v_splat_f64(clip.most);
+    vf64 least = v_splat_f64(normal.least), most = v_splat_f64(normal.most);
     for (size_t i = 0; i < count; i += SB_LANES_64) {
         vf64 x = v_load_f64(values + i);
         vf64 ratio = v_select_f64(v_abs_f64(x) < 1, erfinv_ratio_f64(-v_load_f64(logs + i)),

@@ -1,7 +1,9 @@
 /* JAX 0.10.2 on an x86-64 CPU with FMA: its default Threefry keys, and each sampler called
  * directly, outside any jit. float64 is JAX's 64-bit mode; all else is its default mode. jax-0.4
- * is the same with the layout of words that was the default before JAX 0.5. */
+ * is JAX 0.4.38, which lays its words out in another way and rounds one step of a normal otherwise.
+ */
 #include "core/distributions/key_sort.h"
+#include "core/distributions/remainder.h"
 #include "core/distributions/shuffle.h"
 #include "core/dtypes/encode.h"
 #include "core/engines/jax/floats.h"
@@ -16,14 +18,14 @@
 typedef struct {
     sb_jax_key key;
     sb_line uniform;
-    sb_clip clip;
+    sb_jax_normal normal;
 } params;
 
 static bool is_64_bit(const sb_draw *draw) {
     return (draw->x_dtype ? draw->x_dtype : draw->dtype)->id == SB_FLOAT64;
 }
 
-static bool has_old_layout(const sb_draw *draw) {
+static bool is_old(const sb_draw *draw) {
     return draw->engine != &sb_engine_jax;
 }
 
@@ -42,7 +44,7 @@ static bool check_step(const sb_draw *draw, const sb_key_step *step, sb_error *e
     if (step->kind != SB_KEY_SPLIT) {
         return sb_fail_key_step(error, draw, step, "split and fold_in");
     }
-    if (has_old_layout(draw) && step->parts > SB_JAX_MOST_OLD_WORDS / 2) {
+    if (is_old(draw) && step->parts > SB_JAX_MOST_OLD_WORDS / 2) {
         return sb_fail(error, "split", "jax-0.4 splits a key into at most %u parts; got %" PRIu64,
                        SB_JAX_MOST_OLD_WORDS / 2, step->parts);
     }
@@ -72,7 +74,7 @@ static bool check_old_layout(const sb_draw *draw, sb_error *error) {
 }
 
 static sb_jax_key derive_key(const sb_draw *draw) {
-    sb_jax_key key = {is_64_bit(draw) ? draw->seed : (uint32_t)draw->seed, has_old_layout(draw)};
+    sb_jax_key key = {is_64_bit(draw) ? draw->seed : (uint32_t)draw->seed, is_old(draw)};
     for (size_t i = 0; i < draw->key_path_count; i++) {
         const sb_key_step *step = &draw->key_path[i];
         key = step->kind == SB_KEY_SPLIT ? sb_jax_split(key, step->parts, step->index)
@@ -123,7 +125,7 @@ static sb_line between(const sb_dtype *dtype, double low, double high) {
 static bool prepare_normal(sb_draw *draw, sb_error *error) {
     params *p = keyed(draw);
     p->uniform = between(draw->dtype, next_above(draw->dtype, -1), 1);
-    p->clip = (sb_clip){-INFINITY, INFINITY};
+    p->normal = (sb_jax_normal){-INFINITY, INFINITY, is_old(draw)};
     return check_unscaled(draw, error);
 }
 
@@ -148,20 +150,24 @@ static bool prepare_truncated_normal(sb_draw *draw, sb_error *error) {
     double low = sb_dtype_round(dtype, draw->attr[SB_LOW]);
     double high = sb_dtype_round(dtype, draw->attr[SB_HIGH]);
     p->uniform = between(dtype, erf_of_bound(dtype, low), erf_of_bound(dtype, high));
-    p->clip = (sb_clip){next_above(dtype, low), -next_above(dtype, -high)};
+    p->normal = (sb_jax_normal){next_above(dtype, low), -next_above(dtype, -high), is_old(draw)};
     return check_unscaled(draw, error);
 }
 
 static void fill_floats(const sb_draw *draw, const sb_quads *quads, void *out) {
     const params *p = SB_PARAMS(const params, draw);
     bool is_normal = draw->sampler->op != SB_OP_UNIFORM;
+    /* A tiny tensor needs only the start of its batch. */
     size_t count = 4 * quads->count;
+    if (!quads->list) {
+        count = SB_MIN(count, (draw->count + 15) / 16 * 16);
+    }
     if (is_64_bit(draw)) {
         uint64_t words[SB_TILE];
         sb_jax_wide_words(p->key, draw->count, quads, words);
         SB_KERNEL(sb_jax_uniform_f64)(p->uniform, words, count, out);
         if (is_normal) {
-            SB_KERNEL(sb_jax_normal_f64)(p->clip, count, out);
+            SB_KERNEL(sb_jax_normal_f64)(p->normal, count, out);
         }
         return;
     }
@@ -170,7 +176,7 @@ static void fill_floats(const sb_draw *draw, const sb_quads *quads, void *out) {
     sb_jax_words(p->key, draw->count, bits_of(draw), quads, words);
     SB_KERNEL(sb_jax_uniform_f32)(draw->dtype, p->uniform, words, count, values);
     if (is_normal) {
-        SB_KERNEL(sb_jax_normal_f32)(draw->dtype, p->clip, count, values);
+        SB_KERNEL(sb_jax_normal_f32)(draw->dtype, p->normal, count, values);
     }
     SB_KERNEL(sb_store_floats)(draw->dtype, values, count, out);
 }
@@ -215,7 +221,8 @@ static void fill_bits(const sb_draw *draw, const sb_quads *quads, void *out) {
 
 typedef struct {
     sb_jax_key upper_key, lower_key;
-    uint32_t span, upper_weight;
+    sb_divisor span;
+    uint32_t upper_weight;
 } randint_params;
 
 static bool prepare_randint(sb_draw *draw, sb_error *error) {
@@ -229,7 +236,7 @@ static bool prepare_randint(sb_draw *draw, sb_error *error) {
     *SB_PARAMS(randint_params, draw) = (randint_params){
         .upper_key = sb_jax_split(key, 2, 0),
         .lower_key = sb_jax_split(key, 2, 1),
-        .span = span,
+        .span = sb_divisor_of(span),
         /* Meant as 2^32 mod span, but the square wraps to 0 for spans above 65536. */
         .upper_weight = root * root % span,
     };
@@ -246,11 +253,12 @@ static void fill_randint(const sb_draw *draw, const sb_quads *quads, void *out) 
         uint32_t upper[SB_TILE];
         sb_jax_words(p.upper_key, draw->count, 32, quads, upper);
         for (size_t i = 0; i < count; i++) {
-            words[i] = upper[i] % p.span * p.upper_weight + words[i] % p.span;
+            words[i] =
+                sb_remainder(upper[i], p.span) * p.upper_weight + sb_remainder(words[i], p.span);
         }
     }
     for (size_t i = 0; i < count; i++) {
-        words[i] = low + words[i] % p.span;
+        words[i] = low + sb_remainder(words[i], p.span);
     }
 }
 
@@ -339,10 +347,11 @@ const sb_engine sb_engine_jax = {
 
 const sb_engine sb_engine_jax_0_4 = {
     .name = "jax-0.4",
-    .reference = "JAX 0.10.2 with jax_threefry_partitionable off",
+    .reference = "JAX 0.4.38",
     .seeding = SEEDING("False"),
     .quirks = "As jax, but every value depends on the tensor's size, so a shorter tensor is not a "
-              "prefix of a longer one.",
+              "prefix of a longer one. A few normals are rounded otherwise.",
     BOTH_ENGINES,
+    .casts_by_float16 = SB_ONLY(FLOAT8_E4M3FN) | SB_ONLY(FLOAT8_E5M2),
     .check_seeds = check_old_layout,
 };

@@ -1,4 +1,4 @@
-/* How a JAX key becomes other keys, and random words. The two engines differ only here. */
+/* How a JAX key becomes other keys, and random words. */
 #ifndef SB_ENGINES_JAX_KEYS_H
 #define SB_ENGINES_JAX_KEYS_H
 
