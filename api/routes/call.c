@@ -33,6 +33,7 @@ bool sb_fields_from_query_text(const sb_limits *limits, const char *text, size_t
     text += size >= 3 && memcmp(text, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
     const char *equals = memchr(text, '=', (size_t)(end - text));
     const char *mark = memchr(text, '?', (size_t)(equals - text));
+    mark = mark ? mark : memchr(text, '#', (size_t)(equals - text)); /* the page's link */
     text = mark ? mark + 1 : text;
     while (text < end && isspace((unsigned char)*text)) {
         text++;

@@ -5,6 +5,7 @@
 #include "api/routes/constant.h"
 #include "api/routes/files.h"
 #include "api/routes/routes.h"
+#include "core/spelling.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -116,6 +117,53 @@ static json_t *add_fields(json_t *components) {
     return list;
 }
 
+/* Other objects take most of a request's fields too. */
+static void share_fields(json_t *components) {
+    static const char *const lacks[][2] = {{"Lengths", "x format patches"},
+                                           {"BundleRequest", "x name"},
+                                           {"BundleRule", "x name format"},
+                                           {"BundleTensor", "name format"},
+                                           {"BundleDraw", "format"}};
+    for (size_t i = 0; i < SB_COUNT_OF(lacks); i++) {
+        const char *name;
+        json_t *schema;
+        json_object_foreach(properties_of(components, "TensorRequest"), name, schema) {
+            if (!sb_spelled_as(name, lacks[i][1])) {
+                json_object_set(properties_of(components, lacks[i][0]), name, schema);
+            }
+        }
+    }
+}
+
+/* Says the same in other words, for openapi-python-client. Given additionalProperties false, its
+ * from_dict silently drops what it does not know, such as an attribute beside op. Given a property
+ * called cast, it hides typing.cast behind a variable, and fails. */
+static void reword_request(json_t *schema) {
+    const char *name;
+    json_t *properties = json_object_get(schema, "properties"), *names = json_array(), *property;
+    json_object_foreach(properties, name, property) {
+        json_array_append_new(names, json_string(name));
+    }
+    json_object_del(schema, "additionalProperties");
+    json_object_set_new(schema, "propertyNames", json_pack("{so}", "enum", names));
+    property = json_object_get(properties, "cast");
+    if (property) {
+        json_object_set_new(schema, "patternProperties", json_pack("{sO}", "^cast$", property));
+        json_object_del(properties, "cast");
+    }
+}
+
+static void reword_requests(json_t *components) {
+    const char *name;
+    json_t *schema;
+    json_object_foreach(json_object_get(components, "schemas"), name, schema) {
+        if (json_object_get(properties_of(components, name), "attrs") ||
+            strcmp(name, "Attrs") == 0) {
+            reword_request(schema);
+        }
+    }
+}
+
 /* The statuses that the server can give before any route sees the request. */
 static void add_common_responses(json_t *operation) {
     static const char *const statuses[] = {"400", "401", "414", "431", "503"};
@@ -185,6 +233,8 @@ static json_t *build_document(void) {
     json_object_set_new(json_object_get(document, "info"), "version", json_string(SB_VERSION));
     add_names(json_object_get(components, "schemas"));
     json_t *query = add_fields(components);
+    share_fields(components);
+    reword_requests(components);
     const char *name;
     json_object_foreach(json_object_get(document, "paths"), name, path) {
         complete_path(path, query);

@@ -17,7 +17,17 @@ from harness import Server
 MASK = [{"where": {"band": ["-inf", 0], "not": True}, "value": "-inf"}]
 PLAIN = {"op": "normal", "seed": 4, "cast": "float64"}
 REQUEST = {**PLAIN, "shape": [3, 3], "attrs": {"std": 2}, "patches": MASK}
+LOOSE = {**PLAIN, "size": [3, 3], "std": 2, "patches": MASK}
 QUERY = {**PLAIN, "shape": "3,3", "std": 2, "patches": json.dumps(MASK)}
+LENGTHS = {"op": "randint", "high": 3, "shape": 3, "cast": "int32"}
+BUNDLES = [
+    {
+        "cast": "bf16",
+        "rules": [{"when": {"rank": [1]}, "op": "ones", "cast": "f16"}],
+        "tensors": {"w": {**REQUEST, "patches": [{"where": {"beyond": LENGTHS}, "value": 0}]}},
+    },
+    {"engine": "torch", "draws": [{"op": "rand", "shape": 2}, {"name": "w", "cast": "f16"}]},
+]
 
 
 def test_a_generated_client(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> None:
@@ -35,13 +45,14 @@ def test_a_generated_client(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> 
             module = importlib.import_module(f"generated.api.default.{operation}")
             return module.sync_detailed(client=client, **arguments).parsed
 
-        # A request's own from_dict fails: its variable for the field `cast` hides typing.cast.
-        attrs, patch = models.Attrs(std=2), models.Patch.from_dict(MASK[0])
-        arguments = {**REQUEST, "attrs": attrs, "patches": [patch]}
+        built = models.TensorRequest(op="normal", seed=4, shape=[3, 3], attrs=models.Attrs(std=2))
+        built.patches, built["cast"] = [models.Patch.from_dict(MASK[0])], "float64"
         raw = server.post("/v1/tensor", REQUEST)
         for method, fields in [
             ("get", QUERY),
-            ("post", {"body": models.TensorRequest(**arguments)}),
+            ("post", {"body": built}),
+            ("post", {"body": models.TensorRequest.from_dict(REQUEST)}),
+            ("post", {"body": models.TensorRequest.from_dict(LOOSE)}),
         ]:
             assert call(f"{method}_tensor", **fields).payload.read() == raw.body
             assert call(f"{method}_infer", **fields).etag == raw.headers["ETag"]
@@ -54,11 +65,20 @@ def test_a_generated_client(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> 
         mask = call("post_tensor", op="bernoulli", body=upload).payload.read()
         assert np.frombuffer(mask, "f4").tolist() == [0, 1]
 
-        bundle = models.BundleRequest(tensors=models.BundleRequestTensors())
-        bundle.tensors["w"] = models.BundleTensor(**arguments)
+        bundle = models.BundleRequest.from_dict({"tensors": {"w": REQUEST}})
         loaded = safetensors.numpy.load(call("post_bundle", body=bundle).payload.read())
         assert loaded["w"].tobytes() == server.post("/v1/tensor", {**REQUEST, "name": "w"}).body
 
+        examples = json.loads((tmp_path / "openapi.json").read_text())["components"]["examples"]
+        for example in (it["value"] for it in examples.values()):
+            assert models.TensorRequest.from_dict(example).to_dict() == example
+        for request in BUNDLES:
+            assert models.BundleRequest.from_dict(request).to_dict() == request
+
+        slip = models.TensorRequest.from_dict({**PLAIN, "shape": 1, "attrs": {"sdt": 2}})
+        assert call("post_infer", body=slip).field == "attrs.sdt"
+        position = call("get_position", op="uniform", engine="torch", shape="3")
+        assert position.offset == "3"
         assert call("get_ops").to_dict() == server.get("/v1/ops").json()
         assert call("get_engines").to_dict() == server.get("/v1/engines").json()
         assert call("get_infer", op="normal").field == "shape"

@@ -37,6 +37,12 @@ def before_call(context: schemathesis.HookContext, case: Any, kwargs: dict[str, 
 def before_load_schema(context: schemathesis.HookContext, raw_schema: dict[str, Any]) -> None:
     """Every property is tried in every place, so those that share their code are tried in one."""
     schemas = raw_schema["components"]["schemas"]
+    # The same rules in their usual words, from which a property can simply be left out.
+    for schema in schemas.values():
+        if schema.pop("propertyNames", None):
+            schema["additionalProperties"] = False
+        for pattern, value in schema.pop("patternProperties", {}).items():
+            schema["properties"][pattern.strip("^$")] = value
     attrs = schemas["Attrs"]["properties"]
     other_attrs = set(attrs) - ONE_OF_EACH_KIND
     for name in other_attrs:

@@ -44,6 +44,14 @@ def validate(value, schema):
     jsonschema_rs.validate({**schema, "components": DOCUMENT["components"]}, value)
 
 
+def keys_of(schema):
+    """Those that it describes, which are the only ones that it allows."""
+    keys = {*schema["properties"], *(it.strip("^$") for it in schema.get("patternProperties", []))}
+    closed = schema.get("additionalProperties") is False
+    assert closed or set(schema["propertyNames"]["enum"]) == keys
+    return keys
+
+
 def in_sources(pattern, *globs):
     files = [file for glob in globs for file in ROOT.glob(glob)]
     return {found for file in files for found in re.findall(pattern, file.read_text(), re.M)}
@@ -107,7 +115,7 @@ def test_has_every_name_of_the_tables(server):
     attr_names = {name for attr in attrs for name in [attr["name"], *attr["aliases"]]}
     assert set(SCHEMAS["Attrs"]["properties"]) == attr_names
     fields = in_sources(r'^SB_FIELD\(\w+, "(\w+)"', "api/input/fields.def")
-    assert set(SCHEMAS["TensorRequest"]["properties"]) == fields
+    assert keys_of(SCHEMAS["TensorRequest"]) == fields
     for path in ("/v1/tensor", "/v1/infer", "/v1/summary"):
         item = DOCUMENT["paths"][path]
         for method in ("get", "head", "post"):
@@ -136,7 +144,7 @@ def test_has_every_name_of_the_tables(server):
 def test_has_the_inner_fields_that_a_refusal_lists(server, schema, target, body):
     allowed = server.refusal(target, **body)["detail"].split("Allowed: ")[1].split(", ")
     attrs = set(SCHEMAS["Attrs"]["properties"]) if "attrs" in allowed else set()
-    assert set(schema["properties"]) - attrs == set(allowed) - {"and the op's attributes"}
+    assert keys_of(schema) - attrs == set(allowed) - {"and the op's attributes"}
 
 
 def test_has_nothing_that_generators_of_clients_trip_on():
@@ -149,6 +157,9 @@ def test_has_nothing_that_generators_of_clients_trip_on():
 
     for name in SCHEMAS:
         check_no_cycle(name, [])
+        properties = SCHEMAS[name].get("properties", {})
+        assert "cast" not in properties
+        assert "attrs" not in properties or "additionalProperties" not in SCHEMAS[name]
     assert all("schema" in it for it in DOCUMENT["components"]["parameters"].values())
 
 
@@ -157,7 +168,7 @@ def test_has_every_status_and_header():
     statuses = in_sources(r'^ +\{(\d{3}), "', "api/problem.c") | DAEMONS_STATUSES
     assert {name for name in responses if name.isdigit()} == statuses
     sent = in_sources(
-        r'sb_reply_(?:fixed_)?header\([^,()]+,\s+"([\w-]+)"', "api/**/*.c", "server/**/*.c"
+        r'sb_reply_(?:fixed_|copied_)?header\([^,()]+,\s+"([\w-]+)"', "api/**/*.c", "server/**/*.c"
     )
     assert len(sent) > 10
     for name in sent - TRANSPORT_HEADERS:
@@ -184,8 +195,10 @@ def test_examples_of_answers_are_real(server):
     def example(name, content_type):
         return DOCUMENT["components"]["responses"][name]["content"][content_type]["example"]
 
-    bits = server.get("/v1/tensor?op=bits&shape=2&format=json").json()
-    assert bits == example("Tensor", "application/json")
+    # Schemathesis tries this answer's dtype with the example of op, so the two must fit.
+    op = DOCUMENT["components"]["parameters"]["op"]["example"]
+    tensor = server.get(f"/v1/tensor?op={op}&shape=2&format=json").json()
+    assert tensor == example("Tensor", "application/json")
     problem = server.refusal(op="normal", shape=2, attrs={"std": -1})
     assert problem == example("422", "application/problem+json")
 
