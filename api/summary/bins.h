@@ -6,13 +6,18 @@
 
 #define SB_BINS 64
 
+/* Moments are rounded block by block, so this number decides their last digits. It is frozen. */
+#define SB_BLOCK 1024
+
 /* Moments are of a value's offset, (value - min) * scale, which can neither overflow nor cancel. */
 typedef struct {
     const sb_dtype *dtype;
     sb_extent range;
     double scale, span;
     double edges[SB_BINS + 1]; /* numpy.histogram's, but the last is infinite */
-    /* For each code, or else NULL. One that is not finite has offset 0, and bin SB_BINS. */
+    /* A table of the codes from `first_code` on, or else NULL. One that is not finite has offset 0,
+     * and bin SB_BINS. */
+    uint64_t first_code;
     double *offset_of;
     uint8_t *bin_of;
 } sb_bins;
@@ -29,7 +34,8 @@ typedef struct {
 
 void sb_moments_join(sb_moments *moments, const sb_moments *more);
 
-/* Adds the values to `counts`, and writes the moments of each block of them (block.h). */
+/* Adds the values to `counts`, and writes the moments of each block of them. For a 4-bit type, the
+ * first of `blocks` has those of all the values, and the others are empty. */
 void sb_bins_take(const sb_bins *bins, const void *raw, size_t count, uint64_t counts[SB_BINS],
                   sb_moments *blocks);
 

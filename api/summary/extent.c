@@ -1,9 +1,11 @@
 /* Codes are compared as integers, so that only the two ends of each block have to be decoded. */
 #include "api/summary/extent.h"
 
-#include "api/summary/block.h"
+#include "api/summary/nibbles.h"
 
 #include <math.h>
+
+#define BLOCK 2048
 
 const sb_extent sb_empty_extent = {
     .min = INFINITY, .max = -INFINITY, .whole_min = UINT64_MAX, .whole_max = INT64_MIN};
@@ -87,7 +89,7 @@ static double last_zero(const sb_dtype *dtype, const void *codes, size_t count) 
 
 static sb_extent extent_of_block(const sb_dtype *dtype, const void *codes, size_t count) {
     sb_extent ends = ends_of(dtype, codes, count);
-    uint64_t finite[SB_BLOCK];
+    uint64_t finite[BLOCK];
     if (!isfinite(ends.min) || !isfinite(ends.max)) {
         count =
             SB_WITH_CONSTANT_SIZE(dtype->size, keep_finite, dtype, codes, count, (char *)finite);
@@ -104,13 +106,26 @@ static sb_extent extent_of_block(const sb_dtype *dtype, const void *codes, size_
     return ends;
 }
 
+static sb_extent extent_of_nibbles(const sb_dtype *dtype, const void *pairs, size_t count) {
+    uint32_t tally[SB_NIBBLE_CODES];
+    sb_tally_nibbles(pairs, count, tally);
+    uint8_t present[SB_NIBBLE_CODES];
+    size_t present_count = 0;
+    for (uint8_t code = 0; code < SB_NIBBLE_CODES; code++) {
+        present[present_count] = code;
+        present_count += tally[code] != 0;
+    }
+    return extent_of_block(dtype, present, present_count);
+}
+
 sb_extent sb_extent_of(const sb_dtype *dtype, const void *raw, size_t count) {
+    if (dtype->bits == 4) {
+        return extent_of_nibbles(dtype, raw, count);
+    }
     sb_extent extent = sb_empty_extent;
-    uint8_t room[SB_BLOCK];
-    for (size_t done = 0; done < count; done += SB_BLOCK) {
-        size_t length = SB_MIN(SB_BLOCK, count - done);
-        sb_extent block =
-            extent_of_block(dtype, sb_block_at(dtype, raw, done, length, room), length);
+    for (size_t done = 0; done < count; done += BLOCK) {
+        sb_extent block = extent_of_block(dtype, (const char *)raw + done * dtype->size,
+                                          SB_MIN(BLOCK, count - done));
         sb_extent_join(&extent, &block);
     }
     return extent;

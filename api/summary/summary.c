@@ -6,7 +6,6 @@
 #include "api/limits.h"
 #include "api/sha256.h"
 #include "api/summary/bins.h"
-#include "api/summary/block.h"
 
 #include <math.h>
 #include <nettle/base16.h>

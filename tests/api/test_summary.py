@@ -20,6 +20,8 @@ from harness import Server
         {"op": "randint", "shape": [5000], "dtype": "int8", "attrs": {"low": -64, "high": 65}},
         {"op": "bernoulli", "shape": [5000], "dtype": "bool", "attrs": {"p": 0.1}},
         {"op": "uniform", "shape": [300_000]},
+        {"op": "randint", "shape": [70_001], "dtype": "int32", "low": -5, "high": 65_531},
+        {"op": "randint", "shape": [70_001], "dtype": "int64", "low": -(10**6), "high": -999_990},
         {"op": "iota", "shape": [64 * 2000 + 1], "dtype": "f64", "attrs": {"step": 0.1}},
         {"op": "iota", "shape": [99_999], "dtype": "f32", "attrs": {"start": 1e3, "step": -1e-4}},
         {"op": "permutation", "shape": [300_000], "engine": "torch"},
