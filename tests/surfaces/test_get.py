@@ -88,6 +88,7 @@ def test_every_instruction_set(isa, small):
         SMALL,
         f"\ufeff{SMALL}\r\n",
         f"http://localhost:8080/v1/tensor?{SMALL}\n",
+        f"http://localhost:8080/#{SMALL}",
         '\ufeff{\r\n"OP": "Normal",\r\n"shape": ["2", 3.0], "seed": "42"}\r\n',
     ],
 )
