@@ -20,7 +20,7 @@ static void end_value(writer *w) {
 }
 
 /* In JSON, what follows is JSON itself. */
-static sb_text *bare_key(writer *w, const char *name) {
+static inline sb_text *bare_key(writer *w, const char *name) {
     if (w->is_json) {
         end_value(w);
         sb_text_add(w->text, w->has_begun ? ",\"" : "{\"");

@@ -38,6 +38,12 @@ void sb_text_add_real(sb_text *text, const sb_dtype *dtype, double value) {
         sb_text_add(text, value == 0 ? "0.0" : "inf");
         return;
     }
+    /* Most attributes are small integers, whose shortest digits are their own. */
+    if (dtype->id == SB_FLOAT64 && fabs(value) < 1e15 && value == (double)(int64_t)value) {
+        sb_text_add_integer(text, (int64_t)fabs(value));
+        sb_text_add(text, ".0");
+        return;
+    }
     sb_decimal decimal = sb_shortest(dtype, fabs(value));
     int length = (int)strlen(decimal.digits);
     if (decimal.point < -3 || decimal.point > 16) {

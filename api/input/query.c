@@ -13,10 +13,11 @@ const sb_query_spelling sb_query_spellings[SB_FIELD_COUNT] = {
 #undef SB_FIELD
 };
 
-/* In place. Returns false for a broken escape or a NUL. */
+/* In place. Returns false for a broken escape, a NUL, or what is not UTF-8. */
 static bool percent_decode(char *text) {
-    char *out = text;
-    for (; *text; text++, out++) {
+    char *start = text, *out = text;
+    unsigned all_bits = 0;
+    for (; *text; text++, all_bits |= (unsigned char)*out++) {
         *out = *text;
         if (*text == '+') {
             *out = ' ';
@@ -32,7 +33,7 @@ static bool percent_decode(char *text) {
         }
     }
     *out = '\0';
-    return true;
+    return all_bits < 0x80 || sb_is_utf8(start);
 }
 
 bool sb_query_names_op(const char *query) {
@@ -51,14 +52,14 @@ bool sb_query_names_op(const char *query) {
 static bool take_pair(const sb_limits *limits, char *pair, sb_json member[2], sb_error *error) {
     char *text = pair;
     char *key = strsep(&text, "=");
-    if (!percent_decode(key) || !sb_is_utf8(key)) {
+    if (!percent_decode(key)) {
         return sb_fail_unreadable(
             error, NULL, "a name in the query has a broken %% escape or a NUL, or is not UTF-8");
     }
     if (!text) {
         return sb_fail_unreadable(error, key, "\"%.80s\" has no value; write name=value", key);
     }
-    if (!percent_decode(text) || !sb_is_utf8(text)) {
+    if (!percent_decode(text)) {
         return sb_fail_unreadable(error, key,
                                   "%.80s must be percent-encoded UTF-8 without NULs (%% itself is "
                                   "%%25)",
@@ -85,8 +86,10 @@ bool sb_fields_add_query(const sb_limits *limits, const char *query, size_t size
     }
     /* Among more pairs than this, one is unknown or repeated, so the rest need not be read. */
     size_t most = 1;
-    for (size_t i = 0; i < size && most <= SB_FIELD_COUNT + SB_MOST_ATTRS; i++) {
-        most += query[i] == '&' && i && query[i - 1] != '&';
+    for (const char *at = query; most <= SB_FIELD_COUNT + SB_MOST_ATTRS &&
+                                 (at = memchr(at, '&', size - (size_t)(at - query)));
+         at++) {
+        most += at > query && at[-1] != '&';
     }
     sb_json object = {.kind = SB_JSON_OBJECT, .items = sb_take(2 * most * sizeof object, error)};
     char *rest = sb_take(size + 1, error);

@@ -265,8 +265,8 @@ static bool fail_long_list(const char *field, size_t count, size_t most, sb_erro
 static bool split(char *text, const char *field, const char *separators, size_t most, sb_json *list,
                   sb_error *error) {
     size_t count = *text != '\0';
-    for (const char *at = text; *at; at++) {
-        count += strchr(separators, *at) && (at[1] || *at != ','); /* (3,) has one item. */
+    for (const char *at = text; (at = strpbrk(at, separators)); at++) {
+        count += at[1] || *at != ','; /* (3,) has one item. */
     }
     if (count > most) {
         return fail_long_list(field, count, most, error);
@@ -274,8 +274,9 @@ static bool split(char *text, const char *field, const char *separators, size_t 
     list->items = sb_take(count * sizeof *list->items, error);
     for (; list->items && list->size < count; list->size++) {
         char *item = unwrap(trim(strsep(&text, separators)), "\"\"''");
-        list->items[list->size] =
-            sb_spelled_as(item, "null none") ? sb_json_null : sb_json_of_text(item);
+        list->items[list->size] = isalpha((unsigned char)*item) && sb_spelled_as(item, "null none")
+                                      ? sb_json_null
+                                      : sb_json_of_text(item);
     }
     return list->items != NULL;
 }
