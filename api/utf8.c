@@ -31,6 +31,10 @@ bool sb_is_utf8(const char *text) {
     return true;
 }
 
+size_t sb_bom_length(const char *text, size_t size) {
+    return size >= 3 && memcmp(text, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
+}
+
 char *sb_utf8_put(char *out, unsigned code) {
     static const unsigned char leads[] = {0, 0xC0, 0xE0, 0xF0};
     int more = (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);

@@ -10,6 +10,9 @@ size_t sb_utf8_length(const char *text, size_t size);
 
 bool sb_is_utf8(const char *text);
 
+/* The length of the byte order mark that begins the text, or 0. */
+size_t sb_bom_length(const char *text, size_t size);
+
 /* Writes a code point, and returns where it ends. */
 char *sb_utf8_put(char *out, unsigned code);
 

@@ -14,7 +14,8 @@ typedef struct {
 
 struct sb_glob {
     const char *text;
-    size_t memo_count; /* one for each byte of the text, if that has a bracket */
+    bool has_one_reading; /* every bracket ends in one place, whatever byte it takes */
+    size_t memo_count;    /* one for each byte of the text, if that has a bracket */
     memo memos[];
 };
 
@@ -22,7 +23,8 @@ sb_glob *sb_glob_new(const char *text) {
     size_t count = strchr(text, '[') ? strlen(text) : 0;
     sb_glob *glob = sb_arena_take(sizeof *glob + count * sizeof(memo));
     if (glob) {
-        *glob = (sb_glob){text, count};
+        /* Only a range that ends in a [ can hide where a bracket ends. */
+        *glob = (sb_glob){text, !strstr(text, "-[:") && !strstr(text, "-[="), count};
         memset(glob->memos, 0, count * sizeof(memo));
     }
     return glob;
@@ -30,7 +32,7 @@ sb_glob *sb_glob_new(const char *text) {
 
 /* The memos of a [ are kept for good. A bracket that is never closed takes that byte only after a
  * walk to the glob's end, and a run may have thousands of those. */
-static size_t bracket_length(sb_glob *glob, size_t at, unsigned char byte, int64_t *budget) {
+static inline size_t bracket_length(sb_glob *glob, size_t at, unsigned char byte, int64_t *budget) {
     size_t place = at + byte;
     memo *known = &glob->memos[place < glob->memo_count ? place : place % glob->memo_count];
     if (known->byte == byte) {
@@ -44,62 +46,61 @@ static size_t bracket_length(sb_glob *glob, size_t at, unsigned char byte, int64
     return match.length;
 }
 
-/* Compares up to a star, the name's end or the budget's. Returns false at a byte that differs. */
-static bool fit_run(sb_glob *glob, const char *name, sb_glob_search *search, int64_t *budget) {
-    const char *text = glob->text;
-    size_t in_glob = search->in_glob, in_name = search->in_name, length = 1;
-    for (; length && name[in_name] && text[in_glob] != '*' && *budget > 0; --*budget) {
-        char token = text[in_glob], byte = name[in_name];
-        if (token == '[') {
-            search->met_bracket = true;
-            length = bracket_length(glob, in_glob, (unsigned char)byte, budget);
-        } else {
-            length = token == '\\' ? 2 * (size_t)(text[in_glob + 1] == byte)
-                                   : token == byte || token == '?';
-        }
-        in_glob += length;
-        in_name += length != 0;
-    }
-    search->in_glob = in_glob;
-    search->in_name = in_name;
-    return length != 0;
+/* The length of the token at `at`, if it takes the byte; or else 0. */
+static inline size_t token_length(sb_glob *glob, size_t at, char byte, int64_t *budget) {
+    const char *token = glob->text + at;
+    --*budget;
+    return *token == '['    ? bracket_length(glob, at, (unsigned char)byte, budget)
+           : *token == '\\' ? 2 * (size_t)(token[1] == byte)
+                            : *token == byte || *token == '?';
 }
 
-/* Moves the run on, after it has failed. Where it failed at a plain byte, a fixed distance from its
- * start, it goes to where the name has that byte. Returns false if there is no such place. */
-static bool retry_run(const sb_glob *glob, const char *name, size_t length, sb_glob_search *search,
-                      int64_t *budget) {
-    char wanted = glob->text[search->in_glob];
-    size_t shift = 1;
-    if (!search->met_bracket && wanted != '\\') {
-        const char *failed = name + search->in_name;
-        const char *found = memchr(failed + 1, wanted, length - search->in_name);
-        shift = (size_t)((found ? found : name + length + 1) - failed);
-        *budget -= (int64_t)shift;
-        if (!found) {
-            return false;
-        }
+/* How far a run that has failed must move, which is past the name's end if it can never fit. The
+ * token that failed is tried first, so a repetitive name is not compared in full at every byte. */
+static inline size_t shift_of_run(sb_glob *glob, const char *name, size_t length,
+                                  sb_glob_search failed, int64_t *budget) {
+    char token = glob->text[failed.in_glob];
+    const char *at = name + failed.in_name, *end = name + length, *next = at + 1;
+    if (!glob->has_one_reading) {
+        return 1;
     }
-    size_t start = search->run_start + shift;
-    *search = (sb_glob_search){search->run, start, search->run, start, false};
-    return start <= length;
+    if (token == '[' || token == '\\') {
+        while (next<end && * budget> 0 && !token_length(glob, failed.in_glob, *next, budget)) {
+            next++;
+        }
+        return next < end ? (size_t)(next - at) : length + 1;
+    }
+    next = memchr(next, token, (size_t)(end - at));
+    *budget -= (next ? next : end) - at;
+    return next ? (size_t)(next - at) : length + 1;
 }
 
 sb_glob_verdict sb_glob_match(sb_glob *glob, const char *name, size_t length,
                               sb_glob_search *search, int64_t *budget) {
-    for (; *budget > 0; --*budget) {
-        bool fits = fit_run(glob, name, search, budget);
-        char token = glob->text[search->in_glob];
+    sb_glob_search now = *search; /* These copies stay in registers. */
+    int64_t left = *budget;
+    sb_glob_verdict verdict = SB_GLOB_UNDECIDED;
+    while (left > 0 && verdict == SB_GLOB_UNDECIDED) {
+        char token = glob->text[now.in_glob], byte = name[now.in_name];
+        size_t taken = token != '*' && byte ? token_length(glob, now.in_glob, byte, &left) : 0;
+        if (taken) {
+            now.in_glob += taken;
+            now.in_name++;
+            continue;
+        }
+        left--;
         if (token == '*') {
-            size_t run = search->in_glob + 1;
-            *search = (sb_glob_search){run, search->in_name, run, search->in_name, false};
-        } else if (fits && name[search->in_name]) {
-            break;
-        } else if (fits && !token) {
-            return SB_GLOB_MATCHES;
-        } else if (!search->run || !retry_run(glob, name, length, search, budget)) {
-            return SB_GLOB_DIFFERS;
+            now = (sb_glob_search){now.in_glob + 1, now.in_name, now.in_glob + 1, now.in_name};
+        } else if (!token && !byte) {
+            verdict = SB_GLOB_MATCHES;
+        } else {
+            size_t start =
+                now.run ? now.run_start + shift_of_run(glob, name, length, now, &left) : SIZE_MAX;
+            now = (sb_glob_search){now.run, start, now.run, start};
+            verdict = start > length ? SB_GLOB_DIFFERS : verdict;
         }
     }
-    return SB_GLOB_UNDECIDED;
+    *search = now;
+    *budget = left;
+    return verdict;
 }

@@ -3,7 +3,6 @@
 #ifndef SB_API_BUNDLE_GLOB_H
 #define SB_API_BUNDLE_GLOB_H
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -16,7 +15,6 @@ sb_glob *sb_glob_new(const char *text);
 typedef struct {
     size_t in_glob, in_name;
     size_t run, run_start; /* what follows the last star, or 0; and where in the name it is tried */
-    bool met_bracket;      /* in this try */
 } sb_glob_search;
 
 typedef enum { SB_GLOB_DIFFERS, SB_GLOB_MATCHES, SB_GLOB_UNDECIDED } sb_glob_verdict;

@@ -262,7 +262,8 @@ bool sb_bundle_decode(const sb_bundle *bundle, const sb_entry *entry, const sb_o
     if (entry->takes_cast) {
         spec->cast = bundle->cast;
     }
-    if (entry->follows) {
+    /* Only the first draw that is made needs the top level's place, which can be a long list. */
+    if (entry->follows || !own->repeat) {
         spec->after = NULL;
         spec->after_count = spec->offset = 0;
         spec->has_offset = spec->has_spare = false;

@@ -25,9 +25,9 @@ typedef struct {
 
 typedef struct {
     const sb_limits *limits; /* only while planning */
-    sb_decoded top;          /* less these two fields */
+    sb_decoded top;          /* without its format and cast, which are kept apart */
     const char *format, *cast;
-    size_t top_values; /* as a rule's */
+    size_t top_values; /* counted as sb_rule's `values` are */
 
     const sb_json *entries; /* the object `tensors`, or the list `draws` */
     bool is_program;        /* it has `draws` */

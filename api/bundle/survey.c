@@ -10,7 +10,8 @@
 
 #include <stdlib.h>
 
-/* Matching can take a step for each byte of a name and byte of a glob. */
+/* Matching can take a step for each pair of a name's byte and a glob's. Few globs keep that in
+ * proportion to the request, however many the names. */
 #define FEW_GLOB_BYTES (16 << 10)
 #define MATCHING_LIMIT ((uint64_t)1 << 32)
 #define MATCHING_PIECE (1 << 18)

@@ -5,6 +5,7 @@
 #include "api/input/json_mistakes.h"
 #include "api/input/json_token.h"
 #include "api/tree.h"
+#include "api/utf8.h"
 
 #include <string.h>
 
@@ -105,8 +106,11 @@ static bool take(sb_json_parser *parser, char letter) {
 }
 
 static void skip_blanks(sb_json_parser *parser) {
-    while (take(parser, ' ') || take(parser, '\n') || take(parser, '\r') || take(parser, '\t')) {
+    const char *at = parser->scan.at, *end = parser->scan.end;
+    while (at < end && (*at == ' ' || *at == '\n' || *at == '\r' || *at == '\t')) {
+        at++;
     }
+    parser->scan.at = at;
 }
 
 static void end_value(sb_json_parser *parser) {
@@ -208,7 +212,7 @@ static bool read_next(sb_json_parser *parser, sb_error *error) {
 
 sb_json_parser *sb_json_begin(const sb_limits *limits, const char *text, size_t size,
                               bool is_bundle) {
-    size_t mark = size >= 3 && memcmp(text, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
+    size_t mark = sb_bom_length(text, size);
     text = size ? text : "";
     sb_json_parser *parser = sb_arena_take(sizeof *parser);
     if (parser) {

@@ -21,8 +21,7 @@ size_t sb_member_index(const char *key, const char *const *names, size_t count);
 /* An attribute of some op that a squeezed key spells, or NULL. */
 const sb_op_attr *sb_any_attr(const char *key);
 
-/* Well over what any op has, so that a few too many still get a refusal that names the wrong one.
- */
+/* Far more than any op has, so that one too many gets a refusal that names the wrong one. */
 #define SB_MOST_ATTRS 32
 bool sb_fail_attr_count(size_t count, sb_error *error);
 

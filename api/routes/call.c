@@ -1,6 +1,7 @@
 /* Finding the request in a call. */
 #include "api/input/query.h"
 #include "api/routes/routes.h"
+#include "api/utf8.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -30,7 +31,7 @@ bool sb_is_query_text(const char *text, size_t size) {
 bool sb_fields_from_query_text(const sb_limits *limits, const char *text, size_t size,
                                sb_fields *fields, sb_error *error) {
     const char *end = text + size;
-    text += size >= 3 && memcmp(text, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
+    text += sb_bom_length(text, size);
     const char *equals = memchr(text, '=', (size_t)(end - text));
     const char *mark = memchr(text, '?', (size_t)(equals - text));
     mark = mark ? mark : memchr(text, '#', (size_t)(equals - text)); /* the page's link */

@@ -1,5 +1,4 @@
-/* Answers that never change. Each takes milliseconds to build, so the first one is kept for good.
- */
+/* Answers that never change. Each takes milliseconds to build, so it is built once and kept. */
 #ifndef SB_API_ROUTES_CONSTANT_H
 #define SB_API_ROUTES_CONSTANT_H
 

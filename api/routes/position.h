@@ -1,3 +1,4 @@
+/* The check that /v1/position shares with the library's checkpoints. */
 #ifndef SB_API_ROUTES_POSITION_H
 #define SB_API_ROUTES_POSITION_H
 

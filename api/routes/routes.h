@@ -19,7 +19,7 @@ extern const sb_single_answer sb_tensor_answer;
 /* Whether a request's text is a query string, as from a form, and not JSON. */
 bool sb_is_query_text(const char *text, size_t size);
 
-/* Reads it, also as a file or a pasted URL has it: after a BOM or the path, before a line's end. */
+/* Reads such a text. It may be a whole URL, and have a byte order mark or blanks around it. */
 bool sb_fields_from_query_text(const sb_limits *limits, const char *text, size_t size,
                                sb_fields *fields, sb_error *error);
 

@@ -31,17 +31,19 @@ def test_twenty_downloads_of_20_000_tensors_run_at_once():
         assert len({response.read(4096) for response in responses}) == 1
 
 
+# A glob that has -[: in it is tried in full at every byte of a name.
 COSTLY = {
     "shared-shape": lambda: costly.long_shared_shape(2000),
     "shared-attribute": lambda: costly.long_shared_attribute(10_000),
     "long-header": lambda: costly.empty_entries(20_000, shape=[0] + [2**60] * 31),
     "long-bracket": costly.long_glob,
+    "run-of-brackets": lambda: costly.long_glob("*" + "[a]" * 21_000 + "[b]*"),
     "long-run": lambda: costly.long_glob("*" + "a?" * 16_000 + "b*"),
     "unclosed-brackets": lambda: costly.long_glob("[" * 60_000),
     "unclosed-brackets-that-fit": lambda: costly.compact(
         {
             "op": "normal",
-            "rules": [{"match": "*" + "[" * 2000 + "b"}],
+            "rules": [{"match": "*" + "[" * 2000 + "-[:"}],
             "tensors": {"[" * 6000: {"shape": 1}},
         }
     ),
@@ -49,12 +51,15 @@ COSTLY = {
     "padded-field-and-long-search": lambda: costly.compact(
         {
             "op": "normal",
-            "rules": [{"match": "*" + "[a]" * 500 + "b*"}],
+            "rules": [{"match": "*" + "[a]" * 500 + "b-[:*"}],
             "tensors": {"a" * 60_000: {"s" + "_" * 16_000_000 + "hape": 1}},
         }
     ),
     "unnamed-draws": lambda: costly.compact(
         {"engine": "torch", "op": "rand", "shape": 1, "draws": [{}] * 50_000}
+    ),
+    "draws-that-are-never-made": lambda: costly.compact(
+        after(lambda i: {"op": "rand", "shape": i}, draws=[{"repeat": 0}] * 5000)
     ),
     "many-rules": lambda: costly.empty_entries(1, rules=[{"match": "", "shape": 1}] * 50_000),
 }
@@ -76,7 +81,7 @@ def test_a_request_costs_in_proportion_to_its_bytes(name):
 
 def test_matching_takes_turns_and_stops_when_its_client_leaves():
     """Rules times names is the one product that is left. This one would take over a minute."""
-    rules = [{"match": "*" + "[a]" * 300 + "b"}] * 18
+    rules = [{"match": "*" + "[a]" * 300 + "b-[:"}] * 18
     tensors = {f"{'a' * 2000}{i}": {} for i in range(2000)}
     request = costly.compact({"op": "normal", "shape": 1, "rules": rules, "tensors": tensors})
     with Server("--threads", "1") as server:

@@ -219,7 +219,8 @@ def test_guards_answer_as_described():
             for headers in ({}, {"Accept": "text/html"}):
                 answer = guarded.request(method, path, None, headers)
                 check_described(method, path, answer, 200 if is_open else 401)
-            answer = guarded.request(method, path, None, token | {"Transfer-Encoding": "gzip"})
+            twice = {"Range": "bytes=0-", "range": "bytes=0-"}
+            answer = guarded.request(method, path, None, token | twice)
             check_described(method, path, answer, 400)
             long = "a" * 40000
             check_described(method, path, guarded.request(method, f"{path}?{long}"), 414)
