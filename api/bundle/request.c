@@ -20,7 +20,10 @@
 
 /* A string may be a list, such as "1,2,3". */
 static size_t count_listed(const sb_json *value) {
-    size_t count = value != NULL;
+    if (!value) {
+        return 0;
+    }
+    size_t count = 1;
     for (const char *at = sb_json_string(value); at && (at = strchr(at, ',')); at++) {
         count++;
     }

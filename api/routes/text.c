@@ -16,14 +16,14 @@ static bool take_named_file(const sb_text_request *request, sb_fields *fields, s
 }
 
 static bool answer_single(const sb_limits *limits, const sb_call *call, sb_text_request *request,
-                          sb_fields *fields, sb_reply *reply, sb_error *error) {
-    const sb_json **format = &fields->values[SB_FIELD_FORMAT];
+                          sb_fields fields, sb_reply *reply, sb_error *error) {
+    const sb_json **format = &fields.values[SB_FIELD_FORMAT];
     request->names_format = *format != NULL;
     const char *name = request->format ? request->format : *format ? NULL : request->default_format;
     sb_json named = sb_json_of_text(name ? name : "");
     *format = name ? &named : *format;
-    return take_named_file(request, fields, error) &&
-           sb_answer_fields(&sb_tensor_answer, limits, call, fields, reply, error);
+    return take_named_file(request, &fields, error) &&
+           sb_answer_fields(&sb_tensor_answer, limits, call, &fields, reply, error);
 }
 
 bool sb_answer_text(const sb_limits *limits, sb_text_request *request, sb_reply *reply,
@@ -39,7 +39,7 @@ bool sb_answer_text(const sb_limits *limits, sb_text_request *request, sb_reply 
     }
     if (sb_is_query_text(text, size)) {
         return sb_fields_from_query_text(limits, text, size, &fields, error) &&
-               answer_single(limits, &call, request, &fields, reply, error);
+               answer_single(limits, &call, request, fields, reply, error);
     }
     const sb_json *json = sb_json_parse_bundle(limits, text, size, error);
     if (sb_is_bundle(json)) {
@@ -48,5 +48,5 @@ bool sb_answer_text(const sb_limits *limits, sb_text_request *request, sb_reply 
     return json &&
            sb_check_limit(limits, &limits->json_values, sb_json_count(json, NULL), NULL, error) &&
            sb_fields_from_object(json, &fields, error) &&
-           answer_single(limits, &call, request, &fields, reply, error);
+           answer_single(limits, &call, request, fields, reply, error);
 }
