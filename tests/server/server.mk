@@ -2,8 +2,10 @@
 .PHONY: sanitize sanitize-build test-debian13
 
 SANITIZE_BUILD := $(BUILD)/sanitize
+# To catch a use after return, GCC 14 moves frames to where they lack the alignment that its own
+# AVX-512 code assumes, and that code then crashes.
 SANITIZE_CFLAGS := -O1 -g1 -fno-omit-frame-pointer -fsanitize=address,undefined \
-                   -fno-sanitize-recover=all
+                   -fno-sanitize-recover=all --param=asan-use-after-return=0
 SANITIZE_ISAS := fastest
 
 test-tools: $(BUILD)/failing_allocator.so $(BUILD)/promtool
