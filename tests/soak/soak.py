@@ -309,7 +309,7 @@ def main() -> None:
     print(f"{counts['bytes'] / 1e9:.1f} GB; busy: {counts['busy']}; aborted: {counts['aborted']}")
     print(f"costly bundles: {counts['costly']}; the slowest took {load.slowest_costly:.0f} s")
     print(f"memory, median MiB of each fifth of the run: {memory};", end=" ")
-    print(f"peak {peak:.0f}; {memory_after:.0f} three seconds after")
+    print(f"peak {peak:.0f}; {memory_after:.0f} afterwards")
     print(f"descriptors, likewise: {descriptors}; {descriptors_before} before and after")
     for target, times in probe_times.items():
         median, *_, top = statistics.quantiles(times, n=100, method="inclusive")[49:]
