@@ -313,7 +313,8 @@ def main() -> None:
     print(f"descriptors, likewise: {descriptors}; {descriptors_before} before and after")
     for target, times in probe_times.items():
         median, *_, top = statistics.quantiles(times, n=100, method="inclusive")[49:]
-        print(f"{target}: median {median:.0f} ms, 99% {top:.0f} ms, slowest {max(times):.0f} ms")
+        print(f"{target}: median {median:.0f} ms, 99% {top:.0f} ms,", end=" ")
+        print(f"slowest {max(times):.0f} ms (probe {np.argmax(times) + 1} of {len(times)})")
     print(
         f"/healthz in a silent crowd: slowest {time_health_in_a_crowd(options.connections):.0f} ms"
     )
