@@ -75,6 +75,13 @@ def test_tensorflow_generator_counts_the_calls_without_a_seed(source):
         generator = copy.copy(generator)
 
 
+@pytest.mark.parametrize("ten", ["010", "0xA", "1e1", 10.0])
+def test_a_generator_counts_on_from_any_spelling_of_a_number(source, ten):
+    generator = Generator("philox", seed2=ten, client=source)
+    generator.tensor("normal", 4)
+    assert same(generator.tensor("normal", 4), source.tensor("normal", 4, seed2=11))
+
+
 def test_philox_generator_takes_stream_after_stream(source):
     generator = Generator("philox", 3, client=source)
     for stream in range(3):

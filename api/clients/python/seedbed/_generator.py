@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable
+from decimal import Decimal
 from functools import partial
 from typing import Any
 
@@ -37,12 +38,18 @@ class CountedDraws:
         return self.fields
 
 
+def whole_number(accepted: Any) -> int:
+    """Of any spelling that a request may have, such as "010", "0x10" or 1e3."""
+    text = str(plain(accepted))
+    return int(text, 16) if "x" in text.lower() else int(Decimal(text))
+
+
 def next_stream(draw: Fields) -> Fields:
-    return {"seed2": (int(str(plain(draw["seed2"])), 0) + 1) % 2**64}
+    return {"seed2": (whole_number(draw["seed2"]) + 1) % 2**64}
 
 
 def next_unseeded_op(draw: Fields) -> Fields:
-    return {"key_path": [{"unseeded_op": int(draw["key_path"][0]["unseeded_op"]) + 1}]}
+    return {"key_path": [{"unseeded_op": whole_number(draw["key_path"][0]["unseeded_op"]) + 1}]}
 
 
 def next_seeded_op(draw: Fields) -> Fields:
