@@ -21,6 +21,9 @@ typedef struct sb_steps sb_steps;
 struct sb_steps {
     /* Returns true once it has made the reply final. `reply->task` is NULL meanwhile. */
     bool (*step)(sb_steps *steps, sb_reply *reply, int threads);
+    /* Optional. Does the bulk of the next step beforehand. Several threads may call it at once, and
+     * share that work; `step` must wait until they have all returned. */
+    void (*share)(sb_steps *steps);
     void (*free)(sb_steps *steps);
     bool plans; /* it reads or plans the request, so its work is bounded by the request's size */
     double progress; /* from 0 to 1 */
@@ -36,7 +39,7 @@ struct sb_body {
 /* What is sent is `size` bytes of `text` or of `body`. With a `task`, step that first: any member
  * may change until it is finished. A reply to HEAD, and a 304, have the real `size` (a 304 for the
  * json format: SB_SIZE_UNKNOWN) but may have neither text nor body. A reply must not be moved in
- * memory, and is used by one thread at a time, except as `parallel` says. */
+ * memory, and is used by one thread at a time, except as `parallel` and `share` say. */
 struct sb_reply {
     unsigned status;
     size_t header_count;

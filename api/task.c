@@ -41,22 +41,31 @@ static void make(sb_task *task, size_t job) {
     }
 }
 
+static size_t job_count(const sb_task *task) {
+    return making_jobs(task) + (task->chunk.size ? task->kind->jobs : 0);
+}
+
 /* Long jobs start first: the kind's first, and then the making of the next chunk. */
-static void run_job(void *context, size_t job) {
+static void run_next_job(void *context, size_t turn) {
+    (void)turn;
     sb_task *task = context;
-    size_t lead = task->chunk.size != 0, making = making_jobs(task);
+    size_t job = task->jobs_begun++, lead = task->chunk.size != 0, making = making_jobs(task);
     if (job >= lead && job < lead + making) {
         make(task, job - lead);
-    } else {
+    } else if (job < job_count(task)) {
         task->kind->take(task, job ? job - making : 0);
     }
 }
 
+static void share(sb_steps *steps) {
+    sb_run_jobs(job_count((sb_task *)steps), 1, run_next_job, steps);
+}
+
 /* Returns true if the chunk's pass needs no more. */
 static bool run_jobs(sb_task *task, int threads) {
-    size_t count = making_jobs(task) + (task->chunk.size ? task->kind->jobs : 0);
-    bool is_small = sb_tensor_bytes(&task->tensor) <= PIECE_BYTES;
-    sb_run_jobs(count, is_small ? 1 : threads, run_job, task);
+    size_t count = job_count(task), left = count - SB_MIN(task->jobs_begun, count);
+    sb_run_jobs(left, task->steps.share ? threads : 1, run_next_job, task);
+    task->jobs_begun = 0;
     return task->chunk.size && task->kind->settle && task->kind->settle(task);
 }
 
@@ -107,8 +116,9 @@ static bool advance(sb_task *task, int threads) {
 
 static bool step(sb_steps *steps, sb_reply *reply, int threads) {
     sb_task *task = (sb_task *)steps;
+    bool was_shared = task->jobs_begun != 0;
     for (uint64_t deadline = sb_step_deadline(); !advance(task, threads);) {
-        if (sb_nanoseconds() > deadline) {
+        if (was_shared || sb_nanoseconds() > deadline) {
             return false;
         }
     }
@@ -142,7 +152,8 @@ bool sb_task_start(const sb_task_kind *kind, sb_tensor *tensor, uint64_t text_bo
     reply->memory_bytes = sb_task_memory(kind, tensor, text_bound);
     /* Writing a value takes some 32 times as long as making it. */
     reply->cheap = 32 * sb_share_of_cheap(tensor->plan, UINT64_MAX) <= 1;
-    task->steps = (sb_steps){.step = step, .free = free_task};
+    bool is_small = sb_tensor_bytes(tensor) <= PIECE_BYTES;
+    task->steps = (sb_steps){.step = step, .share = is_small ? NULL : share, .free = free_task};
     task->kind = kind;
     task->tensor = *tensor;
     *tensor = (sb_tensor){0};

@@ -42,6 +42,7 @@ struct sb_task {
 
     sb_chunk next; /* being made */
     size_t filled;
+    _Atomic size_t jobs_begun; /* on those two chunks */
     sb_reader *reader;
     char *buffers;
     _Alignas(16) char state[]; /* the kind's own; starts as zeros */
