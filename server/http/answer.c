@@ -16,7 +16,9 @@ static void advance(sb_exchange *exchange);
 
 static void on_job_done(sb_job *job) {
     sb_exchange *exchange = (sb_exchange *)job;
-    exchange->job_under_way = false;
+    if (--exchange->jobs_under_way) {
+        return;
+    }
     if (!exchange->abandoned) {
         advance(exchange);
     }
@@ -38,7 +40,7 @@ static void submit(sb_exchange *exchange, void (*run)(sb_job *job), sb_job_kind 
         .kind = kind,
         .line = is_planning(exchange) ? SB_LINE_PLANNING : sb_line_after(exchange->steps),
     };
-    exchange->job_under_way = true;
+    exchange->jobs_under_way++;
     sb_jobs_submit(exchange->jobs, &exchange->job);
 }
 
@@ -77,6 +79,45 @@ static void step(sb_job *job) {
     }
 }
 
+static void share_step(sb_job *job) {
+    sb_exchange *exchange = (sb_exchange *)job;
+    exchange->reply.task->share(exchange->reply.task);
+    if (--exchange->sharing == 0) {
+        step(job);
+    }
+}
+
+static sb_job *first_job(sb_job *second) {
+    return (sb_job *)((char *)second - offsetof(sb_exchange, second_job));
+}
+
+static void share_step_as_second(sb_job *job) {
+    share_step(first_job(job));
+}
+
+static void on_second_job_done(sb_job *job) {
+    on_job_done(first_job(job));
+}
+
+/* Without teams, a summary would hash and compute by turns, on one thread. */
+static void submit_shared_step(sb_exchange *exchange) {
+    exchange->sharing = 2;
+    submit(exchange, share_step, SB_JOB_BULK);
+    exchange->second_job = (sb_job){.run = share_step_as_second,
+                                    .done = on_second_job_done,
+                                    .unwanted = &exchange->abandoned,
+                                    .kind = SB_JOB_BULK,
+                                    .line = sb_line_after(exchange->steps)};
+    exchange->jobs_under_way++;
+    sb_jobs_submit(exchange->jobs, &exchange->second_job);
+}
+
+/* Only idle workers share, so that under load each request has one turn in a round. */
+static bool may_share_step(const sb_exchange *exchange) {
+    const sb_steps *task = exchange->reply.task;
+    return task && task->share && sb_pool.team == 1 && sb_pool.workers > 1 && !sb_pool.waiting;
+}
+
 static bool claim_long_request(sb_exchange *exchange) {
     if (sb_claim_set(&exchange->long_claim, &sb_budgets.long_requests, 1)) {
         return true;
@@ -92,6 +133,8 @@ static void submit_step(sb_exchange *exchange) {
         exchange->abandoned = true;
     } else if (is_long && !claim_long_request(exchange)) {
         exchange->phase = SB_ANSWERED;
+    } else if (is_long && may_share_step(exchange)) {
+        submit_shared_step(exchange);
     } else {
         submit(exchange, step, is_long ? SB_JOB_BULK : SB_JOB_SMALL);
     }

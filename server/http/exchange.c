@@ -79,7 +79,7 @@ static void free_cleared(sb_job *job) {
 }
 
 void sb_exchange_release(sb_exchange *exchange) {
-    if (exchange->connection || exchange->job_under_way ||
+    if (exchange->connection || exchange->jobs_under_way ||
         sb_producer_is_working(exchange->producer)) {
         return;
     }

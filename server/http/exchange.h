@@ -27,7 +27,9 @@ typedef struct sb_exchange {
     sb_job job; /* first, so that a job leads back to its exchange */
     sb_jobs *jobs;
     sb_connection *connection; /* NULL once the daemon is done with it */
-    bool job_under_way;
+    sb_job second_job;         /* beside `job`, for a step that two workers share */
+    _Atomic int sharing;       /* those of the two that have not done their share */
+    int jobs_under_way;
     sb_phase phase;
     atomic_bool abandoned; /* the client left, or the server is stopping */
     uint64_t started_ns;

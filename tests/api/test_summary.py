@@ -124,3 +124,10 @@ def test_a_range_that_is_full_early_loses_nothing_later(server, dtype):
     assert summary["non_finite"] == (dtype != "int8")
     assert summary["histogram"]["counts"] == np.histogram(finite, 64)[0].tolist()
     assert summary["std"] == pytest.approx(finite.std(), rel=1e-9)
+
+
+@pytest.mark.parametrize("engine", ["philox", "torch"])
+def test_two_workers_share_the_steps_to_the_same_digits(engine):
+    target = f"/v1/summary?op=normal&shape=1500001&engine={engine}"
+    with Server("--threads", "1") as alone, Server("--threads", "2") as pair:
+        assert pair.get(target).json() == alone.get(target).json()
