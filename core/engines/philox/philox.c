@@ -39,12 +39,15 @@ static void fill_bits(const sb_draw *draw, uint64_t first, size_t count, void *o
         copy_bytes(draw, first * draw->dtype->size, count * draw->dtype->size, out);
         return;
     }
-    uint8_t bytes[SB_TILE / 2 + 1] = {0};
-    size_t lead = first % 2;
-    copy_bytes(draw, first / 2, (lead + count + 1) / 2, bytes);
-    for (size_t i = lead; i < lead + count; i++) {
-        ((uint8_t *)out)[i - lead] = bytes[i / 2] >> (i % 2 * 4) & 0xF;
+    _Alignas(64) uint8_t bytes[SB_TILE / 2 + 1] = {0};
+    uint16_t pairs[SB_TILE / 2 + 1];
+    size_t lead = first % 2, size = (lead + count + 1) / 2;
+    copy_bytes(draw, first / 2, size, bytes);
+#pragma omp simd
+    for (size_t i = 0; i < size; i++) {
+        pairs[i] = (uint16_t)((bytes[i] | bytes[i] << 4) & 0x0F0F);
     }
+    memcpy(out, (char *)pairs + lead, count);
 }
 
 #define BY_QUADS(op)                                                                               \
