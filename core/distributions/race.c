@@ -34,7 +34,8 @@ bool sb_race_prepare(sb_draw *draw, sb_error *error) {
                        "%s",
                        LONGEST_RANKED_ROW, sb_integer_text(draw->row_length).text);
     }
-    draw->scratch_bytes = sb_multinomial_indices_bytes(draw) + (ranks ? draw->row_length : 1) * sizeof(sb_ranked);
+    draw->scratch_bytes =
+        sb_multinomial_indices_bytes(draw) + (ranks ? draw->row_length : 1) * sizeof(sb_ranked);
     draw->build_work = draw->x_count * work_per_weight(draw);
     return sb_multinomial_check_rows(draw, error);
 }

@@ -1,7 +1,7 @@
 /* torch.randint, which takes a remainder, and torch.randperm, which sorts by random keys. */
+#include "core/distributions/key_sort.h"
 #include "core/distributions/pytorch.h"
 #include "core/distributions/remainder.h"
-#include "core/distributions/key_sort.h"
 #include "core/dtypes/convert.h"
 #include "core/engines/torch-cuda/samplers.h"
 #include "core/generators/philox.h"
@@ -32,7 +32,8 @@ static void randint(const sb_draw *draw, sb_cuda_batch *batch, unsigned lane, vo
 bool sb_cuda_randint_prepare(sb_draw *draw, sb_error *error) {
     unsigned lanes = draw->high - draw->low < SB_PYTORCH_WIDE_RANGE ? 4 : 2;
     sb_cuda_kernel kernel = {randint, lanes, (unsigned)draw->dtype->size};
-    return sb_pytorch_check_randint(draw, error) && sb_cuda_plan_call(draw, kernel, draw->count, error);
+    return sb_pytorch_check_randint(draw, error) &&
+           sb_cuda_plan_call(draw, kernel, draw->count, error);
 }
 
 typedef struct {

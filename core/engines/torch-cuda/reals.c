@@ -120,7 +120,7 @@ static void log_normal(const sb_draw *draw, sb_cuda_batch *batch, unsigned lane,
 
 static bool plan_normals(sb_draw *draw, sb_cuda_transform *transform, sb_error *error) {
     sb_line line = {sb_dtype_round(working_dtype(draw), draw->attr[SB_STD]),
-                         sb_dtype_round(working_dtype(draw), draw->attr[SB_MEAN])};
+                    sb_dtype_round(working_dtype(draw), draw->attr[SB_MEAN])};
     if (draw->attr[SB_STD] < 0 || isinf(line.scale)) {
         return sb_fail_attr(error, draw, SB_STD,
                             "at least 0, and finite in the type that the card works in");
@@ -208,8 +208,10 @@ bool sb_cuda_truncated_prepare(sb_draw *draw, sb_error *error) {
         return false;
     }
     real_params *params = REAL(draw);
-    params->low = sb_pytorch_rounding_edge(draw->dtype, sb_dtype_round(draw->dtype, low), -INFINITY);
-    params->high = sb_pytorch_rounding_edge(draw->dtype, sb_dtype_round(draw->dtype, high), INFINITY);
+    params->low =
+        sb_pytorch_rounding_edge(draw->dtype, sb_dtype_round(draw->dtype, low), -INFINITY);
+    params->high =
+        sb_pytorch_rounding_edge(draw->dtype, sb_dtype_round(draw->dtype, high), INFINITY);
     /* The least unit is 2^-33, or 2^-54, which bounds a normal. */
     double reach = is_double(draw) ? 8.66 : 6.77;
     if (!draw->count || (accepts(draw, -reach) && accepts(draw, reach))) {

@@ -1,5 +1,6 @@
 /* From a batch of words to values, as cuRAND and PyTorch's CUDA kernels compute them. `count` is at
- * most SB_THREAD_BATCH, and each kernel works on to a multiple of two vectors. A line is fused: it rounds once. */
+ * most SB_THREAD_BATCH, and each kernel works on to a multiple of two vectors. A line is fused: it
+ * rounds once. */
 #ifndef SB_TORCH_CUDA_TRANSFORMS_H
 #define SB_TORCH_CUDA_TRANSFORMS_H
 

@@ -58,8 +58,9 @@ void sb_torch_bernoulli_next(sb_walk *walk, size_t count, void *out) {
     sb_pytorch_store_flags(walk->draw->dtype, tile.words, count, out);
 }
 
-/* PyTorch 2.6 hands bernoulli_ and dropout to Intel's MKL. One word seeds MKL's generator MCG31m1, and an
- * element is 1 where that generator's unit draw is below p, both in float32. It has the modulus of minstd. */
+/* PyTorch 2.6 hands bernoulli_ and dropout to Intel's MKL. One word seeds MKL's generator MCG31m1,
+ * and an element is 1 where that generator's unit draw is below p, both in float32. It has the
+ * modulus of minstd. */
 #define MULTIPLIER 1132489760U
 /* Independent chains of products keep the multiplier busy. */
 #define CHAINS 8
@@ -87,8 +88,8 @@ void sb_torch_mkl_mask_next(sb_walk *walk, size_t count, void *out) {
     uint32_t states[SB_TILE], flags[SB_TILE], stride = advanced(1, CHAINS);
     states[0] = advanced(mkl_seed(walk), walk->position);
     for (size_t i = 1; i < count; i++) {
-        states[i] =
-            i < CHAINS ? sb_minstd_product(states[i - 1], MULTIPLIER) : sb_minstd_product(states[i - CHAINS], stride);
+        states[i] = i < CHAINS ? sb_minstd_product(states[i - 1], MULTIPLIER)
+                               : sb_minstd_product(states[i - CHAINS], stride);
     }
     for (size_t i = 0; i < count; i++) {
         flags[i] = (float)(int32_t)states[i] < limit;
