@@ -7,7 +7,8 @@ void SB_HERE(sb_mindspore_uniform)(double low, double span, const uint32_t *word
                                    float *out) {
 #pragma GCC unroll 4
     for (size_t i = 0; i < count; i += SB_LANES_64) {
-        vf64 unit = small_u64_to_f64(v_load_u32_as_u64(words + i)) * 0x1p-32;
+        /* As the fraction of 2^20, a word is exactly word * 2^-32. */
+        vf64 unit = (vf64)(v_load_u32_as_u64(words + i) | (vu64)v_splat_f64(0x1p20)) - 0x1p20;
         v_store_f64_as_f32(out + i, span * unit + low);
     }
 }
