@@ -5,12 +5,20 @@ import os
 from pathlib import Path
 from typing import Any, BinaryIO
 
+import numpy as np
+
 from ._answer import Bytes, RawTensor, SeedbedError, warn_caller
 from ._cache import CacheEntry
 from ._files import remove_abandoned_drafts
 from ._request import Request, array_request, tensor_request
 from ._source import Draws, Source
 from ._transfer import Description, Endpoint
+
+
+def contents(body: io.BytesIO) -> memoryview:
+    """With no copy. The array hides the view from the cycle collector, which under Python 3.13
+    would close `body` first, and report a BufferError."""
+    return np.frombuffer(body.getbuffer(), np.uint8).data
 
 
 class Client(Source):
@@ -42,7 +50,7 @@ class Client(Source):
         found = self._save(request, body)
         if found.dtype is None or found.shape is None:
             raise SeedbedError(f"{self.url} answered without Seedbed-Shape and Seedbed-Dtype", 200)
-        return found.shape, found.dtype, body.getbuffer()
+        return found.shape, found.dtype, contents(body)
 
     def _text(self, request: Request) -> bytes:
         body = io.BytesIO()
@@ -52,7 +60,7 @@ class Client(Source):
     def _file(self, request: Request) -> Bytes:
         body = io.BytesIO()
         self._save(request, body)
-        return body.getbuffer()
+        return contents(body)
 
     def _save(self, request: Request, out: BinaryIO) -> Description:
         entry = CacheEntry(self._cache, request) if self._cache else None
