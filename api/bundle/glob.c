@@ -65,7 +65,7 @@ static inline size_t shift_of_run(sb_glob *glob, const char *name, size_t length
         return 1;
     }
     if (token == '[' || token == '\\') {
-        while (next<end && * budget> 0 && !token_length(glob, failed.in_glob, *next, budget)) {
+        while (*budget > 0 && next < end && !token_length(glob, failed.in_glob, *next, budget)) {
             next++;
         }
         return next < end ? (size_t)(next - at) : length + 1;

@@ -320,7 +320,7 @@ static void take_nibbles(const sb_bins *bins, const void *pairs, size_t count, u
                          sb_moments *blocks) {
     uint32_t tally[SB_NIBBLE_CODES];
     sb_tally_nibbles(pairs, count, tally);
-    memset(blocks, 0, (count + SB_BLOCK - 1) / SB_BLOCK * sizeof *blocks);
+    memset(blocks, 0, sb_blocks_of(count) * sizeof *blocks);
     for (size_t code = 0; code < SB_NIBBLE_CODES; code++) {
         if (tally[code]) {
             counts[bins->bin_of[code]] += tally[code];
@@ -344,6 +344,6 @@ void sb_bins_take(const sb_bins *bins, const void *raw, size_t count, uint64_t c
         } else {
             SB_WITH_CONSTANT_SIZE(bins->dtype->size, take_by_code, bins, values, counts, found);
         }
-        memcpy(blocks, found, (length + SB_BLOCK - 1) / SB_BLOCK * sizeof *found);
+        memcpy(blocks, found, sb_blocks_of(length) * sizeof *found);
     }
 }

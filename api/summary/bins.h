@@ -9,6 +9,10 @@
 /* Moments are rounded block by block, so this number decides their last digits. It is frozen. */
 #define SB_BLOCK 1024
 
+static inline size_t sb_blocks_of(size_t values) {
+    return (values + SB_BLOCK - 1) / SB_BLOCK;
+}
+
 /* Moments are of a value's offset, (value - min) * scale, which can neither overflow nor cancel. */
 typedef struct {
     const sb_dtype *dtype;

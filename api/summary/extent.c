@@ -143,6 +143,5 @@ bool sb_extent_is_full(const sb_dtype *dtype, const sb_extent *extent) {
     if (sb_dtype_is_integer(dtype)) {
         return extent->whole_min == sb_dtype_min(dtype) && extent->whole_max == sb_dtype_max(dtype);
     }
-    double lowest = sb_dtype_sign_bit(dtype) ? -dtype->largest : ldexp(1, -dtype->exponent_bias);
-    return extent->min == lowest && extent->max == dtype->largest;
+    return extent->min == sb_dtype_lowest(dtype) && extent->max == dtype->largest;
 }

@@ -39,12 +39,8 @@ static size_t values_in(const sb_dtype *dtype, size_t bytes) {
     return bytes * 8 / (size_t)dtype->bits;
 }
 
-static size_t blocks_of(size_t values) {
-    return (values + SB_BLOCK - 1) / SB_BLOCK;
-}
-
 static size_t most_blocks(const sb_dtype *dtype, uint64_t values) {
-    return blocks_of(SB_MIN(values, values_in(dtype, PIECES * PIECE_BYTES)));
+    return sb_blocks_of(SB_MIN(values, values_in(dtype, PIECES * PIECE_BYTES)));
 }
 
 static size_t state_size(const sb_tensor *tensor) {
@@ -122,7 +118,8 @@ static bool settle(sb_task *task) {
     if (task->chunk.pass == RANGE_PASS) {
         return settle_range(s, &task->chunk);
     }
-    for (size_t block = 0, end = blocks_of(chunk_values(s, &task->chunk)); block < end; block++) {
+    for (size_t block = 0, end = sb_blocks_of(chunk_values(s, &task->chunk)); block < end;
+         block++) {
         sb_moments_join(&s->moments, &s->blocks[block]);
     }
     return false;

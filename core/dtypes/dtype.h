@@ -99,6 +99,9 @@ sb_phrase sb_dtype_set_text(sb_dtype_set set);
 sb_int128 sb_dtype_min(const sb_dtype *dtype);
 sb_int128 sb_dtype_max(const sb_dtype *dtype);
 
+/* A float type's least finite value. */
+double sb_dtype_lowest(const sb_dtype *dtype);
+
 /* The distance between a float type's values around `value`. */
 double sb_dtype_spacing(const sb_dtype *dtype, double value);
 

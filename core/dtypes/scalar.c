@@ -21,6 +21,10 @@ sb_int128 sb_dtype_max(const sb_dtype *dtype) {
     return ((sb_int128)1 << (dtype->bits - (dtype->kind == SB_KIND_SIGNED))) - 1;
 }
 
+double sb_dtype_lowest(const sb_dtype *dtype) {
+    return sb_dtype_sign_bit(dtype) ? -dtype->largest : ldexp(1, -dtype->exponent_bias);
+}
+
 /* Of the libm functions here, each has one exact answer, so no C library can differ. */
 double sb_dtype_spacing(const sb_dtype *dtype, double value) {
     int lowest = 1 - dtype->exponent_bias;

@@ -156,7 +156,7 @@ static size_t read_in_order(sb_reader *reader, uint64_t first, size_t count, cha
     return done;
 }
 
-/* Of a sequential plan, whose short runs are made one by one. */
+/* For a sequential plan. Its short runs are made one by one, and earlier draws may be long. */
 static bool has_little_vector_work(const sb_plan *plan) {
     const sb_axis *last = plan->rank ? &plan->axes[plan->rank - 1] : NULL;
     bool has_short_runs = last && last->length < SB_MIN(last->size, 64) && plan->count > 64;

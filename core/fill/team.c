@@ -33,25 +33,25 @@ __attribute__((constructor)) static void dismiss_threads_before_forks(void) {
     pthread_atfork(dismiss_threads, NULL, NULL);
 }
 
-static void run_job(void (*job)(void *, size_t), void *context, size_t index, bool narrowed) {
+static void run_job(void (*job)(void *, size_t), void *context, size_t index) {
     femode_t callers = sb_fp_mode_enter();
-    sb_isa_narrowed = narrowed;
     job(context, index);
     sb_fp_mode_leave(&callers);
 }
 
 void sb_run_jobs(size_t count, int threads, void (*job)(void *context, size_t index),
                  void *context) {
-    bool narrowed = sb_isa_narrowed;
     if (threads == 1 || count < 2) {
         for (size_t index = 0; index < count; index++) {
-            run_job(job, context, index, narrowed);
+            run_job(job, context, index);
         }
         return;
     }
+    bool narrowed = sb_isa_narrowed;
 #pragma omp parallel for num_threads(threads > 0 ? threads : omp_get_max_threads())                \
     schedule(dynamic)
     for (size_t index = 0; index < count; index++) {
-        run_job(job, context, index, narrowed);
+        sb_isa_narrowed = narrowed;
+        run_job(job, context, index);
     }
 }

@@ -38,10 +38,10 @@ static inline void sb_tile_add(sb_tile *tile, uint64_t first, size_t length) {
 /* Runs a random-access sampler over the tile. It writes `working` values to aligned memory. */
 void sb_tile_sample(const sb_draw *draw, const sb_tile *tile, void *out);
 
-/* Turns them into the draw's dtype, if that differs. */
+/* Turns them into the draw's dtype, which must differ from the working type. */
 void sb_tile_encode(const sb_draw *draw, const sb_tile *tile, const void *working, void *out);
 
-/* Does both. */
+/* Samples, and encodes if need be. */
 void sb_tile_draw(const sb_draw *draw, const sb_tile *tile, void *out);
 
 #endif

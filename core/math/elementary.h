@@ -56,10 +56,14 @@ SB_INLINE vf64 small_u64_to_f64(vu64 value) {
     return (vf64)(value | 0x4330000000000000) - 0x1p52;
 }
 
-/* (coarse + (fine + 1/2) / 2^32) / 2^32 for two words, rounded once. Each is first the fraction of
- * a power of two, which is exact. */
+/* word / 2^32, exactly, since the word becomes the fraction of a power of two. */
+SB_INLINE vf64 word_unit_f64(vu64 word) {
+    return (vf64)(word | (vu64)v_splat_f64(0x1p20)) - 0x1p20;
+}
+
+/* (coarse + (fine + 1/2) / 2^32) / 2^32 for two words. Both parts are exact, so it rounds once. */
 SB_INLINE vf64 open_unit_f64(vu64 coarse, vu64 fine) {
-    return ((vf64)(coarse | (vu64)v_splat_f64(0x1p20)) - 0x1p20) +
+    return word_unit_f64(coarse) +
            ((vf64)(fine | (vu64)v_splat_f64(0x1p-12)) - (0x1p-12 - 0x1p-65));
 }
 

@@ -101,17 +101,14 @@ sb_range sb_multinomial_range(const sb_draw *draw) {
 bool sb_floats_rule(sb_draw *draw, sb_shape *shape, sb_error *error) {
     (void)shape;
     const sb_dtype *dtype = draw->dtype;
-    bool has_sign = sb_dtype_sign_bit(dtype);
-    const double widest[] = {[SB_LOW] =
-                                 has_sign ? -dtype->largest : ldexp(1, -dtype->exponent_bias),
-                             [SB_HIGH] = dtype->largest};
+    const double widest[] = {[SB_LOW] = sb_dtype_lowest(dtype), [SB_HIGH] = dtype->largest};
     for (sb_slot slot = SB_LOW; slot <= SB_HIGH; slot++) {
         if (!sb_attr_given(draw, slot) || draw->attr[slot] == widest[slot]) {
             draw->given &= ~(1U << slot);
             draw->attr[slot] = widest[slot];
         }
     }
-    return has_sign || !draw->integer[SB_SIGNED] ||
+    return sb_dtype_sign_bit(dtype) || !draw->integer[SB_SIGNED] ||
            sb_fail(error, "attrs.signed", "%s has no sign", dtype->name);
 }
 

@@ -7,8 +7,7 @@ void SB_HERE(sb_mindspore_uniform)(double low, double span, const uint32_t *word
                                    float *out) {
 #pragma GCC unroll 4
     for (size_t i = 0; i < count; i += SB_LANES_64) {
-        /* As the fraction of 2^20, a word is exactly word * 2^-32. */
-        vf64 unit = (vf64)(v_load_u32_as_u64(words + i) | (vu64)v_splat_f64(0x1p20)) - 0x1p20;
+        vf64 unit = word_unit_f64(v_load_u32_as_u64(words + i));
         v_store_f64_as_f32(out + i, span * unit + low);
     }
 }

@@ -114,7 +114,7 @@ static sb_int128 ordinal_of(const sb_dtype *dtype, double value) {
 /* The ordinals of the values in [low, high], where -0 lies below 0. */
 static bool find_ordinals(const sb_dtype *dtype, double low, double high, sb_range *ordinals) {
     if (dtype->coding == SB_CODING_EXPONENT) {
-        low = SB_MAX(low, ldexp(1, -dtype->exponent_bias));
+        low = SB_MAX(low, sb_dtype_lowest(dtype));
         if (high < low || low > dtype->largest) {
             return false;
         }
