@@ -1,5 +1,5 @@
 # `make` builds, `make run` serves, `make test` checks. Other targets stand in the *.mk files.
-VERSION := 1.1.0
+VERSION := 1.2.0
 BUILD ?= build
 VENVS ?= .venv
 PYTHON ?= python3

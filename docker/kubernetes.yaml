@@ -28,7 +28,7 @@ spec:
           type: RuntimeDefault
       containers:
         - name: seedbed
-          image: seedbed:1.1.0
+          image: seedbed:1.2.0
           ports:
             - name: http
               containerPort: 8080
