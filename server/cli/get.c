@@ -1,6 +1,9 @@
 /* `seedbed get`: a tensor or bundle without a server. */
+#include "api/formats/extension.h"
+#include "api/parts.h"
 #include "server/cli/commands.h"
 #include "server/cli/get_body.h"
+#include "server/cli/get_drafts.h"
 #include "server/cli/get_folder.h"
 #include "server/cli/get_output.h"
 #include "server/cli/get_progress.h"
@@ -9,10 +12,10 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 static const char *output_path, *format;
 static uint64_t shard_bytes = SB_USUAL_SHARD_BYTES;
+static bool may_replace;
 
 static const sb_flag flags[] = {
     {"output", SB_FLAG_TEXT, &output_path, "write here, not to standard output",
@@ -21,6 +24,8 @@ static const sb_flag flags[] = {
      .placeholder = "NAME", .no_variable = true},
     {"shard-bytes", SB_FLAG_NUMBER, &shard_bytes, "bytes of tensors in a safetensors file of DIR/",
      .least = 1, .no_variable = true},
+    {"replace", SB_FLAG_SWITCH, &may_replace,
+     .help = "let -o DIR/ replace or remove files that are there"},
     {0},
 };
 
@@ -29,9 +34,9 @@ static const sb_usage usage = {
     .about =
         "Writes the bytes that a server would answer. REQUEST is JSON, a query string, @FILE\n"
         "or @- (standard input); one with \"tensors\" or \"draws\" is a bundle. If it names no\n"
-        "format, FILE's extension does: .npy, .safetensors or .json. FILE appears whole or not\n"
-        "at all. DIR/ gets a checkpoint as transformers loads it, or with --format npy, raw or\n"
-        "onnx a file per tensor.\n\n"
+        "format, FILE's extension does: .npy, .safetensors, .pb or .json. FILE appears whole or\n"
+        "not at all. DIR/ gets a checkpoint as transformers loads it, or with --format npy, raw\n"
+        "or onnx a file per tensor.\n\n"
         "  seedbed get 'op=normal&shape=2,3&seed=42&format=json'\n"
         "  seedbed get '{\"op\":\"normal\",\"shape\":[2,3],\"engine\":\"torch\"}' -o x.npy\n"
         "  seedbed get @model.json -o model.safetensors\n"
@@ -39,24 +44,24 @@ static const sb_usage usage = {
     .tables = {flags, sb_settings_flags},
 };
 
-/* The entry of a list, ended by NULL, that is the output's extension. */
-static const char *extension_among(const char *const *extensions) {
-    const char *dot = output_path ? strrchr(output_path, '.') : NULL;
-    while (dot && *extensions && strcasecmp(dot + 1, *extensions) != 0) {
-        extensions++;
+static void refuse_misleading_name(const sb_reply *reply) {
+    const sb_format *written = reply->body ? sb_parts_format(reply) : &sb_format_json;
+    if (sb_name_suits(output_path, written)) {
+        return;
     }
-    return dot ? *extensions : NULL;
-}
-
-static void warn_of_extension(const sb_reply *reply) {
-    static const char *const misleading[] = {"npz", "pt",   "pth", "pkl", "pb",  "onnx",
-                                             "h5",  "gguf", "csv", "tsv", "txt", NULL};
-    const char *extension = extension_among(misleading);
-    if (extension) {
-        sb_complain("warning: the extension .%s names no format here, so %s gets %s. Choose one "
-                    "with --format: raw, npy, safetensors, json, or onnx for a .pb file",
-                    extension, output_path, reply->is_bundle ? "safetensors" : "raw bytes");
+    const sb_format *promised = sb_format_promised_by(output_path);
+    if (promised) {
+        sb_quit(SB_EXIT_USAGE,
+                "the name %s promises %s, and the request's format is %s; choose with --format %s "
+                "or --format %s",
+                output_path, promised->name, written->name, promised->name, written->name);
     }
+    sb_quit(SB_EXIT_USAGE,
+            "the name %s promises %s, which seedbed does not write; end it in %s, or add --format "
+            "%s to write that under this name",
+            output_path, sb_other_kind_promised_by(output_path),
+            reply->is_bundle ? ".safetensors" : ".npy, .safetensors, .pb, .json or .bin",
+            written->name);
 }
 
 static void write_file(sb_reply *reply, int threads) {
@@ -73,30 +78,34 @@ static void write_file(sb_reply *reply, int threads) {
         sb_output_write(reply->text, reply->size);
     }
     sb_output_close();
-    sb_output_finish();
+    sb_draft_commit();
 }
 
 int sb_get_main(int argc, char **argv) {
-    static const char *const formats[] = {"npy", "safetensors", "json", NULL};
     sb_take_operands(&usage, 1, argc, argv);
     sb_settings_apply();
     bool is_folder = output_path && output_path[strlen(output_path) - 1] == '/';
-    if (!is_folder && shard_bytes != SB_USUAL_SHARD_BYTES) {
-        sb_quit(SB_EXIT_USAGE, "--shard-bytes needs a folder: write -o DIR/, with the slash");
+    if (!is_folder && (may_replace || shard_bytes != SB_USUAL_SHARD_BYTES)) {
+        sb_quit(SB_EXIT_USAGE, "%s needs a folder: write -o DIR/, with the slash",
+                may_replace ? "--replace" : "--shard-bytes");
     }
+    const sb_format *promised = is_folder     ? &sb_format_safetensors
+                                : output_path ? sb_format_promised_by(output_path)
+                                              : NULL;
     sb_text_request request = {
-        .default_format = is_folder ? "safetensors" : extension_among(formats),
+        .default_format = promised ? promised->name : NULL,
         .format = format,
         .by_parts = is_folder,
     };
     static sb_reply reply;
     sb_answer_operand(argv[1], &request, EXIT_FAILURE, &reply);
     sb_print_warnings(&reply, is_folder);
-    if (!format && !request.names_format) {
-        warn_of_extension(&reply);
+    if (output_path && !is_folder && !format) {
+        refuse_misleading_name(&reply);
     }
     if (is_folder) {
-        sb_write_folder(&reply, output_path, shard_bytes, (int)sb_settings.threads);
+        sb_write_folder(
+            &reply, &(sb_folder){output_path, shard_bytes, may_replace, (int)sb_settings.threads});
     } else {
         write_file(&reply, (int)sb_settings.threads);
     }

@@ -1,8 +1,10 @@
 #include "server/cli/get_folder.h"
 
-#include "api/formats/format.h"
+#include "api/escape.h"
+#include "api/formats/extension.h"
 #include "api/parts.h"
 #include "server/cli/get_body.h"
+#include "server/cli/get_drafts.h"
 #include "server/cli/get_output.h"
 #include "server/cli/get_progress.h"
 #include "server/cli/operand.h"
@@ -17,15 +19,38 @@
 
 #define WHOLE_MODEL "model.safetensors"
 #define INDEX WHOLE_MODEL ".index.json"
-#define FIVE_DIGITS "[0-9][0-9][0-9][0-9][0-9]"
+#define NUMBER "[0-9][0-9][0-9][0-9]+([0-9])" /* five digits or more */
 
 typedef struct {
     char text[NAME_MAX + 1];
 } file_name;
 
-static void write_file(const char *folder, const char *name, sb_reply *file, int threads) {
-    sb_output_open_in(folder, name);
-    sb_write_body(file, threads);
+/* If the folder has a file of this name, it goes when the new files come. */
+static void make_way(const sb_folder *folder, const char *name) {
+    char path[PATH_MAX];
+    errno = ENAMETOOLONG;
+    sb_require_written(snprintf(path, sizeof path, "%s%s", folder->path, name) < PATH_MAX, name);
+    struct stat old, linked;
+    if (lstat(path, &old) != 0) {
+        sb_require_written(errno == ENOENT, path);
+        return;
+    }
+    if (stat(path, &linked) == 0) {
+        sb_refuse_if_input(path, &linked);
+    }
+    errno = EISDIR;
+    sb_require_written(!S_ISDIR(old.st_mode), path);
+    if (!folder->may_replace) {
+        sb_quit(SB_EXIT_USAGE,
+                "%s exists, and would be lost; choose another folder, or add --replace", path);
+    }
+    sb_require_written(S_ISLNK(old.st_mode) || access(path, W_OK) == 0, path);
+    sb_drafts_displace(path);
+}
+
+static void write_file(const sb_folder *folder, const char *name, sb_reply *file) {
+    sb_output_open_in(folder->path, name);
+    sb_write_body(file, folder->threads);
     sb_output_close();
     sb_reply_free(file);
 }
@@ -33,42 +58,40 @@ static void write_file(const char *folder, const char *name, sb_reply *file, int
 /* Percent-encodes what could lead out of the folder, hide the file or upset a terminal. No two
  * names give one file. Raw files get no extension, as Triton's perf_analyzer wants. */
 static file_name file_name_of(const char *tensor, const sb_format *format) {
-    char extension[32] = "";
-    if (format != &sb_format_raw) {
-        snprintf(extension, sizeof extension, ".%s",
-                 format == &sb_format_onnx ? "pb" : format->name);
-    }
+    const char *extension = sb_extension_of(format);
     file_name name = {"%"};
     size_t length = !tensor[0];
-    for (const char *at = tensor; *at; at++) {
-        unsigned char byte = (unsigned char)*at;
-        bool is_plain = byte >= ' ' && !strchr("/\\%\x7F", byte) && !(byte == '.' && at == tensor);
-        if (length + (is_plain ? 1 : 3) + strlen(extension) > NAME_MAX) {
+    for (const char *at = tensor; *at;) {
+        size_t plain =
+            strchr("/\\%", *at) || (*at == '.' && at == tensor) ? 0 : sb_inert_length(at);
+        if (length + (plain ? plain : 3) + strlen(extension) > NAME_MAX) {
             sb_quit(SB_EXIT_USAGE, "the name \"%.80s...\" is too long for a file's %d bytes",
                     tensor, NAME_MAX);
         }
-        length += (size_t)snprintf(name.text + length, sizeof name.text - length,
-                                   is_plain ? "%c" : "%%%02X", byte);
+        char *out = name.text + length;
+        size_t room = sizeof name.text - length;
+        length += (size_t)(plain ? snprintf(out, room, "%.*s", (int)plain, at)
+                                 : snprintf(out, room, "%%%02X", (unsigned char)*at));
+        at += SB_MAX(plain, 1);
     }
     snprintf(name.text + length, sizeof name.text - length, "%s", extension);
     return name;
 }
 
-static void write_each_tensor(const sb_reply *reply, const char *folder, int threads) {
+static void write_each_tensor(const sb_reply *reply, const sb_folder *folder) {
     const sb_format *format = sb_parts_format(reply);
     for (size_t i = 0; i < sb_part_count(reply); i++) {
-        file_name_of(sb_part_at(reply, i).name, format); /* refuses before anything is made */
+        make_way(folder, file_name_of(sb_part_at(reply, i).name, format).text);
     }
-    sb_output_make_folder(folder);
+    sb_output_make_folder(folder->path);
     for (size_t i = 0; i < sb_part_count(reply); i++) {
         sb_reply file;
         sb_error error;
         if (!sb_part_file(reply, i, &file, &error)) {
             sb_quit_refused(&error);
         }
-        write_file(folder, file_name_of(sb_part_at(reply, i).name, format).text, &file, threads);
+        write_file(folder, file_name_of(sb_part_at(reply, i).name, format).text, &file);
     }
-    sb_output_finish();
 }
 
 static file_name shard_name(size_t number, size_t count) {
@@ -79,14 +102,13 @@ static file_name shard_name(size_t number, size_t count) {
     return name;
 }
 
-static void write_index(const sb_reply *reply, const char *folder, uint64_t shard_bytes,
-                        size_t shards) {
+static void write_index(const sb_reply *reply, const sb_folder *folder, size_t shards) {
     sb_text index = {0};
     uint64_t total = 0;
     sb_text_add(&index, "{\n  \"weight_map\": {");
     for (size_t i = 0, end = 0, number = 0; i < sb_part_count(reply); i++) {
         if (i == end) {
-            end = sb_shard_end(reply, i, shard_bytes);
+            end = sb_shard_end(reply, i, folder->shard_bytes);
             number++;
         }
         sb_part part = sb_part_at(reply, i);
@@ -102,74 +124,66 @@ static void write_index(const sb_reply *reply, const char *folder, uint64_t shar
     if (index.failed) {
         sb_quit(EXIT_FAILURE, "the index does not fit in memory");
     }
-    sb_output_open_in(folder, INDEX);
+    sb_output_open_in(folder->path, INDEX);
     sb_output_write(index.data, index.size);
     sb_output_close();
     free(index.data);
 }
 
-static bool is_of_older_checkpoint(const char *name, size_t shards) {
-    if (fnmatch("model-" FIVE_DIGITS "-of-" FIVE_DIGITS ".safetensors", name, 0) == 0) {
-        return shards == 1 || strtoull(strrchr(name, '-') + 1, NULL, 10) != shards;
-    }
-    return strcmp(name, shards > 1 ? WHOLE_MODEL : INDEX) == 0;
+static bool is_of_a_checkpoint(const char *name) {
+    return strcmp(name, WHOLE_MODEL) == 0 || strcmp(name, INDEX) == 0 ||
+           fnmatch("model-" NUMBER "-of-" NUMBER ".safetensors", name, FNM_EXTMATCH) == 0;
 }
 
 /* A loader would take an older model.safetensors in place of the new shards, or mix two sets. */
-static void remove_older_checkpoint(const char *folder, size_t shards) {
-    DIR *listing = opendir(folder);
+static void make_way_for_checkpoint(const sb_folder *folder) {
+    DIR *listing = opendir(folder->path);
     if (!listing) {
-        sb_quit(EXIT_FAILURE, "cannot list %s: %s", folder, strerror(errno));
+        sb_require_written(errno == ENOENT, folder->path);
+        return;
     }
     for (const struct dirent *entry; (entry = readdir(listing));) {
-        if (!is_of_older_checkpoint(entry->d_name, shards)) {
-            continue;
+        if (is_of_a_checkpoint(entry->d_name)) {
+            make_way(folder, entry->d_name);
         }
-        sb_progress_clear();
-        if (unlinkat(dirfd(listing), entry->d_name, 0) != 0) {
-            sb_quit(EXIT_FAILURE, "cannot remove the older %s%s: %s", folder, entry->d_name,
-                    strerror(errno));
-        }
-        sb_complain("removed %s%s, which the new checkpoint replaces", folder, entry->d_name);
     }
     closedir(listing);
 }
 
-static void write_checkpoint(const sb_reply *reply, const char *folder, uint64_t shard_bytes,
-                             int threads) {
+static void write_checkpoint(const sb_reply *reply, const sb_folder *folder) {
     size_t parts = sb_part_count(reply), shards = !parts;
-    for (size_t first = 0; first < parts; first = sb_shard_end(reply, first, shard_bytes)) {
+    for (size_t first = 0; first < parts; first = sb_shard_end(reply, first, folder->shard_bytes)) {
         shards++;
     }
-    sb_output_make_folder(folder);
+    make_way_for_checkpoint(folder);
+    sb_output_make_folder(folder->path);
     for (size_t number = 1, first = 0; number <= shards; number++) {
-        size_t end = parts ? sb_shard_end(reply, first, shard_bytes) : 0;
+        size_t end = parts ? sb_shard_end(reply, first, folder->shard_bytes) : 0;
         sb_reply file;
         sb_error error;
         if (!sb_shard_file(reply, first, end, &file, &error)) {
             sb_quit_refused(&error);
         }
-        write_file(folder, shard_name(number, shards).text, &file, threads);
+        write_file(folder, shard_name(number, shards).text, &file);
         first = end;
     }
     if (shards > 1) {
-        write_index(reply, folder, shard_bytes, shards);
+        write_index(reply, folder, shards);
     }
-    sb_output_finish();
-    remove_older_checkpoint(folder, shards);
 }
 
-void sb_write_folder(const sb_reply *reply, const char *folder, uint64_t shard_bytes, int threads) {
+void sb_write_folder(const sb_reply *reply, const sb_folder *folder) {
     if (!reply->body) {
         sb_quit(SB_EXIT_USAGE, "a folder takes any format but json");
     }
     sb_progress_start(reply->size);
     if (sb_parts_format(reply) == &sb_format_safetensors) {
-        write_checkpoint(reply, folder, shard_bytes, threads);
-    } else if (shard_bytes == SB_USUAL_SHARD_BYTES) {
-        write_each_tensor(reply, folder, threads);
+        write_checkpoint(reply, folder);
+    } else if (folder->shard_bytes == SB_USUAL_SHARD_BYTES) {
+        write_each_tensor(reply, folder);
     } else {
         sb_quit(SB_EXIT_USAGE, "--shard-bytes is for safetensors; %s has a file per tensor",
                 sb_parts_format(reply)->name);
     }
+    sb_drafts_commit_set();
 }

@@ -6,7 +6,14 @@
 
 #define SB_USUAL_SHARD_BYTES 5000000000
 
-/* `folder` ends in a slash, and is made if need be. Exits if it fails. */
-void sb_write_folder(const sb_reply *reply, const char *folder, uint64_t shard_bytes, int threads);
+typedef struct {
+    const char *path; /* ends in a slash; the folder is made if need be */
+    uint64_t shard_bytes;
+    bool may_replace; /* or remove, files that are there */
+    int threads;
+} sb_folder;
+
+/* Exits if it fails. */
+void sb_write_folder(const sb_reply *reply, const sb_folder *folder);
 
 #endif

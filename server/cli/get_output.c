@@ -1,14 +1,12 @@
 #include "server/cli/get_output.h"
 
-#include "server/cli/get_progress.h"
-#include "server/config/flags.h"
+#include "server/cli/get_drafts.h"
+#include "server/cli/operand.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <poll.h>
-#include <signal.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -18,49 +16,8 @@ static int fd = STDOUT_FILENO;
 static const char *shown_name = "standard output";
 static char target[PATH_MAX];
 
-typedef struct draft {
-    struct draft *older;
-    char *path, *target;
-} draft;
-
-/* A signal's handler reads this list, so nothing that has been on it is freed. */
-static draft *_Atomic newest_draft;
-
-static void remove_drafts(void) {
-    for (const draft *file = newest_draft; file; file = file->older) {
-        unlink(file->path);
-    }
-}
-
 static void require(bool succeeded) {
-    if (!succeeded) {
-        const char *cause = strerror(errno);
-        sb_progress_clear();
-        sb_quit(EXIT_FAILURE, "cannot write %s: %s", shown_name, cause);
-    }
-}
-
-/* Dying of the signal tells a shell's loop to stop too. PID 1 cannot, and so it exits. */
-static void on_signal(int number) {
-    remove_drafts();
-    sb_progress_clear();
-    signal(number, SIG_DFL);
-    raise(number);
-    _exit(128 + number);
-}
-
-static void clean_up_at_any_end(void) {
-    atexit(remove_drafts);
-    static const int numbers[] = {SIGHUP, SIGINT, SIGQUIT, SIGPIPE, SIGALRM, SIGTERM, SIGXCPU};
-    for (size_t i = 0; i < SB_COUNT_OF(numbers); i++) {
-        struct sigaction inherited;
-        sigaction(numbers[i], NULL, &inherited);
-        if (inherited.sa_handler != SIG_IGN) { /* as under nohup */
-            sigaction(numbers[i],
-                      &(struct sigaction){.sa_handler = on_signal, .sa_flags = SA_NODEFER}, NULL);
-        }
-    }
-    signal(SIGXFSZ, SIG_IGN); /* ulimit -f becomes a failed write */
+    sb_require_written(succeeded, shown_name);
 }
 
 /* Puts `name` in place of the last part of `path`, or of all of it if `name` is absolute. */
@@ -90,26 +47,11 @@ static void follow_links(char path[PATH_MAX]) {
     }
 }
 
-static void open_draft(mode_t mode) {
-    char path[PATH_MAX];
-    memcpy(path, target, sizeof path);
-    replace_name(path, ".seedbed-XXXXXX");
-    draft *file = malloc(sizeof *file);
-    require(file);
-    *file = (draft){newest_draft, strdup(path), strdup(target)};
-    require(file->path && file->target);
-    newest_draft = file; /* beforehand, so that no signal finds the file unaccounted for */
-    fd = mkstemp(file->path);
-    require(fd >= 0);
-    fchmod(fd, mode); /* some file systems keep no modes */
-}
-
 /* `old` is the regular file that will be replaced, or NULL. */
 static void open_draft_over(const struct stat *old) {
     require(!old || access(target, W_OK) == 0);
-    mode_t mask = umask(0);
-    umask(mask);
-    open_draft(old ? old->st_mode & ACCESSPERMS : DEFFILEMODE & ~mask);
+    fd = sb_draft_open(target, old);
+    require(fd >= 0);
 }
 
 static void open_path(const char *path) {
@@ -120,6 +62,9 @@ static void open_path(const char *path) {
     if (exists && S_ISDIR(old.st_mode)) {
         sb_quit(EXIT_FAILURE, "cannot write %s: %s. To fill it, write -o %s/", path,
                 strerror(EISDIR), path);
+    }
+    if (exists) {
+        sb_refuse_if_input(path, &old);
     }
     replace_name(target, path);
     follow_links(target);
@@ -132,9 +77,12 @@ static void open_path(const char *path) {
 }
 
 void sb_output_open(const char *path, bool binary) {
-    clean_up_at_any_end();
+    sb_drafts_start();
+    struct stat given;
     if (path && strcmp(path, "-") != 0) {
         open_path(path);
+    } else if (fstat(fd, &given) == 0) {
+        sb_refuse_if_input(shown_name, &given);
     }
     if (binary && isatty(fd)) {
         sb_quit(SB_EXIT_USAGE, "binary output would garble the terminal; add -o FILE, pipe it, or "
@@ -143,7 +91,7 @@ void sb_output_open(const char *path, bool binary) {
 }
 
 void sb_output_make_folder(const char *folder) {
-    clean_up_at_any_end();
+    sb_drafts_start();
     shown_name = folder;
     replace_name(target, folder);
     for (char *slash = strchr(target + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
@@ -161,8 +109,6 @@ void sb_output_open_in(const char *folder, const char *name) {
     shown_name = target;
     struct stat old;
     bool exists = lstat(target, &old) == 0;
-    errno = EISDIR;
-    require(!exists || !S_ISDIR(old.st_mode));
     open_draft_over(exists && S_ISREG(old.st_mode) ? &old : NULL);
 }
 
@@ -180,11 +126,4 @@ void sb_output_write(const char *bytes, size_t size) {
 
 void sb_output_close(void) {
     require(close(fd) == 0);
-}
-
-void sb_output_finish(void) {
-    for (draft *file = newest_draft; file; file = file->older) {
-        shown_name = file->target;
-        require(rename(file->path, file->target) == 0);
-    }
 }

@@ -1,5 +1,5 @@
-/* Where `seedbed get` writes. A regular file is written under another name and then renamed, so a
- * failure or a signal leaves whatever was there. Each function exits if it fails. */
+/* Where `seedbed get` writes. A regular file is written as a draft (get_drafts.h), which the caller
+ * commits. Each function exits if it fails. */
 #ifndef SB_GET_OUTPUT_H
 #define SB_GET_OUTPUT_H
 
@@ -15,8 +15,5 @@ void sb_output_open_in(const char *folder, const char *name);
 
 void sb_output_write(const char *bytes, size_t size);
 void sb_output_close(void);
-
-/* Gives every file that was written its name. */
-void sb_output_finish(void);
 
 #endif

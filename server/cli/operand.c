@@ -13,6 +13,13 @@
 static int status_if_unreadable;
 static char *upload; /* the reply borrows it */
 
+typedef struct {
+    const char *what;
+    struct stat file;
+} input;
+
+static input request_input = {.what = "the request"}, x_input = {.what = "x"};
+
 void sb_take_operands(const sb_usage *usage, int count, int argc, char **argv) {
     sb_usage lenient = *usage;
     lenient.most_operands = INT_MAX;
@@ -54,10 +61,11 @@ char *sb_read_file(const char *path, uint64_t limit, size_t *size) {
     return text;
 }
 
-static char *read_or_quit(const char *what, const char *path, uint64_t limit, size_t *size) {
+static char *read_or_quit(input *source, const char *path, uint64_t limit, size_t *size) {
     char *bytes = sb_read_file(path, limit, size);
-    if (!bytes) {
-        sb_quit(status_if_unreadable, "cannot read %s from \"%s\": %s", what, path,
+    if (!bytes || (strcmp(path, "-") == 0 ? fstat(STDIN_FILENO, &source->file)
+                                          : stat(path, &source->file)) != 0) {
+        sb_quit(status_if_unreadable, "cannot read %s from \"%s\": %s", source->what, path,
                 strerror(errno));
     }
     return bytes;
@@ -65,11 +73,23 @@ static char *read_or_quit(const char *what, const char *path, uint64_t limit, si
 
 static char *read_upload(const char *path, size_t *size) {
     uint64_t limit = sb_settings.limits.npy_body_bytes;
-    upload = read_or_quit("x", path, limit, size);
+    upload = read_or_quit(&x_input, path, limit, size);
     if (*size > limit) {
         sb_quit(SB_EXIT_USAGE, "x may have %" PRIu64 " bytes (--max-npy-body-bytes)", limit);
     }
     return upload;
+}
+
+void sb_refuse_if_input(const char *path, const struct stat *file) {
+    const input *const inputs[] = {&request_input, &x_input};
+    for (size_t i = 0; i < SB_COUNT_OF(inputs); i++) {
+        const struct stat *source = &inputs[i]->file;
+        if (S_ISREG(source->st_mode) && source->st_dev == file->st_dev &&
+            source->st_ino == file->st_ino) {
+            sb_quit(SB_EXIT_USAGE, "%s is the file that %s was read from; write somewhere else",
+                    path, inputs[i]->what);
+        }
+    }
 }
 
 _Noreturn void sb_quit_refused(const sb_error *error) {
@@ -98,7 +118,7 @@ void sb_answer_operand(const char *operand, sb_text_request *request, int unread
     status_if_unreadable = unreadable_status;
     request->size = strlen(operand);
     char *from_file = operand[0] == '@'
-                          ? read_or_quit("the request", operand + 1,
+                          ? read_or_quit(&request_input, operand + 1,
                                          sb_settings.limits.json_body_bytes, &request->size)
                           : NULL;
     request->text = from_file ? from_file : operand;

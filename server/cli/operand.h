@@ -6,6 +6,8 @@
 #include "api/api.h"
 #include "server/config/flags.h"
 
+#include <sys/stat.h>
+
 /* Parses the command line, which must leave exactly `count` operands. The last is a request. */
 void sb_take_operands(const sb_usage *usage, int count, int argc, char **argv);
 
@@ -21,6 +23,9 @@ void sb_print_warnings(const sb_reply *reply, bool uses_name);
 /* "-" is standard input. It stops soon after `limit` bytes, as the file may be endless. NULL, with
  * errno set, if it fails; else the caller frees it. */
 char *sb_read_file(const char *path, uint64_t limit, size_t *size);
+
+/* Exits if `file`, which is to be written or removed as `path`, holds the request or its x. */
+void sb_refuse_if_input(const char *path, const struct stat *file);
 
 _Noreturn void sb_quit_refused(const sb_error *error);
 

@@ -1,5 +1,6 @@
 #include "server/config/flags.h"
 
+#include "api/escape.h"
 #include "server/config/quantity.h"
 
 #include <ctype.h>
@@ -16,12 +17,10 @@
 
 /* It avoids stdio, where a thread that waits on a full pipe would keep the process from ending. */
 static void complain(const char *format, va_list arguments) {
-    char line[2048] = "seedbed: ";
-    size_t size = strlen(line);
-    vsnprintf(line + size, sizeof line - size, format, arguments);
-    for (; line[size]; size++) {
-        line[size] = iscntrl((unsigned char)line[size]) ? '?' : line[size];
-    }
+    char message[2048] = "seedbed: ", line[SB_ESCAPE_GROWTH * sizeof message];
+    size_t size = strlen(message);
+    vsnprintf(message + size, sizeof message - size, format, arguments);
+    size = (size_t)(sb_escape(line, message) - line);
     line[size++] = '\n';
     while (write(STDERR_FILENO, line, size) < 0 && errno == EINTR) {
     }
@@ -51,7 +50,8 @@ static sb_phrase amount_text(const sb_flag *flag, uint64_t amount) {
 }
 
 static void print_flag(const sb_flag *flag) {
-    static const char *const placeholders[] = {[SB_FLAG_TEXT] = "TEXT",
+    static const char *const placeholders[] = {[SB_FLAG_SWITCH] = "",
+                                               [SB_FLAG_TEXT] = "TEXT",
                                                [SB_FLAG_LIST] = "A,B",
                                                [SB_FLAG_NUMBER] = "N",
                                                [SB_FLAG_DURATION] = "SECONDS"};
@@ -61,7 +61,7 @@ static void print_flag(const sb_flag *flag) {
     printf("%*s%s", SB_MAX(32 - width, 1), "", flag->help);
     if (is_text(flag) && *(const char **)flag->value) {
         printf(" [%s]", *(const char **)flag->value);
-    } else if (!is_text(flag) && *(uint64_t *)flag->value) {
+    } else if (!is_text(flag) && flag->kind != SB_FLAG_SWITCH && *(uint64_t *)flag->value) {
         printf(" [%s]", amount_text(flag, *(uint64_t *)flag->value).text);
     }
     putchar('\n');
@@ -147,6 +147,13 @@ static int read_flag(const sb_usage *usage, const char *command, char **words) {
             sb_quit(SB_EXIT_USAGE, "give %s once, with commas between the values", source);
         }
         bool separate = text == words[0];
+        if (flag->kind == SB_FLAG_SWITCH) {
+            if (!separate) {
+                sb_quit(SB_EXIT_USAGE, "%s takes no value", source);
+            }
+            *(bool *)flag->value = true;
+            return 0;
+        }
         if (separate) {
             text = words[1] && strncmp(words[1], "--", 2) != 0 ? words[1] : "";
         }
@@ -164,7 +171,7 @@ int sb_flags_parse(const sb_usage *usage, int argc, char **argv) {
         }
     }
     EACH_FLAG(flag, usage) {
-        if (!flag->no_variable) {
+        if (!flag->no_variable && flag->kind != SB_FLAG_SWITCH) {
             read_variable(flag);
         }
     }

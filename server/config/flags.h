@@ -7,6 +7,7 @@
 #define SB_EXIT_USAGE 2
 
 typedef enum {
+    SB_FLAG_SWITCH,   /* bool; it takes no value, and has no variable */
     SB_FLAG_TEXT,     /* const char * */
     SB_FLAG_LIST,     /* const char *, comma-separated; a repeat is refused, not an override */
     SB_FLAG_NUMBER,   /* uint64_t: 4096, 1e6, 2^20, 4MiB */
@@ -37,7 +38,7 @@ typedef struct {
  * on, and their count is returned. Exits after --help or a mistake. */
 int sb_flags_parse(const sb_usage *usage, int argc, char **argv);
 
-/* Prints "seedbed: ..." as one line on standard error. */
+/* Prints "seedbed: ..." as one line on standard error, with all controls escaped. */
 void sb_complain(const char *format, ...) SB_PRINTF(1);
 
 /* The same, then exits. */

@@ -108,7 +108,10 @@ def test_request_as_argument_file_or_input(text, small, tmp_path):
         ("x.json", "", "json"),
         ("x.bin", "", "raw"),
         ("n" * 251 + ".npy", "", "npy"),
-        ("x.npy", "&format=json", "json"),
+        ("x.pb", "", "onnx"),
+        ("x.indexed", "", "indexed"),
+        ("x.bin", "&format=npy", "npy"),
+        ("x.txt", "&format=json", "json"),
     ],
 )
 def test_extension_is_the_default_format(server, tmp_path, name, addition, format_name):
@@ -145,6 +148,9 @@ def test_extension_is_the_default_format(server, tmp_path, name, addition, forma
         (["op=bernoulli&x=@/dev/zero", "--max-npy-body-bytes", "9"], 2, "--max-npy-body-bytes"),
         ([SMALL, "--format", "npz"], 2, "unknown format"),
         ([SMALL, "--shard-bytes", "9"], 2, "needs a folder"),
+        ([SMALL, "--replace"], 2, "--replace needs a folder"),
+        ([SMALL, "-o", "d/", "--replace=no"], 2, "--replace takes no value"),
+        ([SMALL, "-o", "x.npy/"], 1, "Not a directory"),
     ],
 )
 def test_refusal_names_its_cause_and_keeps_the_file(tmp_path, words, status, cause):
@@ -183,13 +189,42 @@ def test_warnings_go_to_standard_error(server):
     assert done.stderr.decode() == f"seedbed: warning: {answer.headers['Seedbed-Warning']}\n"
 
 
-@pytest.mark.parametrize("name", ["x.npz", "x.pt", "x.pb", "x.gguf", "x.CSV", "x.txt"])
-def test_a_misleading_extension_gets_a_warning(tmp_path, small, name):
-    done = get(SMALL, "-o", name, cwd=tmp_path)
-    assert (done.returncode, (tmp_path / name).read_bytes()) == (0, small)
-    assert f"warning: the extension .{name[2:].lower()} ".encode() in done.stderr
-    output_of(SMALL + "&format=raw", "-o", name, cwd=tmp_path)
-    output_of(SMALL, "--format", "onnx", "-o", name, cwd=tmp_path)
+@pytest.mark.parametrize(
+    ("name", "addition"),
+    [(name, "") for name in ("x.npz", "x.pt", "x.gguf", "x.CSV", "x.txt", "x.npy.gz")]
+    + [(name, "&format=raw") for name in ("x.pt", "x.npy", "x.pb", "x.json", "x.safetensors")]
+    + [("x.npy", "&format=json"), ("x.onnx", "&format=onnx"), ("x.safetensors", "&format=indexed")],
+)
+def test_a_name_that_no_loader_would_open_needs_the_flag(tmp_path, small, name, addition):
+    assert "--format" in complaint(2, SMALL + addition, "-o", name, cwd=tmp_path)
+    assert not any(tmp_path.iterdir())
+    output_of(SMALL + addition, "--format", "raw", "-o", name, cwd=tmp_path)
+    assert (tmp_path / name).read_bytes() == small
+
+
+def test_a_bundle_is_no_pytorch_archive(tmp_path):
+    assert ".safetensors" in complaint(2, json.dumps(BUNDLE), "-o", "z.pt", cwd=tmp_path)
+
+
+@pytest.mark.parametrize("name", ["r.json", "p.npy"])
+def test_never_overwrites_its_inputs(tmp_path, name):
+    np.save(tmp_path / "p.npy", np.full(4, 0.5))
+    (tmp_path / "r.json").write_text('{"op":"bernoulli","x":"@p.npy"}')
+    (tmp_path / "soft").symlink_to(name)
+    (tmp_path / "hard").hardlink_to(tmp_path / name)
+    before = (tmp_path / name).read_bytes()
+    for output in name, f"./{name}", "soft", "hard":
+        assert "was read from" in complaint(2, "@r.json", "-o", output, cwd=tmp_path)
+    with (tmp_path / "r.json").open() as request:
+        assert "was read from" in complaint(2, "@-", "-o", name, cwd=tmp_path, stdin=request)
+    with (tmp_path / name).open("a") as appended:
+        assert "was read from" in complaint(2, "@r.json", cwd=tmp_path, stdout=appended)
+    assert (tmp_path / name).read_bytes() == before
+
+
+def test_messages_escape_what_would_steer_a_terminal():
+    message = complaint(1, "@é\x1b[2J\x9b\u202e\u2066\x7f\n".encode() + b"\x9b")
+    assert r'"é\u001B[2J\u009B\u202E\u2066\u007F\u000A\x9B"' in message
 
 
 def test_the_format_flag_wins(server):
@@ -253,6 +288,17 @@ def test_modes_follow_the_umask_or_the_old_file(tmp_path):
     output_of("op=normal&shape=4", "-o", file)
     assert stat.S_IMODE(file.stat().st_mode) == 0o604
     assert np.load(file).shape == (4,)
+
+
+def test_a_file_keeps_its_group(tmp_path):
+    others = {12345} if os.geteuid() == 0 else set(os.getgroups()) - {os.getegid()}
+    if not others:
+        pytest.skip("the user has one group")
+    file, group = tmp_path / "x", others.pop()
+    file.touch(0o640)
+    os.chown(file, -1, group)
+    output_of(SMALL, "-o", file)
+    assert (file.stat().st_gid, stat.S_IMODE(file.stat().st_mode)) == (group, 0o640)
 
 
 @pytest.mark.parametrize("target_exists", [True, False])

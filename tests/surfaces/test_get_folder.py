@@ -1,7 +1,10 @@
 """`seedbed get -o DIR/`: a sharded checkpoint, or a file per tensor."""
 
+import contextlib
 import json
+import os
 import resource
+import signal
 import subprocess
 
 import numpy as np
@@ -59,7 +62,7 @@ def test_shards_and_their_index(server, tmp_path, model):
 def test_a_new_checkpoint_replaces_all_of_the_old(tmp_path):
     (tmp_path / "config.json").write_text("{}")
     for limit, files in ("1GB", 1), ("6000", 4), ("18000", 3), ("1GB", 1):
-        get(MODEL, tmp_path, "--shard-bytes", limit)
+        get(MODEL, tmp_path, "--shard-bytes", limit, "--replace")
         assert len(contents(tmp_path)) == files + 1
     assert contents(tmp_path).keys() == {"config.json", "model.safetensors"}
 
@@ -89,8 +92,14 @@ def test_no_name_leaves_the_folder(tmp_path):
     (folder / "link").symlink_to(outside)
     names = {"../outside": "%2E.%2Foutside", "..": "%2E.", ".": "%2E", "a/b": "a%2Fb"}
     names |= {"a%2Fb": "a%252Fb", "a\\b\n": "a%5Cb%0A", "gewöhnlich x:0": "gewöhnlich x:0"}
+    names |= {"a\u202eb\x9b\x1b": "a%E2%80%AEb%C2%9B%1B"}
     names |= {"link": "link", str(outside): str(outside).replace("/", "%2F")}
-    get({"op": "bits", "tensors": {name: {"shape": [1]} for name in names}}, folder, "--format=raw")
+    get(
+        {"op": "bits", "tensors": {name: {"shape": [1]} for name in names}},
+        folder,
+        "--format=raw",
+        "--replace",
+    )
     assert sorted(contents(folder)) == sorted(names.values())
     assert sorted(tmp_path.iterdir()) == [folder, outside]
     assert outside.read_text() == "kept"
@@ -116,7 +125,95 @@ def test_a_failure_leaves_the_old_shards(tmp_path):
 
     get(MODEL, tmp_path, "--shard-bytes", "6000")
     before = contents(tmp_path)
-    flags = ["--shard-bytes", "6000"]
+    flags = ["--shard-bytes", "6000", "--replace"]
     message = get(MODEL | {"seed": 8}, tmp_path, *flags, status=1, preexec_fn=limit_file_size)
     assert "model-00002-of-00003.safetensors: File too large" in message
     assert contents(tmp_path) == before
+
+
+@pytest.mark.parametrize(
+    ("form", "name"),
+    [
+        ("safetensors", "model.safetensors"),
+        ("safetensors", "model.safetensors.index.json"),
+        ("safetensors", "model-00002-of-00007.safetensors"),
+        ("npy", "f.npy"),
+        ("raw", "f"),
+        ("onnx", "f.pb"),
+        ("indexed", "f.indexed"),
+    ],
+)
+def test_a_file_that_is_there_goes_only_with_replace(tmp_path, form, name):
+    bystanders = {"config.json": b"{}", "model-00001-of-00002.fp16.safetensors": b"other"}
+    for file, content in (bystanders | {name: b"real"}).items():
+        (tmp_path / file).write_bytes(content)
+    message = get(MODEL, tmp_path, "--format", form, status=2)
+    assert name in message
+    assert "--replace" in message
+    assert contents(tmp_path) == bystanders | {name: b"real"}
+    get(MODEL, tmp_path, "--format", form, "--replace")
+    assert b"real" not in contents(tmp_path).values()
+    assert bystanders.items() < contents(tmp_path).items()
+
+
+def test_replace_keeps_modes_and_spares_folders(tmp_path):
+    (tmp_path / "b").touch(0o600)
+    (tmp_path / "c").mkdir()
+    assert "Is a directory" in get(MODEL, tmp_path, "--format=raw", "--replace", status=1)
+    (tmp_path / "c").rmdir()
+    assert contents(tmp_path) == {"b": b""}
+    get(MODEL, tmp_path, "--format=raw", "--replace")
+    assert ((tmp_path / "b").stat().st_mode & 0o777, (tmp_path / "b").stat().st_size) == (
+        0o600,
+        2000,
+    )
+
+
+@pytest.mark.skipif(os.geteuid() == 0, reason="root may write any file")
+def test_replace_spares_a_read_only_shard(tmp_path):
+    (tmp_path / "model-00001-of-00002.safetensors").touch(0o444)
+    assert "Permission denied" in get(MODEL, tmp_path, "--replace", status=1)
+    assert contents(tmp_path) == {"model-00001-of-00002.safetensors": b""}
+
+
+def test_replace_spares_an_input(tmp_path):
+    np.save(tmp_path / "p.npy", np.full(4, 0.5))
+    before = contents(tmp_path)
+    request = {"op": "bernoulli", "x": "@p.npy", "name": "p", "format": "npy"}
+    assert "x was read from" in get(request, ".", "--replace", status=2, cwd=tmp_path)
+    assert contents(tmp_path) == before
+
+
+def start_many(folder, value, *flags):
+    tensors = {f"t{i}": {} for i in range(1500)}
+    request = {"op": "constant", "dtype": "uint8", "shape": [1], "attrs": {"value": value}}
+    return subprocess.Popen(
+        [BINARY, "get", json.dumps(request | {"tensors": tensors}), "--format=raw", "-o./", *flags],
+        cwd=folder,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    )
+
+
+def test_ctrl_c_among_the_renames_leaves_one_whole_set(tmp_path):
+    assert start_many(tmp_path, 1).wait() == 0
+    watched = tmp_path / "t1499"
+    old = watched.stat().st_ino
+    with start_many(tmp_path, 2, "--replace") as process:
+        with contextlib.suppress(FileNotFoundError):
+            while process.poll() is None and watched.stat().st_ino == old:
+                pass
+        process.send_signal(signal.SIGINT)
+    assert contents(tmp_path) == {f"t{i}": b"\2" for i in range(1500)}
+
+
+def test_a_file_that_appears_meanwhile_is_kept(tmp_path):
+    with start_many(tmp_path, 1) as process:
+        while process.poll() is None and not any(tmp_path.iterdir()):
+            pass
+        process.send_signal(signal.SIGSTOP)
+        in_time = not (tmp_path / "t1499").exists()
+        (tmp_path / "t0").write_bytes(b"real")
+        process.send_signal(signal.SIGCONT)
+    if not in_time:
+        pytest.skip("the command was done before it could be stopped")
+    assert (process.returncode, contents(tmp_path)) == (1, {"t0": b"real"})

@@ -1,0 +1,196 @@
+#include "server/cli/get_drafts.h"
+
+#include "server/cli/get_progress.h"
+#include "server/config/flags.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#define HIDDEN_NAME ".seedbed-XXXXXX"
+
+typedef struct move {
+    struct move *older;
+    char *from, *to;
+    bool done;
+} move;
+
+/* A signal's handler reads the drafts, so nothing that has been on their list is freed. */
+static move *_Atomic drafts;
+static move *displaced;
+
+/* Whoever sets this, a handler or the commit, has the files to itself. */
+static atomic_bool files_are_taken;
+static atomic_int postponed_signal;
+
+void sb_require_written(bool succeeded, const char *path) {
+    if (!succeeded) {
+        const char *cause = strerror(errno);
+        sb_progress_clear();
+        sb_quit(EXIT_FAILURE, "cannot write %s: %s", path, cause);
+    }
+}
+
+static void remove_drafts(void) {
+    for (const move *draft = drafts; draft; draft = draft->older) {
+        if (!draft->done) {
+            unlink(draft->from);
+        }
+    }
+}
+
+/* Dying of the signal tells a shell's loop to stop too. PID 1 cannot, and so it exits. */
+static void on_signal(int number) {
+    if (atomic_exchange(&files_are_taken, true)) {
+        postponed_signal = number;
+        return;
+    }
+    remove_drafts();
+    sb_progress_clear();
+    signal(number, SIG_DFL);
+    raise(number);
+    _exit(128 + number);
+}
+
+void sb_drafts_start(void) {
+    atexit(remove_drafts);
+    static const int numbers[] = {SIGHUP,  SIGINT,  SIGQUIT, SIGPIPE, SIGALRM,
+                                  SIGTERM, SIGXCPU, SIGUSR1, SIGUSR2};
+    const struct sigaction action = {.sa_handler = on_signal, .sa_flags = SA_NODEFER | SA_RESTART};
+    for (size_t i = 0; i < SB_COUNT_OF(numbers); i++) {
+        struct sigaction inherited;
+        sigaction(numbers[i], NULL, &inherited);
+        if (inherited.sa_handler != SIG_IGN) { /* as under nohup */
+            sigaction(numbers[i], &action, NULL);
+        }
+    }
+    signal(SIGXFSZ, SIG_IGN); /* ulimit -f becomes a failed write */
+}
+
+static const char *last_part(const char *path) {
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+static char *beside(const char *path, const char *name) {
+    char *joined;
+    sb_require_written(asprintf(&joined, "%.*s%s", (int)(last_part(path) - path), path, name) >= 0,
+                       path);
+    return joined;
+}
+
+static move *new_move(move *older, const char *path) {
+    move *made = malloc(sizeof *made);
+    sb_require_written(made, path);
+    *made = (move){.older = older};
+    return made;
+}
+
+static mode_t mode_of_new_files(void) {
+    mode_t mask = umask(0);
+    umask(mask);
+    return DEFFILEMODE & ~mask;
+}
+
+/* Only root can give a file away. A group that stands in for the old one gets what anyone has. */
+static mode_t inherit_owners(int fd, const struct stat *old) {
+    mode_t mode = old->st_mode & ACCESSPERMS;
+    bool same_group =
+        fchown(fd, old->st_uid, old->st_gid) == 0 || fchown(fd, (uid_t)-1, old->st_gid) == 0;
+    return same_group ? mode : mode & (S_IRWXU | S_IRWXO | (mode & S_IRWXO) << 3);
+}
+
+int sb_draft_open(const char *target, const struct stat *old) {
+    move *draft = new_move(drafts, target);
+    draft->from = beside(target, HIDDEN_NAME);
+    draft->to = beside(target, last_part(target));
+    drafts = draft; /* beforehand, so that no signal finds the file unaccounted for */
+    int fd = mkstemp(draft->from);
+    if (fd >= 0) {
+        /* Some file systems keep no modes. */
+        fchmod(fd, old ? inherit_owners(fd, old) : mode_of_new_files());
+    }
+    return fd;
+}
+
+void sb_draft_commit(void) {
+    move *draft = drafts;
+    if (draft) {
+        sb_require_written(rename(draft->from, draft->to) == 0, draft->to);
+        draft->done = true;
+    }
+}
+
+void sb_drafts_displace(const char *path) {
+    displaced = new_move(displaced, path);
+    displaced->from = beside(path, last_part(path));
+}
+
+/* A name may have been taken meanwhile, or by another draft where case does not count. Returns the
+ * move that failed. */
+static const move *make_moves(move *list) {
+    for (; list; list = list->older) {
+        struct stat present;
+        if (lstat(list->to, &present) == 0) {
+            errno = EEXIST;
+            return list;
+        }
+        list->done = rename(list->from, list->to) == 0;
+        if (!list->done) {
+            return list;
+        }
+    }
+    return NULL;
+}
+
+static void undo_moves(move *list) {
+    for (; list && list->done; list = list->older) {
+        list->done = rename(list->to, list->from) != 0;
+        if (list->done) {
+            sb_complain("cannot move %s back to %s: %s", list->to, list->from, strerror(errno));
+        }
+    }
+}
+
+/* The old files wait in a hidden folder under their own names, where even kill -9 loses none. */
+static char *make_shelter(void) {
+    char *shelter = beside(displaced->from, HIDDEN_NAME);
+    sb_require_written(mkdtemp(shelter), displaced->from);
+    for (move *old = displaced; old; old = old->older) {
+        sb_require_written(asprintf(&old->to, "%s/%s", shelter, last_part(old->from)) >= 0,
+                           old->from);
+    }
+    return shelter;
+}
+
+void sb_drafts_commit_set(void) {
+    while (atomic_exchange(&files_are_taken, true)) {
+        pause(); /* a handler on another thread is ending the program */
+    }
+    char *shelter = displaced ? make_shelter() : NULL;
+    const move *stuck_old = make_moves(displaced);
+    const move *stuck_new = stuck_old ? NULL : make_moves(drafts);
+    const char *stuck = stuck_old ? stuck_old->from : stuck_new ? stuck_new->to : NULL;
+    int cause = errno;
+    if (stuck) {
+        undo_moves(drafts);
+        undo_moves(displaced);
+    }
+    for (const move *old = displaced; old && !stuck; old = old->older) {
+        unlink(old->to);
+    }
+    if (shelter && rmdir(shelter) != 0) {
+        sb_complain("old files are left in %s: %s", shelter, strerror(errno));
+    }
+    free(shelter);
+    files_are_taken = false;
+    if (postponed_signal) {
+        on_signal(postponed_signal);
+    }
+    errno = cause;
+    sb_require_written(!stuck, stuck);
+}
