@@ -25,6 +25,11 @@ install_filled = sed -e 's|@VERSION@|$(VERSION)|' -e 's|@SUMMARY@|$(SUMMARY)|' \
     -e "s|@LIB_TO_INCLUDE@|$$(realpath -ms --relative-to="$(LIBDIR)" "$(INCLUDEDIR)")|" \
     server/package/$1.in | install -D -m 644 /dev/stdin "$(DESTDIR)$2/$1"
 
+# What -L$(BUILD) -lseedbed links asks for the library by this name when it starts.
+all: $(BUILD)/libseedbed.so.1
+$(BUILD)/libseedbed.so.1: | $(BUILD)/libseedbed.so
+	@ln -sf libseedbed.so $@
+
 install: all
 	$(CHECK_PREFIX)
 	install -D -m 755 $(BUILD)/seedbed "$(DESTDIR)$(BINDIR)/seedbed"

@@ -27,9 +27,8 @@ LIBRARIES = {"shared": "-lseedbed", "static": "-l:libseedbed.a -fopenmp -lnettle
 @pytest.fixture(scope="module", params=LIBRARIES)
 def host(request, tmp_path_factory):
     folder = tmp_path_factory.mktemp("host")
-    (folder / "libseedbed.so.1").symlink_to(BINARY.with_name("libseedbed.so"))
     shell(
-        f"""cc -I"$root" "$root/tests/surfaces/host.c" -o host -Wl,-rpath,"$PWD" \
+        f"""cc -I"$root" "$root/tests/surfaces/host.c" -o host -Wl,-rpath,"$build" \
             -L"$build" {LIBRARIES[request.param]} -ljansson -lm""",
         folder,
         root=ROOT,

@@ -1,8 +1,10 @@
 /* seedbed_native.library: seedbed.h's results for Python. library.pyi describes the functions.
  *
  * Work is done without the GIL, in steps, and between steps Ctrl-C is let through. */
+
+/* Built against Python 3.13's headers, a format with '#' fails under 3.12 and older. So none is
+ * used, and without PY_SSIZE_T_CLEAN those Pythons refuse one whichever headers built it. */
 #define Py_LIMITED_API 0x030A0000
-#define PY_SSIZE_T_CLEAN
 #include <Python.h>
 
 #include "core/seedbed.h"
@@ -103,12 +105,14 @@ static PyObject *warnings_of(sb_result *result) {
 }
 
 static PyObject *post(PyObject *Py_UNUSED(module), PyObject *arguments) {
-    const char *target, *body;
+    const char *target;
+    char *body;
     Py_ssize_t size;
-    PyObject *settings, *start;
+    PyObject *bytes, *settings, *start;
     const sb_options *options;
     const sb_checkpoint *checkpoint = NULL;
-    if (!PyArg_ParseTuple(arguments, "sy#OO", &target, &body, &size, &settings, &start) ||
+    if (!PyArg_ParseTuple(arguments, "sSOO", &target, &bytes, &settings, &start) ||
+        PyBytes_AsStringAndSize(bytes, &body, &size) != 0 ||
         !(options = PyCapsule_GetPointer(settings, OPTIONS)) ||
         (start != Py_None && !(checkpoint = PyCapsule_GetPointer(start, CHECKPOINT)))) {
         return NULL;
