@@ -65,19 +65,43 @@ def as_older_release(answer):
 def test_token_and_early_refusal(monkeypatch):
     with Server("--max-npy-body-bytes", "1000", env={"SEEDBED_TOKEN": "sesame"}) as guarded:
         with pytest.raises(SeedbedError, match="demands a token"):
-            Client(guarded.url).tensor("bits", 1)
+            Client(guarded.url).tensor("bits", 1, seed=0)
         monkeypatch.setenv("SEEDBED_URL", guarded.url.removeprefix("http://"))
         monkeypatch.setenv("SEEDBED_TOKEN", "sesame\r\n")
-        assert Client().tensor("bits", 1) == 0x6627E8D5
+        assert Client().tensor("bits", 1, seed=0) == 0x6627E8D5
         with pytest.raises(SeedbedError, match="--max-npy-body-bytes"):
-            Client().tensor("bernoulli", x=np.zeros(8 << 20))
+            Client().tensor("bernoulli", x=np.zeros(8 << 20), seed=0)
+
+
+def test_the_variables_token_goes_only_to_the_variables_url(monkeypatch):
+    with Server(env={"SEEDBED_TOKEN": "sesame"}) as guarded:
+        monkeypatch.setenv("SEEDBED_TOKEN", "sesame")
+        host = guarded.url.removeprefix("http://")
+        for meant in "", "127.0.0.1:1", f"https://{host}", f"{host}/team", "unix:a", "ftp://a":
+            monkeypatch.setenv("SEEDBED_URL", meant)
+            with pytest.raises(SeedbedError, match=r"demands a token.*only to SEEDBED_URL"):
+                Client(guarded.url).infer("bits", 1)
+            assert Client(guarded.url, token="sesame").infer("bits", 1)
+        monkeypatch.setenv("SEEDBED_URL", f"{host}/")
+        assert Client(guarded.url).infer("bits", 1)
+
+
+def test_a_token_follows_no_redirect_and_takes_no_proxy(relay, server, monkeypatch):
+    with Relay(server) as elsewhere:
+        for name in "http_proxy", "HTTP_PROXY", "all_proxy":
+            monkeypatch.setenv(name, elsewhere.url)
+        monkeypatch.setenv("no_proxy", "")
+        relay.faults = [replace_with(307, "text/html", b"", Location=f"{elsewhere.url}/v1/infer")]
+        with pytest.raises(SeedbedError, match="307"):
+            Client(relay.url, token="sesame").infer("bits", 1)
+        assert (relay.statuses(), elsewhere.statuses()) == ([307], [])
 
 
 def test_no_server_fails_at_once(pauses):
     with socket.socket() as bound:
         bound.bind(("127.0.0.1", 0))
         with pytest.raises(SeedbedError, match="cannot reach"):
-            Client(f"127.0.0.1:{bound.getsockname()[1]}").tensor("bits", 1)
+            Client(f"127.0.0.1:{bound.getsockname()[1]}").tensor("bits", 1, seed=0)
     assert pauses == []
 
 
@@ -94,14 +118,14 @@ def test_retries_503_as_told_then_gives_up(relay, server, pauses):
 
 def test_a_refusal_is_not_retried(server, pauses):
     with pytest.raises(SeedbedError, match="std"):
-        Client(server.url).tensor("normal", 2, std=-1)
+        Client(server.url).tensor("normal", 2, seed=0, std=-1)
     assert pauses == []
 
 
 @pytest.mark.parametrize("status", [502, 504])
 def test_retries_while_a_proxy_has_no_server(relay, status):
     relay.faults = [replace_with(status, "text/html", b"<h1>Gateway")] * 2
-    assert Client(relay.url).tensor("bits", 1) == 0x6627E8D5
+    assert Client(relay.url).tensor("bits", 1, seed=0) == 0x6627E8D5
     assert relay.statuses() == [status, status, 200]
 
 
@@ -110,7 +134,7 @@ def test_waits_on_a_unix_socket_for_a_server_that_restarts(scheme, tmp_path, mon
     path = str(tmp_path / "a b.sock")
     client = Client(scheme + path)
     with pytest.raises(SeedbedError, match="cannot reach"):
-        client.tensor("bits", 1)
+        client.tensor("bits", 1, seed=0)
     with Server("--unix-socket", path) as first:
         expected = first.tensor(**BIG)
         assert same(client.tensor(**BIG), expected)
@@ -194,25 +218,25 @@ def test_draft_stays_only_while_its_writer_lives(server, tmp_path):
     assert files_after_a_bundle() == {"model"}
 
 
-def test_drafts_of_other_machines_and_releases_go_when_old(server, tmp_path):
+def test_drafts_of_other_machines_go_when_old(server, tmp_path):
     folder = tmp_path / "v1"
     folder.mkdir()
-    old = [".seedbed-" + "0" * 16, ".seedbed-" + "0" * 16 + ".0123abcd", ".seedbed-notes"]
-    recent = [name.replace("0" * 16, "1" * 16) for name in old[:2]]
+    old = [".seedbed-" + "0" * 16 + ".0123abcd", ".seedbed-notes"]
+    recent = [".seedbed-" + "1" * 16 + ".0123abcd"]
     just_begun = ".seedbed-" + "2" * 16 + _files.THIS_MACHINE
     for name in old + recent:
         (folder / name).write_text("begun")
     for name in old:
         os.utime(folder / name, (0, 0))
     (folder / just_begun).touch()
-    Client(server.url, cache=tmp_path).tensor("bits", 1)
+    Client(server.url, cache=tmp_path).tensor("bits", 1, seed=0)
     assert {path.name for path in folder.glob(".*")} == {".seedbed-notes", *recent, just_begun}
 
 
 def test_warns_from_the_cache_too(relay, tmp_path):
     for _ in range(2):
         with pytest.warns(SeedbedWarning, match="seed2"):
-            Client(relay.url, cache=tmp_path).tensor("normal", 2, engine="tensorflow")
+            Client(relay.url, cache=tmp_path).tensor("normal", 2, engine="tensorflow", seed=0)
     assert relay.statuses() == [200, 304]
 
 
@@ -223,6 +247,13 @@ def test_cache_is_revalidated_and_shared_between_servers(relay, server, tmp_path
     assert expected.all()
     assert same(Client(relay.url, cache=tmp_path).tensor(**BIG), expected)
     assert relay.statuses() == [200, 304]
+
+
+def test_cache_never_answers_what_the_server_now_refuses(server, tmp_path):
+    Client(server.url, cache=tmp_path).tensor(**BIG)
+    refused = pytest.raises(SeedbedError, match="max-response-bytes")
+    with Server("--max-response-bytes", "8") as strict, refused:
+        Client(strict.url, cache=tmp_path).tensor(**BIG)
 
 
 @pytest.mark.parametrize(
@@ -264,7 +295,7 @@ def test_cache_layout_v1_is_frozen(relay, tmp_path):
 def test_unwritable_cache_only_warns(server, tmp_path):
     (tmp_path / "file").touch()
     with pytest.warns(UserWarning, match="cannot write its cache"):
-        assert Client(server.url, cache=tmp_path / "file").tensor("bits", 1) == 0x6627E8D5
+        assert Client(server.url, cache=tmp_path / "file").tensor("bits", 1, seed=0) == 0x6627E8D5
 
 
 def digests_through_cache(url, folder):

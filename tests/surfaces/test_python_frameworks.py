@@ -20,7 +20,7 @@ def jax():
 
 
 def test_torch_values_in_a_request(torch, source):
-    expected = source.tensor("normal", (2, 3), dtype="bfloat16", std=2)
+    expected = source.tensor("normal", (2, 3), dtype="bfloat16", seed=0, std=2)
     weight = torch.nn.Parameter(torch.empty(2, 3, dtype=torch.bfloat16, device="meta"))
     for keywords in (
         {"shape": weight.shape, "dtype": weight.dtype},
@@ -32,7 +32,7 @@ def test_torch_values_in_a_request(torch, source):
         },
         {"like": weight},
     ):
-        assert same(source.tensor("normal", std=torch.tensor(2.0), **keywords), expected)
+        assert same(source.tensor("normal", seed=0, std=torch.tensor(2.0), **keywords), expected)
     x = torch.linspace(0, 1, 60, requires_grad=True).reshape(6, 10).T
     seeding = {"engine": "torch", "seed": 1, "device": torch.device("cpu")}
     torch.manual_seed(1)
@@ -43,9 +43,11 @@ def test_torch_values_in_a_request(torch, source):
 def test_every_dtype_of_torch(torch, source):
     for name in set(DTYPES) - {"bool", "int4", "uint4", "float4_e2m1fn"}:
         for shape in [(3, 2), (), (0, 2)]:
-            got = seedbed.torch.tensor("bits", shape, dtype=getattr(torch, name), client=source)
+            got = seedbed.torch.tensor(
+                "bits", shape, dtype=getattr(torch, name), seed=0, client=source
+            )
             assert (got.dtype, got.shape) == (getattr(torch, name), shape)
-            expected = source.tensor("bits", shape, dtype=name).tobytes()
+            expected = source.tensor("bits", shape, dtype=name, seed=0).tobytes()
             assert bytes(got.untyped_storage()) == expected
 
 
@@ -108,13 +110,15 @@ def test_beside_torchs_threads_and_in_data_loader_workers(torch):
 
 def test_jax_values_in_a_request(jax, source):
     jnp = jax.numpy
-    expected = source.tensor("normal", (2, 3), dtype="bfloat16", std=2)
+    expected = source.tensor("normal", (2, 3), dtype="bfloat16", seed=0, std=2)
     for keywords in (
         {"shape": jnp.array([2, 3]), "dtype": jnp.bfloat16},
         {"like": jnp.zeros((2, 3), jnp.bfloat16)},
         {"like": jax.ShapeDtypeStruct((2, 3), jnp.bfloat16)},
     ):
-        assert same(source.tensor("normal", std=jnp.float32(2), **keywords), expected)
+        assert same(source.tensor("normal", seed=0, std=jnp.float32(2), **keywords), expected)
     assert jnp.asarray(expected).dtype == jnp.bfloat16
     x = jnp.linspace(0, 1, 60)
-    assert same(source.tensor("bernoulli", x=x), source.tensor("bernoulli", x=np.asarray(x)))
+    assert same(
+        source.tensor("bernoulli", x=x, seed=0), source.tensor("bernoulli", x=np.asarray(x), seed=0)
+    )

@@ -28,7 +28,7 @@ def run(tmp_path):
 def test_without_the_library_the_functions_ask_a_server(run, server):
     program = """
         import sys
-        print(seedbed.tensor("bits", 1), seedbed.infer("bits", 1)["bytes"], end=" ")
+        print(seedbed.tensor("bits", 1, seed=0), seedbed.infer("bits", 1)["bytes"], end=" ")
         print(seedbed.bundle({"op": "bits", "tensors": {"w": {"shape": 2}}})["w"].size, end=" ")
         print(seedbed.summary("bits", 1)["shape"], "seedbed_native" in sys.modules)"""
     expected = f"[{0x6627E8D5}] 4 2 [1]"
@@ -38,7 +38,9 @@ def test_without_the_library_the_functions_ask_a_server(run, server):
 
 def test_other_threads_run_during_a_call():
     """With so long a switch interval, the other thread runs only if the call gives the GIL up."""
-    result, size, *_ = in_process()._post(array_request({"op": "bits", "shape": 1 << 20}))
+    result, size, *_ = in_process()._post(
+        array_request({"op": "bits", "shape": 1 << 20, "seed": 0})
+    )
     read = sys.modules["seedbed_native.library"].read
     ran, gate = [], threading.Lock()
     gate.acquire()
@@ -65,7 +67,7 @@ def test_ctrl_c_ends_each_kind_of_long_work(run):
         generator = seedbed.Generator("numpy", 1)
         for work in (
             lambda: seedbed.summary("normal", 2**50),
-            lambda: seedbed.tensor("normal", 2**50, engine="numpy", slice=-1),
+            lambda: seedbed.tensor("normal", 2**50, engine="numpy", seed=0, slice=-1),
             lambda: generator.tensor("normal", 2**50, slice=0),
             lambda: seedbed.bundle({"op": "log_normal", "tensors": {"w": {"shape": 2**34}}}, "big"),
         ):
@@ -103,11 +105,35 @@ def test_threads_and_forked_children(run):
     assert run(program, OMP_WAIT_POLICY="passive") == "alike\n"
 
 
+def test_a_child_forked_during_another_threads_draw_goes_on_from_before_it(run):
+    program = """
+        import os, signal, threading
+        generator = seedbed.Generator("torch", 1, offset=1)
+        drawing, forked = threading.Event(), threading.Event()
+
+        class SlowShape:
+            def as_list(self):
+                drawing.set()
+                forked.wait()
+                return [5]
+
+        threading.Thread(target=generator.tensor, args=("uniform", SlowShape())).start()
+        drawing.wait()
+        if child := os.fork():
+            forked.set()
+            os.waitpid(child, 0)
+        signal.alarm(20)
+        stream = seedbed.tensor("uniform", 9, engine="torch", seed=1).tolist()
+        print(stream.index(generator.tensor("uniform", ())), flush=True)
+        os._exit(0)"""
+    assert run(program, PYTHONWARNINGS="ignore").split() == ["1", "6"]
+
+
 def test_settings():
     source = in_process()
     source.configure("max_response_bytes", 8)
     with pytest.raises(SeedbedError, match="max-response-bytes"):
-        source.tensor("bits", 3)
+        source.tensor("bits", 3, seed=0)
     with pytest.raises(ValueError, match="threads"):
         source.configure("thread", 1)
     with pytest.raises(ValueError, match="from 0"):

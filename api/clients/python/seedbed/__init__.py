@@ -14,8 +14,8 @@ from numpy.typing import NDArray
 from ._answer import SeedbedError, SeedbedWarning
 from ._client import Client
 from ._default import default_source, in_process
+from ._destination import Destination
 from ._generator import Generator
-from ._source import Destination
 
 __all__ = [
     "Client",

@@ -12,7 +12,7 @@ from ._cache import CacheEntry
 from ._files import remove_abandoned_drafts
 from ._request import Request, array_request, tensor_request
 from ._source import Draws, Source
-from ._transfer import Description, Endpoint
+from ._transfer import Description, Endpoint, address_of
 
 
 def contents(body: io.BytesIO) -> memoryview:
@@ -21,12 +21,26 @@ def contents(body: io.BytesIO) -> memoryview:
     return np.frombuffer(body.getbuffer(), np.uint8).data
 
 
+def default_url() -> str:
+    return (os.environ.get("SEEDBED_URL") or "http://127.0.0.1:8080").strip()
+
+
+def token_for(url: str) -> str:
+    """SEEDBED_TOKEN is meant for the server that the environment names, and for no other."""
+    try:
+        is_meant = address_of(url) == address_of(default_url())
+    except ValueError:
+        return ""
+    return os.environ.get("SEEDBED_TOKEN", "") if is_meant else ""
+
+
 class Client(Source):
     """A seedbed server. Threads may share one.
 
     `url`, `token` and `cache` (a folder) default to SEEDBED_URL, SEEDBED_TOKEN and SEEDBED_CACHE;
-    an empty string means no token or no cache. `timeout` is the longest silence in seconds, and
-    `retries` counts further attempts in a row that bring no new byte.
+    an empty string means no token or no cache. SEEDBED_TOKEN goes only to the default URL.
+    `timeout` is the longest silence in seconds, and `retries` counts further attempts in a row
+    that bring no new byte.
     """
 
     def __init__(
@@ -38,8 +52,8 @@ class Client(Source):
         timeout: float = 300,
         retries: int = 8,
     ) -> None:
-        self.url = (url or os.environ.get("SEEDBED_URL") or "http://127.0.0.1:8080").strip()
-        token = os.environ.get("SEEDBED_TOKEN", "") if token is None else token
+        self.url = url.strip() if url else default_url()
+        token = token_for(self.url) if token is None else token
         cache = os.environ.get("SEEDBED_CACHE") if cache is None else cache
         self._endpoint = Endpoint(self.url, token.strip("\ufeff \t\r\n"), timeout, max(retries, 0))
         self._cache = Path(cache).expanduser().absolute() if cache else None
@@ -77,21 +91,20 @@ class Client(Source):
         return found
 
     def _draws(self) -> Draws:
-        return RemoteDraws(self)
+        return RemoteDraws(self, {})
 
 
 class RemoteDraws:
     """A server keeps nothing between requests, so each draw says where the one before ended."""
 
-    def __init__(self, client: Client) -> None:
-        self.client = client
-        self.end: dict[str, Any] = {}
+    def __init__(self, client: Client, end: dict[str, Any]) -> None:
+        self.client, self.end = client, end
 
-    def draw(self, keywords: dict[str, Any]) -> RawTensor:
+    def draw(self, keywords: dict[str, Any]) -> tuple[RawTensor, Draws]:
         keywords = keywords | self.end
         raw = self.client._tensor(array_request(keywords))
-        self.end = self.client._ask(tensor_request("/v1/position", keywords))
-        return raw
+        end = self.client._ask(tensor_request("/v1/position", keywords))
+        return raw, RemoteDraws(self.client, end)
 
     def position(self) -> dict[str, Any]:
         return self.end

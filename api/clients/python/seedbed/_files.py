@@ -1,6 +1,7 @@
 """Writing a file whole or not at all, through a draft beside it."""
 
 import contextlib
+import os
 import re
 import secrets
 import socket
@@ -8,6 +9,7 @@ import sys
 import time
 import zlib
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import BinaryIO
 
@@ -15,9 +17,9 @@ if sys.platform != "win32":
     import fcntl
 
 # A writer locks its draft, so one that is not locked was left by a killed process. Another machine
-# may not see the lock and the first release took none, so their drafts are judged by age.
+# may not see the lock, so its drafts are judged by age.
 THIS_MACHINE = f".{zlib.crc32(socket.gethostname().encode()):08x}"
-DRAFT_NAME = re.compile(r"\.seedbed-[0-9a-f]{16}(\.[0-9a-f]{8})?")
+DRAFT_NAME = re.compile(r"\.seedbed-[0-9a-f]{16}\.[0-9a-f]{8}")
 LONGEST_SILENCE_SECONDS = 3600
 
 
@@ -45,13 +47,18 @@ def remove_abandoned_drafts(folder: Path) -> None:
 
 @contextlib.contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
-    """A file that takes the place of `path` if the block succeeds, and otherwise vanishes."""
+    """A file that takes the place and mode of `path` if the block succeeds, and else vanishes."""
     path = path.resolve()
     if path.exists() and not path.is_file():
         raise OSError(f"{path} is not a regular file")
     draft = path.with_name(f".seedbed-{secrets.token_hex(8)}{THIS_MACHINE}")
+    kept = path.stat().st_mode & 0o777 if path.exists() else None
+    create = partial(os.open, mode=0o666 if kept is None else kept)
     try:
-        with draft.open("xb+") as file:
+        with open(draft, "xb+", opener=create) as file:
+            if kept is not None:  # the umask took bits away
+                with contextlib.suppress(OSError):  # some file systems keep no modes
+                    draft.chmod(kept)
             with contextlib.suppress(OSError):  # some file systems have no locks
                 lock(file)
             yield file

@@ -1,6 +1,9 @@
 """Successive draws."""
 
+import os
+import sys
 import threading
+import weakref
 from collections.abc import Callable
 from decimal import Decimal
 from functools import partial
@@ -28,11 +31,10 @@ class CountedDraws:
     def __init__(self, source: Source, first: Fields, rule: Callable[[Fields], Fields]) -> None:
         self.source, self.fields, self.rule = source, first, rule
 
-    def draw(self, keywords: Fields) -> RawTensor:
+    def draw(self, keywords: Fields) -> tuple[RawTensor, Draws]:
         keywords = keywords | self.fields
         raw = self.source._tensor(array_request(keywords))
-        self.fields = self.rule(keywords)
-        return raw
+        return raw, CountedDraws(self.source, self.rule(keywords), self.rule)
 
     def position(self) -> Fields:
         return self.fields
@@ -95,15 +97,16 @@ class Generator:
         if stray := fields.keys() - SEEDING:
             raise TypeError(f"{min(stray)} belongs to a draw; give it to tensor()")
         self._client = client
-        self._fields = plain({"engine": engine, "seed": seed, **fields})
-        self._draws = draws_of(client or default_source(), self._fields)
+        first = plain({"engine": engine, "seed": seed, **fields})
+        self._later_fields = {name: first[name] for name in first.keys() - START}
+        self._next = first, draws_of(client or default_source(), first)
         self._lock = threading.Lock()
+        living.add(self)
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A copy goes on from the same place, on its own."""
-        with self._lock:
-            fields = self._fields | self._draws.position()
-        return partial(type(self), client=self._client, **fields), ()
+        fields, draws = self._next
+        return partial(type(self), client=self._client, **(fields | draws.position())), ()
 
     def tensor(self, op: str, shape: Any = None, **keywords: Any) -> NDArray[Any]:
         """As seedbed.tensor. The generator moves past the whole draw, even with a `slice`."""
@@ -113,7 +116,20 @@ class Generator:
         if stray := SEEDING.intersection(keywords):
             raise TypeError(f"{min(stray)} belongs to the generator; give it to Generator()")
         with self._lock:
-            raw = self._draws.draw(self._fields | keywords)
-            for name in START:
-                self._fields.pop(name, None)
+            fields, draws = self._next
+            raw, moved = draws.draw(fields | keywords)
+            self._next = self._later_fields, moved
             return raw
+
+
+living: weakref.WeakSet[Generator] = weakref.WeakSet()
+
+
+def renew_locks() -> None:
+    """A forked child lacks the threads that were drawing, so their draws never happen there."""
+    for generator in living:
+        generator._lock = threading.Lock()
+
+
+if sys.platform != "win32":
+    os.register_at_fork(after_in_child=renew_locks)

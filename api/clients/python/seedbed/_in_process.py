@@ -59,19 +59,18 @@ class InProcess(Source):
 class LocalDraws:
     """The library hands the generator's state itself from each draw to the next."""
 
-    def __init__(self, source: InProcess) -> None:
-        self.source = source
-        self.start: library.Checkpoint | None = None
+    def __init__(self, source: InProcess, start: "library.Checkpoint | None" = None) -> None:
+        self.source, self.start = source, start
 
-    def draw(self, keywords: dict[str, Any]) -> RawTensor:
+    def draw(self, keywords: dict[str, Any]) -> tuple[RawTensor, Draws]:
         result, size, shape, dtype = self.source._post(array_request(keywords), self.start)
         data = library.read(result, 0, size)
         try:
-            self.start = library.end_of(result)
+            end = library.end_of(result)
         except ValueError as refusal:
             detail, field = refusal.args
             raise SeedbedError(detail, 422, field or None) from None
-        return shape, dtype, data
+        return (shape, dtype, data), LocalDraws(self.source, end)
 
     def position(self) -> dict[str, Any]:
         if self.start is None:

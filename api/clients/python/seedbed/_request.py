@@ -1,5 +1,5 @@
-"""Python's values as seedbed reads them. The cache's keys are hashes of this text, so what a
-request is written as must not change."""
+"""Python's values as seedbed reads them. The cache's keys are hashes of this text, so a request
+that is written differently is fetched again."""
 
 import functools
 import io
@@ -13,17 +13,13 @@ from urllib.parse import urlencode
 
 import numpy as np
 
-from ._answer import warn_caller
+from ._answer import SeedbedError
+from ._seeding import check_seeded, refuse_seed_of_none
 
 FIELDS = frozenset(
     {"op", "shape", "size", "like", "x", "dtype", "attrs", "name", "format"}
     | {"engine", "seed", "seed2", "key_path", "device", "offset", "spare", "after"}
     | {"patches", "cast", "symmetric", "transpose", "slice"}
-)
-INT64_END = 1 << 63
-LIST_AS_SLICE = (
-    "a list as slice gives one index for each axis, and does not pick rows as in NumPy; "
-    "write it as a tuple, or with np.s_"
 )
 
 json_text = json.JSONEncoder(sort_keys=True, separators=(",", ":")).encode
@@ -37,14 +33,25 @@ class Request(NamedTuple):
     content_type: str = "application/json"
 
 
-def slice_text(index: object) -> str:
-    if isinstance(index, tuple):
-        return ",".join(map(slice_text, index))
+def index_text(index: object) -> str:
+    """Of one axis."""
     if isinstance(index, slice):
         step = [] if index.step in (None, 1) else [index.step]  # the server explains its refusal
         ends = (index.start, index.stop, *step)
-        return ":".join("" if end is None else slice_text(end) for end in ends)
-    return "..." if index is ... else str(plain(index) if is_array(index) else index)
+        return ":".join("" if end is None else index_text(end) for end in ends)
+    value = plain(index) if is_array(index) else index
+    if isinstance(value, (list, tuple, range)):
+        raise SeedbedError(
+            "slice cannot pick a list of indices, as NumPy does. For one index on each axis write "
+            "a tuple, such as (0, 2); for a range write np.s_[0:2]",
+            422,
+            "slice",
+        )
+    return "..." if value is ... else str(value)
+
+
+def slice_text(index: object) -> str:
+    return ",".join(map(index_text, index)) if isinstance(index, tuple) else index_text(index)
 
 
 def is_array(value: object) -> bool:
@@ -77,17 +84,16 @@ def values_of(array: Any) -> Any:
 
 def plain(value: Any, key: str = "") -> Any:
     """`key` is the field that the value stands for. Of an array, a bundle's entry and an earlier
-    draw's x need only what `like` does. JSON has no infinities, and the first release's parser no
-    integers beyond int64, so those become strings."""
+    draw's x need only what `like` does. JSON has no infinities, so those become strings."""
     if isinstance(value, Mapping):
+        if key != "tensors":
+            refuse_seed_of_none(value)
         return {
             name: plain(item, "like" if key == "tensors" or (key, name) == ("after", "x") else name)
             for name, item in value.items()
             if item is not None
         }
     if key == "slice":
-        if isinstance(value, list) or (is_array(value) and len(value.shape) > 0):
-            warn_caller([LIST_AS_SLICE])
         return slice_text(value)
     if isinstance(value, (list, tuple, range)):
         return [plain(item, key if key == "after" else "") for item in value]
@@ -98,9 +104,7 @@ def plain(value: Any, key: str = "") -> Any:
         return {"dtype": dtype_name(value.dtype), "data": data} if key == "x" else data
     if isinstance(value, float):
         return value if math.isfinite(value) else str(value)
-    if isinstance(value, int):
-        return value if -INT64_END <= value < INT64_END else str(value)
-    if value is None or isinstance(value, str):
+    if value is None or isinstance(value, (int, str)):
         return value
     if key in ("dtype", "cast") or isinstance(value, (type, np.dtype)) or is_torch(value, "dtype"):
         return dtype_name(value)
@@ -123,7 +127,7 @@ def quick_text(value: Any, key: str = "") -> str:
     if kind is str:
         return quoted(value)
     if key not in ("slice", "after"):
-        if (kind is int or kind is float) and -INT64_END <= value < INT64_END:
+        if kind is int or (kind is float and math.isfinite(value)):
             return repr(value)
         if kind is tuple or kind is list:
             return f"[{','.join(map(quick_text, value))}]"
@@ -166,6 +170,7 @@ def gather_attrs(keywords: dict[str, Any]) -> dict[str, Any]:
 
 def tensor_request(route: str, keywords: dict[str, Any]) -> Request:
     """An array `x` goes as a .npy file."""
+    refuse_seed_of_none(keywords)
     fields = gather_attrs(keywords)
     x: Any = fields.get("x")
     if x is None or not hasattr(x, "__array__") or (is_array(x) and not npy_names(x.dtype)):
@@ -181,4 +186,5 @@ def npy_names(dtype: Any) -> bool:
 def array_request(keywords: dict[str, Any]) -> Request:
     if "format" in keywords:
         raise TypeError("tensor() returns an array, so it takes no format")
+    check_seeded(keywords)
     return tensor_request("/v1/tensor", keywords)

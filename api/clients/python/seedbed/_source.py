@@ -1,7 +1,6 @@
 """The calls that users make, whether a server or the library answers them."""
 
 import json
-import os
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from pathlib import Path
@@ -9,18 +8,18 @@ from typing import Any, BinaryIO, Protocol, overload
 
 from numpy.typing import NDArray
 
-from ._answer import Bytes, RawTensor, warn_caller
+from ._answer import Bytes, RawTensor
 from ._arrays import as_array, split_indexed
+from ._destination import Destination, check_destination
 from ._files import remove_abandoned_drafts, replacing
 from ._request import Request, array_request, bundle_request, tensor_request
 
-Destination = str | os.PathLike[str]
-
 
 class Draws(Protocol):
-    """Successive draws on one generator. A draw that fails leaves it where it was."""
+    """A generator at one place. It never changes, so no failure or fork finds it half moved."""
 
-    def draw(self, keywords: dict[str, Any]) -> RawTensor: ...
+    def draw(self, keywords: dict[str, Any]) -> "tuple[RawTensor, Draws]":
+        """The next draw, and the generator after it."""
 
     def position(self) -> dict[str, Any]:
         """The fields that say where the last draw ended; none before the first."""
@@ -44,11 +43,11 @@ class Source(ABC):
         """A bundle's arrays by name; or its safetensors file, written whole or not at all."""
         if path is None:
             return {name: as_array(raw) for name, raw in self._bundle(request).items()}
-        if os.fspath(path).endswith("/"):
-            warn_caller([f"bundle() writes one file; for a folder, run seedbed get -o {path}"])
+        asked = bundle_request(request)
+        check_destination(path, request.get("format"))
         remove_abandoned_drafts(Path(path).resolve().parent)
         with replacing(Path(path)) as file:
-            self._save(bundle_request(request), file)
+            self._save(asked, file)
         return Path(path)
 
     def infer(self, op: str, shape: Any = None, **keywords: Any) -> dict[str, Any]:

@@ -10,10 +10,8 @@ import shutil
 import socket
 import ssl
 import time
-from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
-from typing import BinaryIO
+from typing import BinaryIO, NamedTuple
 from urllib.parse import urlsplit
 
 from ._answer import SeedbedError, problem_error, warn_caller
@@ -21,6 +19,7 @@ from ._request import Request
 
 CHUNK_BYTES = 1 << 20
 LONGEST_PAUSE_SECONDS = 30
+USUAL_PORTS = {"http": 80, "https": 443}
 # An overloaded server, or a proxy whose server is restarting.
 PASSING_STATUSES = (502, 503, 504)
 # Not every OSError: a full disk is no reason to try again.
@@ -67,26 +66,41 @@ class UnixConnection(http.client.HTTPConnection):
         self.sock.connect(self.path)
 
 
+class Address(NamedTuple):
+    """Two spellings of one URL have equal addresses."""
+
+    scheme: str
+    host: str  # or a socket's path
+    port: int = 0
+    prefix: str = ""
+
+
+def address_of(url: str) -> Address:
+    if url.startswith("unix:") and not re.match(r"unix:\d+(/|$)", url):  # or a host so named
+        path = os.path.expanduser(url.removeprefix("unix:").removeprefix("//"))
+        return Address("unix", os.path.abspath(path))
+    parts = urlsplit(url if "://" in url else f"http://{url}")
+    if parts.scheme not in USUAL_PORTS or not parts.hostname or "@" in parts.netloc:
+        raise ValueError(
+            "the URL must be http(s)://HOST[:PORT][/PREFIX], without credentials, or unix:PATH"
+        )
+    port = USUAL_PORTS[parts.scheme] if parts.port is None else parts.port
+    return Address(parts.scheme, parts.hostname, port, parts.path.rstrip("/"))
+
+
 class Endpoint:
     def __init__(self, url: str, token: str, timeout: float, retries: int) -> None:
-        self.url, self.retries = url, retries
+        self.url, self.address, self.timeout, self.retries = url, address_of(url), timeout, retries
         self.credentials = {"Authorization": f"Bearer {token}"} if token else {}
         self.reached = False
-        self.prefix = ""
-        self.connection: Callable[[], http.client.HTTPConnection]
-        if url.startswith("unix:") and not re.match(r"unix:\d+(/|$)", url):  # or a host so named
-            path = os.path.expanduser(url.removeprefix("unix:").removeprefix("//"))
-            self.connection = partial(UnixConnection, os.path.abspath(path), timeout)
-            return
-        parts = urlsplit(url if "://" in url else f"http://{url}")
-        if parts.scheme not in ("http", "https") or "@" in parts.netloc:
-            raise ValueError(
-                "the URL must be http(s)://HOST[:PORT][/PREFIX], without credentials, or unix:PATH"
-            )
-        secure = parts.scheme == "https"
-        kind = http.client.HTTPSConnection if secure else http.client.HTTPConnection
-        self.connection = partial(kind, parts.netloc, timeout=timeout)
-        self.prefix = parts.path.rstrip("/")
+
+    def connection(self) -> http.client.HTTPConnection:
+        """http.client follows no redirect and takes no proxy, so the token goes nowhere else."""
+        scheme, host, port, _ = self.address
+        if scheme == "unix":
+            return UnixConnection(host, self.timeout)
+        kind = http.client.HTTPSConnection if scheme == "https" else http.client.HTTPConnection
+        return kind(host, port, timeout=self.timeout)
 
     def download(self, request: Request, out: BinaryIO, held: Description | None) -> Description:
         """Leaves the body in `out`. `held` describes a body that is there already, and is itself
@@ -97,6 +111,9 @@ class Endpoint:
             try:
                 return transfer.attempt()
             except SeedbedError as error:
+                if error.status == 401 and not self.credentials:
+                    advice = "Give Client a token; SEEDBED_TOKEN is sent only to SEEDBED_URL"
+                    raise SeedbedError(f"{error.detail}. {advice}", 401, error.field) from None
                 if error.status not in PASSING_STATUSES and error.field != "Range":
                     raise
                 failure = error
@@ -141,7 +158,7 @@ class Transfer:
                     raise ConnectionError(error) from error
                 raise SeedbedError(f"cannot reach {self.endpoint.url}: {error}") from error
             self.endpoint.reached = True
-            target = self.endpoint.prefix + self.request.target
+            target = self.endpoint.address.prefix + self.request.target
             # A server that refuses a large body answers without reading it.
             with contextlib.suppress(ConnectionError):
                 connection.request("POST", target, self.request.body, self.headers())

@@ -24,7 +24,9 @@ def seedbed_url() -> Iterator[str]:
         advice = "install seedbed-native, or set SEEDBED_BINARY or SEEDBED_URL"
         pytest.fail(f"cannot run {name}; {advice}", pytrace=False)
     command = [binary, "serve", "--host", "127.0.0.1", "--port", "0"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+    # The token is another server's, so no Client would send it to this one.
+    variables = {name: value for name, value in os.environ.items() if name != "SEEDBED_TOKEN"}
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=variables) as server:
         try:
             line = server.stdout.readline() if server.stdout else ""
             if not line.startswith("listening on "):
