@@ -3,6 +3,8 @@
 #include "api/routes/constant.h"
 #include "api/routes/routes.h"
 #include "core/math/libm.h"
+#include "core/ops/calls.h"
+#include "core/spelling.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -136,6 +138,21 @@ static json_t *describe_sampler(const sb_engine *engine, const sb_op *op,
     return row;
 }
 
+static json_t *describe_calls(const sb_engine *engine) {
+    json_t *calls = json_array();
+    for (size_t i = 0; i < sb_framework_call_count; i++) {
+        const sb_framework_call *call = &sb_framework_calls[i];
+        if (call->arguments && sb_spelled_as(engine->name, call->engines) &&
+            sb_engine_dtypes(engine, &sb_ops[call->op])) {
+            json_array_append_new(calls,
+                                  json_pack("{so ss ss so}", "modules", split_words(call->modules),
+                                            "function", call->function, "op", sb_ops[call->op].name,
+                                            "arguments", split_words(call->arguments)));
+        }
+    }
+    return calls;
+}
+
 static json_t *describe_engine(const sb_engine *engine) {
     json_t *rows = json_array(), *not_offered = json_object();
     for (const sb_op *op = sb_ops; op < sb_ops + SB_OP_COUNT; op++) {
@@ -151,11 +168,11 @@ static json_t *describe_engine(const sb_engine *engine) {
     }
     static const char *const seed_forms[] = {"list", "wide", "signed", "pair", NULL};
     _Static_assert(SB_SEED_PAIR == 1 << 3, "each bit has its name");
-    return json_pack("{ss so ss so ss? ss? sb so so}", "name", engine->name, "aliases",
+    return json_pack("{ss so ss so ss? ss? sb so so so}", "name", engine->name, "aliases",
                      split_words(engine->aliases), "reference", engine->reference, "seed_forms",
                      bit_names(engine->seed_forms, seed_forms), "seeding", engine->seeding,
                      "quirks", engine->quirks, "after", engine->takes_after, "ops", rows,
-                     "not_offered", not_offered);
+                     "not_offered", not_offered, "calls", describe_calls(engine));
 }
 
 static json_t *describe_engines(void) {

@@ -181,7 +181,7 @@ static const sb_sampler samplers[] = {
         .working = &sb_dtypes[SB_INT64],
         .slice_cost = SB_SLICE_REPLAY,
         .call = "[random.randrange({low}, {high}) for _ in range({n})]",
-        .note = "random.randint(a, b) includes b, so its high is b + 1.",
+        .note = "With a and b it is random.randint, which includes b.",
         .next = next_randint,
     },
     {
