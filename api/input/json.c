@@ -265,6 +265,16 @@ const sb_json *sb_json_parse(const sb_limits *limits, const char *text, size_t s
     return parse(sb_json_begin(limits, text, size, false), field, error);
 }
 
+const sb_json *sb_json_parse_stored(const char *text, size_t size, const char *field,
+                                    sb_error *error) {
+    static const sb_limits none = {.json_values = UINT64_MAX};
+    sb_json_parser *parser = sb_json_begin(&none, text, size, false);
+    if (parser) {
+        parser->scan.keeps_nul = true;
+    }
+    return parse(parser, field, error);
+}
+
 const sb_json *sb_json_parse_bundle(const sb_limits *limits, const char *text, size_t size,
                                     sb_error *error) {
     return parse(sb_json_begin(limits, text, size, true), NULL, error);

@@ -18,7 +18,13 @@ const sb_json *sb_json_parse(const sb_limits *limits, const char *text, size_t s
 const sb_json *sb_json_parse_bundle(const sb_limits *limits, const char *text, size_t size,
                                     sb_error *error);
 
-/* Either, in pieces, for a long text. The parser lives in the arena too, and borrows the text. */
+/* The same for a file's header: without limits, and with \u0000 kept as the bytes C0 80, which no
+ * other string has. */
+const sb_json *sb_json_parse_stored(const char *text, size_t size, const char *field,
+                                    sb_error *error);
+
+/* A request, in pieces, for a long text. The parser lives in the arena too, and borrows the text.
+ */
 typedef struct sb_json_parser sb_json_parser;
 
 /* NULL if memory runs out. */

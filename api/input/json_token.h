@@ -7,6 +7,7 @@
 typedef struct {
     const char *at, *end;
     char *strings; /* where the next string goes; one byte longer than the text is enough for all */
+    bool keeps_nul; /* as the bytes C0 80 */
 } sb_json_scan;
 
 /* Reads the token at `scan->at` and moves past it. Otherwise it returns what is wrong, with `at`

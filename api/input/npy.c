@@ -15,7 +15,7 @@ typedef struct {
 
 typedef struct {
     sb_npy_header *read;
-    bool has_order, has_shape;
+    bool is_upload, has_order, has_shape;
     size_t rank; /* may exceed the limit */
 } header;
 
@@ -90,7 +90,8 @@ static bool parse_header(scanner text, header *found, sb_error *error) {
         take(&text, ",");
     }
     if (!readable && take(&text, "[")) {
-        return sb_fail(error, "x", "x must be float32 or float64; the .npy file is structured");
+        return sb_fail(error, "x",
+                       "the .npy file is structured; save one of its fields as a plain array");
     }
     take(&text, "");
     if (!readable || text.at != text.end || !found->read->descr[0] || !found->has_order ||
@@ -100,10 +101,11 @@ static bool parse_header(scanner text, header *found, sb_error *error) {
                                   "shape: %.*s",
                                   (int)SB_MIN(whole.end - whole.at, 120), whole.at);
     }
+    const char *field = found->is_upload ? "x" : "shape";
     sb_shape *shape = &found->read->shape;
     shape->rank = (int)SB_MIN(found->rank, SB_MAX_RANK);
-    return found->rank <= SB_MAX_RANK ? sb_shape_check(shape, "x", error)
-                                      : sb_fail_rank(error, "x", found->rank);
+    return found->rank <= SB_MAX_RANK ? sb_shape_check(shape, field, error)
+                                      : sb_fail_rank(error, field, found->rank);
 }
 
 static bool fail_not_npy(const char *file, size_t size, sb_error *error) {
@@ -121,7 +123,8 @@ static bool fail_not_npy(const char *file, size_t size, sb_error *error) {
                               "the query names op, so the body must be a .npy file, but %s", cause);
 }
 
-static bool locate_header(const char *file, size_t size, scanner *text, sb_error *error) {
+static bool locate_header(const char *file, size_t size, bool is_upload, scanner *text,
+                          sb_error *error) {
     if (!size || memcmp(file, MAGIC, SB_MIN(size, MAGIC_SIZE)) != 0) {
         return fail_not_npy(file, size, error);
     }
@@ -138,20 +141,20 @@ static bool locate_header(const char *file, size_t size, scanner *text, sb_error
     }
     if (size < start + length) {
         return sb_fail_unreadable(error, "x",
-                                  "the .npy file is cut short in its header, after %zu bytes (with "
-                                  "curl, use --data-binary, not -d)",
-                                  size);
+                                  "the .npy file is cut short in its header, after %zu bytes%s",
+                                  size, is_upload ? " (with curl, use --data-binary, not -d)" : "");
     }
     *text = (scanner){file + start, file + start + length};
     return true;
 }
 
-bool sb_npy_read_header(const char *file, size_t size, sb_npy_header *read, sb_error *error) {
+bool sb_npy_read_header(const char *file, size_t size, bool is_upload, sb_npy_header *read,
+                        sb_error *error) {
     scanner text = {file, file};
     *read = (sb_npy_header){0};
-    if (!locate_header(file, size, &text, error)) {
+    if (!locate_header(file, size, is_upload, &text, error)) {
         return false;
     }
     read->data_start = (size_t)(text.end - file);
-    return parse_header(text, &(header){.read = read}, error);
+    return parse_header(text, &(header){.read = read, .is_upload = is_upload}, error);
 }

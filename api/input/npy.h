@@ -11,7 +11,9 @@ typedef struct {
     size_t data_start;
 } sb_npy_header;
 
-/* Checks neither the dtype nor the size of the data. */
-bool sb_npy_read_header(const char *file, size_t size, sb_npy_header *read, sb_error *error);
+/* Checks neither the dtype nor the size of the data. `is_upload` words the errors for the input x.
+ */
+bool sb_npy_read_header(const char *file, size_t size, bool is_upload, sb_npy_header *read,
+                        sb_error *error);
 
 #endif

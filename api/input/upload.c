@@ -38,8 +38,9 @@ static bool note_fortran_order(sb_upload *upload, sb_error *error) {
 
 sb_upload *sb_upload_open(char *file, size_t size, sb_error *error) {
     sb_npy_header header;
-    const sb_dtype *dtype =
-        sb_npy_read_header(file, size, &header, error) ? dtype_of_descr(header.descr, error) : NULL;
+    const sb_dtype *dtype = sb_npy_read_header(file, size, true, &header, error)
+                                ? dtype_of_descr(header.descr, error)
+                                : NULL;
     sb_upload *upload = dtype ? sb_take(sizeof *upload, error) : NULL;
     if (!upload) {
         return NULL;

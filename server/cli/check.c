@@ -1,4 +1,10 @@
 /* `seedbed check`: whether a file holds the tensors of a request. */
+#include "api/arena.h"
+#include "api/escape.h"
+#include "api/parts.h"
+#include "core/shape.h"
+#include "server/cli/check_file.h"
+#include "server/cli/check_match.h"
 #include "server/cli/check_tally.h"
 #include "server/cli/commands.h"
 #include "server/cli/get_progress.h"
@@ -15,20 +21,24 @@
 #define PIECE_BYTES ((size_t)4 << 20)
 
 static const char *ulp_text;
+static bool is_subset;
 
 static const sb_flag flags[] = {
     {"ulp", SB_FLAG_TEXT, &ulp_text, "let floats lie this many steps of their dtype apart",
      .placeholder = "N", .no_variable = true},
+    {"subset", SB_FLAG_SWITCH, &is_subset,
+     .help = "let the file hold tensors that the request lacks"},
     {0},
 };
 
 static const sb_usage usage = {
-    .synopsis = "check FILE REQUEST [--ulp N] [FLAGS]",
-    .about = "Compares a raw, npy or safetensors FILE (- is standard input) with the tensors of\n"
-             "REQUEST, which is written as for get. Without --ulp they must agree bit for bit.\n"
-             "Exits 0 if they agree, 1 if they do not, and 2 if they cannot be compared.\n\n"
-             "  seedbed check noise.f32 'engine=torch&seed=42&op=normal&shape=4,64,64'\n"
-             "  seedbed check model.safetensors @model.json --ulp 1\n",
+    .synopsis = "check FILE REQUEST [--ulp N] [--subset] [FLAGS]",
+    .about =
+        "Compares a raw, npy, onnx or safetensors FILE (- is standard input) with the tensors\n"
+        "of REQUEST, which is written as for get. Without --ulp they must agree bit for bit.\n"
+        "Exits 0 if they agree, 1 if they do not, and 2 if they cannot be compared.\n\n"
+        "  seedbed check noise.f32 'engine=torch&seed=42&op=normal&shape=4,64,64'\n"
+        "  seedbed check model.safetensors @model.json --ulp 1\n",
     .tables = {flags, sb_settings_flags},
 };
 
@@ -57,14 +67,15 @@ static void tally_part(const sb_reply *reply, sb_tally *tally) {
     }
 }
 
-static void print_difference(const sb_tally *tally, const char *mismatch, bool with_name) {
+/* `name` may be NULL, and so may one of the other two. */
+static void print_difference(const char *name, const char *mismatch, const sb_tally *tally) {
     sb_text text = {0};
-    if (with_name) {
-        sb_text_add_json_string(&text, tally->part->name);
+    if (name) {
+        sb_text_add_escaped_json_string(&text, name);
         sb_text_add(&text, ": ");
     }
     if (mismatch) {
-        sb_text_add(&text, mismatch);
+        sb_text_add_escaped(&text, mismatch);
     } else {
         sb_tally_describe(tally, &text);
     }
@@ -77,45 +88,91 @@ static const char *plural(uint64_t count) {
     return count == 1 ? "" : "s";
 }
 
-/* Returns whether they agree. */
-static bool compare(const sb_reply *reply, const sb_dump *dump, uint64_t tolerance) {
-    size_t parts = sb_part_count(reply), differing = 0;
-    uint64_t elements = 0, most_ulp = 0;
-    for (size_t i = 0; i < parts; i++) {
+typedef struct {
+    size_t differing, surplus; /* tensors of the request; and those that only the file has */
+    uint64_t elements, most_ulp;
+} verdict;
+
+/* Returns the file's tensor that it took, or NULL. */
+static const sb_stored_tensor *compare_part(const sb_reply *reply, const sb_part *part,
+                                            const sb_stored_file *file, uint64_t tolerance,
+                                            verdict *found) {
+    sb_tally tally = {.part = part,
+                      .stored = sb_check_counterpart(file, part, reply->is_bundle),
+                      .tolerance = tolerance};
+    sb_error mismatch;
+    bool fits = tally.stored ? sb_check_kind(tally.stored, part, &mismatch)
+                             : sb_fail(&mismatch, NULL, "the file has no tensor of this name");
+    if (fits) {
+        tally_part(reply, &tally);
+    }
+    if ((!fits || tally.differing) && ++found->differing <= MOST_TENSORS_SHOWN) {
+        print_difference(file->count != 1 || reply->is_bundle ? part->name : NULL,
+                         fits ? NULL : mismatch.detail, &tally);
+    }
+    found->elements += sb_shape_count(&part->shape);
+    found->most_ulp = SB_MAX(found->most_ulp, tally.most_ulp);
+    return tally.stored;
+}
+
+static verdict compare(const sb_reply *reply, const sb_stored_file *file, uint64_t tolerance) {
+    verdict found = {0};
+    bool *is_taken = calloc(file->count + 1, sizeof *is_taken);
+    if (!is_taken) {
+        sb_quit(SB_EXIT_USAGE, "out of memory");
+    }
+    for (size_t i = 0; i < sb_part_count(reply); i++) {
         sb_part part = sb_part_at(reply, i);
-        sb_tally tally = {.part = &part, .tolerance = tolerance};
-        sb_error mismatch;
-        bool found = sb_dump_find(dump, &part, !reply->is_bundle, &tally.dumped, &mismatch);
-        if (found) {
-            tally_part(reply, &tally);
+        const sb_stored_tensor *taken = compare_part(reply, &part, file, tolerance, &found);
+        if (taken) {
+            is_taken[taken - file->tensors] = true;
         }
-        if ((!found || tally.differing) && ++differing <= MOST_TENSORS_SHOWN) {
-            print_difference(&tally, found ? NULL : mismatch.detail,
-                             dump->entry_count > 1 || reply->is_bundle);
-        }
-        elements += sb_shape_count(&part.shape);
-        most_ulp = SB_MAX(most_ulp, tally.most_ulp);
     }
+    for (size_t i = 0; i < file->count; i++) {
+        if (!is_taken[i] && ++found.surplus <= MOST_TENSORS_SHOWN && !is_subset) {
+            print_difference(file->tensors[i].name, "the request has no tensor of this name", NULL);
+        }
+    }
+    free(is_taken);
     sb_progress_clear();
-    if (differing) {
-        if (parts > 1) {
-            printf("%zu of %zu tensors differ%s\n", differing, parts,
-                   differing > MOST_TENSORS_SHOWN ? "; only the first are shown" : "");
+    return found;
+}
+
+/* Returns whether they agree. */
+static bool print_verdict(const verdict *found, size_t parts, uint64_t tolerance) {
+    bool agree = !found->differing && (is_subset || !found->surplus);
+    if (agree) {
+        printf("same: %" PRIu64 " element%s in %zu tensor%s, ", found->elements,
+               plural(found->elements), parts, plural(parts));
+        if (tolerance == SB_BIT_FOR_BIT) {
+            puts("bit for bit");
+        } else {
+            printf("at most %" PRIu64 " ulp apart\n", found->most_ulp);
         }
-        return false;
+    } else if (found->differing && parts > 1) {
+        printf("%zu of %zu tensors differ%s\n", found->differing, parts,
+               found->differing > MOST_TENSORS_SHOWN ? "; only the first are shown" : "");
     }
-    printf("same: %" PRIu64 " element%s in %zu tensor%s, ", elements, plural(elements), parts,
-           plural(parts));
-    if (tolerance == SB_BIT_FOR_BIT) {
-        puts("bit for bit");
-    } else {
-        printf("at most %" PRIu64 " ulp apart\n", most_ulp);
+    if (found->surplus) {
+        printf("not compared: %zu tensor%s that only the file has%s\n", found->surplus,
+               plural(found->surplus), is_subset ? "" : "; --subset allows that");
     }
-    if (dump->entry_count > parts) {
-        size_t more = dump->entry_count - parts;
-        printf("not compared: %zu tensor%s that only the file has\n", more, plural(more));
+    return agree;
+}
+
+static sb_stored_file open_file(const char *path, uint64_t raw_size, size_t parts) {
+    size_t size;
+    const char *bytes = sb_check_file_load(path, raw_size, &size);
+    sb_stored_file file;
+    sb_error error;
+    if (!sb_check_read(path, bytes, size, raw_size, &file, &error)) {
+        sb_quit(SB_EXIT_USAGE, "\"%s\": %s", path, error.detail);
     }
-    return true;
+    if (file.format != &sb_format_safetensors && parts != 1) {
+        sb_quit(SB_EXIT_USAGE, "the request has %zu tensors, so \"%s\" must be a safetensors file",
+                parts, path);
+    }
+    return file;
 }
 
 int sb_check_main(int argc, char **argv) {
@@ -132,18 +189,23 @@ int sb_check_main(int argc, char **argv) {
     static sb_reply reply;
     sb_answer_operand(argv[2], &(sb_text_request){.format = "raw", .by_parts = true}, SB_EXIT_USAGE,
                       &reply);
-    for (size_t i = 0; i < sb_part_count(&reply); i++) {
+    size_t parts = sb_part_count(&reply);
+    if (!parts) {
+        sb_quit(SB_EXIT_USAGE, "the request has no tensors, so there is nothing to compare; a draw "
+                               "counts only if it has a name");
+    }
+    for (size_t i = 0; i < parts; i++) {
         bytes += sb_part_at(&reply, i).size;
     }
-    static sb_dump dump;
-    sb_dump_open(argv[1], bytes, &dump);
-    if (dump.kind != SB_DUMP_SAFETENSORS && sb_part_count(&reply) != 1) {
-        sb_quit(SB_EXIT_USAGE, "the request has %zu tensors, so \"%s\" must be a safetensors file",
-                sb_part_count(&reply), argv[1]);
-    }
-    sb_print_warnings(&reply, dump.entry_count > 1);
+    static sb_arena arena;
+    sb_arena *outer = sb_arena_enter(&arena);
+    sb_stored_file file = open_file(argv[1], bytes, parts);
+    sb_arena_enter(outer);
+    sb_print_warnings(&reply, file.count > 1);
     sb_progress_start(bytes);
-    bool agree = compare(&reply, &dump, tolerance);
+    verdict found = compare(&reply, &file, tolerance);
+    sb_check_file_require_unchanged();
     sb_free_answer(&reply);
-    return agree ? EXIT_SUCCESS : EXIT_FAILURE;
+    sb_arena_free(&arena);
+    return print_verdict(&found, parts, tolerance) ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -1,5 +1,7 @@
 #include "server/cli/check_tally.h"
 
+#include "core/shape.h"
+
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
@@ -9,11 +11,10 @@
 #define STRETCH 256
 
 /* `index` counts the real numbers, of which a complex element has two. */
-static uint64_t code_at(const sb_dumped *array, const sb_dtype *real, uint64_t index) {
+static uint64_t code_at(const sb_stored_tensor *array, const sb_dtype *real, uint64_t index) {
     if (real->bits < 8) {
-        return (unsigned char)array->data[index >> array->is_packed] >>
-                   4 * (index & array->is_packed) &
-               0xF;
+        bool is_packed = !array->is_unpacked;
+        return (unsigned char)array->data[index >> is_packed] >> 4 * (index & is_packed) & 0xF;
     }
     uint64_t code = 0;
     memcpy(&code, array->data + index * real->size, real->size);
@@ -54,16 +55,16 @@ static distance distance_between(const sb_dtype *real, uint64_t ours, uint64_t t
     return (distance){(uint64_t)(steps < 0 ? -steps : steps), fabs(a - b)};
 }
 
-static void compare_element(sb_tally *tally, uint64_t index, const sb_dumped *made,
+static void compare_element(sb_tally *tally, uint64_t index, const sb_stored_tensor *made,
                             size_t made_at) {
     const sb_dtype *real = sb_dtype_part(tally->part->dtype);
     size_t reals = tally->part->dtype->size / real->size;
-    uint64_t place = tally->dumped.is_fortran ? fortran_place(&tally->part->shape, index) : index;
+    uint64_t place = tally->stored->is_fortran ? fortran_place(&tally->part->shape, index) : index;
     uint64_t ours[2] = {0}, theirs[2] = {0};
     bool differs = false;
     for (size_t i = 0; i < reals; i++) {
         ours[i] = code_at(made, real, made_at * reals + i);
-        theirs[i] = code_at(&tally->dumped, real, place * reals + i);
+        theirs[i] = code_at(tally->stored, real, place * reals + i);
         if (ours[i] == theirs[i]) {
             continue;
         }
@@ -86,16 +87,17 @@ static void compare_element(sb_tally *tally, uint64_t index, const sb_dumped *ma
 }
 
 void sb_tally_add(sb_tally *tally, uint64_t offset, const char *bytes, size_t size) {
-    const sb_dumped *dumped = &tally->dumped;
+    const sb_stored_tensor *stored = tally->stored;
     uint64_t bits = (uint64_t)tally->part->dtype->bits, count = sb_shape_count(&tally->part->shape);
-    bool is_packed = bits < 8;
-    bool is_alike = !dumped->is_swapped && !dumped->is_fortran && dumped->is_packed == is_packed;
+    bool is_alike =
+        !stored->is_swapped && !stored->is_fortran && !(bits < 8 && stored->is_unpacked);
+    sb_stored_tensor made = {0};
     for (size_t at = 0; at < size; at += STRETCH) {
         size_t length = SB_MIN(size - at, STRETCH);
-        if (is_alike && memcmp(bytes + at, dumped->data + offset + at, length) == 0) {
+        if (is_alike && memcmp(bytes + at, stored->data + offset + at, length) == 0) {
             continue;
         }
-        sb_dumped made = {.data = bytes + at, .is_packed = is_packed};
+        made.data = bytes + at;
         uint64_t first = (offset + at) * 8 / bits;
         for (size_t i = 0; i < SB_MIN(length * 8 / bits, count - first); i++) {
             compare_element(tally, first + i, &made, i);

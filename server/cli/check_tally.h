@@ -2,8 +2,8 @@
 #ifndef SB_CHECK_TALLY_H
 #define SB_CHECK_TALLY_H
 
+#include "api/formats/stored.h"
 #include "api/text.h"
-#include "server/cli/check_file.h"
 
 /* For `tolerance`: not even the sign of a zero or the payload of a NaN may differ. */
 #define SB_BIT_FOR_BIT UINT64_MAX
@@ -11,7 +11,7 @@
 /* Set the first three members, and leave the rest zero. */
 typedef struct {
     const sb_part *part;
-    sb_dumped dumped;
+    const sb_stored_tensor *stored;
     uint64_t tolerance; /* in ulp */
 
     uint64_t differing;

@@ -2,12 +2,15 @@
 
 import json
 import os
+import pathlib
+import signal
 import subprocess
 
 import numpy as np
 import pytest
 from harness import BINARY, numpy_dtype
 from outside import examples, shell
+from safetensors import SafetensorError
 from safetensors.numpy import load, save_file
 
 REQUEST = {"engine": "torch", "op": "normal", "shape": [5, 7, 9], "seed": 42}
@@ -128,20 +131,26 @@ def test_a_bundle_by_names(server, dump):
     tensors = load(server.post("/v1/bundle", BUNDLE).body)
     save_file(tensors | {"more": np.zeros(1)}, dump)
     assert check(dump, BUNDLE) == (
+        1,
+        '"more": the request has no tensor of this name\n'
+        "not compared: 1 tensor that only the file has; --subset allows that\n",
+    )
+    assert check(dump, BUNDLE, "--subset") == (
         0,
         "same: 36 elements in 3 tensors, bit for bit\n"
         "not compared: 1 tensor that only the file has\n",
     )
-    assert check(dump, {"op": "normal", "shape": [3, 4], "name": "b"})[0] == 0
+    one = {"op": "normal", "shape": [3, 4], "name": "b"}
+    assert (check(dump, one)[0], check(dump, one, "--subset")[0]) == (1, 0)
     save_file({"b": tensors["b"], "c": -tensors["c"]}, dump)
-    status, report = check(dump, BUNDLE)
+    status, report = check(dump, BUNDLE, "--subset")
     assert status == 1
     assert report.startswith('"a": the file has no tensor of this name\n"c": 12 of 12 elements')
     assert report.endswith("2 of 3 tensors differ\n")
 
 
 def test_a_name_that_picks_the_tensor_gets_no_warning(x, dump):
-    command = [BINARY, "check", dump, json.dumps(REQUEST | {"name": "x"})]
+    command = [BINARY, "check", dump, json.dumps(REQUEST | {"name": "x"}), "--subset"]
     save_file({"x": x, "y": -x}, dump)
     assert subprocess.run(command, capture_output=True, check=True).stderr == b""
     x.tofile(dump)
@@ -210,6 +219,138 @@ def test_what_cannot_be_compared(x, tmp_path):
         status, message = check(*words, cwd=tmp_path)
         assert status == 2
         assert cause in message
+
+
+@pytest.mark.parametrize(
+    "empty", [{"tensors": {}}, {"engine": "torch", "draws": [{"op": "normal", "shape": [2]}]}]
+)
+def test_nothing_to_compare_is_no_pass(x, dump, empty):
+    save_file({"x": x}, dump)
+    assert check(dump, empty, "--subset")[0] == 2
+    dump.write_bytes(b"")
+    assert check(dump, empty)[0] == 2
+
+
+@pytest.mark.parametrize("name", ["x.npy", "x.SAFETENSORS", "x.pb", "x.indexed"])
+def test_raw_bytes_are_not_what_the_name_promises(x, tmp_path, name):
+    x.tofile(tmp_path / name)
+    status, message = check(tmp_path / name, REQUEST)
+    assert status == 2
+    assert "is not in the format" in message
+
+
+ONES = {"op": "ones", "dtype": "uint8", "tensors": {name: {"shape": [2]} for name in "ab"}}
+
+
+def entry(start, end, **more):
+    return {"dtype": "U8", "shape": [2], "data_offsets": [start, end]} | more
+
+
+def by_hand(file, header, size, lead=""):
+    text = (lead + json.dumps(header)).encode()
+    file.write_bytes(len(text).to_bytes(8, "little") + text + b"\1" * size)
+
+
+@pytest.mark.parametrize(
+    ("more", "size", "cause"),
+    [
+        ({"b": entry(0, 2)}, 2, "overlap"),
+        ({"b": entry(1, 3)}, 3, "overlap"),
+        ({"b": entry(3, 5)}, 5, "gap"),
+        ({}, 5, "trailing bytes"),
+        ({"c": entry(4, 5)}, 5, "c is cut short"),
+        ({"b": entry(2, 4, shape=["2"])}, 4, "lacks a valid"),
+        ({"b": entry(2, 4, data_offsets=[2, 4, 4])}, 4, "lacks a valid"),
+        ({"__metadata__": {"k": 1}}, 4, "object of strings"),
+    ],
+)
+def test_what_safetensors_would_not_load(dump, more, size, cause):
+    by_hand(dump, {"a": entry(0, 2), "b": entry(2, 4)} | more, size)
+    with pytest.raises(SafetensorError):
+        load(dump.read_bytes())
+    status, message = check(dump, ONES, "--subset")
+    assert status == 2
+    assert cause in message
+
+
+def test_odd_headers_that_safetensors_loads(dump):
+    header = {"b": entry(2, 4), "__metadata__": {"k\0": "\0"}, "a": entry(0, 2)}
+    by_hand(dump, header, 4, lead=" \n")
+    assert load(dump.read_bytes()).keys() == {"a", "b"}
+    assert check(dump, ONES)[0] == 0
+    by_hand(dump, {"a": entry(0, 2), "b\0": entry(2, 4)}, 4)
+    assert check(dump, ONES, "--subset")[1].startswith('"b": the file has no tensor')
+
+
+def test_the_files_text_cannot_steer_a_terminal(dump):
+    by_hand(dump, {"a": entry(0, 2, dtype="\x1b[2J\x9b"), "\u202e\x9b": entry(2, 4)}, 4)
+    report = check(dump, ONES)[1]
+    assert r"dtype \u001B[2J\u009B," in report
+    assert r'"\u202E\u009B": the request has no' in report
+
+
+@pytest.mark.parametrize("saved", ["float8_e5m2", "float8_e4m3fn"])
+@pytest.mark.parametrize("asked", ["float8_e5m2", "float8_e4m3fn"])
+def test_the_same_bits_in_another_float8(dump, saved, asked):
+    write_npy(dump, np.zeros(4, numpy_dtype(saved)))
+    assert check(dump, {"op": "zeros", "shape": [4], "dtype": asked})[0] == (saved != asked)
+
+
+def test_bits_beside_a_4_bit_element(dump):
+    request = {"op": "ones", "shape": [3], "dtype": "int4"}
+    write_npy(dump, np.uint8([1, 0x71, 1]).view("V1"))
+    assert check(dump, request)[1].startswith("byte 1 of the elements is 0x71")
+    for last, status in (0x01, 0), (0x11, 1):
+        dump.write_bytes(bytes([0x11, last]))
+        assert check(dump, request)[0] == status
+
+
+@pytest.mark.parametrize("name", ["dump", "x.pb"])
+@pytest.mark.parametrize(("dtype", "shape"), [("float32", [3, 200]), ("int4", [5]), ("int8", [])])
+def test_an_onnx_tensor(server, tmp_path, name, dtype, shape):
+    file, request = tmp_path / name, {"op": "bits", "shape": shape, "dtype": dtype}
+    body = server.post("/v1/tensor", request | {"format": "onnx"}).body
+    file.write_bytes(body)
+    assert check(file, request)[0] == 0
+    assert "the file has shape" in check(file, request | {"shape": [*shape, 1]})[1]
+    assert f"the file has dtype {dtype}" in check(file, request | {"dtype": "uint8"})[1]
+    file.write_bytes(body[:-1] + bytes([body[-1] ^ 1]))
+    assert check(file, request)[1].startswith("1 of ")
+    for damaged in body[:-1], body + b"\0":
+        file.write_bytes(damaged)
+        assert check(file, request)[0] in (1, 2)
+
+
+def test_onnx_as_other_writers_lay_it_out(dump):
+    request = {"op": "ones", "shape": [1, 2], "dtype": "uint8"}
+    packed_dims, uint8, doc_string = b"\x0a\2\1\2", b"\x10\2", b"\x62\2hi"
+    dump.write_bytes(b"\x4a\2\1\1" + doc_string + uint8 + packed_dims)
+    assert check(dump, request)[0] == 0
+    dump.write_bytes(packed_dims + uint8 + b"\x2a\2\1\1")  # int32_data
+    assert "not in raw_data" in check(dump, request)[1]
+
+
+def test_a_structured_npy(dump):
+    write_npy(dump, np.zeros(2, [("p", "f4")]))
+    assert f'"{dump}": the .npy file is structured' in check(dump, REQUEST)[1]
+
+
+@pytest.mark.parametrize("loss", [1, 2**26])
+def test_a_file_that_shrinks_meanwhile(dump, loss):
+    dump.touch()
+    os.truncate(dump, 2**26)
+    # Every element is -0 against 0, so each is looked at, which leaves time to step in.
+    request = "op=choice&values=-0.0&shape=16777216"
+    command = [BINARY, "check", dump, request, "--ulp", "0"]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+        while str(dump) not in pathlib.Path(f"/proc/{process.pid}/maps").read_text():
+            if process.poll() is not None:
+                break
+        process.send_signal(signal.SIGSTOP)
+        os.truncate(dump, 2**26 - loss)
+        process.send_signal(signal.SIGCONT)
+        message = process.stderr.read()
+    assert (process.returncode, "changed while" in message) == (2, True)
 
 
 @pytest.mark.plain_build

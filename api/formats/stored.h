@@ -1,0 +1,37 @@
+/* Reading a file's tensors from its bytes. The result borrows those, and takes the rest from the
+ * entered arena. A reader refuses what the format's own loaders would. */
+#ifndef SB_API_FORMATS_STORED_H
+#define SB_API_FORMATS_STORED_H
+
+#include "api/formats/format.h"
+
+typedef struct {
+    const char *name;       /* NULL if it has none */
+    const char *dtype_text; /* as the file spells it */
+    const sb_dtype *dtype;  /* NULL if that is none of seedbed's; then `size` is unchecked */
+    size_t opaque_size;     /* of an element that NumPy saved as plain bytes, or 0 */
+    sb_shape shape;
+    const char *data;
+    size_t size;
+    bool is_unpacked; /* a 4-bit element has a byte to itself */
+    bool is_swapped;  /* big-endian */
+    bool is_fortran;
+} sb_stored_tensor;
+
+typedef struct {
+    const sb_format *format;   /* `indexed` counts as safetensors; raw has no dtype and no shape */
+    sb_stored_tensor *tensors; /* in the order of their names */
+    size_t count;
+} sb_stored_file;
+
+/* By its first bytes: npy, safetensors or onnx, or else raw. */
+const sb_format *sb_format_sniff(const char *bytes, size_t size);
+
+/* `format` is one of those four. */
+bool sb_stored_read(const sb_format *format, const char *bytes, size_t size, sb_stored_file *file,
+                    sb_error *error);
+
+/* NULL if there is none of this name. */
+const sb_stored_tensor *sb_stored_find(const sb_stored_file *file, const char *name);
+
+#endif
