@@ -11,6 +11,7 @@
 typedef struct {
     sb_text *text;
     bool is_json;
+    bool is_for_etag;
     bool has_begun, in_string;
 } writer;
 
@@ -93,8 +94,12 @@ static void add_scalar(sb_text *text, sb_scalar scalar) {
     }
 }
 
+static void add_op(writer *w, const sb_draw *draw) {
+    sb_text_add(key(w, "op"), draw->is_bare_random ? "random_" : draw->op->name);
+}
+
 static void add_attrs(writer *w, const sb_draw *draw) {
-    for (const sb_op_attr *attr = draw->op->attrs; attr->name; attr++) {
+    for (const sb_op_attr *attr = draw->op->attrs; attr->name && !draw->is_bare_random; attr++) {
         size_t count = sb_attr_identifies(draw, attr) ? sb_attr_count(draw, attr) : 0;
         for (size_t i = 0; i < count; i++) {
             sb_text_add(i ? w->text : key(w, attr->name), i ? "," : "");
@@ -124,10 +129,14 @@ static void add_wide(sb_text *text, sb_wide_integer wide) {
     sb_text_add(text, first);
 }
 
+sb_int128 sb_seed_as_written(const sb_draw *draw, uint64_t bits) {
+    return draw->engine->seed_forms & SB_SEED_INT64 ? (sb_int128)(int64_t)bits : (sb_int128)bits;
+}
+
 void sb_write_seed(const sb_draw *draw, sb_text *text) {
     const sb_full_seed *seed = &draw->full_seed;
     if (!sb_has_full_seed(seed)) {
-        sb_text_add_integer(text, draw->seed);
+        sb_text_add_integer(text, sb_seed_as_written(draw, draw->seed));
         return;
     }
     sb_text_add(text, seed->is_list ? "[" : "");
@@ -143,11 +152,14 @@ static void add_seeds(writer *w, const sb_draw *draw) {
         sb_text list = {0};
         sb_write_seed(draw, &list);
         add_json(w, "seed", &list);
+    } else if (w->is_for_etag && !sb_has_full_seed(&draw->full_seed)) {
+        sb_text_add_integer(key(w, "seed"), draw->seed);
     } else {
         sb_write_seed(draw, key(w, "seed"));
     }
     if (draw->sampler->takes & SB_TAKES_SEED2) {
-        sb_text_add_integer(key(w, "seed2"), draw->seed2);
+        sb_text_add_integer(key(w, "seed2"),
+                            w->is_for_etag ? draw->seed2 : sb_seed_as_written(draw, draw->seed2));
     }
 }
 
@@ -164,7 +176,7 @@ static void add_earlier_size(sb_text *json, const sb_draw *draw, uint64_t count)
 
 static void add_earlier(sb_text *json, const sb_draw *draw) {
     writer w = {.text = json, .is_json = true};
-    sb_text_add(key(&w, "op"), draw->op->name);
+    add_op(&w, draw);
     if (draw->x_dtype) {
         writer x = {.text = bare_key(&w, "x"), .is_json = true};
         add_earlier_size(bare_key(&x, "shape"), draw, draw->x_count);
@@ -193,10 +205,10 @@ static void add_after(writer *w, const sb_plan *plan) {
     add_json(w, "after", &json);
 }
 
-static void add_key_path(writer *w, const sb_draw *draw) {
+static void add_key_path(writer *w, const sb_key_step *steps, size_t count) {
     sb_text json = {0};
-    for (size_t i = 0; i < draw->key_path_count; i++) {
-        const sb_key_step *step = &draw->key_path[i];
+    for (size_t i = 0; i < count; i++) {
+        const sb_key_step *step = &steps[i];
         writer object = {.text = &json, .is_json = true};
         sb_text_add(&json, i ? "," : "[");
         bare_key(&object, sb_key_steps[step->kind]);
@@ -248,7 +260,7 @@ static void add_band(sb_text *json, const int64_t band[2]) {
 
 static void add_fields(writer *w, const sb_plan *plan);
 
-static void add_where(sb_text *json, const sb_patch *patch, int rank) {
+static void add_where(sb_text *json, const sb_patch *patch, int rank, bool is_for_etag) {
     writer w = {.text = json, .is_json = true};
     if (patch->keys & SB_WHERE_P) {
         sb_text_add_real(key(&w, "p"), &sb_dtypes[SB_FLOAT64], patch->chance.attr[SB_P]);
@@ -263,7 +275,8 @@ static void add_where(sb_text *json, const sb_patch *patch, int rank) {
         add_json_integers(bare_key(&w, "n_of_m"), (int64_t[]){patch->n, patch->m}, 2);
     }
     if (patch->lengths) {
-        writer request = {.text = bare_key(&w, "beyond"), .is_json = true};
+        writer request = {
+            .text = bare_key(&w, "beyond"), .is_json = true, .is_for_etag = is_for_etag};
         add_fields(&request, patch->lengths);
         end_object(&request);
     } else if (patch->keys & SB_WHERE_BEYOND) {
@@ -287,7 +300,7 @@ static void add_patches(writer *w, const sb_plan *plan) {
         const sb_patch *patch = &plan->patches[i];
         writer object = {.text = &json, .is_json = true};
         sb_text_add(&json, i ? "," : "[");
-        add_where(bare_key(&object, "where"), patch, plan->rank);
+        add_where(bare_key(&object, "where"), patch, plan->rank, w->is_for_etag);
         if (patch->values.op->id != SB_OP_CONSTANT) {
             sb_text_add(key(&object, "op"), patch->values.op->name);
         }
@@ -319,18 +332,20 @@ static void add_stages(writer *w, const sb_plan *plan) {
 static void add_fields(writer *w, const sb_plan *plan) {
     const sb_draw *draw = &plan->draw;
     sb_shape shape = sb_plan_drawn_shape(plan);
-    sb_text_add(key(w, "op"), draw->op->name);
+    add_op(w, draw);
     sb_text_add(key(w, "shape"), shape.rank ? "" : w->is_json ? "[]" : "%5B%5D");
     add_integers(w->text, shape.dims, (size_t)shape.rank);
     sb_text_add(key(w, "dtype"), sb_draw_dtype(draw)->name);
     sb_text_add(key(w, "engine"), plan->engine->name);
     add_seeds(w, draw);
     add_attrs(w, draw);
-    if (plan->after_count) {
+    if (draw->is_unseeded && !draw->key_path_count) { /* Only the number of calls matters. */
+        add_key_path(w, &(sb_key_step){.kind = SB_KEY_UNSEEDED_OP, .index = draw->offset}, 1);
+    } else if (plan->after_count) {
         add_after(w, plan);
     }
     if (draw->key_path_count) {
-        add_key_path(w, draw);
+        add_key_path(w, draw->key_path, draw->key_path_count);
     }
     if (plan->offset) {
         sb_text_add_integer(key(w, "offset"), plan->offset);
@@ -344,8 +359,17 @@ static void add_fields(writer *w, const sb_plan *plan) {
     add_stages(w, plan);
 }
 
-void sb_write_query(const sb_plan *plan, sb_text *url) {
-    add_fields(&(writer){.text = url}, plan);
+void sb_write_query(const sb_plan *plan, bool is_for_etag, sb_text *url) {
+    add_fields(&(writer){.text = url, .is_for_etag = is_for_etag}, plan);
+}
+
+bool sb_url_has_signed_seed(const sb_plan *plan) {
+    const sb_draw *draw = &plan->draw;
+    bool has = sb_seed_as_written(draw, draw->seed | draw->seed2) < 0;
+    for (size_t i = 0; i < plan->patch_count; i++) {
+        has |= plan->patches[i].lengths && sb_url_has_signed_seed(plan->patches[i].lengths);
+    }
+    return has;
 }
 
 static void add_nested(sb_text *json, const sb_draw *draw, const sb_shape *shape, int axis,

@@ -8,7 +8,7 @@ static bool begins(const char *text, const char *start) {
     return strncmp(text, start, strlen(start)) == 0;
 }
 
-static void doubt_defaults(const sb_decoded *decoded, const sb_draw *draw, sb_warnings *warnings) {
+static void doubt_defaults(const sb_draw *draw, sb_warnings *warnings) {
     const char *engine = draw->engine->name;
     bool has_mean = sb_attr_given(draw, SB_MEAN), has_std = sb_attr_given(draw, SB_STD);
     if (draw->op->id == SB_OP_LOG_NORMAL && begins(engine, "numpy") && !(has_mean && has_std)) {
@@ -18,12 +18,6 @@ static void doubt_defaults(const sb_decoded *decoded, const sb_draw *draw, sb_wa
                 has_mean  ? "std"
                 : has_std ? "mean"
                           : "mean and std");
-    }
-    if (draw->engine == &sb_engine_tensorflow && !decoded->spec.has_seed2 &&
-        !draw->key_path_count) {
-        sb_warn(warnings,
-                "under engine tensorflow, no seed2 means a call with seed=0. For a call "
-                "without a seed, give key_path [{\"unseeded_op\":0}]; otherwise give seed2");
     }
 }
 
@@ -120,7 +114,7 @@ static void doubt_complex(const sb_plan *plan, sb_warnings *warnings) {
 
 void sb_warn_of_request(const sb_decoded *decoded, const sb_plan *plan, sb_warnings *warnings) {
     const sb_draw *draw = &plan->draw;
-    doubt_defaults(decoded, draw, warnings);
+    doubt_defaults(draw, warnings);
     doubt_op(decoded, draw, warnings);
     doubt_complex(plan, warnings);
     doubt_dtype("dtype", decoded->spec.dtype, plan->engine, warnings);

@@ -6,9 +6,10 @@
 
 #include <nettle/base16.h>
 
-static void write_url(const sb_tensor *tensor, sb_text *url) {
+static void write_url(const sb_tensor *tensor, bool is_for_etag, sb_text *url) {
+    url->size = 0;
     sb_text_add(url, "/v1/tensor");
-    sb_write_query(tensor->plan, url);
+    sb_write_query(tensor->plan, is_for_etag, url);
     sb_text_add(url, "&format=");
     sb_text_add(url, tensor->format->name);
     if (tensor->format->carries_name) {
@@ -20,8 +21,7 @@ static void write_url(const sb_tensor *tensor, sb_text *url) {
 void sb_identity_begin(const sb_tensor *tensor, struct sha256_ctx *hash, sb_text *url) {
     const sb_plan *plan = tensor->plan;
     const sb_draw *draw = &plan->draw;
-    url->size = 0;
-    write_url(tensor, url);
+    write_url(tensor, true, url);
     uint64_t x_width = draw->x ? draw->x_dtype->size : 0;
     /* Where the URL's shape is not x's, the length of x's rows completes it. */
     uint64_t x_layout = x_width | (draw->op->traits & SB_RESHAPES_X ? draw->row_length << 8 : 0);
@@ -55,6 +55,9 @@ sb_etag sb_identity_finish(struct sha256_ctx *hash) {
 
 void sb_complete_url(const sb_tensor *tensor, sb_text *url) {
     const sb_draw *draw = &tensor->plan->draw;
+    if (sb_url_has_signed_seed(tensor->plan)) {
+        write_url(tensor, false, url);
+    }
     if (draw->x && (!draw->x_count || draw->x_count > SB_LONGEST_URL / 4)) {
         url->size = 0;
     } else if (draw->x) {

@@ -53,6 +53,11 @@ struct sb_draw {
     uint64_t count;      /* elements before slicing; 0 while a dimension is unknown */
     uint64_t row_length; /* the last dimension, of x if there is one */
     uint64_t repeat;
+    bool is_earlier; /* an entry of `after`, whose values nobody reads */
+    /* A TensorFlow call with no seed argument. `offset` or `key_path` counts those before it. */
+    bool is_unseeded;
+    /* PyTorch's int32 random_(), which takes fewer words than a randint with its bounds. */
+    bool is_bare_random;
 
     uint64_t seed; /* the low 64 bits, in two's complement */
     uint64_t seed2;

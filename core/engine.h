@@ -10,6 +10,7 @@ typedef enum {
     SB_SEED_WIDE = 2,   /* up to 256 bits */
     SB_SEED_SIGNED = 4, /* -1 is another seed than 2^64 - 1 */
     SB_SEED_PAIR = 8,   /* a list of two stands for seed and seed2 */
+    SB_SEED_INT64 = 16, /* both seeds are written with a sign, and lie below 2^63 */
 } sb_seed_form;
 
 /* A request's `device`: a name, or else the two figures. */
@@ -28,6 +29,8 @@ struct sb_engine {
     unsigned seed_forms;     /* sb_seed_form */
     bool takes_after;        /* then it has `advance`, or all its samplers are sequential */
     bool takes_offset, takes_spare;
+    bool like_lends_dtype;         /* even to an op that follows ONNX */
+    bool has_bare_random;          /* PyTorch's Tensor.random_() */
     sb_dtype_set casts_once;       /* what `cast` rounds to directly, and not by way of float32 */
     sb_dtype_set casts_by_float16; /* what it reaches by way of float16 */
     const sb_sampler *samplers;
@@ -37,6 +40,8 @@ struct sb_engine {
     /* Optional. Spellings of ops that belong to a sister engine, and that engine's name. */
     const char *foreign_ops, *foreign_engine;
 
+    /* Optional. Gives the seeds that a request left out their meaning, where that is not 0. */
+    void (*default_seeds)(sb_draw *draw, bool has_seed, bool has_seed2);
     /* Optional. Refuses seeds that the framework does not take. Runs before `prepare`. */
     bool (*check_seeds)(const sb_draw *draw, sb_error *error);
     /* Optional; without it `device` is refused. Runs only if the request has one. */

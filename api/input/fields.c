@@ -58,12 +58,19 @@ bool sb_fields_from_object(const sb_json *object, sb_fields *fields, sb_error *e
     return sb_fail_if_model_file(object, error);
 }
 
-static bool decode_64_bits(const sb_json *value, const char *field, sb_int128 least, uint64_t *bits,
-                           bool *is_given, sb_error *error) {
-    sb_int128 integer = 0;
-    *is_given = sb_json_read_integer(value, field, least, UINT64_MAX, &integer, error);
-    *bits = (uint64_t)integer;
-    return *is_given;
+static bool decode_seed2(const sb_json *value, sb_spec *spec, sb_error *error) {
+    sb_int128 seed2 = 0;
+    spec->has_seed2 = sb_json_read_integer(value, "seed2", INT64_MIN, UINT64_MAX, &seed2, error);
+    spec->seed2 = (uint64_t)seed2;
+    spec->seed2_passes_int64 = seed2 > INT64_MAX;
+    return spec->has_seed2;
+}
+
+static bool decode_offset(const sb_json *value, sb_spec *spec, sb_error *error) {
+    sb_int128 offset = 0;
+    spec->has_offset = sb_json_read_integer(value, "offset", 0, UINT64_MAX, &offset, error);
+    spec->offset = (uint64_t)offset;
+    return spec->has_offset;
 }
 
 static bool decode_spare(const sb_json *value, sb_spec *spec, sb_error *error) {
@@ -113,7 +120,7 @@ static bool decode_field(size_t field, const sb_json *value, sb_decoded *decoded
     case SB_FIELD_SEED:
         return sb_decode_seed(value, spec, error);
     case SB_FIELD_SEED2:
-        return decode_64_bits(value, name, INT64_MIN, &spec->seed2, &spec->has_seed2, error);
+        return decode_seed2(value, spec, error);
     case SB_FIELD_ATTRS:
         decoded->value_text = sb_json_string(sb_json_get(value, "value"));
         return sb_decode_attrs(value, false, &spec->attrs, &spec->attr_count, error);
@@ -131,7 +138,7 @@ static bool decode_field(size_t field, const sb_json *value, sb_decoded *decoded
     case SB_FIELD_KEY_PATH:
         return sb_decode_key_path(value, spec, error);
     case SB_FIELD_OFFSET:
-        return decode_64_bits(value, name, 0, &spec->offset, &spec->has_offset, error);
+        return decode_offset(value, spec, error);
     case SB_FIELD_SPARE:
         return decode_spare(value, spec, error);
     case SB_FIELD_DEVICE:

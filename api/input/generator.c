@@ -24,6 +24,8 @@ static bool decode_seed_list(const sb_json *value, sb_full_seed *seed, sb_error 
 
 bool sb_decode_seed(const sb_json *value, sb_spec *spec, sb_error *error) {
     spec->seed = 0;
+    spec->has_seed = true;
+    spec->seed_passes_int64 = false;
     spec->full_seed = (sb_full_seed){0};
     /* Brackets are needed, since 1,000 is more likely a thousand than a pair. */
     if (sb_json_is_bracketed(value)) {
@@ -40,6 +42,7 @@ bool sb_decode_seed(const sb_json *value, sb_spec *spec, sb_error *error) {
         is_plain &= !wide.words[i];
     }
     if (is_plain) {
+        spec->seed_passes_int64 = low > INT64_MAX;
         return true;
     }
     sb_wide_integer *entry = sb_take(sizeof *entry, error);

@@ -55,6 +55,10 @@ function frameworkProgram({ query, fields, shape }, { engine, op, sampler }) {
   for (const seed of SIGNED_SEEDS.test(engine.name) ? ["seed", "seed2"] : []) {
     values[seed] = BigInt.asIntN(64, BigInt(values[seed]));
   }
+  if (engine.name === "tensorflow") {
+    if (fields.seed2 === undefined) values.seed2 = "None";
+    else if (fields.seed === undefined) values.seed = "None";
+  }
   const template = `${engine.seeding ?? ""}\nx = ${sampler.call}`.trim();
   const code = template.replace(/\{(\w+)\}/g, (_, key) => pythonNumber(String(values[key])));
   const isUsed = (name) => new RegExp(`(^|[ (=[])${name}\\.`, "m").test(code);

@@ -100,8 +100,9 @@ static json_t *describe_in_json(const sb_single *single, uint64_t size,
                                "op", draw->op->name, "engine", plan->engine->name, "seed",
                                seed.failed ? NULL : seed.data, "libm", plan->uses_libm);
     free(seed.data);
-    if (draw->sampler->takes & SB_TAKES_SEED2) {
-        json_object_set_new(result, "seed2", json_string(sb_integer_text(draw->seed2).text));
+    if ((draw->sampler->takes & SB_TAKES_SEED2) && (!draw->is_unseeded || draw->key_path_count)) {
+        sb_int128 seed2 = sb_seed_as_written(draw, draw->seed2);
+        json_object_set_new(result, "seed2", json_string(sb_integer_text(seed2).text));
     }
     if (draw->op->id == SB_OP_RANDOM_NORMAL) {
         const char *ops[3];

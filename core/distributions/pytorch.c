@@ -10,6 +10,19 @@ bool sb_pytorch_check_randint(const sb_draw *draw, sb_error *error) {
            sb_fail_attr(error, draw, SB_HIGH, "below 2^63, since PyTorch takes it as an int64");
 }
 
+bool sb_pytorch_bare_random(sb_draw *draw, sb_error *error) {
+    if (sb_dtype_in(draw->dtype, SB_ONLY(UINT16) | SB_ONLY(UINT32) | SB_ONLY(UINT64))) {
+        return sb_fail(error, "dtype", "PyTorch's random_ needs bounds in %s; give high",
+                       draw->dtype->name);
+    }
+    draw->given = 1U << SB_HIGH;
+    draw->high = sb_dtype_max(draw->dtype) + 1;
+    draw->attr[SB_HIGH] = (double)draw->high;
+    draw->attr[SB_STD] = 1;
+    draw->is_bare_random = draw->dtype->id == SB_INT32;
+    return true;
+}
+
 const sb_dtype *sb_pytorch_chance_dtype(const sb_draw *draw) {
     const sb_dtype *dtype = draw->x_dtype ? draw->x_dtype : draw->dtype;
     return dtype->kind == SB_KIND_FLOAT ? dtype : &sb_dtypes[SB_FLOAT32];

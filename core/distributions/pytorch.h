@@ -9,6 +9,13 @@
 
 bool sb_pytorch_check_randint(const sb_draw *draw, sb_error *error);
 
+/* Gives a randint the bounds of Tensor.random_(): from 0, all that the dtype holds exactly. */
+bool sb_pytorch_bare_random(sb_draw *draw, sb_error *error);
+
+static inline bool sb_pytorch_takes_two_words(const sb_draw *draw) {
+    return draw->high - draw->low >= SB_PYTORCH_WIDE_RANGE && !draw->is_bare_random;
+}
+
 /* A scalar p of torch.bernoulli stands for a tensor of that value. This is that tensor's dtype, or
  * that of x. */
 const sb_dtype *sb_pytorch_chance_dtype(const sb_draw *draw);

@@ -109,7 +109,8 @@ bool sb_infer_dtype(const sb_spec *spec, sb_draw *draw, sb_error *error) {
         if (!like) {
             return false;
         }
-        draw->dtype = op->traits & SB_FOLLOWS_ONNX ? draw->dtype : like;
+        draw->dtype =
+            (op->traits & SB_FOLLOWS_ONNX) && !engine->like_lends_dtype ? draw->dtype : like;
         origin = spec->dtype ? "" : " (the dtype of like; give dtype to override it)";
     }
     if (spec->dtype) {

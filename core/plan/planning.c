@@ -81,6 +81,7 @@ static bool resolve_earlier(const sb_earlier_spec *earlier, const sb_plan *plan,
 
 static bool add_earlier(const sb_earlier_spec *earlier, sb_plan *plan, sb_error *error) {
     sb_draw draw = plan->draw;
+    draw.is_earlier = true;
     bool resolved = resolve_earlier(earlier, plan, &draw, error);
     sb_packed_draw *packed = resolved && !earlier->never ? sb_draw_pack(&draw) : NULL;
     if (!packed) {

@@ -23,6 +23,7 @@ static sb_plan *plan_translated(const sb_request *request, sb_earlier_spec *afte
                     .attr_count = request->attr_count,
                     .seed = request->seed,
                     .seed2 = request->seed2,
+                    .has_seed = true,
                     .has_seed2 = request->has_seed2,
                     .key_path = request->key_path,
                     .key_path_count = request->key_path_count,

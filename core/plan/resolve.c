@@ -1,8 +1,11 @@
 #include "core/plan/resolve.h"
 
+#include "core/distributions/pytorch.h"
 #include "core/plan/attrs.h"
 #include "core/plan/infer.h"
 #include "core/spelling.h"
+
+#include <inttypes.h>
 
 /* Whether it lies in [-2^63, 2^64), so that its low 64 bits can stand for it. */
 static bool fits_64_bits(const sb_wide_integer *seed, uint64_t *bits) {
@@ -51,6 +54,28 @@ static bool take_full_seed(const sb_spec *spec, sb_draw *draw, sb_error *error) 
     return true;
 }
 
+static bool fail_past_int64(const sb_engine *engine, const char *field, uint64_t bits,
+                            sb_error *error) {
+    return sb_fail(error, field,
+                   "under engine %s, %s must lie below 2^63; got %" PRIu64 ". If that stands for "
+                   "a negative seed, write %" PRId64,
+                   engine->name, field, bits, (int64_t)bits);
+}
+
+static bool take_seeds(const sb_spec *spec, sb_draw *draw, sb_error *error) {
+    const sb_engine *engine = draw->engine;
+    if ((engine->seed_forms & SB_SEED_INT64) && spec->seed_passes_int64) {
+        return fail_past_int64(engine, "seed", spec->seed, error);
+    }
+    if ((engine->seed_forms & SB_SEED_INT64) && spec->seed2_passes_int64) {
+        return fail_past_int64(engine, "seed2", spec->seed2, error);
+    }
+    if (engine->default_seeds) {
+        engine->default_seeds(draw, spec->has_seed, spec->has_seed2 || spec->seed2);
+    }
+    return !sb_has_full_seed(&spec->full_seed) || take_full_seed(spec, draw, error);
+}
+
 bool sb_resolve_generator(const sb_spec *spec, sb_draw *draw, sb_error *error) {
     const sb_engine *engine = sb_engine_find(spec->engine, error);
     *draw = (sb_draw){.engine = engine,
@@ -72,7 +97,7 @@ bool sb_resolve_generator(const sb_spec *spec, sb_draw *draw, sb_error *error) {
         return sb_fail(error, ignored, "engine %s takes no %s; leave it out", engine->name,
                        ignored);
     }
-    return (!sb_has_full_seed(&spec->full_seed) || take_full_seed(spec, draw, error)) &&
+    return take_seeds(spec, draw, error) &&
            (!spec->device || engine->find_device(spec->device, &draw->device, error));
 }
 
@@ -141,14 +166,25 @@ static bool take_shape_and_x(const sb_spec *spec, sb_draw *draw, sb_shape *shape
            sb_fail(error, "x", "x needs its data, and a known shape");
 }
 
+static bool take_attrs(const sb_spec *spec, sb_draw *draw, sb_error *error) {
+    if (!draw->engine->has_bare_random || spec->attr_count || draw->op->id != SB_OP_RANDINT ||
+        !sb_spelled_as(sb_without_module(spec->op), "random_")) {
+        return sb_attrs_resolve(spec, draw, error);
+    }
+    if (!spec->dtype && !(spec->like && spec->like->dtype)) {
+        return sb_fail(error, "dtype",
+                       "random_ with no bounds takes them from the tensor's dtype; give dtype");
+    }
+    return sb_pytorch_bare_random(draw, error);
+}
+
 bool sb_resolve_draw(const sb_spec *spec, const sb_draw *earlier, sb_draw *draw, sb_shape *shape,
                      sb_error *error) {
     const sb_engine *engine = draw->engine;
     draw->repeat = SB_MAX(spec->repeat, 1);
     if (!find_op(spec, draw, error) || !sb_infer_dtype(spec, draw, error) ||
         !check_fields_taken(spec, draw, error) || !take_shape_and_x(spec, draw, shape, error) ||
-        !sb_attrs_resolve(spec, draw, error) ||
-        (draw->op->rule && !draw->op->rule(draw, shape, error)) ||
+        !take_attrs(spec, draw, error) || (draw->op->rule && !draw->op->rule(draw, shape, error)) ||
         !sb_infer_reshaped(draw->op, spec, shape, error) || !take_count(shape, draw, error) ||
         !check_attrs_taken(draw, shape, error)) {
         return false;

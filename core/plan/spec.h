@@ -98,7 +98,9 @@ struct sb_spec {
     uint64_t offset;
     double spare;
     /* Whether the request gave each. A program may place a draw by an offset that it did not. */
-    bool has_seed2, has_offset, has_spare;
+    bool has_seed, has_seed2, has_offset, has_spare;
+    /* Whether each was written as 2^63 or more. A C struct has only bits, so it sets neither. */
+    bool seed_passes_int64, seed2_passes_int64;
 
     const sb_earlier_spec *after;
     size_t after_count;

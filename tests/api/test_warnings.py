@@ -16,7 +16,6 @@ DOUBTFUL = [
         "engine=numpy-legacy&op=log_normal&shape=2&mean=0&sigma=2",
         "give std",
     ),
-    (f"{NORMAL}&engine=tf&seed=1", f"{NORMAL}&engine=tf&seed=1&seed2=0", "unseeded_op"),
     (f"{NORMAL}&engine=torch&name=w", f"{NORMAL}&engine=torch", "name does nothing"),
     (f"{NORMAL}&seed2=4&name=w", f"{NORMAL}&seed2=4", "name does nothing"),
     ("op=normal&shape=1,000,000", "op=normal&shape=1,0,0", "[1,0,0]"),

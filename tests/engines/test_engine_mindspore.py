@@ -16,7 +16,12 @@ def symmetric(square):
 @pytest.mark.parametrize(
     ("index", "op", "attrs", "printed"),
     [
-        (0, "normal", {}, "-0.49091062 -0.42302188 -1.4807187 0.6712398 0.5407775 1.0317237"),
+        (
+            0,
+            "normal",
+            {"std": 1},
+            "-0.49091062 -0.42302188 -1.4807187 0.6712398 0.5407775 1.0317237",
+        ),
         (0, "uniform", symmetric(1), "0.49535394 -0.03666719 0.23151064 -0.08424897 0.39260703"),
         (1, "normal", {"std": 0.5**0.5}, "1.2710124 1.2299923e-3 -1.1589712 1.1465757 -0.22482322"),
         (2, "uniform", symmetric(2), "1.2023407 -0.9182362 0.20436235 0.8581208 1.0288558"),
@@ -39,7 +44,8 @@ def test_parts_match_the_whole(isa_server, op):
 @pytest.mark.parametrize(("seed", "index"), [(0, 0), (42, 312), (2**32 - 1, 99_999)])
 def test_an_initializer_takes_its_seed_from_numpy(server, op, seed, index):
     key = int(np.random.RandomState(seed).randint(1, 2**63, index + 1, np.int64)[-1])
-    request = {**MS, "op": op, "shape": [9]}
+    attrs = symmetric(1) if op == "uniform" else {"std": 0.01}
+    request = {**MS, "op": op, "shape": [9], "attrs": attrs}
     derived = server.tensor(**request, seed=seed, key_path=[{"initializer": index}])
     assert derived.tobytes() == server.tensor(**request, seed=key).tobytes()
 
@@ -83,6 +89,10 @@ FIRST = [{"initializer": 0}]
         ({"op": "normal", "attrs": {"std": -1}, "key_path": FIRST}, "attrs.std", "at least 0"),
         ({"op": "truncated_normal", "attrs": {"sigma": 1e-50}}, "attrs.std", "above 0"),
         ({"op": "uniform", "attrs": {"high": "inf"}}, "attrs.high", "finite"),
+        ({"op": "Normal", "key_path": FIRST}, "attrs.std", "std=0.01"),
+        ({"op": "TruncatedNormal", "key_path": FIRST}, "attrs.std", "std=0.01"),
+        ({"op": "Uniform", "key_path": FIRST}, "attrs.low", "low=-0.07 and high=0.07"),
+        ({"op": "uniform", "attrs": {"low": -1}, "key_path": FIRST}, "attrs.high", "0.07"),
         ({"op": "uniform", "seed": 2**32, "key_path": FIRST}, "seed", "4294967295"),
         ({"op": "uniform", "key_path": [{"initializer": 100_000}]}, "key_path", "limit of 100000"),
         ({"op": "uniform", "key_path": FIRST * 2}, "key_path", "one step"),

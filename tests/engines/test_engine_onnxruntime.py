@@ -42,10 +42,19 @@ def test_the_seed_passes_through_float32(server, seed, twin):
 
 
 def test_random_normal_like_equals_normal(server):
-    like = {"shape": [3, 5], "dtype": "float64"}
+    like = {"shape": [3, 5], "dtype": "float32"}
     ours = server.tensor(**ORT, op="RandomNormalLike", like=like, seed=3, attrs={"scale": 2})
     normal = server.tensor(**ORT, op="normal", shape=[3, 5], seed=3, attrs={"std": 2})
     assert ours.tobytes() == normal.tobytes()
+
+
+def test_random_normal_like_has_the_inputs_dtype(server):
+    request = {**ORT, "op": "RandomNormalLike", "seed": 42}
+    like = {"shape": [3], "dtype": "float64"}
+    recorded = [-1.7141127395876619, 0.17805682714513033, 0.057178867692959344]
+    np.testing.assert_allclose(server.tensor(**request, like=like), recorded, rtol=1e-14)
+    assert server.tensor(**request, like=like, dtype="float32").dtype == np.float32
+    assert "give dtype" in server.refusal(**request, like={**like, "dtype": "int32"})["detail"]
 
 
 @pytest.mark.parametrize(

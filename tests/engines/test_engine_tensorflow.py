@@ -5,6 +5,7 @@ import random
 import numpy as np
 import pytest
 from engine_parts import assert_parts_match_whole
+from seedbed import Client, Generator
 
 FLOATS = ["float32", "float64", "float16", "bfloat16"]
 DRAWS = [
@@ -53,6 +54,52 @@ def test_a_call_without_a_seed_takes_one_from_pythons_random(server, seed, index
     request = {"engine": "tensorflow", "op": "uniform", "shape": 9, "seed": seed}
     unseeded = server.tensor(**request, key_path=[{"unseeded_op": index}])
     np.testing.assert_array_equal(unseeded, server.tensor(**request, seed2=seed2))
+
+
+# What TensorFlow 2.19.1 gives for tf.random.normal([3]).
+FIRST_AFTER_42 = [0.32746851444244385, -0.8426257967948914, 0.31943368911743164]
+SECOND_AFTER_42 = [0.08422458171844482, -0.8609037399291992, 0.37812304496765137]
+SEED_1_ALONE = [-0.8113182187080383, 1.4845987558364868, 0.06532937288284302]
+NORMAL = {"engine": "tensorflow", "op": "normal", "shape": 3}
+
+
+@pytest.mark.parametrize(
+    ("fields", "expected"),
+    [
+        ({"seed": 42}, FIRST_AFTER_42),
+        ({"seed": 42, "after": [EARLIER]}, SECOND_AFTER_42),
+        ({"seed": 42, "after": [{"op": "uniform", "shape": 0}]}, SECOND_AFTER_42),
+        ({"seed2": 1}, SEED_1_ALONE),
+    ],
+)
+def test_a_seed_that_is_left_out_is_left_out_in_tensorflow(server, fields, expected):
+    assert server.tensor(**NORMAL, **fields).tolist() == expected
+
+
+def test_earlier_calls_without_a_seed_are_only_counted(server):
+    def identity(**fields):
+        inferred = server.post("/v1/infer", {**NORMAL, "seed": 42, **fields}).json()
+        return inferred["url"], inferred["etag"]
+
+    after = [{**EARLIER, "dtype": "float64", "repeat": 3}, {"op": "uniform", "shape": 9}]
+    assert identity(after=after) == identity(key_path=[{"unseeded_op": 4}])
+    assert identity() == identity(**UNSEEDED) != identity(seed2=0)
+
+
+def test_draws_follow_the_calls_without_a_seed(server):
+    draws = [{"name": "a"}, {"name": "b"}, {"repeat": 5}, {"name": "c"}]
+    body = server.post("/v1/bundle", {**NORMAL, "seed": 42, "draws": draws}).body
+    eighth = server.tensor(**NORMAL, seed=42, key_path=[{"unseeded_op": 7}]).tolist()
+    values = np.frombuffer(body[-36:], np.float32).tolist()
+    assert values == FIRST_AFTER_42 + SECOND_AFTER_42 + eighth
+
+
+def test_a_negative_seed_keeps_its_sign_in_the_url_and_its_etag(server):
+    inferred = server.post("/v1/infer", {**NORMAL, "seed": -1, "seed2": -2}).json()
+    assert "&seed=-1&seed2=-2&" in inferred["url"]
+    assert (inferred["seed"], inferred["seed2"]) == ("-1", "-2")
+    assert server.get(inferred["url"]).headers["ETag"] == inferred["etag"]
+    assert inferred["etag"] == '"1c5a67c4accb20cbc2c98ea89f2212c3"'
 
 
 def test_only_calls_of_one_op_and_dtype_share_a_counter(server):
@@ -122,7 +169,10 @@ def test_refusals(server, engine, change, field, reason):
         ({**UNSEEDED, "after": [EARLIER]}, "after", "unseeded_op"),
         ({"key_path": [{"unseeded_op": 100_000}]}, "key_path", "100000"),
         ({"key_path": [{"unseeded_op": 0}] * 2}, "key_path", "one step"),
-        ({"after": [{**EARLIER, "shape": [2**60], "repeat": 16}]}, "after", "2^64"),
+        ({"seed2": 0, "after": [{**EARLIER, "shape": [2**60], "repeat": 16}]}, "after", "2^64"),
+        ({"after": [{**EARLIER, "repeat": 100_000}]}, "after", "100000"),
+        ({"seed": str(2**64 - 1)}, "seed", "write -1"),
+        ({"seed2": str(2**63)}, "seed2", "below 2^63"),
         ({"engine": "tensorflow-stateless", "after": [EARLIER]}, "after", "after"),
         ({"engine": "tensorflow-stateless", "seed": [1, 2, 3]}, "seed", "seed"),
         ({"engine": "tensorflow-generator", "seed2": 1}, "seed2", "seed2"),
@@ -132,3 +182,17 @@ def test_refusals_of_seeds(server, change, field, reason):
     problem = server.refusal(**{"engine": "tensorflow", "op": "normal", "shape": [3], **change})
     assert problem["field"] == field
     assert reason in problem["detail"]
+
+
+@pytest.mark.parametrize("earlier", [[], [{**EARLIER, "repeat": 2}, EARLIER]])
+def test_pythons_generator_counts_on_from_after(server, earlier):
+    generator = Generator("tf", 42, client=Client(server.url), after=earlier)
+    for call in range(3):
+        path = [{"unseeded_op": call + (3 if earlier else 0)}]
+        expected = server.tensor(**NORMAL, seed=42, key_path=path)
+        np.testing.assert_array_equal(generator.tensor("normal", 3), expected)
+
+
+def test_pythons_generator_has_tensorflows_default_seed(server):
+    generator = Generator("tf", seed2=1, client=Client(server.url))
+    assert generator.tensor("normal", 3).tolist() == SEED_1_ALONE

@@ -28,15 +28,13 @@ CODE = {
 }
 # What the request for that code needs beside the engine and the seed.
 MORE_FIELDS = {
-    "tensorflow": '`"key_path":[{"unseeded_op":0}]`',
     "tensorflow-stateless": '`"seed2":1`',
-    "mindspore": '`"key_path":[{"initializer":0}]`',
+    "mindspore": '`"key_path":[{"initializer":0}]` and `std`',
 }
 # How a later draw is reached, where `after` is not the only way.
 LATER_DRAWS = {
     "jax": "`key_path`",
     "jax-0.4": "`key_path`",
-    "tensorflow": "`key_path` or `after`",
     "tensorflow-stateless": "Other seeds",
     "mindspore": "`key_path`",
     "onnxruntime": "A slice of a longer draw",

@@ -12,7 +12,7 @@ import stream_cases
 from harness import ROOT, Answer, Server
 
 FROZEN = ROOT / "tests" / "stream" / "frozen.jsonl"
-OWN_FIELDS = {"webui-nv": {"op": "normal"}}
+OWN_FIELDS = {"webui-nv": {"op": "normal"}, "tensorflow": {"seed2": 0}}
 
 
 def frozen() -> list[dict[str, Any]]:
@@ -55,8 +55,10 @@ def requests(server: Server) -> Iterator[dict[str, Any]]:
                 earlier = {"op": own["op"], "shape": [2, 3], "repeat": 2}
             yield {**own, "after": [earlier]}
     yield {**unit, "engine": "jax", "key_path": [{"split": [3, 1]}, {"fold_in": 7}]}
-    yield {**unit, "engine": "mindspore", "key_path": [{"initializer": 2}]}
-    yield {**unit, "engine": "tensorflow", "op": "truncated_normal", "attrs": {"std": 0.3}}
+    bounded = {**unit, "attrs": {"low": 0, "high": 1}}
+    yield {**bounded, "engine": "mindspore", "key_path": [{"initializer": 2}]}
+    truncated = {**unit, "op": "truncated_normal", "attrs": {"std": 0.3}}
+    yield {**truncated, "engine": "tensorflow", "seed2": 0}
     yield {**unit, "engine": "numpy", "seed": [1, str(2**100)], "key_path": [{"spawn": 3}]}
     yield {**unit, "engine": "python", "seed": str(-(2**70))}
     yield {**unit, "engine": "tensorflow", "key_path": [{"unseeded_op": 1}]}

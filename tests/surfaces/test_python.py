@@ -209,13 +209,14 @@ def test_descriptions(source, server, call, route):
 
 @pytest.mark.parametrize("call", ["tensor", "infer", "summary"])
 def test_warning_has_the_servers_words_and_the_callers_line(source, server, call):
-    expected = server.post("/v1/infer", {"op": "normal", "shape": 2, "engine": "tensorflow"}).json()
+    named = {"engine": "torch", "name": "w"}
+    expected = server.post("/v1/infer", {"op": "normal", "shape": 2, **named}).json()
     with pytest.warns(SeedbedWarning) as caught:
-        getattr(source, call)("normal", 2, engine="tensorflow", seed=0)
+        getattr(source, call)("normal", 2, seed=0, **named)
     assert [str(each.message) for each in caught] == expected["warnings"]
     assert {each.filename for each in caught} == {__file__}
     with warnings.catch_warnings(action="error"):
-        getattr(source, call)("normal", 2, engine="tensorflow", seed2=1)
+        getattr(source, call)("normal", 2, engine="torch", seed=0)
 
 
 @pytest.mark.parametrize("shape", [[3, 5], []])

@@ -235,8 +235,8 @@ def test_drafts_of_other_machines_go_when_old(server, tmp_path):
 
 def test_warns_from_the_cache_too(relay, tmp_path):
     for _ in range(2):
-        with pytest.warns(SeedbedWarning, match="seed2"):
-            Client(relay.url, cache=tmp_path).tensor("normal", 2, engine="tensorflow", seed=0)
+        with pytest.warns(SeedbedWarning, match="name does nothing"):
+            Client(relay.url, cache=tmp_path).tensor("normal", 2, engine="torch", name="w", seed=0)
     assert relay.statuses() == [200, 304]
 
 

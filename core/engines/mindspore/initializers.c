@@ -57,11 +57,23 @@ static bool find_key(const sb_draw *draw, uint64_t *key, sb_error *error) {
     return true;
 }
 
+/* The initializer classes have other defaults than the ops. */
+static bool check_given(const sb_draw *draw, sb_slot slot, const char *name, const char *defaults,
+                        sb_error *error) {
+    return !draw->key_path_count || sb_attr_given(draw, slot) ||
+           sb_fail(error, sb_attr_field(name).text,
+                   "with an initializer step, %s needs the attribute %s; MindSpore's default is %s",
+                   draw->op->name, name, defaults);
+}
+
 bool sb_mindspore_prepare_uniform(sb_draw *draw, sb_error *error) {
     initializer *init = SB_PARAMS(initializer, draw);
     init->low = sb_attr_f32(draw, SB_LOW);
     init->span = sb_attr_f32(draw, SB_HIGH) - init->low;
-    return sb_check_finite_f32(draw, SB_LOW, SB_HIGH, error) && find_key(draw, &init->key, error);
+    const char *defaults = "low=-0.07 and high=0.07";
+    return sb_check_finite_f32(draw, SB_LOW, SB_HIGH, error) && find_key(draw, &init->key, error) &&
+           check_given(draw, SB_LOW, "low", defaults, error) &&
+           check_given(draw, SB_HIGH, "high", defaults, error);
 }
 
 bool sb_mindspore_prepare_normal(sb_draw *draw, sb_error *error) {
@@ -71,7 +83,8 @@ bool sb_mindspore_prepare_normal(sb_draw *draw, sb_error *error) {
     initializer *init = SB_PARAMS(initializer, draw);
     init->mean = sb_attr_f32(draw, SB_MEAN);
     init->std = sb_attr_f32(draw, SB_STD);
-    return sb_check_finite_f32(draw, SB_MEAN, SB_STD, error) && find_key(draw, &init->key, error);
+    return sb_check_finite_f32(draw, SB_MEAN, SB_STD, error) && find_key(draw, &init->key, error) &&
+           check_given(draw, SB_STD, "std", "std=0.01", error);
 }
 
 static double cdf(const initializer *init, double bound) {

@@ -5,13 +5,15 @@
 #include "core/generators/wide_seed.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 /* A call reserves this many blocks for each element, though it uses far fewer. */
 #define BLOCKS_PER_ELEMENT 256
 
 /* The seeds of the calls before the one asked for are replayed while the request is checked. */
 #define MOST_UNSEEDED_OPS 100000
+
+/* The global seed of a call that has a seed argument, where set_seed was never called. */
+#define DEFAULT_GLOBAL_SEED 87654321
 
 static sb_tensorflow_params *params_of(sb_draw *draw) {
     return SB_PARAMS(sb_tensorflow_params, draw);
@@ -48,6 +50,13 @@ static uint64_t unseeded_op_seed(uint64_t seed, uint64_t index) {
     return word;
 }
 
+void sb_tensorflow_default_seeds(sb_draw *draw, bool has_seed, bool has_seed2) {
+    draw->is_unseeded = !has_seed2 || draw->key_path_count;
+    if (!has_seed && !draw->is_unseeded) {
+        draw->seed = DEFAULT_GLOBAL_SEED;
+    }
+}
+
 bool sb_tensorflow_check_stateful(const sb_draw *draw, sb_error *error) {
     if (draw->key_path_count == 0) {
         return true;
@@ -72,26 +81,44 @@ bool sb_tensorflow_check_stateful(const sb_draw *draw, sb_error *error) {
 bool sb_tensorflow_advance_stateful(const sb_draw *earlier, sb_draw *next, sb_error *error) {
     if (next->key_path_count > 0) {
         return sb_fail(error, "after",
-                       "a call with no seed argument shares its counter with no other; leave "
-                       "after out, and count the earlier calls without a seed in unseeded_op");
+                       "unseeded_op already counts the earlier calls with no seed argument; give "
+                       "that step or list those calls, not both");
     }
-    uint64_t *drawn = params_of(next)->drawn;
-    memmove(drawn, SB_PARAMS(const sb_tensorflow_params, earlier)->drawn,
-            SB_TENSORFLOW_KERNELS * sizeof *drawn);
-    bool fits = add_elements(earlier, &drawn[kernel_of(earlier)], error);
-    next->offset = drawn[kernel_of(next)];
-    return fits;
+    sb_tensorflow_params *params = params_of(next);
+    *params = *SB_PARAMS(const sb_tensorflow_params, earlier);
+    if (earlier->is_unseeded) {
+        params->unseeded_calls += SB_MIN(earlier->repeat, MOST_UNSEEDED_OPS);
+    } else if (!add_elements(earlier, &params->drawn[kernel_of(earlier)], error)) {
+        return false;
+    }
+    next->offset = next->is_unseeded ? params->unseeded_calls : params->drawn[kernel_of(next)];
+    return params->unseeded_calls < MOST_UNSEEDED_OPS ||
+           sb_fail(error, "after", "fewer than %d calls with no seed argument may come before one",
+                   MOST_UNSEEDED_OPS);
 }
 
-void sb_tensorflow_seed_stateful(sb_draw *draw) {
+static void start_stream(sb_draw *draw, uint64_t op_seed, uint64_t elements_before) {
     sb_tensorflow_params *params = params_of(draw);
-    uint64_t stream = reduced(
-        draw->key_path_count ? unseeded_op_seed(draw->seed, draw->key_path->index) : draw->seed2);
+    uint64_t stream = reduced(op_seed);
     params->key = reduced(draw->seed);
     if (params->key == 0 && stream == 0) {
         stream = INT32_MAX;
     }
-    params->counter = ((sb_uint128)stream << 64) + (sb_uint128)draw->offset * BLOCKS_PER_ELEMENT;
+    params->counter = ((sb_uint128)stream << 64) + (sb_uint128)elements_before * BLOCKS_PER_ELEMENT;
+}
+
+void sb_tensorflow_seed_stateful(sb_draw *draw) {
+    if (!draw->is_unseeded) {
+        start_stream(draw, draw->seed2, draw->offset);
+        return;
+    }
+    uint64_t calls = draw->key_path_count ? draw->key_path->index : draw->offset;
+    params_of(draw)->unseeded_calls = calls;
+    if (draw->is_earlier) { /* It is only counted, so neither its seed nor libm matters. */
+        draw->uses_libm = false;
+    } else {
+        start_stream(draw, unseeded_op_seed(draw->seed, calls), 0);
+    }
 }
 
 static uint64_t joined(const uint32_t *words) {

@@ -278,14 +278,16 @@ const sb_engine sb_engine_tensorflow = {
     .aliases = "tf",
     .reference = "TensorFlow 2.19.1",
     .seeding = "tf.random.set_seed({seed})",
-    .quirks = "seed2 is the call's own seed; for a call without one, give the key_path step "
-              "unseeded_op. Both seeds are read as signed and reduced modulo 2^31 - 1. Subnormals "
+    .quirks = "seed2 is the call's own seed, and None if it is left out. With seed2 alone, seed is "
+              "TensorFlow's default, 87654321. Both are reduced modulo 2^31 - 1. Subnormals "
               "count as zero, except in float16.",
     .stream_version = 1,
     .casts_once = SB_FLOATS & ~SB_HALF_FLOATS,
+    .seed_forms = SB_SEED_INT64,
     .takes_after = true,
     .samplers = stateful_samplers,
     .sampler_count = SB_COUNT_OF(stateful_samplers),
+    .default_seeds = sb_tensorflow_default_seeds,
     .check_seeds = sb_tensorflow_check_stateful,
     .advance = sb_tensorflow_advance_stateful,
 };

@@ -30,7 +30,7 @@ static void randint(const sb_draw *draw, sb_cuda_batch *batch, unsigned lane, vo
 }
 
 bool sb_cuda_randint_prepare(sb_draw *draw, sb_error *error) {
-    unsigned lanes = draw->high - draw->low < SB_PYTORCH_WIDE_RANGE ? 4 : 2;
+    unsigned lanes = sb_pytorch_takes_two_words(draw) ? 2 : 4;
     sb_cuda_kernel kernel = {randint, lanes, (unsigned)draw->dtype->size};
     return sb_pytorch_check_randint(draw, error) &&
            sb_cuda_plan_call(draw, kernel, draw->count, error);

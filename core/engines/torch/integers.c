@@ -14,7 +14,7 @@ static bool takes_two_words(const sb_draw *draw) {
     if (sb_torch_is_2_6(draw)) {
         return range >= ONE_WORD && sb_dtype_in(draw->dtype, SB_ONLY(INT64) | SB_ONLY(FLOAT64));
     }
-    return range >= SB_PYTORCH_WIDE_RANGE;
+    return sb_pytorch_takes_two_words(draw);
 }
 
 bool sb_torch_randint_prepare(sb_draw *draw, sb_error *error) {

@@ -48,6 +48,7 @@ const sb_engine sb_engine_torch = {
     .aliases = "pytorch",
     .reference = "PyTorch 2.14",
     .quirks = CPU_QUIRKS,
+    .has_bare_random = true,
     .stream_version = 1,
     .samplers = samplers,
     .sampler_count = SB_COUNT_OF(samplers),

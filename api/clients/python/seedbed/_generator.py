@@ -50,8 +50,16 @@ def next_stream(draw: Fields) -> Fields:
     return {"seed2": (whole_number(draw["seed2"]) + 1) % 2**64}
 
 
+def repeat_of(call: Fields) -> int:
+    return 1 if call.get("repeat") is None else whole_number(call["repeat"])
+
+
 def next_unseeded_op(draw: Fields) -> Fields:
-    return {"key_path": [{"unseeded_op": whole_number(draw["key_path"][0]["unseeded_op"]) + 1}]}
+    if draw.get("key_path"):
+        before = whole_number(draw["key_path"][0]["unseeded_op"])
+    else:
+        before = sum(map(repeat_of, draw.get("after") or []))
+    return {"key_path": [{"unseeded_op": before + 1}]}
 
 
 def next_seeded_op(draw: Fields) -> Fields:
@@ -61,7 +69,7 @@ def next_seeded_op(draw: Fields) -> Fields:
     call = {name: fields.get(name) for name in ("op", "shape", "size", "like", "dtype", "attrs")}
     for earlier in after:
         if all(earlier.get(name) == value for name, value in call.items()):
-            earlier["repeat"] = int(earlier.get("repeat", 1)) + 1
+            earlier["repeat"] = repeat_of(earlier) + 1
             return {"after": after}
     return {"after": [*after, call]}
 
@@ -72,10 +80,8 @@ def draws_of(source: Source, fields: Fields) -> Draws:
         return CountedDraws(source, {"seed2": fields.get("seed2", 0)}, next_stream)
     if engine not in ("tensorflow", "tf"):
         return source._draws()
-    if "seed2" in fields and "key_path" not in fields:
-        return CountedDraws(source, {}, next_seeded_op)
-    first = fields.get("key_path") or [{"unseeded_op": 0}]
-    return CountedDraws(source, {"key_path": first}, next_unseeded_op)
+    is_seeded = fields.get("seed2") is not None and not fields.get("key_path")
+    return CountedDraws(source, {}, next_seeded_op if is_seeded else next_unseeded_op)
 
 
 class Generator:
@@ -90,14 +96,23 @@ class Generator:
     """
 
     def __init__(
-        self, engine: str = "philox", seed: Any = 0, *, client: Client | None = None, **fields: Any
+        self,
+        engine: str = "philox",
+        seed: Any = ...,
+        *,
+        client: Client | None = None,
+        **fields: Any,
     ) -> None:
         if not isinstance(engine, str):
             raise TypeError('the engine comes first, and then the seed: Generator("torch", 42)')
         if stray := fields.keys() - SEEDING:
             raise TypeError(f"{min(stray)} belongs to a draw; give it to tensor()")
         self._client = client
-        first = plain({"engine": engine, "seed": seed, **fields})
+        if seed is not ...:
+            fields["seed"] = seed
+        elif fields.get("seed2") is None:  # Beside seed2, the engine has its own default.
+            fields["seed"] = 0
+        first = plain({"engine": engine, **fields})
         self._later_fields = {name: first[name] for name in first.keys() - START}
         self._next = first, draws_of(client or default_source(), first)
         self._lock = threading.Lock()
