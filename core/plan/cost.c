@@ -2,6 +2,10 @@
 
 #include "core/plan/runs.h"
 
+/* A generator passes over a few words faster than it makes one element, and over many by a jump. */
+#define WORDS_PER_UNIT_OF_WORK 4
+#define JUMP_WORK 65536
+
 uint64_t sb_skip_work(const sb_draw *draw, uint64_t count) {
     return count && draw->sampler->skip_work ? draw->sampler->skip_work(draw, count) : count;
 }
@@ -15,9 +19,13 @@ static double passing_work(const sb_draw *draw) {
     return draw->count ? (double)draw->repeat * SB_MAX(once, SB_CALL_WORK) : 0;
 }
 
-/* Getting to the start of the plan's own draw. An offset is one jump. */
+static double offset_work(uint64_t offset) {
+    return SB_MIN((double)offset / WORDS_PER_UNIT_OF_WORK, JUMP_WORK);
+}
+
+/* Getting to the start of the plan's own draw. */
 static double earlier_work(const sb_plan *plan) {
-    double work = sb_plan_replays(plan) && plan->offset && !plan->resume ? SB_STEP_WORK : 0;
+    double work = sb_plan_replays(plan) && !plan->resume ? offset_work(plan->offset) : 0;
     for (size_t i = 0; i < replayed_count(plan); i++) {
         sb_draw earlier = sb_draw_unpack(plan->after[i]);
         work += passing_work(&earlier);

@@ -4,6 +4,7 @@ import re
 import subprocess
 import threading
 
+import numpy as np
 import pytest
 import seedbed
 import stored_notes
@@ -103,6 +104,9 @@ def test_other_ways_to_call_the_same_kernels(mode):
             torch.randint_like(torch.empty(3, dtype=torch.uint8), 9),
             torch.bernoulli(torch.full((9,), 0.3, dtype=torch.bfloat16)),
             torch.bernoulli(torch.linspace(0, 1, 9).half()),
+            torch.bernoulli(torch.linspace(0, 1, 9), out=torch.empty(0)),
+            torch.bernoulli(torch.ones(9), 0.4),
+            torch.native_dropout(torch.ones(9), 0.5, True)[1],
             torch.empty(2, 9, dtype=torch.bool).bernoulli_(torch.linspace(0, 1, 9)),
             torch.multinomial(torch.ones(9), 4, out=torch.empty(0, dtype=torch.int64)),
             torch.nn.functional.dropout2d(torch.ones(2, 9, 1, 1)).div(2),
@@ -134,26 +138,46 @@ def test_a_drawn_tensor_can_still_be_resized():
         assert torch.rand(2).resize_(9000).shape == (9000,)
 
 
-def test_weights_too_many_to_keep_give_their_noise(monkeypatch):
+@pytest.mark.parametrize("dtype", ["float32", "bfloat16"])
+@pytest.mark.parametrize("length", [1, 3])
+def test_the_caller_chooses_noise_or_results_whatever_the_length(monkeypatch, dtype, length):
     monkeypatch.setattr("seedbed._recorder.hooks.MOST_VALUES", 150)
-    weights = torch.arange(100.0)
+    weights = torch.arange(100, dtype=getattr(torch, dtype))
     with seedbed.torch.record() as recording:
-        tokens = [torch.multinomial(weights, 1).item() for _ in range(3)]
-    with pytest.warns(seedbed.SeedbedWarning, match="exponential noise inside multinomial"):
-        noises = replay(recording.draws())
-    assert [(weights / noise).argmax().item() for noise in noises] == tokens
+        tokens = [torch.multinomial(weights, 1).item() for _ in range(length)]
+    results = seedbed.torch.bundle(recording.draws())
+    assert {name: t.item() for name, t in results.items()} == {
+        f"{index:04}": token for index, token in enumerate(tokens)
+    }
+    noises = seedbed.torch.bundle(recording.draws(noise=True))
+    assert {name: (weights / t).argmax().item() for name, t in noises.items()} == {
+        f"{index:04}.noise": token for index, token in enumerate(tokens)
+    }
 
 
-@pytest.mark.parametrize(
-    ("shape", "op"), [((1, 262000), "multinomial"), ((8, 50257), "exponential")]
-)
-def test_the_request_stays_within_the_limit_on_one_tensors_values(shape, op, recwarn):
+@pytest.mark.parametrize("shape", [(1, 262000), (8, 50257)])
+def test_the_request_stays_within_the_limit_on_one_tensors_values(shape):
     with seedbed.torch.record() as recording:
-        torch.multinomial(torch.ones(shape), 1)
-    request = recording.draws()
-    assert [draw["op"] for draw in request["draws"]] == [op]
-    assert len(replay(request)) == 1
-    assert len(recwarn) == (op == "exponential")
+        tokens = torch.multinomial(torch.ones(shape), 1)
+    assert torch.equal(*replay(recording.draws()), tokens)
+
+
+@pytest.mark.parametrize("most", [0.3, 0.9])
+def test_the_noise_of_a_bernoulli_does_not_depend_on_its_probabilities(most):
+    p = torch.linspace(0.3, most, 50)
+    with seedbed.torch.record() as recording:
+        drawn = torch.bernoulli(p)
+    noise = seedbed.torch.bundle(recording.draws(noise=True))["0000.noise"]
+    assert torch.equal(noise < p, drawn.bool())
+
+
+def test_results_too_many_to_hold_are_refused():
+    p = torch.linspace(0, 1, 2**18)
+    with seedbed.torch.record() as recording:
+        drawn = torch.bernoulli(p)
+    with pytest.raises(ValueError, match=r"from draw 0000 on.*draws\(noise=True\)"):
+        recording.draws()
+    assert torch.equal(replay(recording.draws(noise=True))[0] < p, drawn.bool())
 
 
 def test_a_normal_of_tensors_gives_its_noise():
@@ -161,8 +185,48 @@ def test_a_normal_of_tensors_gives_its_noise():
     with seedbed.torch.record() as recording:
         drawn = torch.normal(mean, std)
     with pytest.warns(seedbed.SeedbedWarning, match="normal noise"):
-        (noise,) = replay(recording.draws())
-    assert torch.equal(noise * std + mean, drawn)
+        request = recording.draws()
+    assert request == recording.draws(noise=True)
+    assert torch.equal(seedbed.torch.bundle(request)["0000.noise"] * std + mean, drawn)
+
+
+def test_every_cpu_kernel_that_takes_a_generator_is_watched():
+    from seedbed._recorder.calls import CALLS
+
+    drawing = {
+        f"{schema.name}.{schema.overload_name}".rstrip(".")
+        for schema in torch._C._jit_get_all_schemas()
+        if schema.name.startswith("aten::") and "Generator" in str(schema)
+    } & set(torch._C._dispatch_get_all_op_names())
+    on_cpu = {op for op in drawing if torch._C._dispatch_has_kernel_for_dispatch_key(op, "CPU")}
+    assert on_cpu == {f"aten::{name}" for name in CALLS.keys() - {"trunc_normal_"}}
+
+
+def test_a_move_that_has_no_note_is_told():
+    def unseen():
+        with torch._C._ExcludeDispatchKeyGuard(
+            torch._C.DispatchKeySet(torch._C.DispatchKey.BackendSelect)
+        ):
+            scratch.uniform_()
+
+    scratch = torch.empty(3)
+    with seedbed.torch.record() as recording:
+        torch.rand(2)
+        unseen()
+        torch.rand(2)
+        unseen()
+    assert list(recording.reasons) == ["before 0001", "at the end"]
+    with pytest.warns(seedbed.SeedbedWarning, match="before 0001, at the end: a generator moved"):
+        recording.draws()
+
+
+def test_draws_from_numpy_are_told():
+    with seedbed.torch.record() as recording:
+        weight = torch.from_numpy(np.random.rand(9))
+    with pytest.warns(seedbed.SeedbedWarning, match="numpy.random: the program drew from it"):
+        recording.draws()
+    with pytest.warns(seedbed.SeedbedWarning, match="drew from numpy.random"):
+        assert "numpy.random" in recording.manifest({"w": weight}).reasons["w"]
 
 
 def test_what_no_safetensors_file_holds_is_left_over():

@@ -147,6 +147,15 @@ def test_a_training_step_with_dropout(get, monkeypatch):
     assert not masks
 
 
+def test_a_model_that_masks_with_numpy_says_so():
+    config = transformers.Wav2Vec2Config(**ENCODER, conv_dim=[8] * 7)
+    model = transformers.Wav2Vec2Model(config).train()
+    with seedbed.torch.record() as recording:
+        transformers.set_seed(0)
+        model(torch.ones(1, 16000))
+    assert list(recording.reasons) == ["numpy.random"]
+
+
 @pytest.mark.parametrize("workers", [0, 1])
 def test_a_shuffled_data_loader(get, workers):
     loader = torch.utils.data.DataLoader(range(50), 8, shuffle=True, num_workers=workers)

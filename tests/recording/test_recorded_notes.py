@@ -2,11 +2,13 @@
 
 import dataclasses
 import json
+import random
 
 import numpy as np
 import pytest
 import seedbed
 from seedbed._recorder import checker
+from seedbed._recorder.elsewhere import Elsewhere
 from seedbed._recorder.recording import Recording
 from stored_notes import stored
 
@@ -105,3 +107,55 @@ def test_the_engine_is_the_one_that_matches(client):
     request = recording.manifest({name: tensors[name] for name in ("0000", "0001")}).request
     engines = [request["tensors"][n].get("engine", request["engine"]) for n in ("0000", "0001")]
     assert engines == ["torch-2.6", "torch"]
+
+
+def test_noise_stands_under_a_name_of_its_own(client):
+    results = PROGRAMS["every_op"]["tensors"]
+    noises = client.bundle(recording_of("every_op", client).draws(noise=True))
+    assert [name for name in noises if name not in results] == [f"000{i}.noise" for i in (4, 6, 7)]
+    weights = np.float32([[0.1, 0.0, 0.6, 0.3], [5.0, 1.0, 1.0, 2.0]])
+    assert ((noises["0004.noise"] < weights / 5) == results["0004"]).all()
+    assert ((weights / noises["0006.noise"]).argmax(1) == results["0006"].ravel()).all()
+
+
+def test_a_move_that_has_no_note_is_told(client):
+    recording = recording_of("every_op", client)
+    del recording.notes[3]
+    with pytest.warns(seedbed.SeedbedWarning, match="before 0003: a generator moved"):
+        recording.draws()
+
+
+@pytest.mark.parametrize(
+    ("program", "told"),
+    [
+        (lambda: (np.random.seed(1), random.seed(1)), []),
+        (lambda: (np.random.seed(0), np.random.rand()), ["numpy.random"]),
+        (lambda: (random.random(), random.seed(0)), ["random"]),
+        (lambda: np.random.default_rng(0).random(), ["numpy.random.default_rng"]),
+    ],
+)
+def test_draws_from_numpy_and_random_are_noticed_and_seeding_is_not(program, told):
+    seeding = np.random.seed, random.seed
+    for _ in range(2):  # the second run ends in the state that it began with
+        elsewhere = Elsewhere()
+        with elsewhere.watching():
+            program()
+        random.random()
+        assert elsewhere.drawn_from() == told
+    assert (np.random.seed, random.seed) == seeding
+
+
+@pytest.mark.parametrize("words", [4, 10**6])
+def test_many_rounds_on_two_generators_are_within_the_default_limits(server, words):
+    tensors = {
+        f"{2 * turn + seed:05}": {"seed": seed, "offset": turn * words}
+        for turn in range(8300)
+        for seed in range(2)
+    }
+    request = {"engine": "torch", "op": "uniform", "shape": [4], "tensors": tensors}
+    connection = server.connect()
+    connection.request(
+        "POST", "/v1/bundle", json.dumps(request), {"Content-Type": "application/json"}
+    )
+    assert connection.getresponse().status == 200
+    connection.close()

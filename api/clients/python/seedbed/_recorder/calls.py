@@ -28,6 +28,7 @@ class Call:
     attrs: dict[str, Any] = field(default_factory=dict)
     x: torch.Tensor | None = None
     redraw_noise: Redraw | None = None
+    picks: bool = False  # the result is whole numbers, which a request can list
 
     def request(self, result: torch.Tensor) -> Request:
         """PyTorch fills a tensor in the order of its memory, so that is the shape drawn."""
@@ -82,10 +83,14 @@ def _bernoulli_scalar(_result: Any, _self: Any, p: float = 0.5) -> Call:
 def _bernoulli(result: torch.Tensor, _self: Any, p: torch.Tensor) -> Call:
     """A 16-bit probability is compared in float32, and a constant one needs no x."""
     wide = torch.float64 if p.dtype == torch.float64 else torch.float32
-    if p.dtype == (result.dtype if result.is_floating_point() else wide) and p.min() == p.max():
-        return Call("bernoulli", {"p": p.min().item()})
     noise = _noise(torch.empty_like(result, dtype=wide), "uniform_")
-    return Call("bernoulli", x=p.to(wide).expand_as(result), redraw_noise=noise)
+    if p.dtype == (result.dtype if result.is_floating_point() else wide) and p.min() == p.max():
+        return Call("bernoulli", {"p": p.min().item()}, redraw_noise=noise)
+    return Call("bernoulli", x=p.to(wide).expand_as(result), redraw_noise=noise, picks=True)
+
+
+def _bernoulli_out(result: torch.Tensor, p: torch.Tensor) -> Call:
+    return _bernoulli(result, result, p)
 
 
 def _random_from(result: torch.Tensor, _self: Any, low: int = 0, high: int | None = None) -> Call:
@@ -114,8 +119,9 @@ def _multinomial(
     else:
         noise = _noise(x, "exponential_")
     if x.dtype not in (torch.float32, torch.float64):
-        return Call(None, redraw_noise=noise)
-    return Call("multinomial", {"samples": samples, "replacement": replacement}, x, noise)
+        return Call(None, redraw_noise=noise, picks=True)
+    attrs = {"samples": samples, "replacement": replacement}
+    return Call("multinomial", attrs, x, noise, picks=True)
 
 
 def _normal_of_tensors(result: torch.Tensor, _mean: Any, std: Any = 1) -> Call:
@@ -137,6 +143,7 @@ CALLS: dict[str, Callable[..., Call]] = {
     "exponential_": _exponential,
     "bernoulli_.float": _bernoulli_scalar,
     "bernoulli_.Tensor": _bernoulli,
+    "bernoulli.out": _bernoulli_out,
     "random_": _random_from,
     "random_.from": _random_from,
     "random_.to": _random_to,

@@ -55,7 +55,7 @@ class Checker:
 
     def in_program_order(self, given: Mapping[str, tuple[Draw, Request]]) -> Request | None:
         """The same draws as `draws`, which needs no jumps, if they lie in order in one stream."""
-        if not given:
+        if not given or any("seed" not in request for _, request in given.values()):
             return None
         pairs = list(given.values())
         (first, first_request), (last, _) = pairs[0], pairs[-1]
@@ -102,6 +102,8 @@ class Checker:
     def _on_some_engine(
         self, draw: Draw, request: Request, checked: Callable[[Request], Request | None]
     ) -> Request | None:
+        if "engine" in request:
+            return checked(request)
         place = self._places.fields(draw.start)
         if not _takes_spare(request, draw.count):
             del place["spare"]

@@ -17,13 +17,14 @@ import torch
 
 from .._client import Client
 from .calls import CALLS, TRUNCATED_NORMAL, Call, memory_order
-from .notes import Draw, Mark, array_of, checksum_of, probes_of
+from .notes import Draw, Mark, array_of, checksum_of, listing, probes_of
 from .recording import Recording
 
 # Probabilities go into the request as JSON. By default seedbed takes 2^18 values for one tensor, of
 # which its other fields need a few, and 2^22 values or 64 MiB for a bundle.
 MOST_VALUES_IN_A_CALL = 2**18 - 2**7
 MOST_VALUES = 2**21
+MOST_LISTED_VALUES = 2**20
 
 BELOW_HOOKS = torch._C._dispatch_keyset_full_after(torch._C.DispatchKey.BackendSelect)
 
@@ -43,9 +44,14 @@ def _is_plain(value: Any) -> bool:
 class Notebook:
     """The draws of one recording."""
 
-    def __init__(self, draws: list[Draw]) -> None:
-        self._draws = draws
-        self._values = 0
+    def __init__(self, recording: Recording) -> None:
+        self._recording = recording
+        self._values = self._listed_values = 0
+
+    def note_devices(self, arguments: list[Any]) -> None:
+        for tensor in filter(torch.is_tensor, arguments):
+            if not (tensor.is_cpu or tensor.is_meta):
+                self._recording.elsewhere.note(f"torch.{tensor.device.type}")
 
     def note(self, name: str, call: Call, result: torch.Tensor, state: Any, end: Mark) -> None:
         """`state` is the generator's before the call."""
@@ -54,16 +60,22 @@ class Notebook:
             values = sum(accumulate(shape, operator.mul))  # each nested list is a value too
             self._values += values
             if values > MOST_VALUES_IN_A_CALL or self._values > MOST_VALUES:
-                call = Call(None, redraw_noise=call.redraw_noise)
+                call = Call(None, redraw_noise=call.redraw_noise, picks=call.picks)
         start = Mark.of(state.numpy())
         draw = _described(name, call, result, start, end)
+        if call.picks and call.op is None:
+            self._listed_values += draw.count
+            draw.too_large = (
+                draw.count > MOST_VALUES_IN_A_CALL or self._listed_values > MOST_LISTED_VALUES
+            )
+            draw.request = None if draw.too_large else listing(array_of(result))
         if call.redraw_noise:
             copy = torch.Generator("cpu")
             copy.set_state(state)
             noise, noise_call = call.redraw_noise(copy)
-            if _mark(copy) == end:
-                draw.noise = _described(name, noise_call, noise, start, end)
-        self._draws.append(draw)
+            noise_call = noise_call if _mark(copy) == end else Call(None)
+            draw.noise = _described(name, noise_call, noise, start, end)
+        self._recording.notes.append(draw)
 
 
 def _described(name: str, call: Call, result: torch.Tensor, start: Mark, end: Mark) -> Draw:
@@ -84,16 +96,18 @@ class Hooks:
         self._inside_draw = False
 
     @contextmanager
-    def noting(self, draws: list[Draw]) -> Iterator[None]:
-        notebook = Notebook(draws)
+    def noting(self, recording: Recording) -> Iterator[None]:
+        notebook = Notebook(recording)
         with self._lock:
             if not self._notebooks:
                 self._install()
             self._notebooks.append(notebook)
+            recording.opening = _mark(torch.default_generator)
         try:
             yield
         finally:
             with self._lock:
+                recording.closing = _mark(torch.default_generator)
                 if notebook in self._notebooks:
                     self._notebooks.remove(notebook)
                 if not self._notebooks:
@@ -125,8 +139,12 @@ class Hooks:
         self, name: str, run: Callable[..., Any], *args: Any, kernel: str = "", **keywords: Any
     ) -> Any:
         with self._lock:
-            watched = self._notebooks and not self._inside_draw
-            if not watched or not all(map(_is_plain, [*args, keywords.get("out")])):
+            if not self._notebooks or self._inside_draw:
+                return run(*args, **keywords)
+            arguments = [*args, keywords.get("out")]
+            if not all(map(_is_plain, arguments)):
+                for notebook in self._notebooks:
+                    notebook.note_devices(arguments)
                 return run(*args, **keywords)
             generators = [v for v in (*args, *keywords.values()) if isinstance(v, torch.Generator)]
             generator = generators[0] if generators else torch.default_generator
@@ -160,5 +178,5 @@ def record(client: Client | None = None) -> Iterator[Recording]:
         raise RuntimeError(f"recording needs PyTorch 2.4 or later; this is {torch.__version__}")
     engines = ("torch", "torch-2.6") if torch.__version__ >= "2.7" else ("torch-2.6", "torch")
     recording = Recording([], engines, client)
-    with HOOKS.noting(recording.notes):
+    with recording.elsewhere.watching(), HOOKS.noting(recording):
         yield recording

@@ -49,12 +49,20 @@ class Draw:
     call: str  # as PyTorch names it
     start: Mark
     end: Mark
-    request: Request | None  # without engine, seed and offset; None if seedbed has no such op
+    request: Request | None  # without seed and offset; None if seedbed has no such op
     count: int
     probes: Array
     checksum: int
     # Where the result also depends on a tensor: the plain draw that PyTorch combines with it.
     noise: "Draw | None" = None
+    too_large: bool = False  # seedbed has the op, but neither its input nor its result was kept
+
+
+def listing(values: Array) -> Request:
+    """A request that spells out some whole numbers, and so needs no place in a stream."""
+    request = {"engine": "philox", "op": "iota", "dtype": values.dtype.name}
+    listed = values.astype(np.int64).ravel().tolist()
+    return request | {"shape": list(values.shape), "attrs": {"values": listed}}
 
 
 def probes_of(array: Array) -> Array:

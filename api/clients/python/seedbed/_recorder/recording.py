@@ -4,7 +4,7 @@ import warnings
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -13,12 +13,18 @@ from .._answer import warn_caller
 from .._client import Client
 from .._default import default_source
 from .._request import is_torch, plain
-from .checker import Checker
+from .checker import UNKNOWN_ORIGIN, Checker
+from .elsewhere import Elsewhere
 from .guesses import Origins
-from .notes import Array, Draw, Request, array_of
+from .notes import Array, Draw, Mark, Request, array_of
 from .places import CannotGiveError
 
 NAMES_SHOWN = 5
+NOT_RECORDED = "the program drew from it, but only PyTorch's CPU generators are recorded"
+UNSEEN_MOVE = (
+    "a generator moved in no call that the recorder sees, or was given a state from outside the "
+    "recording; draws made there have no number"
+)
 
 
 @dataclass
@@ -35,32 +41,58 @@ class Recording:
     notes: list[Draw]
     engines: Sequence[str]
     client: Client | None = None
+    elsewhere: Elsewhere = field(default_factory=Elsewhere)
+    # Where the default generator stood at the block's start and end.
+    opening: Mark | None = None
+    closing: Mark | None = None
 
     def __repr__(self) -> str:
         return f"<Recording of {len(self.notes)} draws>"
 
-    def draws(self) -> Request:
+    @property
+    def reasons(self) -> dict[str, str]:
+        """What the program drew that has no note, and why."""
+        reasons = dict.fromkeys(self.elsewhere.drawn_from(), NOT_RECORDED)
+        return reasons | dict.fromkeys(self._unseen_moves(), UNSEEN_MOVE)
+
+    def _unseen_moves(self) -> Iterator[str]:
+        """A known seed's generator goes on from its seeding, or from where it was seen before."""
+        numbered = _numbered(list(self.notes))
+        steps = [(f"before {name}", draw.start, draw.end) for name, draw in numbered.items()]
+        if self.closing:
+            steps.append(("at the end", self.closing, self.closing))
+        seen = {self.opening.seed: {self.opening}} if self.opening else {}
+        for where, start, end in steps:
+            if start.used and start.seed in seen and start not in seen[start.seed]:
+                yield where
+            seen.setdefault(start.seed, set()).update((start, end))
+
+    def draws(self, *, noise: bool = False) -> Request:
         """A bundle request for the draws, named 0000, 0001, ... in order.
 
-        One that seedbed cannot give keeps its number and is left out, with a warning."""
+        With `noise`, a call that takes a tensor, such as multinomial, gives the noise inside it in
+        place of its result, named 0000.noise. A draw that seedbed cannot give keeps its number and
+        is left out, with a warning."""
         noted = list(self.notes)
-        digits = max(4, len(str(len(noted) - 1)))
-        # Probabilities are kept only up to a limit, and one kind of call should mean one thing.
-        as_noise = {draw.call for draw in noted if draw.request is None and draw.noise}
         given: dict[str, tuple[Draw, Request]] = {}
         reasons, remarks = {}, {}
         with self._checker(noted) as checker:
-            for index, call in enumerate(noted):
-                name = f"{index:0{digits}}"
-                draw = call.noise if call.call in as_noise and call.noise else call
+            for name, call in _numbered(noted).items():
+                if call.too_large and not noise:
+                    raise ValueError(
+                        f"a request cannot hold the results of {call.call} from draw {name} on, "
+                        "which are too many; draws(noise=True) gives the noise inside them"
+                    )
+                draw = call.noise if call.noise and (noise or call.request is None) else call
+                name += "" if draw is call else ".noise"
                 try:
                     given[name] = draw, checker.request_for_draw(draw)
-                    if draw is not call:
+                    if draw is not call and not noise:
                         remarks[name] = f"the {given[name][1]['op']} noise inside {call.call}"
                 except CannotGiveError as reason:
                     reasons[name] = str(reason)
             request = checker.in_program_order(given)
-        _warn("these draws are left out of the request", reasons)
+        _warn("these draws are left out of the request", reasons | self.reasons)
         _warn("these draws depend on tensors that the request cannot hold, so it gives", remarks)
         return dict(plain(request or _bundle({name: pair[1] for name, pair in given.items()})))
 
@@ -80,6 +112,11 @@ class Recording:
                     entries[name] = checker.request_for_tensor(_plain_array(name, tensor), origins)
                 except CannotGiveError as reason:
                     reasons[name] = str(reason)
+        if others := " and ".join(self.elsewhere.drawn_from()):
+            told = f"{UNKNOWN_ORIGIN}: the program drew from {others}, which is not recorded"
+            reasons = {
+                name: told if why == UNKNOWN_ORIGIN else why for name, why in reasons.items()
+            }
         _warn("these tensors are left over", reasons)
         request = _bundle(entries)
         request["tensors"]["__metadata__"] = {"format": "pt"}
@@ -91,6 +128,11 @@ class Recording:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
             yield Checker(noted, self.engines, self.client or default_source())
+
+
+def _numbered(draws: list[Draw]) -> dict[str, Draw]:
+    digits = max(4, len(str(len(draws) - 1)))
+    return {f"{index:0{digits}}": draw for index, draw in enumerate(draws)}
 
 
 def _plain_array(name: Any, tensor: Any) -> Array:
