@@ -6,6 +6,7 @@
 #include "api/formats/safetensors.h"
 #include "api/text.h"
 #include "server/cli/commands.h"
+#include "server/cli/imitate_packed.h"
 #include "server/cli/imitate_roles.h"
 #include "server/config/flags.h"
 
@@ -21,7 +22,7 @@ static const sb_usage usage = {
     .about =
         "Prints a bundle request with the model's names, shapes and dtypes, and rules under\n"
         "which it runs. MODEL is a .safetensors file, its header as JSON, an index of shards,\n"
-        "a folder, or - (standard input). Only headers are read.\n\n"
+        "a folder, or - (standard input). Of the weights, only headers are read.\n\n"
         "  seedbed imitate real/model.safetensors > model.json\n"
         "  seedbed get @model.json -o model.safetensors\n",
     .most_operands = 1,
@@ -61,7 +62,6 @@ static void assign_role(imitation *plan, const sb_role *role) {
     if (role->only_beside && !has_tensor(model, role->only_beside)) {
         return;
     }
-    const char *warning = role->warning;
     for (size_t i = 0; i < model->count; i++) {
         const sb_model_tensor *tensor = &model->tensors[i];
         if (plan->choices[i].role || !sb_selects(&role->selector, tensor)) {
@@ -69,10 +69,6 @@ static void assign_role(imitation *plan, const sb_role *role) {
         }
         plan->choices[i].role = role;
         plan->choices[i].fill = role->fill ? role->fill : role->fill_for(model, tensor);
-        if (warning) {
-            sb_complain("warning: \"%.200s\" %s", tensor->name, warning);
-            warning = NULL;
-        }
     }
 }
 
@@ -248,6 +244,7 @@ int sb_imitate_main(int argc, char **argv) {
     sb_arena arena = {0};
     sb_arena *outer = sb_arena_enter(&arena);
     imitation plan = {.model = sb_model_read(argv[1])};
+    plan.model.packed_bits = sb_packed_bits(&plan.model);
     plan.choices = sb_or_quit(calloc(plan.model.count, sizeof *plan.choices));
     plan.rules = sb_or_quit(calloc(sb_role_count + MOST_FAMILY_RULES, sizeof *plan.rules));
     for (size_t i = 0; i < sb_role_count; i++) {

@@ -20,6 +20,7 @@
 /* The safetensors format's own limit. */
 #define MOST_HEADER_BYTES 100000000
 #define LENGTH_BYTES 8
+#define HEADER_OPENINGS "{ \t\r\n"
 
 void sb_need_memory(bool got_it) {
     if (!got_it) {
@@ -50,16 +51,24 @@ const char *sb_arena_text(const char *format, ...) {
 
 static void refuse_other_formats(const char *path, const char *start) {
     static const char *const formats[][2] = {
-        {"PK\3\4", "a zip archive, such as torch.save writes; convert it to safetensors"},
-        {"\x80\2", "a pickle, such as torch.save wrote; convert it to safetensors"},
-        {"\x89HDF", "an HDF5 file; convert it to safetensors"},
-        {"GGUF", "a GGUF file; give the model's safetensors"},
-        {"version ", "a Git LFS pointer; fetch the file with git lfs pull"},
+        {"PK\3\4*", "a zip archive, such as torch.save writes; convert it to safetensors"},
+        {"\x80[\2\3\4\5]*", "a pickle, such as torch.save wrote; convert it to safetensors"},
+        {"\x89HDF*", "an HDF5 file; convert it to safetensors"},
+        {"\x93NUMPY*", "a .npy file, which holds one array and no model"},
+        {"GGUF*", "a GGUF file; give the model's safetensors"},
+        {"version *", "a Git LFS pointer; fetch the file with git lfs pull"},
+        /* Protobuf's field 1, the IR version, and then a text, the model's version or the graph. */
+        {"\b[\3-\x1f][\x12\x1a\x22\x28\x32\x3a]*", "an ONNX model; give the model's safetensors"},
     };
     for (size_t i = 0; i < SB_COUNT_OF(formats); i++) {
-        if (strncmp(start, formats[i][0], strlen(formats[i][0])) == 0) {
+        if (fnmatch(formats[i][0], start, 0) == 0) {
             sb_quit(SB_EXIT_USAGE, "\"%s\" is %s", path, formats[i][1]);
         }
+    }
+    bool has_byte_order_mark = fnmatch("[\xef\xfe\xff][\xbb\xfe\xff]*", start, 0) == 0;
+    if (!(*start && strchr("[" HEADER_OPENINGS, *start)) && !has_byte_order_mark) {
+        sb_quit(SB_EXIT_USAGE,
+                "\"%s\" is neither a safetensors file nor its header or index as JSON", path);
     }
 }
 
@@ -71,13 +80,18 @@ static size_t read_up_to(FILE *file, const char *path, char *bytes, size_t size)
     return got;
 }
 
+static bool may_open_header(FILE *file) {
+    int next = ungetc(getc(file), file);
+    return next == EOF || (next && strchr(HEADER_OPENINGS, next));
+}
+
 /* A safetensors file begins with its header's length, whose high bytes are zeros. No JSON does. */
 static size_t read_json_text(FILE *file, const char *path, char *text) {
     uint64_t length = 0;
     size_t size = read_up_to(file, path, text, LENGTH_BYTES);
     text[size] = '\0';
     memcpy(&length, text, size);
-    if (size == LENGTH_BYTES && length <= MOST_HEADER_BYTES) {
+    if (size == LENGTH_BYTES && length <= MOST_HEADER_BYTES && may_open_header(file)) {
         size = read_up_to(file, path, text, length);
         if (size < length) {
             sb_quit(SB_EXIT_USAGE, "\"%s\" ends inside its header, which needs its first %zu bytes",
@@ -85,7 +99,9 @@ static size_t read_json_text(FILE *file, const char *path, char *text) {
         }
         return size;
     }
-    refuse_other_formats(path, text);
+    if (size > 0) {
+        refuse_other_formats(path, text);
+    }
     size += read_up_to(file, path, text + size, MOST_HEADER_BYTES + 1 - size);
     if (size > MOST_HEADER_BYTES) {
         sb_quit(SB_EXIT_USAGE, "\"%s\" is neither safetensors nor JSON of at most %d bytes", path,
@@ -94,7 +110,7 @@ static size_t read_json_text(FILE *file, const char *path, char *text) {
     return size;
 }
 
-static const sb_json *read_json(const char *path) {
+static const sb_json *read_json(const char *path, const char *expected) {
     FILE *file = strcmp(path, "-") == 0 ? stdin : fopen(path, "re");
     char *text = file ? malloc(MOST_HEADER_BYTES + 1) : NULL;
     if (!text) {
@@ -107,7 +123,7 @@ static const sb_json *read_json(const char *path) {
     const sb_json *json = sb_json_parse(&limits, text, size, "it", &error);
     free(text);
     if (!sb_json_is(json, SB_JSON_OBJECT)) {
-        sb_quit(SB_EXIT_USAGE, "\"%s\" is not a safetensors file, header or index: %s", path,
+        sb_quit(SB_EXIT_USAGE, "\"%s\" is not %s: %s", path, expected,
                 json ? "it is no JSON object" : error.detail);
     }
     return json;
@@ -196,7 +212,7 @@ static void add_shard(sb_model *model, const char *path) {
                 "needed, as far as its header",
                 path, strerror(errno));
     }
-    add_header(model, path, read_json(path));
+    add_header(model, path, read_json(path, "a safetensors file"));
 }
 
 static void add_shards(sb_model *model, const char *index_path, const sb_json *weight_map) {
@@ -226,7 +242,8 @@ static bool is_config(const sb_json *json) {
 }
 
 static void add_file(sb_model *model, const char *path) {
-    const sb_json *json = read_json(path), *weight_map = sb_json_get(json, "weight_map");
+    const sb_json *json = read_json(path, "a safetensors file, header or index");
+    const sb_json *weight_map = sb_json_get(json, "weight_map");
     if (sb_json_is(weight_map, SB_JSON_OBJECT)) {
         add_shards(model, path, weight_map);
     } else if (is_config(json)) {
@@ -302,14 +319,26 @@ sb_model sb_model_read(const char *path) {
     sb_model model = {.metadata = json_object(), .places = json_object(), .shards = json_object()};
     struct stat status;
     if (strcmp(path, "-") != 0 && stat(path, &status) == 0 && S_ISDIR(status.st_mode)) {
+        model.folder = path;
         add_folder(&model, path);
     } else {
+        model.folder = strcmp(path, "-") == 0 ? NULL : dirname((char *)sb_arena_text("%s", path));
         add_file(&model, path);
     }
     if (model.count == 0) {
         sb_quit(SB_EXIT_USAGE, "\"%s\" lists no tensors", path);
     }
     return model;
+}
+
+const sb_json *sb_model_config(const sb_model *model) {
+    const char *path = model->folder ? sb_arena_text("%s/config.json", model->folder) : NULL;
+    return path && access(path, F_OK) == 0 ? read_json(path, "a model's config") : NULL;
+}
+
+void sb_refuse_tensor(const sb_model_tensor *tensor, const char *cause) {
+    sb_quit(SB_EXIT_USAGE, "cannot imitate \"%.200s\" (%s): it %s", tensor->name,
+            tensor->dtype->name, cause);
 }
 
 void sb_model_free(sb_model *model) {

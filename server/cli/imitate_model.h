@@ -3,6 +3,7 @@
 #define SB_IMITATE_MODEL_H
 
 #include "api/arena.h"
+#include "api/input/json_value.h"
 #include "core/dtypes/dtype.h"
 
 #include <jansson.h>
@@ -20,12 +21,20 @@ typedef struct {
     json_t *shards; /* the files that an index has named so far */
     sb_model_tensor *tensors;
     size_t count, capacity;
+    const char *folder; /* NULL for standard input */
+    int packed_bits;    /* of a code in `weight_packed`; see imitate_packed.h */
 } sb_model;
 
 /* `path` is a safetensors file, its header as JSON, an index of shards, a folder, or "-" for
  * standard input. Exits with the cause if it is none of them. */
 sb_model sb_model_read(const char *path);
 void sb_model_free(sb_model *model);
+
+/* The config.json beside the model, or NULL. */
+const sb_json *sb_model_config(const sb_model *model);
+
+/* Exits, saying that `tensor` cannot be imitated. `cause` follows its name. */
+_Noreturn void sb_refuse_tensor(const sb_model_tensor *tensor, const char *cause);
 
 /* The tensor called `leaf` in the same module as `tensor`, or NULL. */
 const sb_model_tensor *sb_model_sibling(const sb_model *model, const sb_model_tensor *tensor,

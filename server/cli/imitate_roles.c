@@ -18,6 +18,21 @@
     "-1848131700, 494663874, -675312603, 2079900250, -1081334354, -121480476, -1943687613, "       \
     "-1034230730, 632177513, 1524905617, -1371313891]}"
 
+/* The same for sixteen codes of 2 bits: in each place, these words hold 1, 2 and 3 equally often.
+ */
+#define BALANCED_2_BIT_CODES                                                                       \
+    "\"op\": \"choice\", \"attrs\": {\"values\": [-1503942243, -72483098, 1576425339, "            \
+    "2103041719, "                                                                                 \
+    "-1766955047, -336086674, 1987737502, -1684039193, -303698311, -76587110, 1572185583, "        \
+    "-1495598475, -638653957, 1853324893, -1214670938]}"
+
+#define UNKNOWN_LAYOUT                                                                             \
+    "seems to hold quantised weights, in none of the known layouts: GPTQ, AWQ, "                   \
+    "compressed-tensors, "                                                                         \
+    "MXFP4 and 8-bit bitsandbytes. Imitate the unquantised model, or leave this tensor out of "    \
+    "the "                                                                                         \
+    "header and add it to the request by hand"
+
 /* The standard deviation of random float4 codes. */
 #define FLOAT4_SPREAD 2.9
 #define MXFP4_BLOCK 32
@@ -72,7 +87,7 @@ typedef struct {
 } quantised;
 
 static double spread_of_bits(double bits) {
-    return exp2(fmin(bits, 32)) / sqrt(12);
+    return bits == 2 ? sqrt(2.0 / 3) : exp2(fmin(bits, 32)) / sqrt(12);
 }
 
 /* GPTQ packs the inputs of `qweight` into int32, and AWQ its outputs. Both pack the outputs of
@@ -97,16 +112,78 @@ static quantised gptq_or_awq(const sb_model *model, const sb_model_tensor *codes
     return (quantised){layout.outputs, size_of(codes, 0) * per_row, spread_of_bits(layout.bits)};
 }
 
-static const char *packed_codes(const sb_model *model, const sb_model_tensor *tensor) {
-    return packing_of(model, tensor).bits == 4 ? BALANCED_CODES : BITS;
+static const char *codes_of_width(double bits, const sb_model_tensor *tensor) {
+    if (bits != 2 && bits != 4 && bits != 8) {
+        sb_refuse_tensor(tensor,
+                         sb_arena_text("has codes of %.2g bits; 2, 4 and 8 are known", bits));
+    }
+    return bits == 2 ? BALANCED_2_BIT_CODES : bits == 4 ? BALANCED_CODES : BITS;
 }
 
-/* The middle code in every place. GPTQ stores one less. */
+static const char *gptq_or_awq_codes(const sb_model *model, const sb_model_tensor *tensor) {
+    if (!sb_model_sibling(model, tensor, "scales")) {
+        sb_refuse_tensor(tensor, UNKNOWN_LAYOUT);
+    }
+    return codes_of_width(packing_of(model, tensor).bits, tensor);
+}
+
+static const char *packed_codes(const sb_model *model, const sb_model_tensor *tensor) {
+    return codes_of_width(model->packed_bits, tensor);
+}
+
+/* Codes stand for weights of the right size only beside a scale that is understood. */
+static const char *byte_codes(const sb_model *model, const sb_model_tensor *tensor) {
+    static const char *const scale_names[] = {"weight_scale", "weight_scale_inv", "scales", "SCB"};
+    bool is_known = tensor == sb_model_sibling(model, tensor, "weight") ||
+                    tensor == sb_model_sibling(model, tensor, "weight_packed");
+    for (size_t i = 0; is_known && i < SB_COUNT_OF(scale_names); i++) {
+        if (sb_model_sibling(model, tensor, scale_names[i])) {
+            return tensor->dtype->id == SB_INT8
+                       ? "\"op\": \"randint\", \"attrs\": {\"low\": -127, \"high\": 128}"
+                       : BITS;
+        }
+    }
+    sb_refuse_tensor(tensor, UNKNOWN_LAYOUT);
+}
+
+static const char *bitsandbytes_settings(const sb_model *model, const sb_model_tensor *tensor) {
+    (void)model;
+    sb_refuse_tensor(tensor,
+                     "holds the shape and settings of a 4-bit bitsandbytes layer, which no "
+                     "header shows. Imitate the unquantised model, and load that in 4 bits");
+}
+
+/* Zero is a valid index, and a valid count. But a matrix of narrow integers holds codes, unless
+ * its name says otherwise. */
+static const char *indices(const sb_model *model, const sb_model_tensor *tensor) {
+    (void)model;
+    static const char *const names[] = {"*ids", "*idx*", "*index*", "*indices*"};
+    bool is_index = tensor->shape.rank < 2 || tensor->dtype->bits == 64;
+    for (size_t i = 0; i < SB_COUNT_OF(names); i++) {
+        is_index |= fnmatch(names[i], tensor->name, 0) == 0;
+    }
+    if (!is_index) {
+        sb_refuse_tensor(tensor, UNKNOWN_LAYOUT);
+    }
+    return CONSTANT("0");
+}
+
+/* The middle code in every place. Other widths are refused with their codes. */
+static const char *middle_codes(double width, unsigned less) {
+    unsigned bits = width == 2 || width == 8 ? (unsigned)width : 4;
+    uint32_t ones = UINT32_MAX / ((1U << bits) - 1);
+    return sb_arena_text(CONSTANT("\"bits:0x%08x\""), ones * ((1U << (bits - 1)) - less));
+}
+
+/* GPTQ stores one less. */
 static const char *zero_points(const sb_model *model, const sb_model_tensor *tensor) {
     packing layout = packing_of(model, tensor);
-    unsigned bits = layout.bits == 2 || layout.bits == 8 ? (unsigned)layout.bits : 4;
-    uint32_t ones = UINT32_MAX / ((1U << bits) - 1);
-    return sb_arena_text(CONSTANT("\"bits:0x%08x\""), ones * ((1U << (bits - 1)) - layout.is_gptq));
+    return middle_codes(layout.bits, layout.is_gptq);
+}
+
+static const char *packed_zero_points(const sb_model *model, const sb_model_tensor *tensor) {
+    (void)tensor;
+    return middle_codes(model->packed_bits, 0);
 }
 
 /* Float codes of 8 bits are drawn as weights, and need no scale. They get a spread of 0. */
@@ -125,7 +202,8 @@ static quantised module_of(const sb_model *model, const sb_model_tensor *member)
     case SB_INT8:
         return (quantised){outputs, inputs, spread_of_bits(8)};
     case SB_INT32:
-        return (quantised){outputs, 8 * inputs, spread_of_bits(4)};
+        return (quantised){outputs, inputs * 32 / model->packed_bits,
+                           spread_of_bits(model->packed_bits)};
     case SB_UINT8:
         return (quantised){outputs, 2 * inputs, FLOAT4_SPREAD};
     case SB_FLOAT4_E2M1FN:
@@ -142,6 +220,11 @@ static double scale_of(quantised module) {
 
 static const char *scales(const sb_model *model, const sb_model_tensor *tensor) {
     return sb_arena_text(CONSTANT("%.2g"), scale_of(module_of(model, tensor)));
+}
+
+/* bitsandbytes stores the weight that the largest code stands for. */
+static const char *row_maxima(const sb_model *model, const sb_model_tensor *tensor) {
+    return sb_arena_text(CONSTANT("%.2g"), INT8_MAX * scale_of(module_of(model, tensor)));
 }
 
 static const char *power_of_two_scales(const sb_model *model, const sb_model_tensor *tensor) {
@@ -170,6 +253,8 @@ static const char *unpacked_shape(const sb_model *model, const sb_model_tensor *
 
 const sb_role sb_roles[] = {
     /* Quantised layers: random codes around the middle of their range, and positive scales. */
+    {{"*.quant_state.bitsandbytes*", NULL, ANY}, .fill_for = bitsandbytes_settings},
+    {{"*SCB", "float", 1}, .fill_for = row_maxima},
     {{NULL, "float8_e8m0fnu", ANY}, .fill_for = power_of_two_scales},
     {{NULL, "float4_e2m1fn", ANY}, .fill = BITS},
     {{"*weight_scale_2", "float", ANY}, .fill = CONSTANT("1")},
@@ -180,27 +265,23 @@ const sb_role sb_roles[] = {
     {{"*input_scale", "float", ANY}, .fill = CONSTANT("0.05")},
     {{"*_scale", "float", ANY}, .fill = CONSTANT("1")},
     {{"*qzeros", "int32", ANY}, .fill_for = zero_points},
-    {{"*weight_zero_point", "int32", 2}, .fill = CONSTANT("\"bits:0x88888888\"")},
+    {{"*weight_zero_point", "int32", 2}, .fill_for = packed_zero_points},
     {{"*zero_point", NULL, ANY}, .fill = CONSTANT("0")},
     {{"*g_idx", "integer", 1}, .fill_for = group_numbers},
     {{"*weight_shape", "integer", 1}, .fill_for = unpacked_shape},
-    {{"*.quant_state.*", "integer", 1},
-     .fill = CONSTANT("0"),
-     .warning = "holds settings that a header does not show, so the model will not load"},
-    {{"*weight", "int8", ANY},
-     .fill = "\"op\": \"randint\", \"attrs\": {\"low\": -127, \"high\": 128}"},
-    {{"*qweight", "int32", ANY}, .fill_for = packed_codes},
-    {{"*weight_packed", "int32", ANY}, .fill = BALANCED_CODES},
-    {{"*weight", "integer", ANY}, .fill = BITS},
-    {{"*weight_packed", "integer", ANY}, .fill = BITS},
+    {{"*weight", "int8", ANY}, .fill_for = byte_codes},
+    {{"*qweight", "int32", ANY}, .fill_for = gptq_or_awq_codes},
+    {{"*weight_packed", "int32", ANY}, .fill_for = packed_codes},
+    {{"*weight", "uint8", ANY}, .fill_for = byte_codes},
+    {{"*weight_packed", "uint8", ANY}, .fill_for = byte_codes},
     {{"*blocks", "uint8", ANY}, .fill = BITS},
 
-    /* Buffers. Zero is a valid index, and a valid count. */
+    /* Buffers. */
     {{"*attn.bias", NULL, 4}, .fill = CAUSAL_MASK},
     {{"*attention.bias", NULL, 4}, .fill = CAUSAL_MASK},
     {{"*masked_bias", "float", ANY}, .fill = CONSTANT("-10000")},
     {{"*position_ids", NULL, ANY}, .fill_for = positions},
-    {{NULL, "integer", ANY}, .fill = CONSTANT("0")},
+    {{NULL, "integer", ANY}, .fill_for = indices},
     {{NULL, "bool", ANY}, .fill = CONSTANT("1")},
 
     /* What is added is 0. The remaining vectors multiply or divide, as norms' weights and variances

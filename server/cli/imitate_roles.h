@@ -21,10 +21,9 @@ bool sb_selects(const sb_selector *selector, const sb_model_tensor *tensor);
 typedef struct {
     sb_selector selector;
     const char *fill;
-    /* In place of `fill`, where it depends on the tensor. */
+    /* In place of `fill`, where it depends on the tensor. It exits if no fill can be right. */
     const char *(*fill_for)(const sb_model *model, const sb_model_tensor *tensor);
     const char *only_beside; /* a glob that some tensor of the model must match, or NULL */
-    const char *warning;     /* why no fill can be right, or NULL */
 } sb_role;
 
 /* A tensor has the first role that selects it. The last selects all. */

@@ -13,6 +13,7 @@ from compressed_tensors.quantization.utils import calculate_qparams
 
 SCHEMES = {
     "int8": ("int-quantized", {"num_bits": 8, "strategy": "channel"}),
+    "packed8": ("pack-quantized", {"num_bits": 8, "strategy": "channel"}),
     "int4": ("pack-quantized", {"num_bits": 4, "strategy": "group", "group_size": 64}),
 }
 

@@ -63,6 +63,7 @@ SMOL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 CASES = [
     Case(SMOL, "AutoModelForCausalLM", words),
     Case(SMOL, "AutoModelForCausalLM", words, scheme="int8"),
+    Case(SMOL, "AutoModelForCausalLM", words, scheme="packed8"),
     Case(SMOL, "AutoModelForCausalLM", words, scheme="int4"),
     Case("distilbert/distilgpt2", "AutoModelForCausalLM", words),
     Case("google-t5/t5-small", "AutoModelForSeq2SeqLM", words_to_decode),

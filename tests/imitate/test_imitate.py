@@ -2,6 +2,7 @@
 
 import itertools
 import json
+import pickle
 import subprocess
 
 import numpy as np
@@ -49,9 +50,10 @@ def request_for(tensors):
     return output_of("imitate", "-", stdin=file_start(tensors))
 
 
-def imitation_of(tensors):
+def imitation_of(tensors, request=None):
     """Also checks every name, dtype and shape, and that the request earns no warning."""
-    entries = dict(safetensors.deserialize(output_of("get", "@-", stdin=request_for(tensors))))
+    file = output_of("get", "@-", stdin=request or request_for(tensors))
+    entries = dict(safetensors.deserialize(file))
     assert {name: (e["dtype"], e["shape"]) for name, e in entries.items()} == tensors
     return {
         name: np.frombuffer(e["data"], numpy_dtype(DTYPES[e["dtype"]])).reshape(e["shape"])
@@ -98,9 +100,9 @@ def test_buffers_hold_what_the_model_indexes_and_masks_with():
     assert (model["LayerNorm.gamma"] - model["LayerNorm.beta"] == 1).all()
 
 
-def nibbles(packed, axis):
-    shifts = np.arange(0, 32, 4, dtype=np.uint32)
-    codes = np.moveaxis(packed.view(np.uint32), axis, -1)[..., None] >> shifts & 15
+def unpacked(packed, axis, bits=4):
+    shifts = np.arange(0, 32, bits, dtype=np.uint32)
+    codes = np.moveaxis(packed.view(np.uint32), axis, -1)[..., None] >> shifts & 2**bits - 1
     return np.moveaxis(codes.reshape(len(codes), -1), -1, axis).astype(int)
 
 
@@ -116,6 +118,9 @@ def test_quantised_layers_stand_for_weights_of_the_usual_size():
             "awq.scales": ("F16", [2, 64]),
             "int8.weight": ("I8", [64, 256]),
             "int8.weight_scale": ("BF16", [64, 1]),
+            "bnb.weight": ("I8", [64, 256]),
+            "bnb.SCB": ("F32", [64]),
+            "bnb.weight_format": ("U8", []),
             "fp8.weight": ("F8_E4M3", [64, 256]),
             "fp8.weight_scale_inv": ("F32", [1, 1]),
             "int4.weight_packed": ("I32", [64, 32]),
@@ -126,14 +131,15 @@ def test_quantised_layers_stand_for_weights_of_the_usual_size():
     groups = model["gptq.g_idx"]
     assert groups.tolist() == [0] * 128 + [1] * 128
     assert model["int4.weight_shape"].tolist() == [64, 256]
-    zeros = nibbles(model["gptq.qzeros"], 1)[groups] + 1
-    awq = nibbles(model["awq.qweight"], 1) - nibbles(model["awq.qzeros"], 1)[groups]
+    zeros = unpacked(model["gptq.qzeros"], 1)[groups] + 1
+    awq = unpacked(model["awq.qweight"], 1) - unpacked(model["awq.qzeros"], 1)[groups]
     for weights in [
         awq * model["awq.scales"][groups],
-        (nibbles(model["gptq.qweight"], 0) - zeros) * model["gptq.scales"][groups],
+        (unpacked(model["gptq.qweight"], 0) - zeros) * model["gptq.scales"][groups],
         model["int8.weight"] * model["int8.weight_scale"].astype(float),
+        model["bnb.weight"] * model["bnb.SCB"][:, None] / 127,
         model["fp8.weight"].astype(float) * model["fp8.weight_scale_inv"],
-        (nibbles(model["int4.weight_packed"], 1) - 8) * model["int4.weight_scale"],
+        (unpacked(model["int4.weight_packed"], 1) - 8) * model["int4.weight_scale"],
     ]:
         assert weights.std() == pytest.approx(256**-0.5, rel=0.1)
         # With a mean of a tenth of the std, a deep model no longer responds to its input.
@@ -206,11 +212,74 @@ def test_metadata_is_kept_and_names_a_format():
     assert metadata(format="flax") == {"format": "flax"}
 
 
-def test_a_layout_that_cannot_be_imitated_gets_a_warning():
-    tensors = {"q.weight.quant_state.bitsandbytes__nf4": ("U8", [80])}
+def packed_layer(bits, inputs=256):
+    return {
+        "fc.weight_packed": ("I32", [64, inputs * bits // 32]),
+        "fc.weight_scale": ("F32", [64, 1]),
+        "fc.weight_zero_point": ("I32", [64 * bits // 32, 1]),
+        "fc.weight_shape": ("I64", [2]),
+    }
+
+
+def folder_with_config(folder, tensors, *widths):
+    groups = {f"group_{bits}": {"weights": {"num_bits": bits, "type": "int"}} for bits in widths}
+    config = {"quantization_config": {"config_groups": groups}}
+    (folder / "config.json").write_text(json.dumps(config))
+    (folder / "model.safetensors").write_bytes(file_start(tensors))
+    return folder
+
+
+@pytest.mark.parametrize("bits", [2, 4, 8])
+@pytest.mark.parametrize("told_by", ["config", "shapes"])
+def test_packed_codes_have_their_true_width(bits, told_by, tmp_path):
+    tensors = packed_layer(bits, 768)
+    if told_by == "config":
+        request = output_of("imitate", folder_with_config(tmp_path, tensors, bits))
+        model = imitation_of(tensors, request)
+    else:
+        model = imitation_of(tensors | {"norm.weight": ("F32", [768])})
+    assert model["fc.weight_shape"].tolist() == [64, 768]
+    codes = unpacked(model["fc.weight_packed"], 1, bits)
+    weights = (codes - unpacked(model["fc.weight_zero_point"], 0, bits)) * model["fc.weight_scale"]
+    assert weights.std() == pytest.approx(768**-0.5, rel=0.1)
+    assert abs(weights.mean()) < 0.03 * weights.std()
+
+
+@pytest.mark.parametrize(("widths", "cause"), [((4, 8), b"mixes widths"), ((3,), b"of 3 bits")])
+def test_other_widths_in_the_config_are_refused(widths, cause, tmp_path):
+    done = run("imitate", folder_with_config(tmp_path, packed_layer(widths[0]), *widths))
+    assert (done.returncode, done.stdout) == (2, b"")
+    assert cause in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("tensors", "cause"),
+    [
+        (packed_layer(8), "config.json"),
+        (packed_layer(8) | {"a.weight": ("F32", [512, 256])}, "config.json"),
+        (
+            {"q.weight.quant_state.bitsandbytes__nf4": ("U8", [80]), "q.weight": ("U8", [32, 1])},
+            "4-bit bitsandbytes",
+        ),
+        ({"q.weight._data": ("I8", [8, 8]), "q.weight._scale": ("F32", [8, 1])}, "known layouts"),
+        ({"q.weight": ("I8", [8, 8]), "q.scale": ("F32", [8])}, "known layouts"),
+        ({"q.W_q": ("U8", [8, 8])}, "known layouts"),
+        ({"q.weight": ("U32", [8, 8]), "q.scales": ("F16", [8, 1])}, "known layouts"),
+        (
+            {
+                "q.qweight": ("I32", [3, 32]),
+                "q.qzeros": ("I32", [1, 3]),
+                "q.scales": ("F16", [1, 32]),
+            },
+            "of 3 bits",
+        ),
+    ],
+)
+def test_a_layout_that_cannot_be_imitated_is_refused_by_name(tensors, cause):
     done = run("imitate", "-", stdin=file_start(tensors))
-    assert done.returncode == 0
-    assert b"will not load" in done.stderr
+    assert (done.returncode, done.stdout) == (2, b"")
+    assert cause in done.stderr.decode()
+    assert f'"{next(iter(tensors))}"' in done.stderr.decode()
 
 
 @pytest.mark.parametrize(
@@ -228,6 +297,14 @@ def test_a_layout_that_cannot_be_imitated_gets_a_warning():
         (b'{"model_type": "bert", "hidden_size": 8}', b"config"),
         (b"[1, 2]", b"no JSON object"),
         (b"PK\3\4\0\0\x08\x08 and more", b"zip"),
+        (b"\x08\x0a\x12\x07pytorch\x1a\x032.9", b"is an ONNX model"),
+        (b"\x08\x0d\x3a\x51\x0a\x0e\x0a\x01x", b"is an ONNX model"),
+        (pickle.dumps({}, 4), b"is a pickle"),
+        (pickle.dumps({}, 2), b"is a pickle"),
+        (b"\x93NUMPY\1\0v\0{", b"is a .npy file"),
+        (np.arange(9).tobytes(), b"neither a safetensors file"),
+        (np.ones(9).tobytes(), b"neither a safetensors file"),
+        (b"<!DOCTYPE html>", b"neither a safetensors file"),
         (b"GGUF\3\0\0\0 and more", b"GGUF"),
         (b"version https://git-lfs.github.com/spec/v1\n", b"git lfs pull"),
     ],
