@@ -102,6 +102,13 @@ def test_a_negative_seed_keeps_its_sign_in_the_url_and_its_etag(server):
     assert inferred["etag"] == '"1c5a67c4accb20cbc2c98ea89f2212c3"'
 
 
+def test_the_default_minval_leaves_a_zero_negative(server):
+    request = {"engine": "tf", "op": "uniform", "dtype": "float16", "shape": 9999, "seed": 1}
+    for attrs, is_negative in ({"high": -1}, True), ({"low": 0, "high": -1}, False):
+        values = server.tensor(**request, attrs=attrs)
+        assert set(np.signbit(values[values == 0])) == {is_negative}
+
+
 def test_only_calls_of_one_op_and_dtype_share_a_counter(server):
     request = {"engine": "tensorflow", "seed": 5, "seed2": 10, "op": "uniform"}
     others = [{"op": "normal", "shape": 7}, {"op": "uniform", "shape": 7, "dtype": "float16"}]

@@ -216,6 +216,12 @@ static bool prepare_op(sb_draw *draw, sb_error *error) {
 }
 
 static bool prepare_stateful(sb_draw *draw, sb_error *error) {
+    /* With its default minval, tf.random.uniform adds nothing, and that is what adding -0 does. It
+     * shows only in the zeros of a negative maxval. */
+    if (draw->op->id == SB_OP_UNIFORM && !sb_attr_given(draw, SB_LOW) && !draw->is_earlier &&
+        signbit(draw->attr[SB_HIGH])) {
+        draw->attr[SB_LOW] = -0.0;
+    }
     sb_tensorflow_seed_stateful(draw);
     return prepare_op(draw, error);
 }
