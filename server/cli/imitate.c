@@ -3,6 +3,7 @@
  * Each tensor's role gives it a fill. The request then says those fills as briefly as it can: a
  * rule for each role, a rule for each family of layers that differs from its role's usual fill, and
  * in a tensor's own entry whatever the rules leave wrong. */
+#include "api/escape.h"
 #include "api/formats/safetensors.h"
 #include "api/text.h"
 #include "server/cli/commands.h"
@@ -158,7 +159,7 @@ static void write_rule(const rule *written, sb_text *text) {
     sb_text_add(text, "{");
     if (selector->glob) {
         sb_text_add(text, "\"match\": ");
-        sb_text_add_json_string(text, selector->glob);
+        sb_text_add_escaped_json_string(text, selector->glob);
         sb_text_add(text, ", ");
     }
     if (selector->dtype || has_rank) {
@@ -198,9 +199,9 @@ static void write_metadata(json_t *metadata, sb_text *text) {
     json_t *value;
     json_object_foreach(metadata, key, value) {
         sb_text_add(text, separator);
-        sb_text_add_json_string(text, key);
+        sb_text_add_escaped_json_string(text, key);
         sb_text_add(text, ": ");
-        sb_text_add_json_string(text, json_string_value(value));
+        sb_text_add_escaped_json_string(text, json_string_value(value));
         separator = ", ";
     }
     sb_text_add(text, "}");
@@ -221,7 +222,7 @@ static void write_request(const imitation *plan, sb_text *text) {
     for (size_t i = 0; i < model->count; i++) {
         const sb_model_tensor *tensor = &model->tensors[i];
         sb_text_add(text, ",\n    ");
-        sb_text_add_json_string(text, tensor->name);
+        sb_text_add_escaped_json_string(text, tensor->name);
         sb_text_add(text, ": {\"shape\": ");
         sb_text_add(text, sb_shape_text(&tensor->shape).text);
         if (strcmp(tensor->dtype->name, usual_dtype) != 0) {

@@ -160,9 +160,10 @@ def test_a_large_model_is_a_few_rules_and_a_line_for_each_tensor():
 
 
 def test_odd_names_stay_names():
-    names = ['a"b\\c', "x[0]*?", "line\nbreak", "ü"]
+    names = ['a"b\\c', "x[0]*?", "line\nbreak", "ü", "\x9b2J\u202e"]
     tensors = {f"{name}.{i}.weight": ("F32", [50, 400]) for name in names for i in range(2)}
-    tensors |= {f"usual.{i}.weight": ("F32", [5, 4]) for i in range(9)}
+    tensors |= {f"usual.{i}.weight": ("F32", [5, 4]) for i in range(11)}
+    assert request_for(tensors).decode().replace("\n", "").isprintable()
     for name, values in imitation_of(tensors).items():
         if "usual" not in name:
             assert values.std() == pytest.approx(0.05, rel=0.05)
