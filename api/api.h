@@ -32,7 +32,8 @@ typedef struct sb_text_request {
     const char *format;         /* replaces the request's own */
     const char *default_format; /* for a request that names none */
     /* The caller takes a bundle's tensors one by one (parts.h), so it may be in any format that has
-     * a header and then raw bytes. Otherwise it must be safetensors or indexed. */
+     * a header and then raw bytes. Otherwise it must be safetensors or indexed. The caller also has
+     * a use for a single tensor's name. */
     bool by_parts;
     /* Gives the .npy file that an x of "@PATH" names. The caller keeps it as long as the reply. */
     char *(*read_upload)(const char *path, size_t *size);

@@ -17,6 +17,7 @@ typedef struct {
     size_t body_size;
     bool private_cache;  /* the server demands a token */
     bool skips_identity; /* the caller reads neither ETag nor Content-Location */
+    bool uses_name;      /* the caller finds or files the tensor by its name */
     const void *resume; /* an sb_checkpoint to draw from, which outlives the reply; not over HTTP */
     const struct sb_json *json; /* the api's own: the body, if it has been parsed beforehand */
 } sb_call;

@@ -39,7 +39,9 @@ static bool take_position(const char **text, uint64_t *position) {
     return true;
 }
 
-/* Returns false for anything but one well-formed byte range, which then gets the whole body. */
+/* Returns false for anything but one well-formed byte range, which then gets the whole body. So
+ * does a suffix of an empty body, which RFC 9110 calls satisfiable, though no Content-Range can say
+ * it. */
 static bool parse_range(const char *text, uint64_t size, uint64_t *first, uint64_t *end) {
     text += strspn(text, BLANKS);
     if (strncasecmp(text, "bytes=", 6) != 0) {
@@ -52,7 +54,7 @@ static bool parse_range(const char *text, uint64_t size, uint64_t *first, uint64
         return false;
     }
     bool has_last = take_position(&text, &last);
-    if (*text || (has_first ? last < *first : !has_last)) {
+    if (*text || (has_first ? last < *first : !has_last || (last && !size))) {
         return false;
     }
     *first = has_first ? *first : size - SB_MIN(last, size);
@@ -87,7 +89,8 @@ void sb_reply_conditionally(const sb_call *call, const sb_etag *etag, bool takes
         return;
     }
     uint64_t size = reply->size, first = 0, end = 0;
-    if (!takes_ranges || !call->range || (call->if_range && !is_etag(call->if_range, etag->text)) ||
+    if (!takes_ranges || !call->range || call->method == SB_HEAD ||
+        (call->if_range && !is_etag(call->if_range, etag->text)) ||
         !parse_range(call->range, size, &first, &end)) {
         return;
     }

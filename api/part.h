@@ -17,14 +17,4 @@ static inline sb_part sb_part_of(const sb_tensor *tensor) {
                      sb_tensor_bytes(tensor), 0};
 }
 
-/* Whether an empty tensor's other dimensions come to 2^63 bytes or more. NumPy, PyTorch and
- * safetensors multiply those up, and then refuse the file. */
-static inline bool sb_part_overflows(const sb_part *part) {
-    double bytes = (double)part->dtype->size;
-    for (int axis = 0; !part->size && axis < part->shape.rank; axis++) {
-        bytes *= (double)SB_MAX(part->shape.dims[axis], 1);
-    }
-    return bytes >= 0x1p63;
-}
-
 #endif

@@ -3,6 +3,8 @@
 #include "api/file_body.h"
 #include "api/formats/safetensors.h"
 
+#include <stdlib.h>
+
 size_t sb_part_count(const sb_reply *reply) {
     return reply->body ? sb_segments_of(reply)->part_count : 0;
 }
@@ -41,6 +43,10 @@ bool sb_shard_file(const sb_reply *reply, size_t first, size_t end, sb_reply *fi
         size += part.size;
     }
     sb_safetensors_finish(&header);
+    if (!sb_safetensors_check_size(header.size, error)) {
+        free(header.data);
+        return false;
+    }
     return sb_excerpt_start(&header, reply, size ? sb_part_at(reply, first).offset : 0, size, file,
                             error);
 }

@@ -13,15 +13,18 @@ static bool check_format(const sb_tensor *tensor, sb_error *error) {
     return sb_format_check(tensor->format, &part, error);
 }
 
-static void warn(const sb_decoded *decoded, const sb_tensor *tensor, sb_warnings *warnings) {
-    sb_warn_of_request(decoded, tensor->plan, warnings);
-    if (decoded->name && !tensor->format->carries_name) {
-        sb_warn_of_unwritten_name(decoded, tensor->plan, warnings);
+/* For a name that is written nowhere. */
+static bool check_name_seeds(const sb_decoded *decoded, const sb_engine *engine, sb_error *error) {
+    if (decoded->name && engine != &sb_engine_philox) {
+        return sb_fail(error, "name",
+                       "under engine %s every name gives the same values, and this format holds "
+                       "none; leave it out, and for other values give another seed%s",
+                       engine->name, engine->takes_after ? ", or after" : "");
     }
-    if (tensor->format->warn && tensor->plan->known) {
-        sb_part part = sb_part_of(tensor);
-        tensor->format->warn(&part, warnings);
-    }
+    return !decoded->name || !decoded->spec.has_seed2 ||
+           sb_fail(error, "name",
+                   "name only stands in for seed2, which is given, and this format holds no name; "
+                   "leave one of them out");
 }
 
 bool sb_tensor_plan_decoded(sb_decoded *decoded, sb_tensor *tensor, sb_error *error) {
@@ -39,7 +42,7 @@ bool sb_tensor_plan_decoded(sb_decoded *decoded, sb_tensor *tensor, sb_error *er
     return planned;
 }
 
-bool sb_tensor_plan(const sb_fields *fields, const sb_checkpoint *resume, sb_tensor *tensor,
+bool sb_tensor_plan(const sb_fields *fields, const sb_call *call, sb_tensor *tensor,
                     sb_warnings *warnings, sb_error *error) {
     sb_decoded decoded;
     if (!sb_fields_decode(fields, &decoded, error)) {
@@ -47,12 +50,17 @@ bool sb_tensor_plan(const sb_fields *fields, const sb_checkpoint *resume, sb_ten
         *tensor = (sb_tensor){0};
         return false;
     }
-    decoded.spec.resume = resume;
+    decoded.spec.resume = call->resume;
     decoded.spec.defers_x = true;
     if (!sb_tensor_plan_decoded(&decoded, tensor, error)) {
         return false;
     }
-    warn(&decoded, tensor, warnings);
+    if (!tensor->format->carries_name && !call->uses_name &&
+        !check_name_seeds(&decoded, tensor->plan->engine, error)) {
+        sb_tensor_free(tensor);
+        return false;
+    }
+    sb_warn_of_request(&decoded, tensor->plan, warnings);
     return true;
 }
 

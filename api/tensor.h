@@ -2,6 +2,7 @@
 #ifndef SB_API_TENSOR_H
 #define SB_API_TENSOR_H
 
+#include "api/call.h"
 #include "api/input/fields.h"
 #include "api/warnings.h"
 #include "core/plan/plan.h"
@@ -15,9 +16,9 @@ typedef struct {
     const sb_format *format;
 } sb_tensor;
 
-/* The shape may be unknown, and `resume` NULL. It leaves x's values for the caller to check. After
+/* The shape may be unknown. It leaves x's values for the caller to check. After
  * an error there is nothing to free. */
-bool sb_tensor_plan(const sb_fields *fields, const sb_checkpoint *resume, sb_tensor *tensor,
+bool sb_tensor_plan(const sb_fields *fields, const sb_call *call, sb_tensor *tensor,
                     sb_warnings *warnings, sb_error *error);
 
 /* From fields that are decoded, and without warnings. It takes `x_data` over. */

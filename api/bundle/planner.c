@@ -21,7 +21,7 @@ static sb_outcome read_rules(sb_planner *planner, sb_error *error) {
     return planner->at < sb_json_item_count(bundle->rule_list)
                ? next_if(sb_bundle_read_rule(bundle, error), planner)
                : finished_if(sb_survey_begin(&planner->survey, planner->index,
-                                             planner->request_bytes, planner->warnings, error));
+                                             planner->request_bytes, error));
 }
 
 static sb_outcome survey_entries(sb_planner *planner, sb_error *error) {
@@ -56,7 +56,7 @@ static sb_outcome list_metadata_keys(sb_planner *planner, sb_error *error) {
         !begin_sort(planner, sb_take(count * sizeof(void *), error), count, compare_keys, error)) {
         return SB_FAILED;
     }
-    if (at < count && sb_json_string(sb_json_value_at(metadata, at))) {
+    if (at < count && sb_json_quoted(sb_json_value_at(metadata, at))) {
         planner->sort.items[at] = &metadata->items[2 * at];
         return next_if(true, planner);
     }
@@ -137,8 +137,9 @@ static sb_outcome measure_header(sb_planner *planner, sb_error *error) {
     for (size_t i = at + 1; i < index->body.segment_count; i++) {
         index->ends[i] += size;
     }
-    if (index->body.format == &sb_format_safetensors) {
-        sb_safetensors_warn_of_size(size, planner->warnings);
+    if (index->body.format == &sb_format_safetensors && !planner->by_parts &&
+        !sb_safetensors_check_size(size, error)) {
+        return SB_FAILED;
     }
     return finished_if((!index->opening.failed && !index->closing.failed) ||
                        sb_fail_no_memory(error));

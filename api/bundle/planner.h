@@ -13,7 +13,7 @@ typedef struct {
     const sb_limits *limits;
     uint64_t request_bytes;
     sb_index *index;
-    sb_warnings *warnings;
+    bool by_parts; /* as in api.h: the whole file's header may never be written */
 
     /* The results, beside the index. */
     sb_survey survey;

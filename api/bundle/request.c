@@ -163,23 +163,29 @@ bool sb_bundle_read(const sb_limits *limits, const sb_json *request, sb_bundle *
     return bundle->rules != NULL;
 }
 
-enum { MATCH, WHEN };
+enum { MATCH, WHEN, OPTIONAL, RULE_KEYS };
 
-static bool decode_rule(const sb_bundle *bundle, const sb_json *object, const sb_json *extras[2],
-                        sb_own_fields *own, sb_decoded *decoded, sb_error *error) {
-    static const char *const names[] = {[MATCH] = "match", [WHEN] = "when", NULL};
+static bool decode_rule(const sb_bundle *bundle, const sb_json *object,
+                        const sb_json *extras[RULE_KEYS], sb_own_fields *own, sb_decoded *decoded,
+                        sb_error *error) {
+    static const char *const names[] = {
+        [MATCH] = "match", [WHEN] = "when", [OPTIONAL] = "optional", NULL};
     *decoded = bundle->top;
     return read_level(object, SHAREABLE, names, extras, own, error) &&
            sb_fields_overlay(&own->fields, decoded, error);
 }
 
-static bool check_rule(sb_bundle *bundle, sb_rule *rule, const sb_json *extras[2],
+static bool check_rule(sb_bundle *bundle, sb_rule *rule, const sb_json *extras[RULE_KEYS],
                        sb_error *error) {
     sb_own_fields own;
     sb_decoded decoded;
-    if (!decode_rule(bundle, rule->object, extras, &own, &decoded, error)) {
+    bool is_optional = false;
+    if (!decode_rule(bundle, rule->object, extras, &own, &decoded, error) ||
+        !sb_json_truth(extras[OPTIONAL], "optional", &is_optional, error)) {
         return false;
     }
+    rule->needs_tensor = !is_optional;
+    bundle->needy_rules += rule->needs_tensor;
     rule->given = own.given;
     rule->values = (uint32_t)SB_MIN(count_rechecked(&own.fields, ~0U), UINT32_MAX);
     bundle->glob_bytes += sb_json_string_length(extras[MATCH]) + 1;
@@ -189,7 +195,7 @@ static bool check_rule(sb_bundle *bundle, sb_rule *rule, const sb_json *extras[2
 
 static bool read_rule(sb_bundle *bundle, sb_rule *rule, sb_error *error) {
     size_t bytes = 0, values = sb_json_count(rule->object, &bytes);
-    const sb_json *extras[2];
+    const sb_json *extras[RULE_KEYS];
     sb_arena trial = {0}, *lasting = sb_arena_enter(&trial);
     bool valid = check_values(bundle, values, error) && check_rule(bundle, rule, extras, error);
     size_t decoded_bytes = sizeof(sb_decoded) + trial.bytes;
@@ -246,7 +252,7 @@ static bool inherit(const sb_bundle *bundle, const sb_entry *entry, sb_decoded *
                     sb_error *error) {
     const sb_rule *rule = entry->rule ? &bundle->rules[entry->rule - 1] : NULL;
     if (rule && !rule->decoded) {
-        const sb_json *extras[2];
+        const sb_json *extras[RULE_KEYS];
         sb_own_fields own;
         return decode_rule(bundle, rule->object, extras, &own, decoded, error);
     }

@@ -10,8 +10,8 @@ typedef struct {
     const sb_json *object;
     const sb_decoded *decoded; /* over the top level; NULL if that took too much room to keep */
     sb_field_set given;
-    uint32_t values; /* in the fields that core checks again for each tensor */
-    bool was_taken;  /* by some tensor */
+    uint32_t values;   /* in the fields that core checks again for each tensor */
+    bool needs_tensor; /* it is not optional, and none has fitted it yet */
 } sb_rule;
 
 /* A member of `tensors`, or an item of `draws`. */
@@ -35,7 +35,8 @@ typedef struct {
 
     const sb_json *rule_list;
     sb_rule *rules;
-    size_t rule_count; /* read so far */
+    size_t rule_count;  /* read so far */
+    size_t needy_rules; /* those with `needs_tensor` */
     uint64_t glob_bytes;
     size_t room_for_rules;
     bool has_when;

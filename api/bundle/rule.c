@@ -58,7 +58,7 @@ static bool read_set(const sb_json *value, bool (*read)(const sb_json *, uint64_
 
 bool sb_selector_read(const sb_json *match, const sb_json *when, sb_selector *selector,
                       sb_error *error) {
-    if (match ? !sb_json_string(match) : !when) {
+    if (match ? !sb_json_quoted(match) : !when) {
         return sb_fail_value(error, "match",
                              match ? "a glob, such as \"*.bias\""
                                    : "a glob, such as \"*.bias\", unless the rule has a when",

@@ -1,7 +1,6 @@
 #include "api/bundle/survey.h"
 
 #include "api/cheap.h"
-#include "api/doubts.h"
 #include "api/formats/format.h"
 #include "api/formats/safetensors.h"
 #include "api/input/model_files.h"
@@ -48,12 +47,10 @@ static bool check_matching(const sb_bundle *bundle, sb_error *error) {
                sb_integer_text(bundle->glob_bytes).text, sb_integer_text(name_bytes).text);
 }
 
-bool sb_survey_begin(sb_survey *survey, sb_index *index, uint64_t request_bytes,
-                     sb_warnings *warnings, sb_error *error) {
+bool sb_survey_begin(sb_survey *survey, sb_index *index, uint64_t request_bytes, sb_error *error) {
     sb_bundle *bundle = &index->bundle;
     size_t count = entry_count(bundle);
     survey->index = index;
-    survey->warnings = warnings;
     survey->spare_values = SPARE_VALUES + SPARE_VALUES_PER_BYTE * request_bytes;
     bundle->all = sb_take(count * sizeof(sb_entry), error);
     index->placed = sb_take(count * sizeof(const sb_entry *), error);
@@ -80,21 +77,25 @@ static bool begin_matching(sb_survey *survey, const sb_entry *entry, const sb_ow
                                  sb_candidate_describe(&survey->candidate, &decoded, error));
 }
 
-/* Returns false if the search is not over. */
+/* It goes on past the entry's rule, for those that no tensor has fitted yet. Returns false if the
+ * search is not over. */
 static bool find_rule(sb_survey *survey, sb_entry *entry) {
-    const sb_bundle *bundle = &survey->index->bundle;
-    for (int64_t budget = MATCHING_PIECE; survey->next_rule < bundle->rule_count && !entry->rule;) {
+    sb_bundle *bundle = &survey->index->bundle;
+    for (int64_t budget = MATCHING_PIECE;
+         survey->next_rule < bundle->rule_count && (!entry->rule || bundle->needy_rules);) {
         sb_rule *rule = &bundle->rules[survey->next_rule];
         sb_glob_verdict verdict =
-            budget > 0 ? sb_selector_match(&rule->selector, &survey->candidate, &budget)
-                       : SB_GLOB_UNDECIDED;
+            entry->rule && !rule->needs_tensor ? SB_GLOB_DIFFERS
+            : budget > 0 ? sb_selector_match(&rule->selector, &survey->candidate, &budget)
+                         : SB_GLOB_UNDECIDED;
         if (verdict == SB_GLOB_UNDECIDED) {
             return false;
         }
         survey->next_rule++;
         if (verdict == SB_GLOB_MATCHES) {
-            rule->was_taken = true;
-            entry->rule = (uint32_t)survey->next_rule;
+            bundle->needy_rules -= rule->needs_tensor;
+            rule->needs_tensor = false;
+            entry->rule = entry->rule ? entry->rule : (uint32_t)survey->next_rule;
         }
     }
     survey->is_matching = false;
@@ -188,8 +189,8 @@ static bool check_name_is_new(sb_survey *survey, const char *name, sb_error *err
                   : sb_fail_no_memory(error));
 }
 
-static bool add_part(sb_survey *survey, sb_entry *entry, const sb_decoded *decoded,
-                     const sb_tensor *tensor, sb_arena *lasting, sb_error *error) {
+static bool add_part(sb_survey *survey, sb_entry *entry, const sb_tensor *tensor, sb_arena *lasting,
+                     sb_error *error) {
     sb_index *index = survey->index;
     const sb_format *format = index->body.format;
     sb_part part = sb_part_of(tensor);
@@ -197,10 +198,6 @@ static bool add_part(sb_survey *survey, sb_entry *entry, const sb_decoded *decod
         (index->parts && !check_name_is_new(survey, entry->name, error))) {
         return false;
     }
-    if (format->warn) {
-        format->warn(&part, survey->warnings);
-    }
-    sb_warn_of_request(decoded, tensor->plan, survey->warnings);
     if (index->parts) {
         index->parts[index->body.part_count] = index->placed_count;
     }
@@ -259,10 +256,10 @@ static bool place(sb_survey *survey, sb_entry *entry, const sb_own_fields *own,
         return false;
     }
     index->placed[index->placed_count++] = entry;
-    return sb_doubt_entry(&survey->doubts, entry, tensor->plan, own->given,
-                          own->given | rule_of(survey, entry)->given, is_program,
-                          survey->warnings) ||
-           sb_fail_no_memory(error);
+    survey->inherited |= ~(own->given | rule_of(survey, entry)->given | SB_FIELD_BIT(CAST)) |
+                         (entry->takes_cast ? SB_FIELD_BIT(CAST) : 0);
+    return is_program || sb_check_words_are_new(&survey->words_read, entry->name, tensor->plan,
+                                                own->given, error);
 }
 
 static bool begin_entry(sb_survey *survey, sb_entry *entry, sb_own_fields *own, sb_error *error) {
@@ -297,7 +294,7 @@ static sb_outcome survey_entry(sb_survey *survey, sb_entry *entry, sb_arena *las
     sb_tensor tensor = {0};
     bool valid = weigh(survey, entry, error) &&
                  plan_entry(survey, entry, &own, &decoded, &tensor, error) &&
-                 (!entry->name || add_part(survey, entry, &decoded, &tensor, lasting, error)) &&
+                 (!entry->name || add_part(survey, entry, &tensor, lasting, error)) &&
                  (!own.repeat || place(survey, entry, &own, &tensor, error));
     sb_tensor_free(&tensor);
     return valid ? SB_FINISHED : SB_FAILED;
@@ -331,8 +328,9 @@ sb_outcome sb_survey_advance(sb_survey *survey, sb_error *error) {
     const sb_index *index = survey->index;
     const sb_bundle *bundle = &index->bundle;
     if (survey->next == entry_count(bundle)) {
-        sb_doubt_bundle(&survey->doubts, bundle, index->body.part_count, survey->warnings);
-        return SB_FINISHED;
+        return sb_check_all_is_used(bundle, survey->inherited, index->body.part_count, error)
+                   ? SB_FINISHED
+                   : SB_FAILED;
     }
     sb_entry *entry = &bundle->all[survey->next];
     if (!survey->is_matching) {
@@ -360,12 +358,12 @@ sb_outcome sb_survey_advance(sb_survey *survey, sb_error *error) {
 }
 
 uint64_t sb_survey_memory(const sb_survey *survey) {
-    return survey->trees.bytes + survey->doubts.arena.bytes;
+    return survey->trees.bytes + survey->words_read.arena.bytes;
 }
 
 void sb_survey_end(sb_survey *survey) {
     free(survey->checkpoint);
     survey->checkpoint = NULL;
     sb_arena_free(&survey->trees);
-    sb_arena_free(&survey->doubts.arena);
+    sb_arena_free(&survey->words_read.arena);
 }

@@ -3,8 +3,8 @@
 #ifndef SB_API_BUNDLE_SURVEY_H
 #define SB_API_BUNDLE_SURVEY_H
 
-#include "api/bundle/doubts.h"
 #include "api/bundle/index.h"
+#include "api/bundle/mistakes.h"
 #include "api/step.h"
 
 typedef struct {
@@ -19,7 +19,6 @@ typedef struct {
 
 typedef struct {
     sb_index *index;
-    sb_warnings *warnings;
     sb_bundle_cost cost;
     const sb_json *metadata; /* or NULL */
 
@@ -33,12 +32,12 @@ typedef struct {
     sb_checkpoint *checkpoint;
     sb_tree forms, names;
     sb_arena trees;
-    sb_bundle_doubts doubts;
+    sb_words_read words_read;
+    sb_field_set inherited; /* from the top level, by some entry */
 } sb_survey;
 
 /* `survey` is zeros, and the index has its bundle, with every rule, and its format. */
-bool sb_survey_begin(sb_survey *survey, sb_index *index, uint64_t request_bytes,
-                     sb_warnings *warnings, sb_error *error);
+bool sb_survey_begin(sb_survey *survey, sb_index *index, uint64_t request_bytes, sb_error *error);
 
 /* One entry, or a part of the search for its rule. */
 sb_outcome sb_survey_advance(sb_survey *survey, sb_error *error);

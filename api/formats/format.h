@@ -12,7 +12,6 @@ struct sb_format {
     /* Each of these may be NULL. */
     bool (*carries)(const sb_dtype *dtype); /* NULL: every dtype */
     bool (*check)(const sb_part *part, sb_error *error);
-    void (*warn)(const sb_part *part, sb_warnings *warnings);
     void (*write_header)(const sb_part *part, sb_text *header);
     const sb_task_kind *task;
 };
@@ -30,5 +29,9 @@ bool sb_format_carries(const sb_format *format, const sb_dtype *dtype);
 /* Refuses a tensor that the format cannot hold; for a dtype, it names the formats that can. A
  * dimension may be unknown. */
 bool sb_format_check(const sb_format *format, const sb_part *part, sb_error *error);
+
+/* For a format's `check`. Loaders multiply up an empty tensor's other dimensions, and reject it if
+ * those come to 2^63 bytes. */
+bool sb_format_check_empty(const sb_part *part, sb_error *error);
 
 #endif

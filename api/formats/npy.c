@@ -7,13 +7,6 @@ static bool carries(const sb_dtype *dtype) {
     return dtype->npy_descr;
 }
 
-static void warn(const sb_part *part, sb_warnings *warnings) {
-    if (sb_part_overflows(part)) {
-        sb_warn(warnings, "numpy.load will refuse this file: the tensor is empty, but its other "
-                          "dimensions come to 2^63 bytes or more");
-    }
-}
-
 static void write_header(const sb_part *part, sb_text *header) {
     const sb_dtype *dtype = part->dtype;
     sb_shape shape = part->shape;
@@ -39,5 +32,5 @@ static void write_header(const sb_part *part, sb_text *header) {
 const sb_format sb_format_npy = {.name = "npy",
                                  .content_type = "application/octet-stream",
                                  .carries = carries,
-                                 .warn = warn,
+                                 .check = sb_format_check_empty,
                                  .write_header = write_header};

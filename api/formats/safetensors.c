@@ -53,13 +53,12 @@ void sb_safetensors_finish(sb_text *header) {
     sb_safetensors_finish_pieces(header, header->size, header);
 }
 
-void sb_safetensors_warn_of_size(uint64_t size, sb_warnings *warnings) {
-    if (size > LONGEST_HEADER + LENGTH_BYTES) {
-        sb_warn(warnings,
-                "safetensors refuses to load a header of over 100 MB, and this one has %s bytes; "
-                "seedbed get -o DIR/ --shard-bytes N makes several files",
-                sb_integer_text(size).text);
-    }
+bool sb_safetensors_check_size(uint64_t size, sb_error *error) {
+    return size <= LONGEST_HEADER + LENGTH_BYTES ||
+           sb_fail(error, "format",
+                   "safetensors loads no header of over 100 MB, and this one has %s bytes; use "
+                   "format indexed, or smaller files from seedbed get -o DIR/ --shard-bytes N",
+                   sb_integer_text(size).text);
 }
 
 static bool carries(const sb_dtype *dtype) {
@@ -79,16 +78,7 @@ static bool check(const sb_part *part, sb_error *error) {
                        "got shape %s. Formats indexed, onnx and raw take any shape",
                        part->dtype->name, sb_shape_text(&part->shape).text);
     }
-    return check_name(part, error);
-}
-
-static void warn(const sb_part *part, sb_warnings *warnings) {
-    if (sb_part_overflows(part)) {
-        sb_warn(warnings,
-                "the loaders of safetensors reject the shape %.120s: although it is empty, its "
-                "other dimensions overflow 64 bits",
-                sb_shape_text(&part->shape).text);
-    }
+    return check_name(part, error) && sb_format_check_empty(part, error);
 }
 
 static void write_whole(const sb_format *format, const sb_part *part, sb_text *header) {
@@ -110,7 +100,6 @@ const sb_format sb_format_safetensors = {.name = "safetensors",
                                          .carries_name = true,
                                          .carries = carries,
                                          .check = check,
-                                         .warn = warn,
                                          .write_header = write_header};
 
 const sb_format sb_format_indexed = {.name = "indexed",

@@ -4,7 +4,6 @@
 
 #include "api/part.h"
 #include "api/text.h"
-#include "api/warnings.h"
 
 #define SB_SAFETENSORS_METADATA "__metadata__"
 
@@ -22,7 +21,7 @@ void sb_safetensors_finish(sb_text *header);
 /* The same for a header in pieces, which come to `size` bytes before `last` is written. */
 void sb_safetensors_finish_pieces(sb_text *first, uint64_t size, sb_text *last);
 
-/* Warns if the loaders would refuse a header of this size. */
-void sb_safetensors_warn_of_size(uint64_t size, sb_warnings *warnings);
+/* Refuses a header that is too long for the loaders. */
+bool sb_safetensors_check_size(uint64_t size, sb_error *error);
 
 #endif

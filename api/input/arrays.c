@@ -4,6 +4,7 @@
 #include "core/plan/infer.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 static int nesting_depth(const sb_json *value) {
     int depth = 0;
@@ -55,9 +56,26 @@ static bool decode_tensor_object(const sb_json *object, const char *field, const
                                             field, shape ? " or \"shape\", not both" : "");
 }
 
+static bool check_shape_text(const sb_json *value, const char *field, sb_error *error) {
+    const char *text = sb_json_string(value);
+    for (const char *comma = strchr(text, ','); comma; comma = strchr(comma + 1, ',')) {
+        if (comma[1] == '0' && strspn(comma + 1, "0123456789") == 3) {
+            return sb_fail(error, field,
+                           "a comma separates the dimensions of %s, so write numbers without "
+                           "thousands separators or leading zeros, as in 1000000 or 1,0,0; got %s",
+                           field, sb_json_text(value).text);
+        }
+    }
+    return text[strspn(text, " \t\r\n")] ||
+           sb_fail(error, field, "%s is empty; give dimensions such as 2,3, or [] for a scalar",
+                   field);
+}
+
 bool sb_decode_shape(const sb_json *value, const char *field, sb_shape *shape, sb_error *error) {
     if (sb_json_string(value)) {
-        value = sb_json_list(value, field, ",xX", SB_MAX_RANK, error);
+        value = check_shape_text(value, field, error)
+                    ? sb_json_list(value, field, ",xX", SB_MAX_RANK, error)
+                    : NULL;
         return value && decode_dims(value, field, shape, error);
     }
     if (sb_json_is(value, SB_JSON_ARRAY) || sb_json_is_number(value)) {

@@ -150,7 +150,8 @@ static const char *scan_number(sb_json_scan *scan, sb_json *value) {
     *value = is_integer ? (sb_json){.kind = SB_JSON_INTEGER, .integer = strtoll(text, NULL, 10)}
                         : (sb_json){.kind = SB_JSON_REAL, .real = strtod(text, NULL)};
     if (is_minus_zero || (is_integer && errno == ERANGE)) {
-        *value = (sb_json){.kind = SB_JSON_STRING, .size = length, .string = text};
+        *value =
+            (sb_json){.kind = SB_JSON_STRING, .is_numeral = true, .size = length, .string = text};
         scan->strings += length + 1;
     } else if (!is_integer && isinf(value->real)) {
         return "a number beyond float64 (write an infinity as a string: \"inf\")";

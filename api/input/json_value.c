@@ -49,7 +49,7 @@ static void show(const sb_json *value, sb_phrase *shown) {
         }
         put(shown, "%s", is_object ? "}" : "]");
     } else if (value->kind == SB_JSON_STRING) {
-        put(shown, "\"%.80s\"", value->string);
+        put(shown, value->is_numeral ? "%.80s" : "\"%.80s\"", value->string);
     } else if (value->kind == SB_JSON_REAL) {
         put(shown, "%s", sb_real_text(value->real).text);
     } else if (value->kind == SB_JSON_INTEGER) {

@@ -20,7 +20,8 @@ typedef enum {
 typedef struct sb_json sb_json;
 struct sb_json {
     uint64_t kind : 8;
-    uint64_t size : 56; /* a string's bytes, an array's items or an object's members */
+    uint64_t is_numeral : 1; /* a string that was written as an integer */
+    uint64_t size : 55;      /* a string's bytes, an array's items or an object's members */
     union {
         int64_t integer; /* of a bool too */
         double real;
@@ -51,6 +52,11 @@ static inline double sb_json_real(const sb_json *value) {
 
 static inline const char *sb_json_string(const sb_json *value) {
     return value && value->kind == SB_JSON_STRING ? value->string : NULL;
+}
+
+/* For a field that takes text, and no number. */
+static inline const char *sb_json_quoted(const sb_json *value) {
+    return value && !value->is_numeral ? sb_json_string(value) : NULL;
 }
 
 static inline size_t sb_json_string_length(const sb_json *value) {

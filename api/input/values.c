@@ -70,7 +70,7 @@ bool sb_json_word(const sb_json *value, const char *field, const char **word, sb
     if (!value) {
         return true;
     }
-    if (!is_word(value)) {
+    if (!is_word(value) || !sb_json_quoted(value)) {
         return sb_fail_value(error, field, "a string of at most 2048 bytes", value);
     }
     const char *text = value->string;
@@ -89,7 +89,8 @@ bool sb_json_name(const sb_json *value, const char *field, const char **name, sb
 
 bool sb_json_truth(const sb_json *value, const char *field, bool *truth, sb_error *error) {
     const char *word = "";
-    if (!value || (is_word(value) && !sb_json_word(value, field, &word, error))) {
+    if (!value ||
+        (is_word(value) && sb_json_quoted(value) && !sb_json_word(value, field, &word, error))) {
         return !value;
     }
     bool is_bit = (sb_json_is(value, SB_JSON_BOOL) || sb_json_is(value, SB_JSON_INTEGER)) &&
@@ -211,8 +212,8 @@ bool sb_json_read_integer(const sb_json *value, const char *field, sb_int128 lea
 }
 
 bool sb_json_wide(const sb_json *value, const char *field, sb_wide_integer *wide, sb_error *error) {
-    const char *text = "";
-    if (is_word(value) && !sb_json_word(value, field, &text, error)) {
+    const char *text = is_word(value) ? trimmed_copy(value->string, error) : "";
+    if (!text) {
         return false;
     }
     if (parse_wide(text, wide)) {

@@ -41,11 +41,16 @@ function drawPlots() {
   }
 }
 
+// The request for the values alone. A name stays only where it seeds them, as it is refused elsewhere.
+function withoutFile({ format, name, ...fields }, engine) {
+  return name === undefined || engine !== "philox" || "seed2" in fields ? fields : { ...fields, name };
+}
+
 // Returns the line that says what the plots cover.
-async function showPreview(tensor, sampler, signal) {
+async function showPreview(tensor, { engine, sampler }, signal) {
   if (!product(keptLengths(tensor.axes))) throw new Error("the tensor is empty");
   const axes = previewAxes(tensor, sampler);
-  const { format, ...corner } = tensor.request;
+  const corner = withoutFile(tensor.request, engine.name);
   if (axes !== tensor.axes) corner.slice = sliceText(axes);
   const [summary, json] = await Promise.all([
     askJson("v1/summary", { body: JSON.stringify(corner), signal }),
@@ -64,13 +69,14 @@ async function showPreview(tensor, sampler, signal) {
 }
 
 // `file` is a GET of its `target`, or a POST if it has a `body`.
-function showFile(request, file, title, warnings) {
+function showFile(request, file, title, warnings, engine) {
   offered = file;
   byId("description").textContent = file.bytes ? `${title}, ${byteText(file.bytes)}` : title;
   byId("warnings").replaceChildren(...warnings.map((text) => create("li", { textContent: text })));
   Object.assign(byId("download"), { href: file.target, download: file.fileName });
   byId("curl").textContent = curlCommand(request, file);
-  byId("python").textContent = clientProgram(request, file);
+  const asked = isBundle(request) ? request : withoutFile(request, engine);
+  byId("python").textContent = clientProgram(asked, file);
   byId("bundle").hidden = !isBundle(request);
   byId("result").hidden = false;
 }
@@ -95,7 +101,7 @@ async function showTensor(request, inference, choice, signal) {
     bytes: inference.bytes,
   };
   const title = `${inference.dtype} ${listText(inference.shape)}`;
-  showFile(request, file, title, inference.warnings ?? []);
+  showFile(request, file, title, inference.warnings ?? [], inference.engine);
   const { engine, sampler } = choice;
   const program = frameworkProgram(tensor, choice);
   byId("equal").hidden = !program;
@@ -103,7 +109,7 @@ async function showTensor(request, inference, choice, signal) {
   byId("framework-title").textContent = `The same in ${engine.reference}`;
   byId("note").textContent = [sampler.note, evidenceText(choice)].filter(Boolean).join(" ");
 
-  const outcome = await showPreview(tensor, sampler, signal).catch((error) => error);
+  const outcome = await showPreview(tensor, choice, signal).catch((error) => error);
   signal.throwIfAborted();
   byId("plots").hidden = outcome instanceof Error;
   byId("scope").textContent = outcome instanceof Error ? `No preview: ${outcome.message}` : outcome;

@@ -102,7 +102,7 @@ bool sb_answer_bundle(const sb_limits *limits, const sb_call *call, const sb_jso
     }
     *state = (planning){{.steps.plans = true, .advance = advance, .release = release},
                         *call,
-                        {limits, request->size, index, .warnings = &reply->warnings}};
+                        {limits, request->size, index, .by_parts = request->by_parts}};
     reply->is_bundle = true;
     return sb_work_start(&state->work, reply, error);
 }

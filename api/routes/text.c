@@ -28,8 +28,10 @@ static bool answer_single(const sb_limits *limits, const sb_call *call, sb_text_
 
 bool sb_answer_text(const sb_limits *limits, sb_text_request *request, sb_reply *reply,
                     sb_error *error) {
-    const sb_call call = {
-        .method = SB_GET, .skips_identity = request->skips_identity, .resume = request->resume};
+    const sb_call call = {.method = SB_GET,
+                          .skips_identity = request->skips_identity,
+                          .uses_name = request->by_parts,
+                          .resume = request->resume};
     const char *text = request->text;
     size_t size = request->size;
     sb_fields fields;

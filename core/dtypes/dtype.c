@@ -5,6 +5,7 @@
 
 #include <stdio.h>
 #include <string.h>
+#include <strings.h>
 
 #define SB_DTYPE(id, name, kind, coding, bits, ...)                                                \
     _Static_assert((bits) == 4 || ((bits) % 8 == 0 && (bits) <= 8 * SB_WIDEST_ELEMENT),            \
@@ -42,6 +43,17 @@ static const sb_dtype *dtype_printed_as(const char *text) {
 }
 
 const sb_dtype *sb_dtype_find(const char *spelling, const char *field, sb_error *error) {
+    /* Here letter case and underscores matter: safetensors writes F4 and F8_E4M3, while NumPy's f4
+     * and MLIR's f8E4M3 are other types. */
+    if (strcmp(spelling, "F4") == 0) {
+        return &sb_dtypes[SB_FLOAT4_E2M1FN];
+    }
+    if (strcasecmp(sb_without_module(spelling), "f8E4M3") == 0) {
+        sb_fail(error, field,
+                "MLIR's f8E4M3 has infinities, and is not offered; for its f8E4M3FN, write "
+                "float8_e4m3fn");
+        return NULL;
+    }
     const sb_dtype *found = dtype_named(spelling);
     found = found ? found : dtype_printed_as(spelling);
     if (found) {

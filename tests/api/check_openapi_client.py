@@ -24,7 +24,11 @@ BUNDLES = [
     {
         "cast": "bf16",
         "rules": [{"when": {"rank": [1]}, "op": "ones", "cast": "f16"}],
-        "tensors": {"w": {**REQUEST, "patches": [{"where": {"beyond": LENGTHS}, "value": 0}]}},
+        "tensors": {
+            "w": {**REQUEST, "patches": [{"where": {"beyond": LENGTHS}, "value": 0}]},
+            "vector": {"shape": 2},
+            "matrix": {"op": "normal", "shape": [2, 2]},
+        },
     },
     {"engine": "torch", "draws": [{"op": "rand", "shape": 2}, {"name": "w", "cast": "f16"}]},
 ]

@@ -35,7 +35,7 @@ def test_twenty_downloads_of_20_000_tensors_run_at_once():
 COSTLY = {
     "shared-shape": lambda: costly.long_shared_shape(2000),
     "shared-attribute": lambda: costly.long_shared_attribute(10_000),
-    "long-header": lambda: costly.empty_entries(20_000, shape=[0] + [2**60] * 31),
+    "long-header": lambda: costly.empty_entries(20_000, shape=[0] + [2**60] * 31, format="indexed"),
     "long-bracket": costly.long_glob,
     "run-of-brackets": lambda: costly.long_glob("*" + "[a]" * 21_000 + "[b]*"),
     "long-run": lambda: costly.long_glob("*" + "a?" * 16_000 + "b*"),
@@ -43,7 +43,7 @@ COSTLY = {
     "unclosed-brackets-that-fit": lambda: costly.compact(
         {
             "op": "normal",
-            "rules": [{"match": "*" + "[" * 2000 + "-[:"}],
+            "rules": [{"match": "*" + "[" * 2000 + "-[:", "optional": True}],
             "tensors": {"[" * 6000: {"shape": 1}},
         }
     ),
@@ -51,17 +51,17 @@ COSTLY = {
     "padded-field-and-long-search": lambda: costly.compact(
         {
             "op": "normal",
-            "rules": [{"match": "*" + "[a]" * 500 + "b-[:*"}],
+            "rules": [{"match": "*" + "[a]" * 500 + "b-[:*", "optional": True}],
             "tensors": {"a" * 60_000: {"s" + "_" * 16_000_000 + "hape": 1}},
         }
     ),
     "unnamed-draws": lambda: costly.compact(
-        {"engine": "torch", "op": "rand", "shape": 1, "draws": [{}] * 50_000}
+        {"engine": "torch", "op": "rand", "shape": 1, "draws": [{}] * 50_000 + [{"name": "w"}]}
     ),
     "draws-that-are-never-made": lambda: costly.compact(
-        after(lambda i: {"op": "rand", "shape": i}, draws=[{"repeat": 0}] * 5000)
+        after(lambda i: {"op": "rand", "shape": i}, draws=[{"repeat": 0}] * 5000 + [{"name": "w"}])
     ),
-    "many-rules": lambda: costly.empty_entries(1, rules=[{"match": "", "shape": 1}] * 50_000),
+    "many-rules": lambda: costly.empty_entries(1, rules=[{"match": "*", "shape": 1}] * 50_000),
 }
 
 
@@ -143,7 +143,7 @@ def test_a_single_request_costs_in_proportion_too(name):
     ids=["after", "a list in a string"],
 )
 def test_a_long_list_cannot_be_multiplied_by_many_tensors(server, shared):
-    answer = server.post("/v1/bundle", costly.empty_entries(5000, **shared))
+    answer = server.post("/v1/bundle", costly.empty_entries(5000, shape=0, **shared))
     assert answer.status == 422
     assert "shorten the shared lists" in answer.json()["detail"]
 

@@ -1,7 +1,7 @@
 """Bundles of `draws`: a program's calls in order, on one generator."""
 
 import pytest
-from bundle_files import data_start, fetch, header_of, raw_tensors, warnings_of
+from bundle_files import data_start, fetch, header_of, raw_tensors
 from harness import Server
 
 DRAW_FIELDS = ("op", "shape", "dtype", "attrs", "repeat")
@@ -25,8 +25,8 @@ def assert_equals_single_requests(server, top, draws):
     after = list(top.get("after", []))
     for draw in draws:
         if "name" in draw:
-            single = server.post("/v1/tensor", {**top, **draw, "after": after})
-            assert (single.status, tensors[draw["name"]]) == (200, single.body), draw
+            single = server.post("/v1/tensor", {**top, **draw, "after": after, "format": "indexed"})
+            assert raw_tensors(single.body) == {draw["name"]: tensors[draw["name"]]}, draw
         after.append({key: draw[key] for key in DRAW_FIELDS if key in draw})
     return answer
 
@@ -53,7 +53,7 @@ def test_ops_of_every_kind_go_on_from_the_top_levels_place(server, engine):
         {"op": "exponential", "shape": 5},
         {"name": "c", "op": "normal", "shape": 3, "dtype": "float64"},
     ]
-    assert not warnings_of(assert_equals_single_requests(server, top, draws))
+    assert_equals_single_requests(server, top, draws)
 
 
 def test_entries_inherit_as_tensors_do(server):
@@ -74,7 +74,7 @@ def test_entries_inherit_as_tensors_do(server):
 def test_whatever_changes_the_bytes_changes_the_etag(server, engine):
     a, b, gap = {"name": "a"}, {"name": "b"}, {}
     requests = [
-        {"tensors": {"a": {}, "b": {}}},
+        {"tensors": {"a": {"seed": 0}, "b": {"seed": 0}}},
         {"draws": [a, b]},
         {"draws": [a, gap, b]},
         {"draws": [gap, a, b]},
@@ -110,16 +110,12 @@ def test_only_what_is_thrown_away_counts_as_replay():
         assert "--max-replay-draws" in problem["detail"]
 
 
-def test_a_program_without_names_gets_a_warning(server):
-    answer = fetch(server, {"engine": "torch", "draws": [{"op": "normal", "shape": 1}]})
-    assert (header_of(answer.body), len(warnings_of(answer))) == ({}, 1)
-
-
 @pytest.mark.parametrize(
     ("change", "field", "words"),
     [
         ({"engine": "philox"}, "engine", "use tensors"),
         ({"tensors": {}}, "draws", "not both"),
+        ({"draws": [{}]}, "draws", "no entry of draws has a name"),
         ({"draws": {"w": {}}}, "draws", "a list"),
         ({"draws": [{}, {"seed": 1}]}, "draws[1].seed", "one generator"),
         ({"rules": [{"match": "*", "engine": "numpy"}]}, "rules[0].engine", "one generator"),

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 import safetensors
 import safetensors.numpy
-from bundle_files import fetch, header_of, raw_tensors, warnings_of
+from bundle_files import fetch, header_of, raw_tensors
 from harness import ROOT, Server
 from wire import peak_mib
 
@@ -48,7 +48,8 @@ def test_each_tensor_equals_its_single_request(server):
     loaded = safetensors.numpy.load(fetch(server, BUNDLE).body)
     assert set(loaded) == set(BUNDLE["tensors"])
     for name, own in BUNDLE["tensors"].items():
-        single = server.tensor(**{**INHERITED.get(name, NORMAL), **own, "name": name})
+        request = {**INHERITED.get(name, NORMAL), **own, "name": name, "format": "safetensors"}
+        single = safetensors.numpy.load(server.post("/v1/tensor", request).body)[name]
         assert loaded[name].dtype == single.dtype
         assert np.array_equal(loaded[name], single), name
 
@@ -132,10 +133,9 @@ def test_every_engine_and_field_equals_its_single_request(server, level):
     answer = fetch(server, request)
     engines = {"philox", "torch", "numpy", "jax", "tensorflow"}
     assert set(answer.headers["Seedbed-Engine"].split(", ")) == engines
-    assert not warnings_of(answer)
     for name, data in raw_tensors(answer.body).items():
-        single = server.post("/v1/tensor", {"seed": 3, **ON_ANY_ENGINE[name], "name": name})
-        assert (single.status, data) == (200, single.body), name
+        single = {"seed": 3, **ON_ANY_ENGINE[name], "name": name, "format": "safetensors"}
+        assert raw_tensors(server.post("/v1/tensor", single).body) == {name: data}
     for first in range(0, len(answer.body), 97):
         part = server.post("/v1/bundle", request, {"Range": f"bytes={first}-{first + 400}"})
         assert part.body == answer.body[first : first + 401]
@@ -154,7 +154,7 @@ def test_rules_past_those_that_are_kept_decoded_give_the_same_tensors(server):
 def test_a_malformed_bracket_matches_as_in_the_c_library(server, start, glob):
     endings = (letters for n in (1, 2, 3) for letters in itertools.product("ab[]=:", repeat=n))
     names, glob = [start + "".join(letters) for letters in endings], start + glob
-    rules = [{"match": glob, "op": "ones"}]
+    rules = [{"match": glob, "op": "ones", "optional": True}]
     request = {"op": "zeros", "shape": 1, "rules": rules, "tensors": {name: {} for name in names}}
     found = raw_tensors(fetch(server, request).body)
     fnmatch = ctypes.CDLL(None).fnmatch
@@ -232,46 +232,6 @@ def test_safetensors_reads_the_new_dtypes(server, dtype, stored, shape):
     assert (loaded["dtype"], loaded["shape"]) == (stored, shape)
     assert loaded["data"] == server.post("/v1/tensor", {**fields, "name": "w"}).body
     assert file == server.post("/v1/tensor", {**fields, "name": "w", "format": "safetensors"}).body
-
-
-TWO = {"a": {"shape": 4}, "b": {"shape": 6}}
-
-
-@pytest.mark.parametrize(
-    ("change", "words"),
-    [
-        ({"rules": [{"match": "*norm.weight", "seed": 1}]}, 'rules[0] ("*norm.weight") matches no'),
-        ({"rules": [{"match": "*"}, {"match": "a"}]}, "that an earlier rule has not taken"),
-        ({"rules": [{"when": {"rank": 3}}]}, '"rank": 3'),
-        ({"dtype": "bf16", "tensors": {"w": {"dtype": "F32", "shape": 1}}}, "give it as cast"),
-        ({"op": "bits", "cast": "bf16"}, "cast, bf16, does nothing"),
-        ({"engine": "torch"}, '"a" and "b" are the same draw'),
-        ({"engine": "jax"}, "give each its own seed"),
-        ({"engine": "numpy", "op": "log_normal", "tensors": {"a": {"shape": 1}}}, "log_normal"),
-        ({"tensors": {"w": {"shape": [2**40, 2**40, 0]}}}, "loaders of safetensors reject"),
-    ],
-    ids=lambda value: value if isinstance(value, str) else "",
-)
-def test_what_is_probably_not_meant_gets_a_warning(server, change, words):
-    [warning] = warnings_of(fetch(server, {"op": "normal", "tensors": TWO, **change}))
-    assert words in warning
-
-
-@pytest.mark.parametrize(
-    "change",
-    [
-        {"dtype": "bf16", "rules": [{"match": "a", "dtype": "f32"}]},
-        {"engine": "torch", "rules": [{"match": "a", "seed": 1}]},
-        {"engine": "torch", "rules": [{"match": "a", "after": [{"op": "normal", "shape": 6}]}]},
-        {"engine": "torch", "shape": 4, "tensors": {"a": {"offset": 0}, "tied": {"offset": 0}}},
-        {"engine": "torch", "shape": 8, "tensors": {"a": {"slice": ":4"}, "b": {"slice": "4:"}}},
-        {"engine": "jax", "rules": [{"match": "a", "key_path": [{"fold_in": 1}]}]},
-        {"engine": "tensorflow", "seed": 1, "seed2": 1, "rules": [{"match": "a", "seed2": 2}]},
-    ],
-    ids=str,
-)
-def test_a_clean_bundle_gets_none(server, change):
-    assert not warnings_of(fetch(server, {"op": "normal", "tensors": TWO, **change}))
 
 
 def test_indexed_holds_what_safetensors_cannot(server):
@@ -361,9 +321,9 @@ def test_seven_billion_parameters_stream_in_little_memory():
     assert peak < 64
 
 
-def test_the_manuals_requests_are_clean(server):
+def test_the_manuals_requests_are_accepted(server):
     page = (ROOT / "docs" / "bundles.md").read_text()
     requests = re.findall(r"```json\n(.*?)```", page, re.S) + re.findall(r"-d '(.*?)'", page, re.S)
     assert len(requests) == 3
     for request in requests:
-        assert not warnings_of(fetch(server, json.loads(request)))
+        assert header_of(fetch(server, json.loads(request)).body)

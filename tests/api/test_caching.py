@@ -127,6 +127,18 @@ def test_unsatisfiable_ranges(server, spec):
     assert (answer.status, answer.headers["Content-Range"]) == (416, "bytes */2400128")
 
 
+@pytest.mark.parametrize("spec", ["0-3", "9999999-"])
+def test_head_ignores_a_range(server, whole, spec):
+    answer = server.request("HEAD", URL, headers={"Range": f"bytes={spec}"})
+    assert (answer.status, answer.headers["Content-Range"]) == (200, None)
+    assert answer.headers["Content-Length"] == str(len(whole.body))
+
+
+@pytest.mark.parametrize(("spec", "status"), [("-5", 200), ("-0", 416), ("0-", 416)])
+def test_only_a_suffix_of_an_empty_body_is_satisfiable(server, spec, status):
+    assert server.get("/v1/tensor?op=normal&shape=0", {"Range": f"bytes={spec}"}).status == status
+
+
 @pytest.mark.parametrize("header", ["bytes=0-1,5-6", "bytes=5-1", "bytes=-", "items=0-1", "bytes="])
 def test_anything_but_one_byte_range_gets_the_whole(server, whole, header):
     answer = server.get(URL, {"Range": header})

@@ -33,5 +33,5 @@ def long_shared_attribute(count: int = 100_000) -> bytes:
 
 
 def long_glob(glob: str = "*[" + "b" * 65_000 + "]") -> bytes:
-    rule = {"match": glob, "op": "uniform"}
+    rule = {"match": glob, "op": "uniform", "optional": True}
     return compact({"op": "normal", "shape": 1, "rules": [rule], "tensors": {"a" * 65_000: {}}})

@@ -1,0 +1,25 @@
+/* What is wrong with a bundle as a whole, though each of its tensors is a valid request. */
+#ifndef SB_API_BUNDLE_MISTAKES_H
+#define SB_API_BUNDLE_MISTAKES_H
+
+#include "api/bundle/request.h"
+#include "api/tree.h"
+#include "core/plan/plan.h"
+
+/* The places in generators from which tensors have read. Zeros are an empty one. */
+typedef struct {
+    sb_tree starts;
+    sb_arena arena; /* for the caller to free */
+} sb_words_read;
+
+/* Refuses a member of `tensors` that reads the words of an earlier one, if both inherit their
+ * seeding. `own` are the fields that it gives itself. */
+bool sb_check_words_are_new(sb_words_read *read, const char *name, const sb_plan *plan,
+                            sb_field_set own, sb_error *error);
+
+/* Refuses a rule, a dtype, a cast or a list of draws that does nothing. `inherited` has each field
+ * of the top level that some entry took. */
+bool sb_check_all_is_used(const sb_bundle *bundle, sb_field_set inherited, size_t part_count,
+                          sb_error *error);
+
+#endif
