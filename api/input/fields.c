@@ -102,6 +102,11 @@ static const sb_spec *decode_lengths(const sb_json *object, sb_error *error) {
         !sb_fields_decode(&fields, decoded, error)) {
         return NULL;
     }
+    if (decoded->name && decoded->spec.has_seed2) {
+        sb_fail(error, "name",
+                "name only stands in for seed2, which is given; leave one of them out");
+        return NULL;
+    }
     sb_derive_seed2(decoded->name, &decoded->spec);
     return &decoded->spec;
 }
@@ -127,7 +132,7 @@ static bool decode_field(size_t field, const sb_json *value, sb_decoded *decoded
     case SB_FIELD_ENGINE:
         return sb_json_name(value, name, &spec->engine, error);
     case SB_FIELD_NAME:
-        decoded->name = sb_json_string(value);
+        decoded->name = sb_json_quoted(value);
         return decoded->name || sb_fail_value(error, name, "a string", value);
     case SB_FIELD_SLICE:
         return sb_json_word(value, name, &spec->slice, error);

@@ -3,6 +3,7 @@
 #include "api/conditional.h"
 #include "api/file_body.h"
 #include "api/formats/format.h"
+#include "api/formats/safetensors.h"
 #include "api/limits.h"
 #include "api/routes/routes.h"
 #include "core/plan/infer.h"
@@ -23,6 +24,9 @@ static bool lay_out(const sb_limits *limits, const sb_tensor *tensor, layout *fi
     if (format->write_header) {
         sb_part part = sb_part_of(tensor);
         format->write_header(&part, &file->header);
+    }
+    if (format == &sb_format_safetensors && !sb_safetensors_check_size(file->header.size, error)) {
+        return false;
     }
     file->size = file->header.size + sb_tensor_bytes(tensor);
     bool fits = sb_check_limit(limits, &limits->response_bytes, file->size, "shape", error);

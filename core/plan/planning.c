@@ -60,6 +60,24 @@ static const sb_input *input_of(const sb_outline *outline, sb_input *room) {
     return room;
 }
 
+/* Short forms count bits here, and bytes in NumPy. Only these two are valid both ways. */
+static bool check_short_form(const char *dtype, const char *field, const sb_engine *engine,
+                             sb_error *error) {
+    if ((engine != &sb_engine_numpy && engine != &sb_engine_numpy_legacy) || !dtype ||
+        (strcmp(dtype, "i8") != 0 && strcmp(dtype, "u8") != 0)) {
+        return true;
+    }
+    const char *kind = *dtype == 'u' ? "uint" : "int";
+    return sb_fail(error, field, "%s is %s64 in NumPy, and %s8 elsewhere; write one of those",
+                   dtype, kind, kind);
+}
+
+static bool check_short_forms(const sb_spec *spec, const sb_engine *engine, sb_error *error) {
+    return check_short_form(spec->dtype, "dtype", engine, error) &&
+           check_short_form(spec->like ? spec->like->dtype : NULL, "like.dtype", engine, error) &&
+           check_short_form(spec->cast, "cast", engine, error);
+}
+
 static bool resolve_earlier(const sb_earlier_spec *earlier, const sb_plan *plan, sb_draw *draw,
                             sb_error *error) {
     sb_input shaped, like, x;
@@ -73,7 +91,8 @@ static bool resolve_earlier(const sb_earlier_spec *earlier, const sb_plan *plan,
                     .repeat = earlier->repeat};
     sb_draw before;
     sb_shape shape;
-    return sb_resolve_draw(&spec, last_draw(plan, &before), draw, &shape, error) &&
+    return check_short_forms(&spec, plan->engine, error) &&
+           sb_resolve_draw(&spec, last_draw(plan, &before), draw, &shape, error) &&
            (earlier->never || sb_shape_is_known(&shape) ||
             sb_fail(error, "shape", "an earlier draw needs a known shape; got %s",
                     sb_shape_text(&shape).text));
@@ -146,7 +165,8 @@ static bool resolve_patches(const sb_spec *spec, const sb_shape *shape, sb_plan 
 static bool resolve_plan(const sb_spec *spec, sb_plan *plan, sb_error *error) {
     sb_shape shape;
     sb_draw before;
-    if (!start_generator(spec, plan, error) || !resolve_after(spec, plan, error) ||
+    if (!start_generator(spec, plan, error) || !check_short_forms(spec, plan->engine, error) ||
+        !resolve_after(spec, plan, error) ||
         !sb_resolve_draw(spec, last_draw(plan, &before), &plan->draw, &shape, error)) {
         return false;
     }

@@ -7,6 +7,8 @@ import pytest
 from bundle_files import fetch, header_of, raw_tensors
 
 NORMAL = "op=normal&shape=2"
+INTEGERS = "engine=numpy&op=randint&high=9&shape=2"
+BEYOND = NORMAL + ',2&patches={"value":0,"where":{"beyond":{"op":"randint","high":2,"shape":2,%s}}}'
 HUGE_AND_EMPTY = f"op=normal&shape={2**40},{2**40},0"
 TWO = {"a": {"shape": 4}, "b": {"shape": 6}}
 
@@ -27,6 +29,26 @@ TWO = {"a": {"shape": 4}, "b": {"shape": 6}}
         (f"{NORMAL}&dtype=f8E4M3", "dtype", "float8_e4m3fn", f"{NORMAL}&dtype=F8_E4M3"),
         (f"{NORMAL}&cast=f8E4M3", "cast", "MLIR", f"{NORMAL}&cast=f8E4M3FN"),
         ("op=bits&shape=2&dtype=f4", "dtype", "ambiguous", "op=bits&shape=2&dtype=F4"),
+        (f"{INTEGERS}&dtype=i8", "dtype", "int64 in NumPy", f"{INTEGERS}&dtype=int8"),
+        (f"{INTEGERS}&cast=u8", "cast", "uint64 in NumPy", f"{INTEGERS}&cast=U8"),
+        (
+            f'{INTEGERS}&like={{"shape":2,"dtype":"i8"}}',
+            "like.dtype",
+            "int8",
+            "op=randint&high=9&shape=2&dtype=i8",
+        ),
+        (
+            f'{INTEGERS}&after={{"op":"randint","high":9,"shape":1,"dtype":"u8"}}',
+            "after[0].dtype",
+            "uint8",
+            INTEGERS,
+        ),
+        (
+            BEYOND % '"name":"n","seed2":1',
+            "patches[0].where.beyond.name",
+            "seed2",
+            BEYOND % '"name":"n"',
+        ),
         (f"{NORMAL}&seed2=4&name=w", "name", "seed2", f"{NORMAL}&name=w"),
         *[
             (f"{NORMAL}&engine=torch&name=w&format={without}", "name", "another seed", plain)
@@ -53,6 +75,8 @@ def test_a_refusal_names_the_cause(server, mistaken, field, words, plain):
 @pytest.mark.parametrize(
     ("route", "fields"),
     [
+        ("tensor", '"name":%s'),
+        ("bundle", '"engine":"torch","draws":[{"name":%s}]'),
         ("bundle", '"rules":[{"match":%s,"optional":true}],"tensors":{"w":{}}'),
         ("bundle", '"tensors":{"__metadata__":{"step":%s}}'),
     ],

@@ -149,12 +149,10 @@ def test_a_bundle_by_names(server, dump):
     assert report.endswith("2 of 3 tensors differ\n")
 
 
-def test_a_name_that_picks_the_tensor_gets_no_warning(x, dump):
+def test_a_name_that_picks_the_tensor_is_not_refused(x, dump):
     command = [BINARY, "check", dump, json.dumps(REQUEST | {"name": "x"}), "--subset"]
     save_file({"x": x, "y": -x}, dump)
     assert subprocess.run(command, capture_output=True, check=True).stderr == b""
-    x.tofile(dump)
-    assert b"warning: name" in subprocess.run(command, capture_output=True, check=True).stderr
 
 
 def test_a_long_tensor_from_a_pipe(server):

@@ -4,7 +4,6 @@ import hashlib
 import os
 import pickle
 import re
-import warnings
 
 import ml_dtypes
 import numpy as np
@@ -13,7 +12,7 @@ from harness import ROOT
 from hypothesis import example, given
 from hypothesis import strategies as st
 from python_sources import DTYPES, same
-from seedbed import Generator, SeedbedError, SeedbedWarning, _request, _seeding
+from seedbed import Generator, SeedbedError, _request, _seeding
 
 
 @pytest.mark.parametrize("name", DTYPES)
@@ -208,15 +207,9 @@ def test_descriptions(source, server, call, route):
 
 
 @pytest.mark.parametrize("call", ["tensor", "infer", "summary"])
-def test_warning_has_the_servers_words_and_the_callers_line(source, server, call):
-    named = {"engine": "torch", "name": "w"}
-    expected = server.post("/v1/infer", {"op": "normal", "shape": 2, **named}).json()
-    with pytest.warns(SeedbedWarning) as caught:
-        getattr(source, call)("normal", 2, seed=0, **named)
-    assert [str(each.message) for each in caught] == expected["warnings"]
-    assert {each.filename for each in caught} == {__file__}
-    with warnings.catch_warnings(action="error"):
-        getattr(source, call)("normal", 2, engine="torch", seed=0)
+def test_a_name_that_does_nothing_is_refused(source, call):
+    with pytest.raises(SeedbedError, match="every name gives the same values"):
+        getattr(source, call)("normal", 2, seed=0, engine="torch", name="w")
 
 
 @pytest.mark.parametrize("shape", [[3, 5], []])
@@ -255,9 +248,9 @@ def test_a_tensor_may_have_the_name_of_a_field(source):
     assert {name: x.tolist() for name, x in arrays.items()} == {name: [0, 1] for name in names}
 
 
-def test_bundle_is_refused_and_warned_of(source, tmp_path):
+def test_bundle_is_refused(source, tmp_path):
     request = {"op": "normal", "tensors": {"w": {"shape": 2}}}
-    with pytest.warns(SeedbedWarning, match="norm"):
+    with pytest.raises(SeedbedError, match="norm"):
         source.bundle(request | {"rules": [{"match": "*norm", "op": "uniform"}]})
     with pytest.raises(SeedbedError, match="std") as caught:
         source.bundle(request | {"attrs": {"std": -1}}, tmp_path / "model")

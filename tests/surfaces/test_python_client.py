@@ -233,13 +233,6 @@ def test_drafts_of_other_machines_go_when_old(server, tmp_path):
     assert {path.name for path in folder.glob(".*")} == {".seedbed-notes", *recent, just_begun}
 
 
-def test_warns_from_the_cache_too(relay, tmp_path):
-    for _ in range(2):
-        with pytest.warns(SeedbedWarning, match="name does nothing"):
-            Client(relay.url, cache=tmp_path).tensor("normal", 2, engine="torch", name="w", seed=0)
-    assert relay.statuses() == [200, 304]
-
-
 def test_cache_is_revalidated_and_shared_between_servers(relay, server, tmp_path):
     relay.faults = [as_older_release]
     assert not Client(relay.url, cache=tmp_path).tensor(**BIG).any()
@@ -294,8 +287,9 @@ def test_cache_layout_v1_is_frozen(relay, tmp_path):
 
 def test_unwritable_cache_only_warns(server, tmp_path):
     (tmp_path / "file").touch()
-    with pytest.warns(UserWarning, match="cannot write its cache"):
+    with pytest.warns(SeedbedWarning, match="cannot write its cache") as caught:
         assert Client(server.url, cache=tmp_path / "file").tensor("bits", 1, seed=0) == 0x6627E8D5
+    assert {each.filename for each in caught} == {__file__}
 
 
 def digests_through_cache(url, folder):
