@@ -8,55 +8,6 @@ static bool begins(const char *text, const char *start) {
     return strncmp(text, start, strlen(start)) == 0;
 }
 
-static void doubt_defaults(const sb_draw *draw, sb_warnings *warnings) {
-    const char *engine = draw->engine->name;
-    bool has_mean = sb_attr_given(draw, SB_MEAN), has_std = sb_attr_given(draw, SB_STD);
-    if (draw->op->id == SB_OP_LOG_NORMAL && begins(engine, "numpy") && !(has_mean && has_std)) {
-        sb_warn(warnings,
-                "log_normal defaults to mean 1 and std 2, where NumPy's lognormal has 0 and 1; "
-                "give %s",
-                has_mean  ? "std"
-                : has_std ? "mean"
-                          : "mean and std");
-    }
-}
-
-/* A framework's name for an op chooses the op, and leaves the engine as it is. */
-static void doubt_op(const sb_decoded *decoded, const sb_draw *draw, sb_warnings *warnings) {
-    static const struct {
-        const char *module, *engine;
-    } owners[] = {{"torch.", "torch"},
-                  {"np.random.Generator.", "numpy"},
-                  {"numpy.random.Generator.", "numpy"},
-                  {"np.random.default_rng", "numpy"},
-                  {"numpy.random.default_rng", "numpy"},
-                  {"np.random.", "numpy-legacy"},
-                  {"numpy.random.", "numpy-legacy"},
-                  {"jax.", "jax"},
-                  {"tf.", "tensorflow"},
-                  {"tensorflow.", "tensorflow"},
-                  {"paddle.", "paddle"},
-                  {"ms.", "mindspore"},
-                  {"mindspore.", "mindspore"}};
-    const char *op = decoded->spec.op, *engine = draw->engine->name;
-    bool chose_philox = decoded->spec.engine && draw->engine == &sb_engine_philox;
-    if (!strchr(op, '.') || chose_philox || draw->op->id == SB_OP_CONSTANT ||
-        draw->op->id == SB_OP_IOTA) {
-        return;
-    }
-    size_t i = 0;
-    while (i < SB_COUNT_OF(owners) && !begins(op, owners[i].module)) {
-        i++;
-    }
-    /* The web UI's noise stands in for torch.randn. */
-    if (i < SB_COUNT_OF(owners) &&
-        !begins(begins(engine, "webui") ? "torch" : engine, owners[i].engine)) {
-        sb_warn(warnings,
-                "op %.80s is drawn by engine %s here; for that call's own numbers, give engine %s",
-                op, engine, owners[i].engine);
-    }
-}
-
 static void doubt_dtype(const char *field, const char *spelling, const sb_engine *engine,
                         sb_warnings *warnings) {
     if (!spelling) {
@@ -114,8 +65,6 @@ static void doubt_complex(const sb_plan *plan, sb_warnings *warnings) {
 
 void sb_warn_of_request(const sb_decoded *decoded, const sb_plan *plan, sb_warnings *warnings) {
     const sb_draw *draw = &plan->draw;
-    doubt_defaults(draw, warnings);
-    doubt_op(decoded, draw, warnings);
     doubt_complex(plan, warnings);
     doubt_dtype("dtype", decoded->spec.dtype, plan->engine, warnings);
     doubt_dtype("cast", decoded->spec.cast, plan->engine, warnings);

@@ -37,8 +37,6 @@ struct sb_engine {
     size_t sampler_count;
     /* Why an op that the framework has is not offered, or NULL. */
     const char *why_not[SB_OP_COUNT];
-    /* Optional. Spellings of ops that belong to a sister engine, and that engine's name. */
-    const char *foreign_ops, *foreign_engine;
 
     /* Optional. Gives the seeds that a request left out their meaning, where that is not 0. */
     void (*default_seeds)(sb_draw *draw, bool has_seed, bool has_seed2);

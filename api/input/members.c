@@ -64,6 +64,14 @@ static bool fail_unknown(const char *key, const char *const *names, size_t count
     return sb_fail_choice(error, key, "field", &choices);
 }
 
+/* An unknown op is the cause of its unknown attributes. */
+static bool check_op(const sb_json *object, sb_error *error) {
+    const sb_json *op = sb_json_get(object, "op");
+    const char *name = NULL;
+    return !sb_json_is(op, SB_JSON_STRING) ||
+           (sb_json_name(op, "op", &name, error) && sb_op_find(name, error));
+}
+
 /* Attributes that stand outside "attrs". */
 typedef struct {
     size_t count;
@@ -147,7 +155,8 @@ bool sb_json_more_members(const sb_json *object, const char *const *names, size_
         bool placed = index < count ? set_member(value, names[index], &members[index], error)
                       : attrs < count && sb_any_attr(key)
                           ? add_loose(key, value, &loose, error)
-                          : fail_unknown(key, names, count, attrs < count, error);
+                          : (attrs == count || check_op(object, error)) &&
+                                fail_unknown(key, names, count, attrs < count, error);
         if (!placed) {
             return false;
         }

@@ -9,7 +9,6 @@
 /* Lists of names are separated by spaces. */
 typedef struct {
     const char *modules, *engines, *function;
-    sb_op_id op;
     const char *arguments; /* its names for the op's attributes; NULL if it is not reproduced */
     const char *advice;    /* for a refusal */
     const char *dtype;     /* its default, if that is not the op's */
@@ -17,7 +16,8 @@ typedef struct {
         const char *name;
         double value;
     } defaults[SB_MOST_CALL_DEFAULTS]; /* those that are not the op's */
-    bool includes_b;                   /* its upper bound, b, can be drawn */
+    sb_op_id op;
+    bool includes_b; /* its upper bound, b, can be drawn */
 } sb_framework_call;
 
 extern const sb_framework_call sb_framework_calls[];

@@ -1,9 +1,11 @@
 /* The table of ops, and finding an op or an attribute by any of its spellings. */
+#include "core/ops/calls.h"
 #include "core/ops/rules.h"
 #include "core/spelling.h"
 
 #include <math.h>
 #include <stdio.h>
+#include <string.h>
 
 #define ATTR(presence, kind, slot, name, aliases, fallback)                                        \
     { name, aliases, slot, kind, presence, fallback, 0 }
@@ -33,13 +35,23 @@ static const sb_op *op_named(const char *name) {
             return op;
         }
     }
-    return NULL;
+    const sb_framework_call *call = sb_framework_call_find(name, NULL);
+    return call ? &sb_ops[call->op] : NULL;
 }
 
 const sb_op *sb_op_find(const char *spelling, sb_error *error) {
-    const sb_op *op = spelling ? op_named(sb_without_module(spelling)) : NULL;
+    const sb_op *op = spelling ? op_named(spelling) : NULL;
     if (op) {
         return op;
+    }
+    const char *last_dot = spelling ? strrchr(spelling, '.') : NULL;
+    const sb_op *alike = last_dot ? op_named(last_dot + 1) : NULL;
+    if (alike) {
+        sb_fail(error, "op",
+                "%.80s is not among the calls that /v1/engines lists, so its numbers may differ "
+                "from those of op %s; if that op is meant, name it",
+                spelling, alike->name);
+        return NULL;
     }
     sb_choices choices = {.given = spelling ? spelling : ""};
     for (size_t i = 0; i < SB_OP_COUNT; i++) {

@@ -74,7 +74,8 @@ static bool fail_op_not_offered(const sb_engine *engine, const sb_op *op, sb_err
     }
     const char *reason = engine->why_not[op->id];
     if (!reason && sb_engine_dtypes(&sb_engine_philox, op)) {
-        reason = "engine philox does, and a bundle can name it for a rule or a tensor";
+        reason = "engine philox does, with no framework's numbers, and a bundle can name it for a "
+                 "rule or a tensor";
     }
     return sb_fail(error, "op", "engine %s does not offer %s%s%s. Offered: %s", engine->name,
                    op->name, reason ? ": " : "", reason ? reason : "", offered.text);

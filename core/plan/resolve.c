@@ -1,6 +1,7 @@
 #include "core/plan/resolve.h"
 
 #include "core/distributions/pytorch.h"
+#include "core/plan/arguments.h"
 #include "core/plan/attrs.h"
 #include "core/plan/infer.h"
 #include "core/spelling.h"
@@ -101,18 +102,6 @@ bool sb_resolve_generator(const sb_spec *spec, sb_draw *draw, sb_error *error) {
            (!spec->device || engine->find_device(spec->device, &draw->device, error));
 }
 
-static bool find_op(const sb_spec *spec, sb_draw *draw, sb_error *error) {
-    const sb_engine *engine = draw->engine;
-    draw->op = sb_op_find(spec->op, error);
-    if (draw->op && engine->foreign_ops &&
-        sb_spelled_as(sb_without_module(spec->op), engine->foreign_ops)) {
-        return sb_fail(error, "op",
-                       "engine %s has no %.80s; that call belongs to engine %s. Here, use %s",
-                       engine->name, spec->op, engine->foreign_engine, draw->op->name);
-    }
-    return draw->op != NULL;
-}
-
 static bool fail_ignored(const sb_draw *draw, const char *field, const char *name,
                          sb_error *error) {
     return sb_fail(error, field, "%s under engine %s takes no %s; leave it out", draw->op->name,
@@ -182,9 +171,11 @@ bool sb_resolve_draw(const sb_spec *spec, const sb_draw *earlier, sb_draw *draw,
                      sb_error *error) {
     const sb_engine *engine = draw->engine;
     draw->repeat = SB_MAX(spec->repeat, 1);
-    if (!find_op(spec, draw, error) || !sb_infer_dtype(spec, draw, error) ||
-        !check_fields_taken(spec, draw, error) || !take_shape_and_x(spec, draw, shape, error) ||
-        !take_attrs(spec, draw, error) || (draw->op->rule && !draw->op->rule(draw, shape, error)) ||
+    sb_arguments room;
+    spec = sb_arguments_read(spec, &room, draw, error);
+    if (!spec || !sb_infer_dtype(spec, draw, error) || !check_fields_taken(spec, draw, error) ||
+        !take_shape_and_x(spec, draw, shape, error) || !take_attrs(spec, draw, error) ||
+        (draw->op->rule && !draw->op->rule(draw, shape, error)) ||
         !sb_infer_reshaped(draw->op, spec, shape, error) || !take_count(shape, draw, error) ||
         !check_attrs_taken(draw, shape, error)) {
         return false;

@@ -101,7 +101,11 @@ REFUSALS = [
     ({"op": "randint", "shape": 1, "attrs": {"high": 2.5}}, "attrs.high", "whole"),
     ({"op": "randint", "shape": 1, "attrs": {"low": 3, "high": 3}}, "attrs.high", "below"),
     ({"op": "randint", "shape": 1, "dtype": "u8", "attrs": {"high": 257}}, "attrs.high", "256"),
-    ({"op": "randint", "shape": 1, "dtype": "u8", "attrs": {"a": -1, "b": 2}}, "attrs.low", "-1"),
+    (
+        {"op": "randint", "shape": 1, "dtype": "u8", "attrs": {"min": -1, "max": 2}},
+        "attrs.low",
+        "-1",
+    ),
     ({"op": "constant", "shape": 1}, "attrs.value", "needs"),
     ({"op": "constant", "shape": 1, "dtype": "e4m3", "value": "inf"}, "attrs.value", "has no inf"),
     ({"op": "constant", "shape": 1, "dtype": "bool", "attrs": {"value": 2}}, "attrs.value", "2"),

@@ -20,7 +20,8 @@ def values(field, plain, *spellings, **more):
 
 
 SAME = [
-    *ops("normal", "randn", "gaussian", "normal_", "torch.randn", "torch.nn.init.normal_"),
+    *ops("normal", "randn", "gaussian", "normal_"),
+    *ops("normal", "randn", "torch.randn", "torch.nn.init.normal_", engine="torch"),
     *ops("uniform", "rand", "random", "torch.rand", engine="torch"),
     *ops("truncated_normal", "trunc_normal_"),
     *ops("permutation", "randperm", shape=6),

@@ -6,16 +6,6 @@ NORMAL = "op=normal&shape=2"
 
 # The doubtful request, one that says the same thing plainly, and what the warning must name.
 DOUBTFUL = [
-    (
-        "engine=numpy&op=log_normal&shape=2",
-        "engine=numpy&op=log_normal&shape=2&mean=1&std=2",
-        "NumPy's lognormal has 0 and 1",
-    ),
-    (
-        "engine=numpy-legacy&op=log_normal&shape=2&mean=0",
-        "engine=numpy-legacy&op=log_normal&shape=2&mean=0&sigma=2",
-        "give std",
-    ),
     (f"{NORMAL}&engine=torch&name=w", f"{NORMAL}&engine=torch", "name does nothing"),
     (f"{NORMAL}&seed2=4&name=w", f"{NORMAL}&seed2=4", "name does nothing"),
     ("op=normal&shape=1,000,000", "op=normal&shape=1,0,0", "[1,0,0]"),
@@ -28,9 +18,6 @@ DOUBTFUL = [
     ),
     (f"{NORMAL}&dtype=f8E4M3", f"{NORMAL}&dtype=F8_E4M3", "MLIR"),
     (f"{NORMAL}&cast=f8E4M3", f"{NORMAL}&cast=f8E4M3FN", "MLIR"),
-    ("op=torch.randn&shape=2", "op=torch.randn&shape=2&engine=philox", "give engine torch"),
-    ("op=torch.randn&shape=2&engine=jax", f"{NORMAL}&engine=jax", "give engine torch"),
-    ("op=np.random.normal&shape=2&engine=numpy", f"{NORMAL}&engine=numpy", "numpy-legacy"),
     ("op=constant&value=-0&shape=2", "op=constant&value=0&shape=2", "-0.0"),
 ]
 
@@ -83,9 +70,3 @@ def test_a_value_in_a_complex_dtype(server, fields):
 def test_a_shape_that_numpy_cannot_load(server):
     [warning] = warnings_of(server, f"op=normal&shape={2**40},{2**40},0&format=npy")
     assert "numpy.load" in warning
-
-
-def test_a_warning_keeps_the_requests_text_inside_its_header(server):
-    answer = server.post("/v1/tensor", {"op": "torch.é\r\nX-Evil: 1.randn", "shape": 1})
-    assert "X-Evil" not in answer.headers
-    assert "\\x0D\\x0AX-Evil".lower() in answer.headers["Seedbed-Warning"].lower()

@@ -2,6 +2,7 @@
 
 import argparse
 import http.client
+import json
 import os
 import random
 import subprocess
@@ -9,7 +10,9 @@ import sys
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
+from typing import Any
 
+import own_calls
 from oracles import Oracle, Request, load, to_json
 
 DEFAULT_BINARY = Path(__file__).resolve().parents[2] / "build" / "seedbed"
@@ -67,6 +70,37 @@ def count_mismatches(oracle: Oracle, engine: str, address: str, count: int, seed
     return mismatches
 
 
+def listed_engines(address: str) -> Any:
+    with closing(http.client.HTTPConnection(address, timeout=300)) as connection:
+        connection.request("GET", "/v1/engines")
+        return json.load(connection.getresponse())["engines"]
+
+
+def count_misread_calls(
+    engine: str, framework: own_calls.Framework, address: str, seed: int
+) -> int:
+    """With all its arguments a call must match. With fewer, seedbed may refuse it instead."""
+    calls = own_calls.calls_for(engine, framework, listed_engines(address))
+    matches = mismatches = 0
+    for call in calls:
+        is_compared = False
+        for case in own_calls.cases(call, framework, seed):
+            fault = difference(address, case.request, case.expected)
+            is_compared |= case.is_complete
+            if fault and fault.startswith("refused with 4") and not case.is_complete:
+                print(f"refused, as it may be: {case.request['op']} for {case.code}")
+            elif fault:
+                mismatches += 1
+                print(f"MISMATCH {to_json(case.request)}\n  {case.code}\n  {fault}", flush=True)
+            else:
+                matches += 1
+        if not is_compared:
+            mismatches += 1
+            print(f"NOT COMPARED {call.name}: the framework has no such call, or such arguments")
+    print(f"{engine}: {len(calls)} own names, {matches} calls match, {mismatches} mismatches")
+    return mismatches
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("venv", help="the VENV of a VENV_oracle.py beside this file")
@@ -82,6 +116,11 @@ def main() -> int:
         oracle = load(args.venv)
         counts = [
             count_mismatches(oracle, e, address, args.count, args.seed) for e in oracle.ENGINES
+        ]
+        counts += [
+            count_misread_calls(e, own_calls.FRAMEWORKS[e], address, args.seed % 2**31 or 1)
+            for e in oracle.ENGINES
+            if e in own_calls.FRAMEWORKS
         ]
     return 1 if any(counts) else 0
 

@@ -91,7 +91,7 @@ def test_a_page_can_read_headers_and_refusals(guarded):
 
 def test_a_page_can_read_warnings(guarded):
     answer = guarded.get(
-        "/v1/tensor?engine=numpy&op=log_normal&shape=1,000&name=w", {"Origin": PAGE, **BEARER}
+        "/v1/tensor?engine=numpy&op=normal&shape=1,000&name=w", {"Origin": PAGE, **BEARER}
     )
     assert len(answer.headers.get_all("Seedbed-Warning")) > 1
     exposed = answer.headers["Access-Control-Expose-Headers"].split(", ")

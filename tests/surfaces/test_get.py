@@ -183,7 +183,7 @@ def test_x_from_a_file(server, tmp_path, text):
 
 
 def test_warnings_go_to_standard_error(server):
-    query = "op=log_normal&engine=numpy&shape=3"
+    query = "op=normal&engine=numpy&shape=3&name=w"
     done, answer = get(query), server.get(f"/v1/tensor?{query}")
     assert (done.returncode, done.stdout) == (0, answer.body)
     assert done.stderr.decode() == f"seedbed: warning: {answer.headers['Seedbed-Warning']}\n"

@@ -184,8 +184,6 @@ static const sb_sampler samplers[] = {
 const sb_engine sb_engine_numpy = {
     .name = "numpy",
     .aliases = "np",
-    .foreign_ops = "randn rand random_sample",
-    .foreign_engine = "numpy-legacy",
     .casts_once = SB_ANY_DTYPE,
     .reference = "NumPy 2.5",
     .seeding = "rng = np.random.default_rng({seed})",
