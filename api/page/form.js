@@ -28,7 +28,10 @@ function choiceOf({ engines, ops }, names) {
   const dtypes = samplers.flatMap((sampler) => sampler.dtypes);
   const dtype = dtypes.includes(names.dtype) ? names.dtype : samplers[0].default_dtype;
   const sampler = samplers.find((row) => row.dtypes.includes(dtype));
-  return { engine, op: ops.find(({ name }) => name === sampler.op), dtypes, dtype, sampler };
+  const op = ops.find(({ name }) => name === sampler.op);
+  const attrs = op.attrs.map((attr) => (
+    { ...attr, default: sampler.defaults[attr.name] ?? attr.default }));
+  return { engine, op: { ...op, attrs }, dtypes, dtype, sampler };
 }
 
 function offer(select, names, chosen) {
@@ -39,10 +42,10 @@ function offer(select, names, chosen) {
 }
 
 // A blank attribute is left out, as its default may depend on the engine.
-function attrField({ name, default: fallback }) {
+function attrField({ name }) {
   const field = create("div", { className: "field" });
   field.append(create("label", { htmlFor: name, textContent: name }),
-               create("input", { id: name, name, placeholder: fallback ?? "" }));
+               create("input", { id: name, name }));
   addMessageLines(field);
   return field;
 }
@@ -61,6 +64,7 @@ function fillForm(catalogue, request, { engine, op, dtypes, dtype, sampler }) {
     byId("attrs").dataset.op = op.name;
     byId("attrs").replaceChildren(...op.attrs.map(attrField));
   }
+  for (const attr of op.attrs) byId(attr.name).placeholder = attr.default ?? "";
   for (const input of byId("fields").querySelectorAll("input")) {
     const { name } = input;
     const value = holderOf(request, input)[name];

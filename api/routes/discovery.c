@@ -106,6 +106,16 @@ static bool runs_on_gpu(const sb_engine *engine) {
     return matched != 0;
 }
 
+static json_t *own_defaults(const sb_engine *engine, const sb_op *op) {
+    json_t *defaults = json_object();
+    const sb_framework_call *call = sb_framework_call_find(op->name, engine->name);
+    for (size_t i = 0; call && i < SB_MOST_CALL_DEFAULTS && call->defaults[i].name; i++) {
+        json_object_set_new(defaults, sb_op_attr_find(op, call->defaults[i].name)->name,
+                            json_real(call->defaults[i].value));
+    }
+    return defaults;
+}
+
 static json_t *describe_sampler(const sb_engine *engine, const sb_op *op,
                                 const sb_sampler *sampler) {
     static const char *const slice_costs[] = {[SB_SLICE_DIRECT] = "direct",
@@ -130,6 +140,7 @@ static json_t *describe_sampler(const sb_engine *engine, const sb_op *op,
         "default_dtype", sb_dtypes[sb_engine_sampler(engine, op, NULL)->default_dtype].name, "libm",
         libm != 0, "libm_dtypes", dtype_names(libm), "takes", takes, "slice_cost",
         slice_costs[sampler->slice_cost], "call", sampler->call, "note", sampler->note);
+    json_object_set_new(row, "defaults", own_defaults(engine, op));
     if (runs_on_gpu(engine)) {
         sb_dtype_set matched = sampler->matched_dtypes & sampler->dtypes;
         json_object_update_new(row, json_pack("{ss so}", "evidence", matched ? "gpu" : "source",

@@ -83,7 +83,12 @@ const sb_op_attr *sb_op_attr_find(const sb_op *op, const char *spelling) {
 bool sb_fail_unknown_attr(sb_error *error, const sb_op *op, const char *name) {
     sb_choices choices = {.given = name};
     for (const sb_op_attr *attr = op->attrs; attr->name; attr++) {
+        sb_phrase others = choices.all;
         sb_choices_add(&choices, attr->name);
+        if (attr->needs == SB_TAKES_STRIDED) {
+            choices.all = others;
+            sb_phrase_list(&choices.all, "and only under PyTorch on the CPU, strided");
+        }
     }
     char noun[64];
     snprintf(noun, sizeof noun, "%s attribute", op->name);

@@ -90,6 +90,7 @@ REFUSED = [
     ("philox", {"op": "randint", "a": 1, "b": 6}, "give low and high"),
     ("torch", {"op": "randint", "b": 6}, "give low and high"),
     ("numpy", {"op": "choice", "values": [1, 2]}, "op randint"),
+    ("philox", {"op": "normal", "low": 0}, "mean, std, and only under PyTorch"),
     ("torch", {"op": "poisson", "lam": 6}, 'unknown op "poisson"'),
 ]
 

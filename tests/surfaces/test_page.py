@@ -215,12 +215,12 @@ def test_the_address_holds_the_request(page, browser):
     assert "18446744073709551557" in shared["curl"].text
 
 
-def test_shows_warnings(page):
-    page.fill(engine="numpy", op="log_normal")
-    assert "NumPy" in page["warnings"].text
-    page.shoot("warning")
-    page.fill(mean="0", std="1")
-    assert not page["warnings"].is_displayed()
+def test_shows_an_engines_own_defaults(page):
+    page.fill(op="log_normal")
+    assert page["std"].get_attribute("placeholder") == "2"
+    page.fill(engine="numpy")
+    assert page["std"].get_attribute("placeholder") == "1"
+    assert "lognormal(0, 1, " in page["framework"].get_attribute("textContent").replace(".0", "")
 
 
 def test_marks_what_is_not_finite(page):
