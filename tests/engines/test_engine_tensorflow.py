@@ -107,6 +107,7 @@ def test_the_default_minval_leaves_a_zero_negative(server):
     for attrs, is_negative in ({"high": -1}, True), ({"low": 0, "high": -1}, False):
         values = server.tensor(**request, attrs=attrs)
         assert set(np.signbit(values[values == 0])) == {is_negative}
+    assert "low=0" in server.refusal(**request, attrs={"high": -1e-9})["detail"]
 
 
 def test_only_calls_of_one_op_and_dtype_share_a_counter(server):

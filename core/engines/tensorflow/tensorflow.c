@@ -215,15 +215,20 @@ static bool prepare_op(sb_draw *draw, sb_error *error) {
     }
 }
 
+/* With its default minval, tf.random.uniform adds nothing, and that is what adding -0 does. It
+ * shows only in the zeros of a negative maxval. */
 static bool prepare_stateful(sb_draw *draw, sb_error *error) {
-    /* With its default minval, tf.random.uniform adds nothing, and that is what adding -0 does. It
-     * shows only in the zeros of a negative maxval. */
-    if (draw->op->id == SB_OP_UNIFORM && !sb_attr_given(draw, SB_LOW) && !draw->is_earlier &&
-        signbit(draw->attr[SB_HIGH])) {
+    bool keeps_sign = draw->op->id == SB_OP_UNIFORM && !sb_attr_given(draw, SB_LOW) &&
+                      !draw->is_earlier && signbit(draw->attr[SB_HIGH]);
+    if (keeps_sign) {
         draw->attr[SB_LOW] = -0.0;
     }
     sb_tensorflow_seed_stateful(draw);
-    return prepare_op(draw, error);
+    return prepare_op(draw, error) &&
+           (!keeps_sign || SB_PARAMS(sb_tensorflow_params, draw)->scaling.scale < 0 ||
+            sb_fail(error, "attrs.high",
+                    "high is -0 in %s, so TensorFlow gives only -0; for +0, give low=0",
+                    draw->dtype->name));
 }
 
 static bool prepare_stateless(sb_draw *draw, sb_error *error) {
