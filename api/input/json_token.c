@@ -51,6 +51,11 @@ static const char *scan_escape(sb_json_scan *scan) {
     if (code >> 10 == 0xD800 >> 10 && take_code_unit(&ahead, &low) && low >> 10 == 0xDC00 >> 10) {
         code = 0x10000 + ((code & 0x3FF) << 10 | (low & 0x3FF));
     }
+    if (!code && scan->keeps_nul) {
+        scan->at = ahead.at;
+        scan->strings = mempcpy(scan->strings, "\xC0\x80", 2);
+        return NULL;
+    }
     if (!code || code >> 11 == 0xD800 >> 11) {
         return code ? "half of a surrogate pair" : "a NUL in a string";
     }

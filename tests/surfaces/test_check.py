@@ -272,10 +272,12 @@ def test_what_safetensors_would_not_load(dump, more, size, cause):
 
 
 def test_odd_headers_that_safetensors_loads(dump):
-    header = {"b": entry(2, 4), "__metadata__": {}, "a": entry(0, 2)}
+    header = {"b": entry(2, 4), "__metadata__": {"k\0": "\0"}, "a": entry(0, 2)}
     by_hand(dump, header, 4, lead=" \n")
     assert load(dump.read_bytes()).keys() == {"a", "b"}
     assert check(dump, ONES)[0] == 0
+    by_hand(dump, {"a": entry(0, 2), "b\0": entry(2, 4)}, 4)
+    assert check(dump, ONES, "--subset")[1].startswith('"b": the file has no tensor')
 
 
 def test_the_files_text_cannot_steer_a_terminal(dump):
