@@ -33,12 +33,14 @@ function clientProgram(request, { fileName }) {
   const { format, ...fields } = request;
   const keyword = ([name, value]) => (/^(?!from$)[a-z]\w*$/i.test(name)
     ? `${name}=${pythonValue(value)}` : `**${pythonValue({ [name]: value })}`);
+  if ((fields.seed ?? fields.seed2 ?? "") === "") fields.seed = 0; // Python demands a seed
   const keywords = Object.entries(fields).map(keyword).join(", ");
   const call = isBundle(request)
     ? `client.bundle(${pythonValue(request)}, "${fileName}")`
     : `x = client.tensor(${keywords})`;
   const server = pythonValue(addressOf(".").slice(0, -1));
-  return `import seedbed\n\nclient = seedbed.Client(${server})\n${call}`;
+  const [imports, secret] = token() ? ["import os\n", ', token=os.environ["SEEDBED_TOKEN"]'] : ["", ""];
+  return `${imports}import seedbed\n\nclient = seedbed.Client(${server}${secret})\n${call}`;
 }
 
 const pythonNumber = (text) => (/^-?(inf|nan)$/.test(text) ? `float('${text}')` : text);
