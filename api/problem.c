@@ -24,6 +24,7 @@ static const char *title_of(unsigned status) {
         {416, "Range Not Satisfiable"},
         {422, "Unprocessable Content"},
         {431, "Request Header Fields Too Large"},
+        {500, "Internal Server Error"},
         {503, "Service Unavailable"},
     };
     for (size_t i = 0; i < SB_COUNT_OF(titles); i++) {

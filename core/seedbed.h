@@ -23,6 +23,7 @@ typedef enum {
     SB_INVALID,    /* against a rule or a limit */
     SB_UNREADABLE, /* text or a file that cannot be parsed */
     SB_NO_MEMORY,
+    SB_FAULTY, /* this build or CPU failed the self-check, which the first request runs */
 } sb_status;
 
 typedef struct {

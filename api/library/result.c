@@ -4,6 +4,7 @@
 #include "api/library/options.h"
 #include "api/routes/position.h"
 #include "core/fill/reader.h"
+#include "core/fill/selfcheck.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -16,6 +17,7 @@ struct sb_result {
     sb_options options;
     sb_call call;
     sb_reply reply;
+    sb_reader *finisher; /* takes the generator to the draw's end, if the reply has no reader */
     /* The call's target, and then its body, which the reply may borrow. */
     _Alignas(BODY_ALIGNMENT) char text[];
 };
@@ -24,6 +26,7 @@ static sb_result *allocate(const sb_options *options, size_t text_size) {
     sb_result *result = malloc(sizeof *result + text_size);
     if (result) {
         result->options = options ? *options : sb_default_options;
+        result->finisher = NULL;
     }
     return result;
 }
@@ -37,8 +40,9 @@ sb_result *sb_result_open(const char *request, const sb_options *options, sb_err
         return NULL;
     }
     sb_host_state host = sb_host_leave();
-    bool answered = sb_api_answer_text(&result->options.limits, request, strlen(request), NULL,
-                                       &result->reply, error);
+    bool answered =
+        sb_self_check(error) && sb_api_answer_text(&result->options.limits, request,
+                                                   strlen(request), NULL, &result->reply, error);
     sb_host_return(&host);
     if (!answered) {
         free(result);
@@ -69,7 +73,10 @@ static sb_result *post(sb_call call, const char *target, const void *body, size_
     sb_error error;
     error.status = SB_OK;
     sb_host_state host = sb_host_leave();
-    if (call.resume && !is_tensor) {
+    if (!sb_self_check(&error)) {
+        sb_reply_problem(&result->reply, error.status == SB_FAULTY ? 500 : 503, NULL, "%s",
+                         error.detail);
+    } else if (call.resume && !is_tensor) {
         sb_reply_problem(&result->reply, 422, NULL, "only /v1/tensor can begin at a checkpoint");
     } else if (!sb_check_body_size(limits, sb_call_is_upload(&call), body_size, &error)) {
         sb_reply_problem(&result->reply, 413, NULL, "%s", error.detail);
@@ -94,6 +101,7 @@ sb_result *sb_result_post_after(const sb_checkpoint *start, const char *target, 
 
 void sb_result_close(sb_result *result) {
     if (result) {
+        sb_reader_close(result->finisher);
         sb_reply_free(&result->reply);
         free(result);
     }
@@ -182,7 +190,6 @@ sb_status sb_result_fill(sb_result *result, uint64_t offset, size_t size, void *
     return SB_OK;
 }
 
-/* A plan that is not sequential has no reader of its own, and is finished in one step. */
 static bool step_to_end(sb_result *result, sb_checkpoint **end, sb_error *error) {
     const sb_plan *plan = sb_reply_plan(finished(result));
     if (!plan) {
@@ -191,11 +198,12 @@ static bool step_to_end(sb_result *result, sb_checkpoint **end, sb_error *error)
     if (!sb_check_can_finish(&result->options.limits, plan, plan->count, error)) {
         return false;
     }
-    sb_reader *used = sb_reply_reader(&result->reply);
-    sb_reader *reader = used ? used : sb_reader_open(plan);
+    sb_reader *reader = sb_reply_reader(&result->reply);
+    if (!reader) {
+        reader = result->finisher = result->finisher ? result->finisher : sb_reader_open(plan);
+    }
     bool unfinished = reader && !sb_reader_finish(reader);
     *end = reader && !unfinished ? sb_reader_checkpoint(reader) : NULL;
-    sb_reader_close(used ? NULL : reader);
     return unfinished || *end || sb_fail_no_memory(error);
 }
 

@@ -7,6 +7,8 @@
 #include "core/plan/plan.h"
 
 #include <inttypes.h>
+#include <pthread.h>
+#include <stdatomic.h>
 
 const sb_known_answer *const sb_known_answers[] = {
 #define SB_ENGINE(id) sb_known_answers_##id,
@@ -80,10 +82,50 @@ static bool check_row(size_t isa, sb_error *error) {
     return true;
 }
 
-bool sb_self_check(sb_error *error) {
+static bool check_chosen_rows(sb_error *error) {
     sb_isa_choice chosen = sb_isa_chosen;
     bool passed = check_row(chosen.usual, error) &&
                   (chosen.narrow == chosen.usual || check_row(chosen.narrow, error));
     sb_isa_chosen = chosen;
+    return passed;
+}
+
+/* Not a pthread_once, since a check that ran out of memory has to be tried again. */
+static pthread_mutex_t checking = PTHREAD_MUTEX_INITIALIZER;
+static atomic_bool has_passed;
+static sb_error fault;
+
+static void lock(void) {
+    pthread_mutex_lock(&checking);
+}
+
+static void unlock(void) {
+    pthread_mutex_unlock(&checking);
+}
+
+__attribute__((constructor)) static void make_forks_wait_for_the_check(void) {
+    pthread_atfork(lock, unlock, unlock);
+}
+
+static bool check_under_lock(sb_error *error) {
+    if (fault.status == SB_OK && !has_passed) {
+        has_passed = check_chosen_rows(error);
+        if (has_passed || error->status == SB_NO_MEMORY) {
+            return has_passed;
+        }
+        sb_fail(&fault, NULL, "the self-check failed: %s", error->detail);
+        fault.status = SB_FAULTY;
+    }
+    *error = fault;
+    return has_passed;
+}
+
+bool sb_self_check(sb_error *error) {
+    if (has_passed) {
+        return true;
+    }
+    lock();
+    bool passed = check_under_lock(error);
+    unlock();
     return passed;
 }

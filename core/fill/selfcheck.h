@@ -1,4 +1,4 @@
-/* Known answers for the chosen instruction sets, checked before anything is served.
+/* Known answers for the chosen instruction sets, checked before any bytes are given.
  *
  * Each engine keeps its rows in known_answers.c, in its folder. Together the rows reach every
  * kernel, which a test holds them to. They run at each start, so add one only for a kernel, or a
@@ -33,6 +33,8 @@ extern const sb_known_answer *const sb_known_answers[];
 
 bool sb_known_answer_holds(const sb_engine *engine, const sb_known_answer *known, sb_error *error);
 
+/* Checks the first time, and then repeats its verdict. It changes the chosen set while it runs, so
+ * each way into the library calls it before any kernel, and other threads wait there. */
 bool sb_self_check(sb_error *error);
 
 #endif

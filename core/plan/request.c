@@ -1,4 +1,5 @@
 /* seedbed.h's frozen sb_request, translated into a spec. */
+#include "core/fill/selfcheck.h"
 #include "core/plan/plan.h"
 
 #include <stdlib.h>
@@ -66,7 +67,7 @@ static sb_plan *plan_request(const sb_request *request, sb_error *error) {
 sb_plan *sb_plan_create(const sb_request *request, sb_error *error) {
     sb_error unread;
     error = error ? error : &unread;
-    sb_plan *plan = plan_request(request, error);
+    sb_plan *plan = sb_self_check(error) ? plan_request(request, error) : NULL;
     if (plan && !sb_plan_check_known(plan, error)) {
         sb_plan_free(plan);
         return NULL;

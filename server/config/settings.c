@@ -50,6 +50,6 @@ void sb_settings_apply(void) {
         sb_quit(SB_EXIT_USAGE, "--isa: %s", error.detail);
     }
     if (!sb_self_check(&error)) {
-        sb_quit(EXIT_FAILURE, "the self-check failed: %s", error.detail);
+        sb_quit(EXIT_FAILURE, "%s", error.detail);
     }
 }

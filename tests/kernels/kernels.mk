@@ -13,11 +13,14 @@ COARSE_FUNCTIONS = sincos $(shell sed -n 's/^COARSE(\(.*\))$$/\1/p' tests/kernel
 $(KERNEL_CHECKS)/digest: %: %.o $(KERNEL_CHECKS)/coarse_libm.o $(CORE_OBJECTS)
 	@$(LINK) $^ -o $@ -lm $(foreach name,$(COARSE_FUNCTIONS),-Wl,--wrap=$(name),--wrap=$(name)f)
 
-$(KERNEL_CHECKS)/extremes: $(KERNEL_CHECKS)/extremes.o \
-                           $(filter-out %/generators/philox.isa.o %/generators/philox.o,$(CORE_OBJECTS))
+# These two replace Philox's kernel, which the self-check would refuse.
+UNCHECKED_CORE := $(filter-out %/generators/philox.isa.o %/fill/selfcheck.o,$(CORE_OBJECTS)) \
+                  $(KERNEL_CHECKS)/no_self_check.o
+
+$(KERNEL_CHECKS)/extremes: %: %.o $(filter-out %/generators/philox.o,$(UNCHECKED_CORE))
 	@$(LINK) $^ -o $@ -lm
 
-$(KERNEL_CHECKS)/widths: %: %.o $(filter-out %/generators/philox.isa.o,$(CORE_OBJECTS))
+$(KERNEL_CHECKS)/widths: %: %.o $(UNCHECKED_CORE)
 	@$(LINK) $^ -o $@ -lm
 
 $(KERNEL_CHECKS)/accuracy: $(BUILD)/portable/tests/kernels/accuracy.o $(CORE_OBJECTS)

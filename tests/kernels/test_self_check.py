@@ -1,13 +1,16 @@
-"""The start-up check reaches every kernel, and a wrong one stops the program."""
+"""The self-check reaches every kernel, and a wrong one stops the program and the library."""
 
+import json
+import os
 import platform
 import resource
 import shutil
 import struct
 import subprocess
+import sys
 
 import pytest
-from harness import BINARY, host_isas
+from harness import BINARY, ROOT, host_isas
 
 pytestmark = pytest.mark.plain_build
 
@@ -100,3 +103,56 @@ def test_a_faulty_kernel_stops_the_start(server, tmp_path, code, constant, uses_
     done = subprocess.run([faulty, "serve", "--port", "0"], capture_output=True, timeout=30)
     assert (done.returncode != 0, done.stdout) == (True, b"")
     assert b"self-check failed" in done.stderr
+
+
+# Eight threads make the first calls at once, through each way into the library.
+WAYS_IN = """
+import ctypes, json, sys, threading
+from concurrent.futures import ThreadPoolExecutor
+
+class Error(ctypes.Structure):
+    _fields_ = [("status", ctypes.c_int), ("field", ctypes.c_char * 256),
+                ("detail", ctypes.c_char * 1024)]
+
+if sys.argv[2] == "python":
+    import seedbed
+library = ctypes.CDLL(sys.argv[1])
+op, shape = ctypes.c_char_p(b"bits"), (ctypes.c_int64 * 33)(1, 4)
+request = (ctypes.c_void_p * 32)(ctypes.cast(op, ctypes.c_void_p), ctypes.addressof(shape))
+together = threading.Barrier(8)
+
+def call(_):
+    error = Error()
+    together.wait()
+    if sys.argv[2] == "python":
+        try:
+            return [seedbed.tensor("bits", 4, seed=0).size == 4, 0, ""]
+        except seedbed.SeedbedError as refusal:
+            return [False, refusal.status, refusal.detail]
+    if sys.argv[2] == "text":
+        made = library.sb_result_open(b"op=bits&shape=4", None, ctypes.byref(error))
+    else:
+        made = library.sb_plan_create(request, ctypes.byref(error))
+    return [bool(made), error.status, error.detail.decode()]
+
+print(json.dumps(list(ThreadPoolExecutor(8).map(call, range(16)))))
+"""
+
+
+@pytest.mark.parametrize(("way", "status"), [("text", 4), ("struct", 4), ("python", 500)])
+def test_a_faulty_kernel_makes_the_library_refuse(tmp_path, way, status):
+    package = shutil.copytree(BINARY.parent / "python/seedbed_native", tmp_path / "seedbed_native")
+    library = package / "libseedbed.so.1"
+
+    def outcomes():
+        variables = os.environ | {"PYTHONPATH": f"{ROOT}/api/clients/python:{tmp_path}"}
+        command = [sys.executable, "-c", WAYS_IN, library, way]
+        return json.loads(subprocess.check_output(command, env=variables, timeout=60))
+
+    assert outcomes() == [[True, 0, ""]] * 16
+    sine = float.fromhex("0x1.111111110f87fp-7")
+    good, bad = struct.pack("<d", sine), struct.pack("<d", sine * 1.00001)
+    library.write_bytes(library.read_bytes().replace(good, bad))
+    refusals = outcomes()
+    assert refusals == [[False, status, refusals[0][2]]] * 16
+    assert refusals[0][2].startswith("the self-check failed: the ")
