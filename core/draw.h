@@ -94,6 +94,9 @@ struct sb_draw {
     bool mostly_scalar;      /* its kernels do little of the work, so wide vectors do not pay */
     size_t scratch_bytes;    /* what `build` needs */
     uint64_t build_work;     /* what `build` costs */
+    /* Set where the values decide how far the engine's `advance` must move. It is called on a copy
+     * of the draw for each tile in turn, and leaves that distance in the copy. */
+    void (*settle)(sb_draw *draw, uint64_t first, size_t count);
     _Alignas(16) unsigned char params[160];
 };
 

@@ -21,6 +21,7 @@ struct sb_reader {
     size_t current; /* an index into `after`; at its end, the draw asked for; past that, finished */
     uint64_t repeats; /* of the current draw, finished */
     sb_draw earlier;  /* the current draw, while that is one of `after` */
+    uint64_t settled; /* elements that `settle` has seen; it works on a copy in `earlier` */
     sb_walker walker;
     char *whole; /* see sb_whole_copy_bytes */
     uint64_t whole_count;
@@ -204,7 +205,25 @@ sb_status sb_fill(const sb_plan *plan, uint64_t first, size_t count, void *out, 
     return SB_OK;
 }
 
+static bool settle(sb_reader *reader) {
+    const sb_draw *draw = &reader->plan->draw;
+    if (!reader->settled) {
+        reader->earlier = *draw;
+    }
+    femode_t callers = sb_fp_mode_enter();
+    uint64_t end = SB_MIN(draw->count, reader->settled + SB_STEP_WORK);
+    for (size_t count; reader->settled < end; reader->settled += count) {
+        count = SB_MIN(end - reader->settled, SB_TILE);
+        draw->settle(&reader->earlier, reader->settled, count);
+    }
+    sb_fp_mode_leave(&callers);
+    return end == draw->count;
+}
+
 bool sb_reader_finish(sb_reader *reader) {
+    if (reader->plan->draw.settle) {
+        return settle(reader);
+    }
     if (!sb_plan_replays(reader->plan)) {
         return true;
     }
@@ -226,7 +245,7 @@ sb_checkpoint *sb_reader_checkpoint(const sb_reader *reader) {
         return NULL;
     }
     /* It outlives the plan, so it keeps none of the pointers into that. */
-    checkpoint->last = plan->draw;
+    checkpoint->last = reader->settled ? reader->earlier : plan->draw;
     checkpoint->last.x = NULL;
     checkpoint->last.key_path = NULL;
     checkpoint->last.key_path_count = 0;

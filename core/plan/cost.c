@@ -61,6 +61,9 @@ double sb_replay_work(const sb_plan *plan, uint64_t first) {
 }
 
 double sb_finish_work(const sb_plan *plan) {
+    if (plan->draw.settle) {
+        return (double)plan->draw.count;
+    }
     return sb_plan_replays(plan) ? earlier_work(plan) + passing_work(&plan->draw) : 0;
 }
 

@@ -4,6 +4,7 @@ import copy
 import itertools
 import random
 
+import cuda_reference
 import numpy as np
 import pytest
 from python_sources import same
@@ -65,6 +66,46 @@ def test_generator_starts_where_told_and_a_refusal_does_not_move_it(source):
         Generator(42, client=source)
     with pytest.raises(TypeError, match="dtype belongs to a draw"):
         Generator("torch", 0, dtype="float64", client=source)
+
+
+@pytest.mark.parametrize(
+    ("count", "dtype", "bounds"),
+    [
+        (1, "float32", {}),
+        (5000, "bfloat16", {}),
+        (3001, "float64", {"low": 0, "high": 1}),
+    ],
+)
+def test_a_cards_generator_goes_on_after_every_round_of_a_truncated_normal(
+    source, count, dtype, bounds
+):
+    card = {"multiprocessors": 3, "threads": 512}
+    ours = Generator("torch-cuda", 3, device=card, offset=8, client=source)
+    theirs = cuda_reference.Generator(3, card, offset=8)
+    for cut in {}, {"slice": ":1"}:
+        got = ours.tensor("truncated_normal", count, dtype=dtype, **bounds, **cut)
+        assert same(
+            got, theirs.truncated_normal(count, dtype, np.arange(count), **bounds)[: got.size]
+        )
+        expected = theirs.uniform(4, "float32", np.arange(4))
+        assert same(copy.copy(ours).tensor("uniform", 4), expected)
+        assert same(ours.tensor("uniform", 4), expected)
+
+
+def test_rounds_are_counted_over_several_steps(source):
+    ours, rounds = (Generator("torch-cuda", 3, device="A100", client=source) for _ in range(2))
+    expected = rounds.tensor("normal", 800_000)
+    while (outside := abs(expected) > 2).any():
+        expected = np.where(outside, rounds.tensor("normal", 800_000), expected)
+    assert same(ours.tensor("truncated_normal", 800_000), expected)
+    assert same(ours.tensor("uniform", 4), rounds.tensor("uniform", 4))
+
+
+def test_counting_those_rounds_is_within_the_limit_on_replays(source):
+    generator = Generator("torch-cuda", 3, device="A100", client=source)
+    with pytest.raises(SeedbedError, match="max-replay-draws"):
+        generator.tensor("truncated_normal", 2**50, slice=0)
+    assert generator.tensor("truncated_normal", 2**50, std=0.02, slice=":1").size == 1
 
 
 def test_tensorflow_generator_counts_the_calls_without_a_seed(source):

@@ -15,6 +15,7 @@ typedef struct {
     sb_cuda_interval interval; /* uniform's; the others use only its line */
     double low, high;          /* truncated_normal's bounds, for values that are not yet rounded */
     uint64_t blocks_per_round;
+    uint64_t *most_blocks; /* only while the draw is being settled */
 } real_params;
 
 #define REAL(draw) SB_PARAMS(real_params, draw)
@@ -181,7 +182,22 @@ static void truncated_normal(const sb_draw *draw, sb_cuda_batch *batch, unsigned
             open.count += !is_inside(draw, value_at(draw, &candidates, i));
         }
     }
+    uint64_t *most = REAL(draw)->most_blocks;
+    if (most) {
+        *most = SB_MAX(*most, open.block - batch->block + REAL(draw)->blocks_per_round);
+    }
     store(draw, &values, batch->count, out);
+}
+
+/* The generator moves by as many rounds as the unluckiest element takes. */
+static void count_rounds(sb_draw *draw, uint64_t first, size_t count) {
+    real_params *params = REAL(draw);
+    uint64_t most = first ? params->call.blocks : 0;
+    double unused[SB_TILE];
+    params->most_blocks = &most;
+    sb_cuda_fill(draw, first, count, unused);
+    params->most_blocks = NULL;
+    params->call.blocks = most;
 }
 
 static bool accepts(const sb_draw *draw, double z) {
@@ -220,6 +236,7 @@ bool sb_cuda_truncated_prepare(sb_draw *draw, sb_error *error) {
     params->call.kernel.transform = truncated_normal;
     params->blocks_per_round = params->call.blocks;
     params->call.blocks = SB_CUDA_UNKNOWN_BLOCKS;
+    draw->settle = count_rounds;
     /* Rounding keeps the order, so all that lies between two accepted candidates is accepted. */
     int accepted = 0;
     for (int eighths = -8; eighths <= 8; eighths++) {

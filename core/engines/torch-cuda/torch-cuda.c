@@ -145,7 +145,7 @@ static bool advance(const sb_draw *earlier, sb_draw *next, sb_error *error) {
             error, "after",
             "an earlier truncated_normal can reject candidates, so its values decide how "
             "far it moves the generator. Give the offset that follows it, from "
-            "Generator.get_offset(), and only the later draws");
+            "/v1/position or Generator.get_offset(), and only the later draws");
     }
     sb_uint128 moved = next->offset / 4 + (sb_uint128)blocks * earlier->repeat;
     if (moved > UINT64_MAX / 4) {
