@@ -1,5 +1,6 @@
 #include "api/problem.h"
 
+#include "api/escape.h"
 #include "api/text_reply.h"
 #include "api/utf8.h"
 
@@ -44,7 +45,7 @@ static void add_mended(sb_text *text, char *message) {
         }
         at += SB_MAX(length, 1);
     }
-    sb_text_add_json_string(text, message);
+    sb_text_add_escaped_json_string(text, message);
 }
 
 void sb_reply_problem(sb_reply *reply, unsigned status, const char *field, const char *format,

@@ -218,3 +218,10 @@ def test_replay_for_a_range_or_for_after_is_limited(server):
     assert (answer.status, answer.json()["field"]) == (422, "Range")
     endless = [{"op": "normal", "shape": [2**60], "repeat": 2**62}]
     assert str(2**32) in server.refusal(**request, after=endless)["detail"]
+
+
+def test_a_refusal_cannot_steer_the_terminal_that_shows_it(server):
+    odd = "\x1b\x7f\x9b\u202e"
+    answer = server.post("/v1/tensor", CLEAN | {"op": odd})
+    assert odd in answer.json()["detail"]
+    assert answer.body.decode().strip().isprintable()
