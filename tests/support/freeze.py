@@ -12,7 +12,7 @@ import stream_cases
 from harness import ROOT, Answer, Server
 
 FROZEN = ROOT / "tests" / "stream" / "frozen.jsonl"
-OWN_FIELDS = {"webui-nv": {"op": "normal"}, "tensorflow": {"seed2": 0}}
+OWN_FIELDS: dict[str, dict[str, Any]] = {"webui-nv": {"op": "normal"}, "tensorflow": {"seed2": 0}}
 
 
 def frozen() -> list[dict[str, Any]]:
