@@ -25,8 +25,9 @@ void sb_identity_begin(const sb_tensor *tensor, struct sha256_ctx *hash, sb_text
     uint64_t x_width = draw->x ? draw->x_dtype->size : 0;
     /* Where the URL's shape is not x's, the length of x's rows completes it. */
     uint64_t x_layout = x_width | (draw->op->traits & SB_RESHAPES_X ? draw->row_length << 8 : 0);
+    uint64_t version = plan->engine->stream_version | (uint64_t)plan->corrections << 32;
     /* The sizes come first, so that no two requests run together into the same bytes. */
-    const uint64_t preamble[] = {url->size, x_layout, plan->engine->stream_version,
+    const uint64_t preamble[] = {url->size, x_layout, version,
                                  plan->uses_libm ? sb_libm_fingerprint() : 0};
     sha256_update(hash, sizeof preamble, (const uint8_t *)preamble);
     if (!url->failed) {

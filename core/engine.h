@@ -2,6 +2,7 @@
 #ifndef SB_ENGINE_H
 #define SB_ENGINE_H
 
+#include "core/dtypes/cast.h"
 #include "core/sampler.h"
 
 /* The ways to write a seed, beyond one integer of 64 bits. */
@@ -25,14 +26,13 @@ struct sb_engine {
     const char *reference; /* the framework and version that it equals */
     const char *seeding;   /* the Python that comes before a sampler's `call` */
     const char *quirks;
-    unsigned stream_version; /* in every ETag: raise it when a wrong result is corrected */
+    unsigned stream_version; /* in every ETag; sb_correction changes only some */
     unsigned seed_forms;     /* sb_seed_form */
     bool takes_after;        /* then it has `advance`, or all its samplers are sequential */
     bool takes_offset, takes_spare;
-    bool like_lends_dtype;         /* even to an op that follows ONNX */
-    bool has_bare_random;          /* PyTorch's Tensor.random_() */
-    sb_dtype_set casts_once;       /* what `cast` rounds to directly, and not by way of float32 */
-    sb_dtype_set casts_by_float16; /* what it reaches by way of float16 */
+    bool like_lends_dtype; /* even to an op that follows ONNX */
+    bool has_bare_random;  /* PyTorch's Tensor.random_() */
+    const sb_cast_rule *cast;
     const sb_sampler *samplers;
     size_t sampler_count;
     /* Why an op that the framework has is not offered, or NULL. */

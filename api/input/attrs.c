@@ -20,7 +20,7 @@ static bool decode_number(const sb_json *value, const char *field, sb_attr_kind 
     const char *text = sb_json_string(value);
     sb_attr read;
     if (sb_json_number(value, field, &read, error)) {
-        bool is_minus_zero = signs_zero && text && strcmp(text, "-0") == 0;
+        bool is_minus_zero = (signs_zero || is_element) && text && strcmp(text, "-0") == 0;
         *number = (sb_number){is_minus_zero ? -0.0 : read.value, read.offset, NULL};
         return true;
     }

@@ -1,6 +1,5 @@
 #include "core/fill/stage.h"
 
-#include "core/dtypes/convert.h"
 #include "core/fill/region.h"
 
 #include <string.h>
@@ -47,18 +46,6 @@ static void apply_patch(const sb_patch *patch, const sb_tile *tile, void *values
     }
 }
 
-static void cast_values(const sb_plan *plan, const void *values, size_t count, void *out) {
-    const sb_dtype *from = sb_draw_dtype(&plan->draw), *to = plan->dtype;
-    _Alignas(64) uint16_t halves[SB_TILE];
-    if (sb_dtype_in(to, plan->engine->casts_by_float16)) {
-        sb_convert((sb_conversion){from, &sb_dtypes[SB_FLOAT16], false}, values, count, halves);
-        from = &sb_dtypes[SB_FLOAT16];
-        values = halves;
-    }
-    bool rounds_once = sb_dtype_in(to, plan->engine->casts_once);
-    sb_convert((sb_conversion){from, to, rounds_once}, values, count, out);
-}
-
 void sb_stage_run(const sb_plan *plan, const sb_tile *tile, void *values, void *out) {
     const sb_draw *draw = &plan->draw;
     const sb_dtype *drawn = sb_draw_dtype(draw);
@@ -74,7 +61,9 @@ void sb_stage_run(const sb_plan *plan, const sb_tile *tile, void *values, void *
     }
     if (plan->dtype != drawn) {
         void *to = is_aligned ? out : cast.bytes;
-        cast_values(plan, values, tile->count, to);
+        bool minds_edges = plan->corrections & SB_CORRECTED_CAST;
+        sb_cast((sb_casting){plan->engine->cast, drawn, plan->dtype, minds_edges}, values,
+                tile->count, to);
         values = to;
     }
     if (values != out) {

@@ -19,9 +19,12 @@ static bool fail_number(sb_error *error, const sb_op_attr *attr, const sb_number
                    rule, number->name ? number->name : sb_real_text(number->value).text);
 }
 
+static bool gives_elements(const sb_op_attr *attr) {
+    return attr->kind == SB_ATTR_VALUE || attr->kind == SB_ATTR_VALUES;
+}
+
 static bool takes_names(const sb_op_attr *attr) {
-    return attr->kind == SB_ATTR_NUMBER || attr->kind == SB_ATTR_VALUE ||
-           attr->kind == SB_ATTR_VALUES;
+    return attr->kind == SB_ATTR_NUMBER || gives_elements(attr);
 }
 
 static bool read_named(const sb_draw *draw, const sb_op_attr *attr, const sb_number *number,
@@ -39,6 +42,18 @@ static bool read_named(const sb_draw *draw, const sb_op_attr *attr, const sb_num
                       as_code ? code : sb_dtype_integer(draw->dtype, &code, 0)};
     return attr->kind != SB_ATTR_NUMBER || sb_attr_is_integer(draw, attr) || !isnan(read->real) ||
            fail_number(error, attr, number, "a number");
+}
+
+/* The types of a byte or less are meant to saturate. */
+static bool check_in_range(const sb_dtype *dtype, const sb_op_attr *attr, double value,
+                           sb_error *error) {
+    const char *sign = value < 0 ? "-" : "";
+    return dtype->bits < 16 || isfinite(sb_dtype_round(dtype, value)) ||
+           sb_fail(error, sb_attr_field(attr->name).text,
+                   "%s lies beyond the range of %s, which ends at %s; write %smax or %sinf, or "
+                   "give a wider dtype",
+                   sb_real_text(value).text, dtype->name,
+                   sb_real_text(copysign(dtype->largest, value)).text, sign, sign);
 }
 
 /* A finite value becomes the nearest finite element. */
@@ -65,10 +80,13 @@ static bool read_number(const sb_draw *draw, const sb_op_attr *attr, const sb_nu
     if (number->name || isnan(number->value)) {
         return fail_number(error, attr, number, "a number");
     }
-    bool is_element = attr->kind == SB_ATTR_VALUE || attr->kind == SB_ATTR_VALUES;
+    bool is_element = gives_elements(attr);
     *read = (reading){number->offset ? number->value + (double)number->offset : number->value, 0};
     if (!sb_attr_is_integer(draw, attr)) {
-        return !is_element || round_to_element(draw->dtype, attr, number, read, error);
+        bool is_start = draw->op->id == SB_OP_IOTA && attr->slot == SB_START;
+        return (!(is_element || is_start) ||
+                check_in_range(draw->dtype, attr, read->real, error)) &&
+               (!is_element || round_to_element(draw->dtype, attr, number, read, error));
     }
     if (fabs(number->value) > 0x1p65 || number->value != floor(number->value)) {
         bool for_dtype = takes_names(attr) && !sb_attr_counts_codes(draw, attr);
@@ -173,6 +191,38 @@ bool sb_attrs_resolve(const sb_spec *spec, sb_draw *draw, sb_error *error) {
         if (!(given[attr->slot] ? take_attr(draw, attr, given[attr->slot], error)
                                 : take_default(draw, attr, error))) {
             return false;
+        }
+    }
+    return true;
+}
+
+/* A round figure such as 1e12 is a size, and float32 keeps all of its six digits or fewer. */
+static bool is_rounded_integer(const sb_number *number) {
+    if (number->name || !(fabs(number->value) <= 0x1p64) || number->value != floor(number->value)) {
+        return false;
+    }
+    sb_int128 integer = (sb_int128)number->value + number->offset, digits = integer;
+    while (digits && digits % 10 == 0) {
+        digits /= 10;
+    }
+    return (sb_int128)(float)number->value != integer && (digits > 999999 || digits < -999999);
+}
+
+bool sb_attrs_check_default_dtype(const sb_spec_attr *attrs, size_t count, const sb_draw *draw,
+                                  sb_error *error) {
+    for (size_t i = 0; draw->dtype->id == SB_FLOAT32 && i < count; i++) {
+        const sb_op_attr *attr = sb_op_attr_find(draw->op, attrs[i].name);
+        const sb_number *numbers = attrs[i].is_list ? attrs[i].list : &attrs[i].number;
+        for (size_t k = 0; gives_elements(attr) && k < (attrs[i].is_list ? attrs[i].count : 1);
+             k++) {
+            if (is_rounded_integer(&numbers[k])) {
+                return sb_fail(
+                    error, sb_attr_field(attr->name).text,
+                    "the default dtype, float32, would round %s to %s; give a dtype that holds "
+                    "it, such as int64 or float64, or give float32 to round it",
+                    sb_integer_text((sb_int128)numbers[k].value + numbers[k].offset).text,
+                    sb_integer_text((sb_int128)(float)numbers[k].value).text);
+            }
         }
     }
     return true;

@@ -7,4 +7,9 @@
 /* The draw already has its op and dtypes. */
 bool sb_attrs_resolve(const sb_spec *spec, sb_draw *draw, sb_error *error);
 
+/* For a draw whose dtype nobody chose: refuses an integer among its values that would be rounded.
+ * `attrs` are those that it was resolved from. */
+bool sb_attrs_check_default_dtype(const sb_spec_attr *attrs, size_t count, const sb_draw *draw,
+                                  sb_error *error);
+
 #endif

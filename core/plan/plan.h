@@ -25,6 +25,13 @@ typedef struct {
     sb_draw values; /* a random-access draw of the whole shape */
 } sb_patch;
 
+/* Why a request's bytes are not those that an earlier release gave for it. The set enters the
+ * ETag, so a number here never changes. */
+typedef enum {
+    SB_CORRECTED_CAST = 1,    /* it can reach values at which the engine's cast has its own rule */
+    SB_CORRECTED_COMPLEX = 2, /* a real value or mean stays out of the imaginary parts */
+} sb_correction;
+
 struct sb_plan {
     const sb_engine *engine;
     sb_draw draw;
@@ -42,6 +49,7 @@ struct sb_plan {
 
     bool known;                 /* every dimension is; otherwise the plan cannot be filled */
     bool uses_libm;             /* in any draw */
+    unsigned corrections;       /* sb_correction */
     uint64_t count;             /* after slicing */
     int rank;                   /* before slicing */
     uint8_t order[SB_MAX_RANK]; /* axis i of the result is axis order[i] of the drawn tensor */
@@ -57,6 +65,12 @@ bool sb_plan_check_known(const sb_plan *plan, sb_error *error);
 /* The request's `shape`, before `transpose` and `slice`. */
 sb_shape sb_plan_drawn_shape(const sb_plan *plan);
 sb_shape sb_plan_x_shape(const sb_plan *plan);
+
+/* What a draw of whole numbers can give. */
+static inline sb_range sb_draw_range(const sb_draw *draw) {
+    return draw->op->range ? draw->op->range(draw)
+                           : (sb_range){sb_dtype_min(draw->dtype), sb_dtype_max(draw->dtype)};
+}
 
 /* The result's size in a body, where 4-bit elements are packed. */
 static inline uint64_t sb_plan_bytes(const sb_plan *plan) {

@@ -1,11 +1,8 @@
 #include "core/plan/result.h"
 
+#include "core/plan/attrs.h"
+#include "core/plan/corrections.h"
 #include "core/shape.h"
-
-static sb_range range_of(const sb_draw *draw) {
-    return draw->op->range ? draw->op->range(draw)
-                           : (sb_range){sb_dtype_min(draw->dtype), sb_dtype_max(draw->dtype)};
-}
 
 static bool check_integer_cast(const sb_plan *plan, sb_error *error) {
     const sb_dtype *from = sb_draw_dtype(&plan->draw), *to = plan->dtype;
@@ -15,9 +12,9 @@ static bool check_integer_cast(const sb_plan *plan, sb_error *error) {
                        "integers with randint",
                        from->name, to->name);
     }
-    sb_range range = range_of(&plan->draw);
+    sb_range range = sb_draw_range(&plan->draw);
     for (size_t i = 0; i < plan->patch_count; i++) {
-        sb_range patched = range_of(&plan->patches[i].values);
+        sb_range patched = sb_draw_range(&plan->patches[i].values);
         range = (sb_range){SB_MIN(range.least, patched.least), SB_MAX(range.most, patched.most)};
     }
     return (range.least >= sb_dtype_min(to) && range.most <= sb_dtype_max(to)) ||
@@ -45,6 +42,20 @@ static bool take_cast(const char *cast, sb_plan *plan, sb_error *error) {
     return (sb_dtype_in(to, SB_FLOATS) && sb_dtype_nan_code(to)) ||
            sb_fail(error, "cast", "there is no agreed way to cast to %s; give it as dtype",
                    to->name);
+}
+
+static bool check_default_dtype(const sb_spec *spec, const sb_plan *plan, sb_error *error) {
+    if (spec->dtype || spec->x || (spec->like && spec->like->dtype)) {
+        return true;
+    }
+    for (size_t i = 0; i < plan->patch_count; i++) {
+        const sb_patch_spec *patch = &spec->patches[i];
+        if (!sb_attrs_check_default_dtype(patch->attrs, patch->attr_count, &plan->patches[i].values,
+                                          error)) {
+            return sb_fail_within(error, "patches[%zu]", i);
+        }
+    }
+    return sb_attrs_check_default_dtype(spec->attrs, spec->attr_count, &plan->draw, error);
 }
 
 static bool take_symmetric(const sb_shape *shape, sb_plan *plan, sb_error *error) {
@@ -77,7 +88,7 @@ bool sb_result_resolve(const sb_spec *spec, const sb_shape *shape, sb_plan *plan
     for (int axis = 0; axis < shape->rank; axis++) {
         plan->order[axis] = (uint8_t)axis;
     }
-    if (!take_cast(spec->cast, plan, error) ||
+    if (!check_default_dtype(spec, plan, error) || !take_cast(spec->cast, plan, error) ||
         (spec->symmetric && !take_symmetric(shape, plan, error)) ||
         (spec->transpose && !take_transpose(spec->transpose, shape, plan, error))) {
         return false;
@@ -94,5 +105,6 @@ bool sb_result_resolve(const sb_spec *spec, const sb_shape *shape, sb_plan *plan
     for (int axis = 0; axis < shape->rank; axis++) {
         plan->count *= (uint64_t)plan->axes[axis].length;
     }
+    plan->corrections = sb_plan_corrections(plan);
     return true;
 }

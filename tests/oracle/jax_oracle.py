@@ -8,7 +8,7 @@ from typing import Any
 import flushing_cases as cases
 import jax
 import numpy as np
-from cast_cases import FRACTION_BITS, cast_draw
+from cast_cases import FRACTION_BITS, cast_draw, edge_draw, patched
 from oracles import Request
 
 jax.config.update("jax_platforms", "cpu")
@@ -57,6 +57,9 @@ def random_request(engine: str, rng: random.Random) -> Request:
     if rng.random() < 0.1:
         draw = cast_draw(rng, list(FRACTION_BITS), "int32")
         return {"engine": engine, **draw, "seed": cases.seed(rng)}
+    if rng.random() < 0.1:
+        draw = edge_draw(rng, cases.FLOATS, [*FRACTION_BITS, "float64", "complex64", "bool"])
+        return {"engine": engine, **draw, "seed": rng.getrandbits(31)}
     op = rng.choice([*ARGUMENTS, "uniform", "normal", "truncated_normal", "truncated_normal"])
     dtype = rng.choice(cases.FLOATS)
     request: Request = {"engine": engine, "op": op, "shape": cases.shape(rng), "dtype": dtype}
@@ -92,11 +95,14 @@ def run(request: Request) -> tuple[bytes, str]:
     if x := request.get("x"):
         fields["p"] = f"np.array({x['data']}, {x['dtype']!r})"
     call = f"jax.random.{request['op']}({key}, {ARGUMENTS[request['op']].format(**fields)})"
+    if "patches" in request:
+        call = f"jax.numpy.asarray(patched(np.array({call}), request))"
     if "cast" in request:
         call += f".astype({request['cast']!r})"
-    wide = (x or request)["dtype"] == "float64"
+    wide = "float64" in ((x or request)["dtype"], request.get("cast"))
     jax.config.update("jax_enable_x64", wide)
-    result = np.asarray(eval(call, {"jax": jax, "np": np, "inf": math.inf}))
+    names = {"jax": jax, "np": np, "inf": math.inf, "patched": patched, "request": request}
+    result = np.asarray(eval(call, names))
     assert result.dtype.name == request.get("cast", request["dtype"])
     return result.tobytes(), call + " # jax_enable_x64" * wide
 

@@ -8,7 +8,7 @@ from typing import Any
 
 import ml_dtypes
 import numpy as np
-from cast_cases import FRACTION_BITS, cast_draw
+from cast_cases import FRACTION_BITS, cast_draw, edge_draw, patched
 from oracles import Request
 from sequences import earlier_draws, integer_bounds, odd_shape
 
@@ -81,6 +81,8 @@ def random_seeding(engine: str, rng: random.Random) -> Request:
 def random_request(engine: str, rng: random.Random) -> Request:
     draw = partial(random_draw, engine)
     last = cast_draw(rng, list(FRACTION_BITS), "int64") if rng.random() < 0.1 else draw(rng, 300000)
+    if rng.random() < 0.1:
+        last = edge_draw(rng, ["float64"], [*FRACTION_BITS, "complex64", "bool"])
     return {"engine": engine, **last, **random_seeding(engine, rng), **earlier_draws(rng, draw)}
 
 
@@ -109,12 +111,15 @@ def run(request: Request) -> tuple[bytes, str]:
     engine, steps = request["engine"], seeding_steps(request)
     for draw in request.get("after", []):
         steps.append(f"[{call_of(engine, draw)} for _ in range({draw.get('repeat', 1)})]")
-    names: dict[str, Any] = {"np": np, "inf": math.inf}
+    names: dict[str, Any] = {"np": np, "inf": math.inf, "patched": patched, "request": request}
     exec("; ".join(steps), names)
     call = call_of(engine, request)
+    if "patches" in request:
+        call = f"patched({call}, request)"
     if "cast" in request:
         call += f".astype({request['cast']!r})"
-    result = np.asarray(eval(call, names), request.get("cast", request["dtype"]))
+    with np.errstate(over="ignore"):
+        result = np.asarray(eval(call, names), request.get("cast", request["dtype"]))
     return result.tobytes(), "; ".join([*steps, call])
 
 

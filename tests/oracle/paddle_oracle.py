@@ -6,7 +6,7 @@ from typing import Any
 
 import float32_attrs as pick
 import paddle
-from cast_cases import cast_draw
+from cast_cases import cast_draw, edge_draw, patched
 from oracles import Request
 
 ENGINES = ("paddle",)
@@ -63,6 +63,8 @@ def random_draw(rng: random.Random, shape: list[int]) -> Request:
 def random_request(engine: str, rng: random.Random) -> Request:
     casts = rng.random() < 0.1
     draw = cast_draw(rng, CASTS, "int64") if casts else random_draw(rng, pick.shape(rng))
+    if rng.random() < 0.1:
+        draw = edge_draw(rng, WIDE, [*CASTS, "float64", "bool"])
     request = {"engine": engine, **draw, "seed": pick.seed(rng, 64)}
     if rng.random() < 0.2:
         request["offset"] = rng.choice([1, 311, 312, 5000, 2**23 + rng.randint(-400, 10**6)])
@@ -94,10 +96,13 @@ def run(request: Request) -> tuple[bytes, str]:
     for draw in request.get("after", []):
         lines.append(f"for _ in range({draw.get('repeat', 1)}): {statements(draw)}")
     lines.append(statements(request))
+    if "patches" in request:
+        lines.append("y = paddle.to_tensor(patched(y.numpy(), request))")
     if "cast" in request:
         lines.append(f"y = y.astype({request['cast']!r})")
     code = "\n".join(lines)
     names: dict[str, Any] = {"paddle": paddle, "inf": math.inf}
+    names |= {"patched": patched, "request": request}
     if "x" in request:
         names["x"] = request["x"]["data"]
     paddle.set_device("cpu")

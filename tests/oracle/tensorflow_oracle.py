@@ -7,7 +7,7 @@ from typing import Any
 import flushing_cases as cases
 import numpy as np
 import tensorflow as tf
-from cast_cases import cast_draw
+from cast_cases import cast_draw, edge_draw, patched
 from oracles import Request
 from sequences import integer_bounds
 
@@ -53,6 +53,8 @@ def generator_seed(rng: random.Random) -> int:
 
 def random_request(engine: str, rng: random.Random) -> Request:
     draw = cast_draw(rng, CASTS, "int32") if rng.random() < 0.15 else random_draw(rng)
+    if rng.random() < 0.1:
+        draw = edge_draw(rng, cases.FLOATS, [*CASTS, "float64", "complex64", "bool"])
     request: Request = {"engine": engine, **draw}
     seed, seed2 = cases.seed(rng), cases.seed(rng)
     if engine == "tensorflow-generator":
@@ -97,10 +99,12 @@ def run(request: Request) -> tuple[bytes, str]:
     for draw in request.get("after", []):
         lines.append(f"for _ in range({draw.get('repeat', 1)}): {form.format(call_of(draw))}")
     call = form.format(call_of(request))
+    if "patches" in request:
+        call = f"tf.constant(patched(np.array({call}), request))"
     if "cast" in request:
         call = f"tf.cast({call}, {request['cast']!r})"
     code = "\n".join([*lines, f"y = {call}"])
-    names: dict[str, Any] = {"tf": tf, "np": np}
+    names: dict[str, Any] = {"tf": tf, "np": np, "patched": patched, "request": request}
     exec(code, names)
     return names["y"].numpy().tobytes(), code
 

@@ -8,6 +8,7 @@ from functools import partial
 from typing import Any
 
 import torch
+from cast_cases import FRACTION_BITS, edge_draw, patched
 from oracles import Request
 from sequences import earlier_draws, integer_bounds, odd_shape
 
@@ -143,6 +144,8 @@ def random_draw(engine: str, rng: random.Random, largest: int) -> Request:
 
 def random_request(engine: str, rng: random.Random) -> Request:
     request = {"engine": engine, **random_draw(engine, rng, 300000)}
+    if rng.random() < 0.1:
+        request = {"engine": engine, **edge_draw(rng, FLOATS, [*FRACTION_BITS, "float64", "bool"])}
     request["seed"] = rng.getrandbits(rng.choice([4, 32, 64]))
     if request["op"] == "bernoulli" and rng.random() < 0.4:
         del request["shape"], request["attrs"]
@@ -174,10 +177,14 @@ def run(request: Request) -> tuple[bytes, str]:
         steps.append(f"torch.rand({request['offset']})")
     for draw in request.get("after", []):
         steps.append(f"[{call_of(draw)} for _ in range({draw.get('repeat', 1)})]")
-    steps.append(call_of(request))
+    call = call_of(request)
+    if "patches" in request:
+        call = f"patched({call}, request)"
+    steps.append(f"{call}.to(torch.{request['cast']})" if "cast" in request else call)
+    names = {"torch": torch, "inf": math.inf, "patched": patched, "request": request}
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "mean is more than 2 std")
-        results = [eval(step, {"torch": torch, "inf": math.inf}) for step in steps]
+        results = [eval(step, names) for step in steps]
     flat = results[-1].flatten()
     return flat.view(torch.uint8).numpy().tobytes() if flat.numel() else b"", "; ".join(steps)
 

@@ -136,6 +136,12 @@ def results() -> Iterator[dict[str, Any]]:
         yield {**base, "dtype": "float64", "cast": cast}
 
 
+def is_refused(dtype: str, attrs: dict[str, Any]) -> bool:
+    """Only the types of a byte or less saturate a value that lies beyond them."""
+    narrow = ("float32", "float16", "bfloat16", "complex64")
+    return attrs.get("value") == -1e300 and dtype in narrow
+
+
 def requests() -> list[dict[str, Any]]:
     seedings: list[dict[str, Any]] = [
         {},
@@ -150,5 +156,6 @@ def requests() -> list[dict[str, Any]]:
         {"op": op, "shape": [shape] if isinstance(shape, int) else shape, "dtype": dtype}
         | {"attrs": attrs, **seedings[k % len(seedings)]}
         for k, (op, dtype, shape, attrs) in enumerate(every)
+        if not is_refused(dtype, attrs)
     ]
     return [*plain, *results()]

@@ -330,8 +330,7 @@ static const sb_sampler samplers[] = {
     "key = jax.random.key({seed})"
 
 #define BOTH_ENGINES                                                                               \
-    .stream_version = 1, .casts_once = SB_FLOATS & ~SB_HALF_FLOATS, .samplers = samplers,          \
-    .sampler_count = SB_COUNT_OF(samplers),                                                        \
+    .stream_version = 1, .samplers = samplers, .sampler_count = SB_COUNT_OF(samplers),             \
     .why_not = {[SB_OP_LOG_NORMAL] =                                                               \
                     "jax.random.lognormal, which takes no mean, is not reproduced"}
 
@@ -341,6 +340,7 @@ const sb_engine sb_engine_jax = {
     .seeding = SEEDING("True"),
     .quirks = "Except in float64, the seed's upper half is dropped. Subnormals count as zero, "
               "except in float16. Under a caller's jit, truncated_normal can give other bits.",
+    .cast = &sb_cast_jax,
     BOTH_ENGINES,
     .check_seeds = check_key_path,
 };
@@ -351,7 +351,7 @@ const sb_engine sb_engine_jax_0_4 = {
     .seeding = SEEDING("False"),
     .quirks = "As jax, but every value depends on the tensor's size, so a shorter tensor is not a "
               "prefix of a longer one. A few normals are rounded otherwise.",
+    .cast = &sb_cast_jax_0_4,
     BOTH_ENGINES,
-    .casts_by_float16 = SB_ONLY(FLOAT8_E4M3FN) | SB_ONLY(FLOAT8_E5M2),
     .check_seeds = check_old_layout,
 };

@@ -144,6 +144,7 @@ const sb_engine sb_engine_mindspore = {
         "the tensor is one of mindspore.common.initializer. StandardNormal with seeds 0, 0 "
         "and LogNormalReverse cannot be seeded.",
     .stream_version = 1,
+    .cast = &sb_cast_mindspore,
     .samplers = samplers,
     .sampler_count = SB_COUNT_OF(samplers),
     .why_not = {[SB_OP_LOG_NORMAL] = "MindSpore's LogNormalReverse cannot be seeded"},

@@ -184,7 +184,6 @@ static const sb_sampler samplers[] = {
 const sb_engine sb_engine_numpy = {
     .name = "numpy",
     .aliases = "np",
-    .casts_once = SB_ANY_DTYPE,
     .reference = "NumPy 2.5",
     .seeding = "rng = np.random.default_rng({seed})",
     .quirks = "float32 draws are streams of their own, not rounded float64 draws. The unused half "
@@ -194,6 +193,7 @@ const sb_engine sb_engine_numpy = {
     .takes_after = true,
     .takes_offset = true,
     .takes_spare = true,
+    .cast = &sb_cast_numpy,
     .samplers = samplers,
     .sampler_count = SB_COUNT_OF(samplers),
     .check_seeds = check_seeds,

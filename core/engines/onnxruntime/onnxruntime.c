@@ -92,6 +92,7 @@ const sb_engine sb_engine_onnxruntime = {
               "after 2^31 - 2 words. Only a session's first run is reproduced.",
     .stream_version = 1,
     .like_lends_dtype = true,
+    .cast = &sb_cast_onnxruntime,
     .samplers = samplers,
     .sampler_count = SB_COUNT_OF(samplers),
     .why_not = {[SB_OP_BERNOULLI] = "its own is inverted, and gives 1 with probability 1 - p"},

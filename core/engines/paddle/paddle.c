@@ -36,13 +36,9 @@ static uint64_t skip_normal(sb_walk *walk, uint64_t count) {
     return sb_cxx_skip_normal(walk, units_of(walk->draw), count);
 }
 
-/* Paddle's conversion to float16 shifts by a count that wraps at 64. So a value too small for
- * float16 by that many places comes back, unless rounding it then carries out of the top bit. */
 static void revive_tiny_values(size_t count, float *values) {
     for (size_t i = 0; i < count; i++) {
-        if (fabsf(values[i]) < 0x1.ffep-78F) {
-            values[i] *= 0x1p64F;
-        }
+        values[i] = sb_revived_for_float16(values[i]);
     }
 }
 
@@ -249,6 +245,7 @@ const sb_engine sb_engine_paddle = {
     .stream_version = 1,
     .takes_after = true,
     .takes_offset = true,
+    .cast = &sb_cast_paddle,
     .samplers = samplers,
     .sampler_count = SB_COUNT_OF(samplers),
     .why_not = {[SB_OP_PERMUTATION] = "paddle.randperm is not reproduced"},

@@ -6,6 +6,9 @@ static const sb_spec_attr weighted_values[] = {
     {.name = "weights", .is_list = true, .list = one_two_three, .count = 3},
 };
 
+static const sb_spec_attr far_tail[] = {{.name = "mean", .number = {.value = -40}},
+                                        {.name = "low", .number = {.value = -2}}};
+
 static const sb_patch_spec sparse_and_dense[] = {{.keys = SB_WHERE_P, .p = 0.02, .op = "floats"},
                                                  {.keys = SB_WHERE_P, .p = 0.3, .op = "normal"}};
 
@@ -23,9 +26,9 @@ const sb_known_answer sb_known_answers_philox[] = {
     {0x0AD9C533866AA844, {.op = "truncated_normal", .dtype = "float32"}},
     {0xAA5A372EABEA57A7, {.op = "truncated_normal", .dtype = "float64"}},
     {0x4F997B851DCCFB27,
-     {.op = "truncated_normal", .dtype = "float64", SB_KNOWN_ATTR("mean", -40)}},
+     {.op = "truncated_normal", .dtype = "float64", .attrs = far_tail, .attr_count = 2}},
     {0x7F66B7110CDE24FA,
-     {.op = "truncated_normal", .dtype = "float16", SB_KNOWN_ATTR("mean", -40)}},
+     {.op = "truncated_normal", .dtype = "float16", .attrs = far_tail, .attr_count = 2}},
     {0xA1C80E6495B12B71, {.op = "bernoulli", .dtype = "bool", SB_KNOWN_ATTR("p", 0.3)}},
     {0x65CA4EFABFFE84DA, {.op = "randint", .dtype = "int16", SB_KNOWN_ATTR("high", 1000)}},
     {0xCE6F51FA1D92159D, {.op = "randint", .dtype = "int64", SB_KNOWN_ATTR("high", 3e9)}},

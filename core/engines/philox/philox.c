@@ -57,11 +57,30 @@ static void fill_bits(const sb_draw *draw, uint64_t first, size_t count, void *o
 BY_QUADS(bernoulli)
 BY_QUADS(randint)
 BY_QUADS(floats)
-BY_QUADS(choice)
+
+/* `count` counts parts, and `out` begins with a real one. */
+static void clear_imaginary_parts(const sb_draw *draw, size_t count, void *out) {
+    if (!sb_philox_gives_reals(draw)) {
+        return;
+    }
+    for (size_t i = 1; i < count; i += 2) {
+        if (draw->dtype->size == 8) {
+            ((double *)out)[i] = 0;
+        } else {
+            ((float *)out)[i] = 0;
+        }
+    }
+}
+
+static void fill_choice(const sb_draw *draw, const sb_quads *quads, void *out) {
+    SB_KERNEL(sb_choice)(draw, quads, out);
+    clear_imaginary_parts(draw, 4 * quads->count, out);
+}
 
 #define BY_RUNS(op)                                                                                \
     static void fill_##op(const sb_draw *draw, uint64_t first, size_t count, void *out) {          \
         SB_KERNEL(sb_##op)(draw, first, count, out);                                               \
+        clear_imaginary_parts(draw, count, out);                                                   \
     }
 BY_RUNS(constant)
 BY_RUNS(iota)
@@ -112,7 +131,7 @@ const sb_engine sb_engine_philox = {
     .reference = "seedbed's own stream",
     .quirks = "The same bytes on every machine and in every release.",
     .stream_version = 1,
-    .casts_once = SB_ANY_DTYPE,
+    .cast = &sb_cast_philox,
     .samplers = samplers,
     .sampler_count = SB_COUNT_OF(samplers),
 };

@@ -13,6 +13,21 @@
 /* A permutation of up to this many elements is a shuffle. */
 #define SB_LARGEST_SHUFFLE 1024
 
+/* Whether a complex draw's elements are the real numbers that the request gives. */
+static inline bool sb_philox_gives_reals(const sb_draw *draw) {
+    sb_op_id op = draw->op->id;
+    return draw->parts == 2 && (op == SB_OP_CONSTANT || op == SB_OP_CHOICE ||
+                                (op == SB_OP_IOTA && !draw->integer[SB_AS_BITS]));
+}
+
+/* Whether a complex draw has a mean, which belongs to its real parts. log_normal's is not that of
+ * its values. */
+static inline bool sb_philox_has_real_mean(const sb_draw *draw) {
+    sb_op_id op = draw->op->id;
+    return draw->parts == 2 && draw->attr[SB_MEAN] != 0 &&
+           (op == SB_OP_NORMAL || op == SB_OP_RANDOM_NORMAL || op == SB_OP_TRUNCATED_NORMAL);
+}
+
 /* One word per element of `quads`. */
 static inline void sb_plane_words(const sb_draw *draw, int plane, const sb_quads *quads,
                                   uint32_t *words) {

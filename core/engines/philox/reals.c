@@ -56,12 +56,27 @@ bool sb_philox_prepare_uniform(sb_draw *draw, sb_error *error) {
     return set_support(draw, low, nextafter(high, -INFINITY), error);
 }
 
+/* Saturation suits a tail, and the types of a byte or less. No z reaches 10. */
+static bool check_mean_in_range(const sb_draw *draw, sb_error *error) {
+    double nearest = SB_MAX(fabs(draw->attr[SB_MEAN]) - 10 * draw->attr[SB_STD], 0);
+    return draw->dtype->bits < 16 || draw->op->id == SB_OP_LOG_NORMAL ||
+           isfinite(sb_dtype_round(draw->dtype, nearest)) ||
+           sb_fail(error, "attrs.mean",
+                   "mean %s lies beyond the range of %s, so every value would be %smax; give a "
+                   "wider dtype",
+                   sb_real_text(draw->attr[SB_MEAN]).text, draw->dtype->name,
+                   draw->attr[SB_MEAN] < 0 ? "-" : "");
+}
+
 bool sb_philox_prepare_normal(sb_draw *draw, sb_error *error) {
     if (!check_finite(draw, SB_MEAN, error) || !check_finite(draw, SB_STD, error)) {
         return false;
     }
     if (draw->attr[SB_STD] < 0) {
         return sb_fail_attr(error, draw, SB_STD, "0 or more");
+    }
+    if (!check_mean_in_range(draw, error)) {
+        return false;
     }
     /* Adding -0 changes nothing, which stands for the `add` that random_normal leaves out. */
     bool no_add = draw->op->id == SB_OP_RANDOM_NORMAL && draw->attr[SB_MEAN] == 0;
@@ -77,9 +92,25 @@ static double working_value(const sb_draw *draw, sb_slot slot) {
     return keeps ? draw->attr[slot] : narrow;
 }
 
+/* Bounds that leave the mean out pile the values up at one end, which must be asked for. */
+static bool check_mean_inside(const sb_draw *draw, sb_error *error) {
+    double mean = draw->attr[SB_MEAN], low = draw->attr[SB_LOW], high = draw->attr[SB_HIGH];
+    if ((mean < low && !sb_attr_given(draw, SB_LOW)) ||
+        (mean > high && !sb_attr_given(draw, SB_HIGH))) {
+        return sb_fail(error, "attrs.mean",
+                       "mean %s lies outside the default bounds, -2 and 2, which are absolute and "
+                       "do not move with it; give low and high",
+                       sb_real_text(mean).text);
+    }
+    return !sb_philox_has_real_mean(draw) || (low <= 0 && high >= 0) ||
+           sb_fail(error, "attrs.mean",
+                   "in a complex dtype the imaginary parts have mean 0, which low and high leave "
+                   "out; for one mean in both parts, draw a float type with a last axis of 2");
+}
+
 bool sb_philox_prepare_truncated_normal(sb_draw *draw, sb_error *error) {
     if (!check_finite(draw, SB_MEAN, error) || !check_finite(draw, SB_STD, error) ||
-        !check_order(draw, error)) {
+        !check_order(draw, error) || !check_mean_inside(draw, error)) {
         return false;
     }
     if (draw->attr[SB_STD] <= 0) {
@@ -137,6 +168,27 @@ bool sb_philox_prepare_floats(sb_draw *draw, sb_error *error) {
            fail_no_value(draw, error);
 }
 
+/* The imaginary parts are those of the same draw with a mean of 0. */
+static void centre_imaginary_parts(const sb_draw *draw, const sb_quads *quads, void *out) {
+    sb_draw centred = *draw;
+    sb_error unused; /* What was accepted with a mean is accepted without it. */
+    centred.attr[SB_MEAN] = 0;
+    centred.sampler->prepare(&centred, &unused);
+    _Alignas(64) union {
+        float narrow[SB_TILE];
+        double wide[SB_TILE];
+    } parts;
+    centred.sampler->fill_quads(&centred, quads, &parts);
+    for (size_t i = 1; i < 4 * quads->count; i += 2) {
+        double part = centred.working->id == SB_FLOAT64 ? parts.wide[i] : parts.narrow[i];
+        if (draw->working->id == SB_FLOAT64) {
+            ((double *)out)[i] = part;
+        } else {
+            ((float *)out)[i] = (float)part;
+        }
+    }
+}
+
 /* The kernels clamp to values of the draw's dtype, so encoding cannot leave the support. */
 #define FILL_REAL(op)                                                                              \
     void sb_philox_fill_##op(const sb_draw *draw, const sb_quads *quads, void *out) {              \
@@ -144,6 +196,9 @@ bool sb_philox_prepare_floats(sb_draw *draw, sb_error *error) {
             SB_KERNEL(sb_##op##_f64)(draw, quads, out);                                            \
         } else {                                                                                   \
             SB_KERNEL(sb_##op##_f32)(draw, quads, out);                                            \
+        }                                                                                          \
+        if (sb_philox_has_real_mean(draw)) {                                                       \
+            centre_imaginary_parts(draw, quads, out);                                              \
         }                                                                                          \
     }
 FILL_REAL(uniform)

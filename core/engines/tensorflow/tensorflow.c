@@ -293,9 +293,9 @@ const sb_engine sb_engine_tensorflow = {
               "TensorFlow's default, 87654321. Both are reduced modulo 2^31 - 1. Subnormals "
               "count as zero, except in float16.",
     .stream_version = 1,
-    .casts_once = SB_FLOATS & ~SB_HALF_FLOATS,
     .seed_forms = SB_SEED_INT64,
     .takes_after = true,
+    .cast = &sb_cast_tensorflow,
     .samplers = stateful_samplers,
     .sampler_count = SB_COUNT_OF(stateful_samplers),
     .default_seeds = sb_tensorflow_default_seeds,
@@ -311,8 +311,8 @@ const sb_engine sb_engine_tensorflow_stateless = {
     .quirks = "Under jit_compile=True TensorFlow gives another stream. Subnormals count as zero, "
               "except in float16.",
     .stream_version = 1,
-    .casts_once = SB_FLOATS & ~SB_HALF_FLOATS,
     .seed_forms = SB_SEED_PAIR,
+    .cast = &sb_cast_tensorflow,
     .samplers = stateless_samplers,
     .sampler_count = SB_COUNT_OF(stateless_samplers),
 };
@@ -325,10 +325,10 @@ const sb_engine sb_engine_tensorflow_generator = {
     .quirks = "The seed is the counter, so nearby seeds give the same values a few places apart. "
               "Subnormals count as zero, except in float16.",
     .stream_version = 1,
-    .casts_once = SB_FLOATS & ~SB_HALF_FLOATS,
     .seed_forms = SB_SEED_WIDE | SB_SEED_SIGNED,
     .takes_after = true,
     .takes_offset = true,
+    .cast = &sb_cast_tensorflow,
     .samplers = generator_samplers,
     .sampler_count = SB_COUNT_OF(generator_samplers),
     .advance = sb_tensorflow_advance_generator,

@@ -166,6 +166,7 @@ const sb_engine sb_engine_torch_cuda = {
     .stream_version = 1,
     .takes_after = true,
     .takes_offset = true,
+    .cast = &sb_cast_torch,
     .samplers = samplers,
     .sampler_count = SB_COUNT_OF(samplers),
     .check_seeds = check_offset,

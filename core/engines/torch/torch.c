@@ -50,6 +50,7 @@ const sb_engine sb_engine_torch = {
     .quirks = CPU_QUIRKS,
     .has_bare_random = true,
     .stream_version = 1,
+    .cast = &sb_cast_torch,
     .samplers = samplers,
     .sampler_count = SB_COUNT_OF(samplers),
     CPU_GENERATOR,

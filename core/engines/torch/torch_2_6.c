@@ -47,6 +47,7 @@ const sb_engine sb_engine_torch_2_6 = {
         (CPU_QUIRKS " The 16-bit types are drawn in their own precision, so they are coarse."),
     .has_bare_random = true,
     .stream_version = 1,
+    .cast = &sb_cast_torch_2_6,
     .samplers = samplers,
     .sampler_count = SB_COUNT_OF(samplers),
     .why_not =

@@ -66,6 +66,7 @@ const sb_engine sb_engine_webui_nv = {
     .stream_version = 1,
     .takes_after = true,
     .takes_offset = true,
+    .cast = &sb_cast_torch,
     .samplers = samplers,
     .sampler_count = SB_COUNT_OF(samplers),
     .check_seeds = check_offset,

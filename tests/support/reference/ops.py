@@ -35,7 +35,14 @@ def elements(request: Request, indices: Any) -> Array:
     i = np.asarray(indices, np.uint64)
     if dtype.kind == "c":
         parts = {**request, "dtype": f"float{dtype.itemsize * 4}"}
-        return elements(parts, np.stack([2 * i, 2 * i + 1], axis=-1).ravel()).view(dtype)
+        real, imaginary = elements(parts, 2 * i), elements(parts, 2 * i + 1)
+        if op == "iota" and not attrs.get("as_bits"):
+            real, imaginary = elements(parts, i), np.zeros_like(real)
+        elif op in ("constant", "choice"):
+            imaginary = np.zeros_like(real)
+        elif op != "log_normal" and float(attrs.get("mean", 0)):
+            imaginary = elements({**parts, "attrs": {**attrs, "mean": 0}}, 2 * i + 1)
+        return np.stack([real, imaginary], axis=-1).ravel().view(dtype)
     match op:
         case "bernoulli" | "randint" | "permutation" | "offsets":
             drawn = integer_values(request, words, i, attrs)
