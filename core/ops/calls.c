@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-#define MODULE(its_modules, its_engines) .modules = its_modules, .engines = its_engines
+#define MODULE(its_modules, its_engines) .modules = (its_modules), .engines = (its_engines)
 #define CALL(module, name, id, ...)                                                                \
     {MODULE module, .function = (name), .op = SB_OP_##id, .arguments = __VA_ARGS__},
 #define OTHER(module, name, id, text) CALL(module, name, id, NULL, .advice = (text))
