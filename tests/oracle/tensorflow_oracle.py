@@ -63,9 +63,12 @@ def random_request(engine: str, rng: random.Random) -> Request:
         return {**request, "seed": generator_seed(rng), **earlier_calls(rng, draw)}
     if engine == "tensorflow-stateless":
         return request | rng.choice([{"seed": seed, "seed2": seed2}, {"seed": [seed, seed2]}])
-    if rng.random() < 0.3:
+    if rng.random() < 0.2:
         return {**request, "seed": seed, "key_path": [{"unseeded_op": rng.choice([0, 1, 2, 20])}]}
-    return {**request, "seed": seed, "seed2": seed2, **earlier_calls(rng, draw)}
+    if draw["op"] == "uniform" and abs(draw["attrs"]["high"]) > 1e-4 and rng.random() < 0.5:
+        del draw["attrs"]["low"]
+    seeds = rng.choice([{"seed": seed, "seed2": seed2}, {"seed": seed}, {"seed2": seed2}])
+    return {**request, **seeds, **earlier_calls(rng, draw)}
 
 
 def literal(value: float) -> str:
@@ -75,7 +78,7 @@ def literal(value: float) -> str:
 
 def seeding(request: Request) -> tuple[list[str], str]:
     """The statements that seed, and a form for the calls after them."""
-    seed = request["seed"]
+    seed = request.get("seed")
     if request["engine"] == "tensorflow-generator":
         skip = [f"generator.skip({request['offset']})"] if "offset" in request else []
         return [f"generator = tf.random.Generator.from_seed({seed})", *skip], "generator.{})"
@@ -84,13 +87,13 @@ def seeding(request: Request) -> tuple[list[str], str]:
         return [], f"tf.random.stateless_{{}}, seed=tf.constant({pair}, tf.int64))"
     lines = [f"tf.random.set_seed({seed})"]
     if "key_path" not in request:
-        return lines, f"tf.random.{{}}, seed={request['seed2']})"
+        return lines, f"tf.random.{{}}, seed={request.get('seed2')})"
     earlier = request["key_path"][0]["unseeded_op"]
     return [*lines, f"for _ in range({earlier}): tf.random.normal([1])"], "tf.random.{})"
 
 
 def call_of(draw: Request) -> str:
-    attrs = {name: literal(value) for name, value in draw["attrs"].items()}
+    attrs = {"low": "0"} | {name: literal(value) for name, value in draw["attrs"].items()}
     return CALLS[draw["op"]].format(shape=draw["shape"], **attrs) + f", dtype=tf.{draw['dtype']}"
 
 

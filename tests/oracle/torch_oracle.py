@@ -29,6 +29,7 @@ DTYPES = {
     "exponential": FLOATS,
     "multinomial": ["int64"],
     "randint": [*INTEGERS, *FLOATS[1:], "int32", "int64", "int64"],
+    "random_": [*SIGNED, *FLOATS[1:], "uint8", "bool", "int32", "int32"],
     "permutation": [*SIGNED, *FLOATS[1:], "uint8", "int64"],
 }
 NOT_OFFERED = {"torch": [], "torch-2.6": ["truncated_normal", "exponential"]}
@@ -46,6 +47,7 @@ CALLS = {
     "exponential": "{empty}.exponential_({rate})",
     "multinomial": "torch.multinomial({x}, {samples}, {replacement})",
     "randint": "torch.randint({low}, {high}, {shape}, dtype={dtype})",
+    "random_": "{empty}.random_()",
     "permutation": "torch.randperm({shape[0]}, dtype={dtype})",
 }
 
