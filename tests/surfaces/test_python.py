@@ -12,7 +12,7 @@ from harness import ROOT
 from hypothesis import example, given
 from hypothesis import strategies as st
 from python_sources import DTYPES, same
-from seedbed import Generator, SeedbedError, _request, _seeding
+from seedbed import Generator, SeedbedError, _destination, _request, _seeding
 
 
 @pytest.mark.parametrize("name", DTYPES)
@@ -303,6 +303,13 @@ def test_a_bundle_leaves_the_file_behind_a_descriptor(source, tmp_path):
     with (tmp_path / "log").open("a") as log, pytest.raises(OSError, match="not a regular"):
         source.bundle(SMALL_BUNDLE, f"/dev/fd/{log.fileno()}")
     assert (tmp_path / "log").read_text() == "kept"
+
+
+def test_knows_the_commands_extensions():
+    table = (ROOT / "api/formats/extension.c").read_text()
+    ours = dict(re.findall(r'"(\.\w+)", &sb_format_(\w+)', table))
+    assert ours == _destination.FORMAT_OF_EXTENSION
+    assert set(re.findall(r'"(\.\w+)"', table)) - set(ours) == _destination.FOREIGN_EXTENSIONS
 
 
 def test_a_bundles_extension_must_fit_its_format(source, tmp_path):

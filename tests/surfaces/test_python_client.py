@@ -285,6 +285,19 @@ def test_cache_layout_v1_is_frozen(relay, tmp_path):
     assert relay.statuses() == [304, 200]
 
 
+def test_cache_gives_up_what_an_earlier_release_got_wrong(relay, tmp_path):
+    """The entry is as 1.1 wrote it, when randint never gave b."""
+    key = "b79a960eec1e003b182d1957213851ab5a7937a98626d0c6f5d1d16c44954d75"
+    etag = json.dumps('"a6324b73d91d638ba14a4ab63949ffcd"')
+    rest = b'{"dtype":"int64","etag":%s,"shape":[3]}\n' % etag.encode() + np.ones(3, "i8").tobytes()
+    (tmp_path / "v1").mkdir()
+    (tmp_path / "v1" / key).write_bytes(hashlib.sha256(rest).hexdigest().encode() + b"\n" + rest)
+    client, theirs = Client(relay.url, cache=tmp_path), random.Random(0)
+    got = client.tensor("randint", 3, engine="python", seed=0, a=1, b=2, dtype="int64")
+    assert got.tolist() == [theirs.randint(1, 2) for _ in range(3)] != [1, 1, 1]
+    assert [path.name for path in (tmp_path / "v1").iterdir()] == [key]
+
+
 def test_unwritable_cache_only_warns(server, tmp_path):
     (tmp_path / "file").touch()
     with pytest.warns(SeedbedWarning, match="cannot write its cache") as caught:

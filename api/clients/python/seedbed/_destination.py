@@ -6,10 +6,21 @@ from pathlib import Path
 
 Destination = str | os.PathLike[str]
 
-FORMAT_OF_EXTENSION = {".safetensors": "safetensors", ".npy": "npy", ".json": "json", ".pb": "onnx"}
+FORMAT_OF_EXTENSION = {
+    ".safetensors": "safetensors",
+    ".npy": "npy",
+    ".json": "json",
+    ".pb": "onnx",
+    ".indexed": "indexed",
+}
 # Their loaders open no format of seedbed's.
 FOREIGN_EXTENSIONS = frozenset(
-    {".npz", ".pt", ".pth", ".pkl", ".ckpt", ".onnx", ".h5", ".gguf", ".csv", ".tsv", ".txt"}
+    {".pt", ".pth", ".ckpt", ".npz", ".pkl", ".pickle", ".joblib", ".pdparams"}
+    | {".onnx", ".gguf", ".tflite", ".keras"}
+    | {".h5", ".hdf5", ".mat", ".nc", ".msgpack", ".parquet", ".arrow"}
+    | {".txt", ".csv", ".tsv", ".yaml", ".yml"}
+    | {".gz", ".bz2", ".xz", ".zst", ".zip", ".tar", ".tgz"}
+    | {".png", ".jpg", ".jpeg", ".tif", ".tiff", ".bmp", ".wav"}
 )
 # Replacing the file behind a descriptor would lose what it holds, and reach no reader.
 DESCRIPTORS = ("/dev/fd/", "/dev/stdin", "/dev/stdout", "/dev/stderr", "/proc/")
