@@ -59,9 +59,7 @@ static bool conclude(bool answered, sb_arena *arena, sb_reply *reply, sb_error *
     if (!sb_arena_free(arena)) {
         answered = sb_fail_no_memory(error);
     }
-    if (answered) {
-        sb_reply_warning_headers(reply);
-    } else {
+    if (!answered) {
         sb_reply_free(reply);
     }
     return answered;

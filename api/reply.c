@@ -7,7 +7,7 @@
 #include <string.h>
 
 void sb_reply_init(sb_reply *reply) {
-    memset(reply, 0, offsetof(sb_reply, warnings.text));
+    memset(reply, 0, offsetof(sb_reply, headers));
     reply->status = 200;
 }
 
@@ -44,13 +44,6 @@ void sb_reply_header(sb_reply *reply, const char *name, const char *format, ...)
     sb_reply_copied_header(reply, name, value);
 }
 
-void sb_reply_warning_headers(sb_reply *reply) {
-    while (reply->warnings_added < reply->warnings.count) {
-        sb_reply_fixed_header(reply, "Seedbed-Warning",
-                              reply->warnings.text[reply->warnings_added++]);
-    }
-}
-
 void sb_reply_step(sb_reply *reply, int threads) {
     sb_steps *task = reply->task;
     reply->task = NULL;
@@ -59,7 +52,6 @@ void sb_reply_step(sb_reply *reply, int threads) {
     } else {
         reply->task = task;
     }
-    sb_reply_warning_headers(reply);
 }
 
 double sb_reply_progress(const sb_reply *reply) {

@@ -2,9 +2,9 @@
 #ifndef SB_API_REPLY_H
 #define SB_API_REPLY_H
 
-#include "api/warnings.h"
+#include "core/error.h"
 
-#define SB_MAX_HEADERS (12 + SB_MAX_WARNINGS)
+#define SB_MAX_HEADERS 12
 #define SB_SIZE_UNKNOWN UINT64_MAX
 #define SB_READ_FAILED SIZE_MAX
 
@@ -56,10 +56,9 @@ struct sb_reply {
     /* The api's own. */
     uint64_t body_offset;
     char *owned_text;
-    size_t header_text_used, warnings_added;
+    size_t header_text_used;
 
     /* These come last, so that a new reply need not clear them. */
-    sb_warnings warnings;              /* which are among the headers too */
     sb_header headers[SB_MAX_HEADERS]; /* all but Content-Length */
     char header_text[3072];
 };
@@ -73,9 +72,6 @@ void sb_reply_copied_header(sb_reply *reply, const char *name, const char *value
 
 /* `value` is not copied. */
 void sb_reply_fixed_header(sb_reply *reply, const char *name, const char *value);
-
-/* Adds a header for each of `reply->warnings` that has none yet. */
-void sb_reply_warning_headers(sb_reply *reply);
 
 /* Some milliseconds of the task. It is finished when `reply->task` is NULL. */
 void sb_reply_step(sb_reply *reply, int threads);

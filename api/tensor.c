@@ -1,6 +1,5 @@
 #include "api/tensor.h"
 
-#include "api/doubts.h"
 #include "api/formats/format.h"
 #include "api/input/generator.h"
 #include "api/limits.h"
@@ -43,7 +42,7 @@ bool sb_tensor_plan_decoded(sb_decoded *decoded, sb_tensor *tensor, sb_error *er
 }
 
 bool sb_tensor_plan(const sb_fields *fields, const sb_call *call, sb_tensor *tensor,
-                    sb_warnings *warnings, sb_error *error) {
+                    sb_error *error) {
     sb_decoded decoded;
     if (!sb_fields_decode(fields, &decoded, error)) {
         free(decoded.x_data);
@@ -60,7 +59,6 @@ bool sb_tensor_plan(const sb_fields *fields, const sb_call *call, sb_tensor *ten
         sb_tensor_free(tensor);
         return false;
     }
-    sb_warn_of_request(&decoded, tensor->plan, warnings);
     return true;
 }
 

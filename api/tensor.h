@@ -4,7 +4,6 @@
 
 #include "api/call.h"
 #include "api/input/fields.h"
-#include "api/warnings.h"
 #include "core/plan/plan.h"
 
 typedef struct sb_format sb_format;
@@ -19,9 +18,9 @@ typedef struct {
 /* The shape may be unknown. It leaves x's values for the caller to check. After
  * an error there is nothing to free. */
 bool sb_tensor_plan(const sb_fields *fields, const sb_call *call, sb_tensor *tensor,
-                    sb_warnings *warnings, sb_error *error);
+                    sb_error *error);
 
-/* From fields that are decoded, and without warnings. It takes `x_data` over. */
+/* From fields that are decoded. It takes `x_data` over. */
 bool sb_tensor_plan_decoded(sb_decoded *decoded, sb_tensor *tensor, sb_error *error);
 
 void sb_tensor_free(sb_tensor *tensor);

@@ -78,9 +78,11 @@ SB_PUBLIC uint64_t sb_result_size(sb_result *result);   /* in bytes */
 /* Returns false if the result is not a single tensor. */
 SB_PUBLIC bool sb_result_shape(sb_result *result, sb_shape *shape);
 
-/* A header of the answer, such as "ETag" or "Seedbed-Dtype", and its warnings, counted from 0. Each
- * is NULL if there is none, and otherwise lives as long as the result. */
+/* A header of the answer, such as "ETag" or "Seedbed-Dtype", which lives as long as the result; or
+ * NULL if there is none. */
 SB_PUBLIC const char *sb_result_header(sb_result *result, const char *name);
+
+/* Always NULL: a request that is probably a mistake is refused. */
 SB_PUBLIC const char *sb_result_warning(sb_result *result, size_t index);
 
 /* Writes `size` bytes from `offset`. Returns SB_INVALID if they are not all inside the result, and

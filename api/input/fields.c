@@ -11,7 +11,6 @@
 #include <string.h>
 
 #define INPUTS (SB_FIELD_BIT(SHAPE) | SB_FIELD_BIT(LIKE) | SB_FIELD_BIT(X))
-#define LONGEST_DOUBTED 256
 
 const char *const sb_field_names[SB_FIELD_COUNT] = {
 #define SB_FIELD(id, name, spelling) name,
@@ -118,7 +117,6 @@ static bool decode_field(size_t field, const sb_json *value, sb_decoded *decoded
     switch (field) {
     case SB_FIELD_OP:
         spec->attr_count = 0;
-        decoded->value_text = NULL;
         return sb_json_name(value, name, &spec->op, error);
     case SB_FIELD_DTYPE:
         return sb_json_name(value, name, &spec->dtype, error);
@@ -127,7 +125,6 @@ static bool decode_field(size_t field, const sb_json *value, sb_decoded *decoded
     case SB_FIELD_SEED2:
         return decode_seed2(value, spec, error);
     case SB_FIELD_ATTRS:
-        decoded->value_text = sb_json_string(sb_json_get(value, "value"));
         return sb_decode_attrs(value, false, &spec->attrs, &spec->attr_count, error);
     case SB_FIELD_ENGINE:
         return sb_json_name(value, name, &spec->engine, error);
@@ -175,12 +172,8 @@ bool sb_fields_overlay(const sb_fields *fields, sb_decoded *decoded, sb_error *e
         }
     }
     if (given & INPUTS) {
-        const sb_json *shape = values[SB_FIELD_SHAPE];
-        /* Each of a bundle's tensors looks at it again. */
-        decoded->shape_text =
-            sb_json_string_length(shape) <= LONGEST_DOUBTED ? sb_json_string(shape) : NULL;
-        if (!sb_decode_inputs(shape, values[SB_FIELD_LIKE], values[SB_FIELD_X], spec,
-                              &decoded->x_data, error)) {
+        if (!sb_decode_inputs(values[SB_FIELD_SHAPE], values[SB_FIELD_LIKE], values[SB_FIELD_X],
+                              spec, &decoded->x_data, error)) {
             return false;
         }
         spec->x = fields->upload ? &fields->upload->x : spec->x;

@@ -39,7 +39,6 @@ bool sb_fields_from_members(const sb_json *object, sb_field_set allowed,
 typedef struct {
     sb_spec spec;
     const char *name, *format;
-    const char *shape_text, *value_text; /* where shape and the attribute value were strings */
     void *x_data; /* from malloc, for the caller to free whatever the outcome */
 } sb_decoded;
 

@@ -141,8 +141,9 @@ const char *sb_result_header(sb_result *result, const char *name) {
 }
 
 const char *sb_result_warning(sb_result *result, size_t index) {
-    const sb_warnings *warnings = &finished(result)->warnings;
-    return index < warnings->count ? warnings->text[index] : NULL;
+    (void)result;
+    (void)index;
+    return NULL;
 }
 
 bool sb_result_shape(sb_result *result, sb_shape *shape) {

@@ -69,10 +69,9 @@ async function showPreview(tensor, { engine, sampler }, signal) {
 }
 
 // `file` is a GET of its `target`, or a POST if it has a `body`.
-function showFile(request, file, title, warnings, engine) {
+function showFile(request, file, title, engine) {
   offered = file;
   byId("description").textContent = file.bytes ? `${title}, ${byteText(file.bytes)}` : title;
-  byId("warnings").replaceChildren(...warnings.map((text) => create("li", { textContent: text })));
   Object.assign(byId("download"), { href: file.target, download: file.fileName });
   byId("curl").textContent = curlCommand(request, file);
   const asked = isBundle(request) ? request : withoutFile(request, engine);
@@ -101,7 +100,7 @@ async function showTensor(request, inference, choice, signal) {
     bytes: inference.bytes,
   };
   const title = `${inference.dtype} ${listText(inference.shape)}`;
-  showFile(request, file, title, inference.warnings ?? [], inference.engine);
+  showFile(request, file, title, inference.engine);
   const { engine, sampler } = choice;
   const program = frameworkProgram(tensor, choice);
   byId("equal").hidden = !program;
@@ -115,13 +114,13 @@ async function showTensor(request, inference, choice, signal) {
   byId("scope").textContent = outcome instanceof Error ? `No preview: ${outcome.message}` : outcome;
 }
 
-function showBundle(request, { tensors, bytes, warnings }) {
+function showBundle(request, { tensors, bytes }) {
   const rows = Object.entries(tensors).map(([name, { dtype, shape, data_offsets: [start, end] }]) =>
     [name, dtype, listText(shape), byteText(end - start)]);
   const body = JSON.stringify(request);
   const fileName = `model.${extensionOf(request.format ?? "safetensors")}`;
   const file = { target: "v1/bundle", body, fileName, bytes };
-  showFile(request, file, `${rows.length} tensor${rows.length === 1 ? "" : "s"}`, warnings);
+  showFile(request, file, `${rows.length} tensor${rows.length === 1 ? "" : "s"}`);
   fillTable(byId("tensors"), rows.length > LISTED_TENSORS ? "First tensors" : "Tensors",
             [["name", "dtype", "shape", "size"], ...rows.slice(0, LISTED_TENSORS)]);
   byId("plots").hidden = byId("equal").hidden = true;

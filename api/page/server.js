@@ -24,14 +24,13 @@ async function ask(target, { body, signal, headers = {} } = {}) {
 const askText = async (target, options) => (await ask(target, options)).text();
 const askJson = async (target, options) => parseJson(await askText(target, options));
 
-// The size, the warnings and the tensors of a bundle, from the header of its file alone.
+// The size and the tensors of a bundle, from the header of its file alone.
 async function askBundle(body, signal) {
   const part = (first, count) =>
     ask("v1/bundle", { body, signal, headers: { Range: `bytes=${first}-${first + count - 1}` } });
   const start = await part(0, 8);
   const length = Number(new DataView(await start.arrayBuffer()).getBigUint64(0, true));
   const { __metadata__, ...tensors } = parseJson(await (await part(8, length)).text());
-  const warning = start.headers.get("Seedbed-Warning");
   const bytes = start.headers.get("Content-Range").split("/")[1];
-  return { tensors, bytes, warnings: warning ? [warning] : [] };
+  return { tensors, bytes };
 }

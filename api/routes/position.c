@@ -97,6 +97,6 @@ static bool find_position(sb_single *single, sb_reply *reply, sb_error *error) {
 
 bool sb_route_position(const sb_limits *limits, const sb_call *call, sb_reply *reply,
                        sb_error *error) {
-    static const sb_single_answer answer = {find_position, .is_silent = true};
+    static const sb_single_answer answer = {.reply = find_position};
     return sb_answer_call(&answer, limits, call, reply, error);
 }

@@ -66,10 +66,9 @@ bool sb_answer_fields(const sb_single_answer *answer, const sb_limits *limits, c
                        {.limits = limits, .call = *call},
                        .upload = fields->upload};
     sb_tensor *tensor = &state.single.tensor;
-    if (!sb_tensor_plan(fields, call, tensor, &reply->warnings, error)) {
+    if (!sb_tensor_plan(fields, call, tensor, error)) {
         return false;
     }
-    reply->warnings.count = answer->is_silent ? 0 : reply->warnings.count;
     state.identifies = answer->needs_identity && !call->skips_identity && tensor->plan->known;
     if (state.identifies) {
         sha256_init(&state.hash);

@@ -18,7 +18,6 @@ typedef struct {
 typedef struct {
     bool (*reply)(sb_single *single, sb_reply *reply, sb_error *error); /* may take the tensor */
     bool needs_identity;
-    bool is_silent; /* it gives no warnings, since the client gets them with the tensor itself */
 } sb_single_answer;
 
 /* A large x takes steps, which are left to `reply->task`. */

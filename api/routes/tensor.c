@@ -89,8 +89,7 @@ bool sb_route_tensor(const sb_limits *limits, const sb_call *call, sb_reply *rep
     return sb_answer_call(&sb_tensor_answer, limits, call, reply, error);
 }
 
-static json_t *describe_in_json(const sb_single *single, uint64_t size,
-                                const sb_warnings *warnings) {
+static json_t *describe_in_json(const sb_single *single, uint64_t size) {
     const sb_plan *plan = single->tensor.plan;
     const sb_draw *draw = &plan->draw;
     sb_shape shape = sb_plan_shape(plan);
@@ -122,13 +121,6 @@ static json_t *describe_in_json(const sb_single *single, uint64_t size,
         json_object_set_new(result, "url",
                             single->url.size ? json_string(single->url.data) : json_null());
     }
-    if (warnings->count) {
-        json_t *list = json_array();
-        for (size_t i = 0; i < warnings->count; i++) {
-            json_array_append_new(list, json_string(warnings->text[i]));
-        }
-        json_object_set_new(result, "warnings", list);
-    }
     return result;
 }
 
@@ -138,8 +130,7 @@ static bool describe(sb_single *single, sb_reply *reply, sb_error *error) {
         !single->tensor.plan->known || lay_out(single->limits, &single->tensor, &file, error);
     free(file.header.data);
     errno = 0; /* for sb_reply_json */
-    return fits &&
-           sb_reply_json(reply, describe_in_json(single, file.size, &reply->warnings), error);
+    return fits && sb_reply_json(reply, describe_in_json(single, file.size), error);
 }
 
 bool sb_route_infer(const sb_limits *limits, const sb_call *call, sb_reply *reply,

@@ -201,7 +201,6 @@ int sb_check_main(int argc, char **argv) {
     sb_arena *outer = sb_arena_enter(&arena);
     sb_stored_file file = open_file(argv[1], bytes, parts);
     sb_arena_enter(outer);
-    sb_print_warnings(&reply, file.count > 1);
     sb_progress_start(bytes);
     verdict found = compare(&reply, &file, tolerance);
     sb_check_file_require_unchanged();

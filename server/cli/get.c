@@ -99,7 +99,6 @@ int sb_get_main(int argc, char **argv) {
     };
     static sb_reply reply;
     sb_answer_operand(argv[1], &request, EXIT_FAILURE, &reply);
-    sb_print_warnings(&reply, is_folder);
     if (output_path && !is_folder && !format) {
         refuse_misleading_name(&reply);
     }

@@ -135,14 +135,6 @@ void sb_answer_operand(const char *operand, sb_text_request *request, int unread
     }
 }
 
-void sb_print_warnings(const sb_reply *reply, bool uses_name) {
-    for (size_t i = 0; i < reply->warnings.count; i++) {
-        if (!uses_name || i + 1 != reply->warnings.of_unused_name) {
-            sb_complain("warning: %s", reply->warnings.text[i]);
-        }
-    }
-}
-
 void sb_free_answer(sb_reply *reply) {
     sb_reply_free(reply);
     free(upload);

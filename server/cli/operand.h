@@ -17,9 +17,6 @@ void sb_answer_operand(const char *operand, sb_text_request *request, int unread
                        sb_reply *reply);
 void sb_free_answer(sb_reply *reply);
 
-/* `uses_name` says that the command has a use for the tensor's name, which the api cannot know. */
-void sb_print_warnings(const sb_reply *reply, bool uses_name);
-
 /* "-" is standard input. It stops soon after `limit` bytes, as the file may be endless. NULL, with
  * errno set, if it fails; else the caller frees it. */
 char *sb_read_file(const char *path, uint64_t limit, size_t *size);

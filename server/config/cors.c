@@ -87,10 +87,7 @@ bool sb_cors_add_headers(struct MHD_Response *response, const char *origin, cons
     }
     sb_phrase names = {"Content-Length"};
     for (size_t i = 0; i < reply->header_count; i++) {
-        /* The lines of a repeated header, such as Seedbed-Warning, stand together. */
-        if (i == 0 || strcmp(reply->headers[i].name, reply->headers[i - 1].name) != 0) {
-            sb_phrase_list(&names, reply->headers[i].name);
-        }
+        sb_phrase_list(&names, reply->headers[i].name);
     }
     return MHD_add_response_header(response, "Access-Control-Allow-Origin",
                                    any_allowed ? "*" : origin) &&

@@ -5,6 +5,7 @@ import json
 
 import pytest
 from bundle_files import fetch, header_of, raw_tensors
+from harness import Server
 
 NORMAL = "op=normal&shape=2"
 INTEGERS = "engine=numpy&op=randint&high=9&shape=2"
@@ -172,3 +173,11 @@ def test_a_header_with_float4_is_a_bundle(server):
     assert header_of(file)["w"]["dtype"] == "F4"
     again = fetch(server, {"op": "bits", "tensors": header_of(file)}).body
     assert raw_tensors(again) == raw_tensors(file)
+
+
+@pytest.mark.plain_build
+def test_a_header_that_safetensors_would_not_load_is_refused():
+    name = "w" * 100_000_000
+    with Server("--max-json-body-bytes", "128MiB") as server:
+        problem = server.refusal("/v1/bundle", op="bits", tensors={name: {"shape": 1}})
+    assert "over 100 MB" in problem["detail"]

@@ -89,13 +89,10 @@ def test_a_page_can_read_headers_and_refusals(guarded):
     assert (refusal.status, refusal.headers["Access-Control-Allow-Origin"]) == (401, PAGE)
 
 
-def test_a_page_can_read_warnings(guarded):
-    answer = guarded.get(
-        "/v1/tensor?engine=numpy&op=normal&shape=1,000&name=w", {"Origin": PAGE, **BEARER}
-    )
-    assert len(answer.headers.get_all("Seedbed-Warning")) > 1
+def test_a_page_can_read_every_header(guarded):
+    answer = guarded.get(SMALL, {"Origin": PAGE, "Range": "bytes=0-3", **BEARER})
+    assert answer.status == 206
     exposed = answer.headers["Access-Control-Expose-Headers"].split(", ")
-    assert exposed.count("Seedbed-Warning") == 1
     unexposed = set(answer.headers) - set(exposed) - set(cors_headers(answer))
     assert unexposed == {"Date", "Vary"}
 

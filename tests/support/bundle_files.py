@@ -13,10 +13,6 @@ def fetch(server: Client, request: Any) -> Answer:
     return answer
 
 
-def warnings_of(answer: Answer) -> list[str]:
-    return answer.headers.get_all("Seedbed-Warning", [])
-
-
 def data_start(file: bytes) -> int:
     size: int = struct.unpack_from("<Q", file)[0]
     assert size % 8 == 0

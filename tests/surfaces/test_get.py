@@ -182,13 +182,6 @@ def test_x_from_a_file(server, tmp_path, text):
     assert np.array_equal(np.load(tmp_path / "mask.npy"), expected)
 
 
-def test_warnings_go_to_standard_error(server):
-    query = "op=normal&engine=numpy&shape=3&name=w"
-    done, answer = get(query), server.get(f"/v1/tensor?{query}")
-    assert (done.returncode, done.stdout) == (0, answer.body)
-    assert done.stderr.decode() == f"seedbed: warning: {answer.headers['Seedbed-Warning']}\n"
-
-
 @pytest.mark.parametrize(
     ("name", "addition"),
     [(name, "") for name in ("x.npz", "x.pt", "x.gguf", "x.CSV", "x.txt", "x.npy.gz")]

@@ -173,7 +173,7 @@ def test_opens_on_a_row_of_examples(browser, relay, server):
         assert first_value in (None, page.table("elements")[1][1])
         raw = server.post("/v1/tensor", page.request() | {"format": "raw"}).body
         assert page["sha256"].text == hashlib.sha256(raw).hexdigest()
-        assert (page.errors(), page["warnings"].text) == ({}, "")
+        assert page.errors() == {}
         page.shoot(title)
     browser.back()
     page.wait(lambda: page["description"].text.startswith("float16"))
@@ -185,9 +185,9 @@ def test_a_checkpoint(page, server, tmp_path):
     assert not page["plots"].is_displayed()
     page.shoot("checkpoint")
     request = page.request()
-    request["rules"].append({"match": "it's $HOME", "op": "uniform"})
+    request["rules"].append({"match": "it's $HOME", "op": "uniform", "optional": True})
     page.write(request)
-    assert "it's $HOME" in page["warnings"].text
+    assert "s $HOME" in page["curl"].text
     expected, file = server.post("/v1/bundle", request).body, tmp_path / "model.safetensors"
     assert page.download(tmp_path, file.name) == expected
     shell(f"rm {file}; {page['curl'].text}", tmp_path)
@@ -221,6 +221,13 @@ def test_shows_an_engines_own_defaults(page):
     page.fill(engine="numpy")
     assert page["std"].get_attribute("placeholder") == "1"
     assert "lognormal(0, 1, " in page["framework"].get_attribute("textContent").replace(".0", "")
+
+
+def test_previews_a_tensor_whose_name_is_only_for_its_file(page, server):
+    request = {"engine": "torch", "op": "normal", "shape": [3], "seed": 1}
+    page.write(request | {"name": "w", "format": "safetensors"})
+    assert page["sha256"].text == server.post("/v1/summary", request).json()["sha256"]
+    assert "name=" not in page["python"].get_attribute("textContent")
 
 
 def test_marks_what_is_not_finite(page):

@@ -72,36 +72,19 @@ static PyObject *set_option(PyObject *Py_UNUSED(module), PyObject *arguments) {
                                                                  : raise_refusal(&error);
 }
 
-/* Takes `item` over. If it is NULL, frees the tuple and returns NULL. */
-static PyObject *with_item(PyObject *tuple, size_t index, PyObject *item) {
-    if (item) {
-        PyTuple_SetItem(tuple, (Py_ssize_t)index, item);
-        return tuple;
-    }
-    Py_DECREF(tuple);
-    return NULL;
-}
-
 static PyObject *shape_of(sb_result *result) {
     sb_shape shape;
     sb_result_shape(result, &shape);
     PyObject *dims = PyTuple_New(shape.rank);
     for (size_t axis = 0; dims && axis < (size_t)shape.rank; axis++) {
-        dims = with_item(dims, axis, PyLong_FromLongLong(shape.dims[axis]));
+        PyObject *dim = PyLong_FromLongLong(shape.dims[axis]);
+        if (dim) {
+            PyTuple_SetItem(dims, (Py_ssize_t)axis, dim);
+        } else {
+            Py_CLEAR(dims);
+        }
     }
     return dims;
-}
-
-static PyObject *warnings_of(sb_result *result) {
-    size_t count = 0;
-    while (sb_result_warning(result, count)) {
-        count++;
-    }
-    PyObject *sentences = PyTuple_New((Py_ssize_t)count);
-    for (size_t i = 0; sentences && i < count; i++) {
-        sentences = with_item(sentences, i, PyUnicode_FromString(sb_result_warning(result, i)));
-    }
-    return sentences;
 }
 
 static PyObject *post(PyObject *Py_UNUSED(module), PyObject *arguments) {
@@ -133,9 +116,8 @@ static PyObject *post(PyObject *Py_UNUSED(module), PyObject *arguments) {
     }
     PyCapsule_SetContext(capsule, Py_NewRef(start));
     const char *dtype = sb_result_header(result, "Seedbed-Dtype");
-    return Py_BuildValue("NKNsIN", capsule, (unsigned long long)sb_result_size(result),
-                         shape_of(result), dtype ? dtype : "", sb_result_status(result),
-                         warnings_of(result));
+    return Py_BuildValue("NKNsI", capsule, (unsigned long long)sb_result_size(result),
+                         shape_of(result), dtype ? dtype : "", sb_result_status(result));
 }
 
 /* Faulting in small pages takes longer than filling them. The advice may be turned down. */

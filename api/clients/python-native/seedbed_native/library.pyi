@@ -10,8 +10,8 @@ def create_options() -> Options: ...
 def set_option(options: Options, name: str, value: int, /) -> None: ...
 def post(
     target: str, body: bytes, options: Options, start: Checkpoint | None, /
-) -> tuple[Result, int, tuple[int, ...], str, int, tuple[str, ...]]:
-    """The result and its size, a single tensor's shape and dtype, the status and the warnings."""
+) -> tuple[Result, int, tuple[int, ...], str, int]:
+    """The result and its size, a single tensor's shape and dtype, and the status."""
 
 def read(result: Result, offset: int, size: int, /) -> bytearray:
     """The bytes must lie within the result."""

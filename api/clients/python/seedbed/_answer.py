@@ -3,7 +3,7 @@
 import json
 import sys
 import warnings
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 Bytes = bytearray | memoryview
 # A shape, a dtype's name, and writable bytes as the raw format has them.
@@ -28,7 +28,7 @@ class SeedbedError(Exception):
 
 
 class SeedbedWarning(UserWarning):
-    """The request was answered, but is probably not what its author meant."""
+    """The call went through, but could not do all: write its cache, or record a draw."""
 
 
 def problem_error(body: bytes | bytearray, status: int) -> SeedbedError:
@@ -36,10 +36,9 @@ def problem_error(body: bytes | bytearray, status: int) -> SeedbedError:
     return SeedbedError(problem["detail"], status, problem.get("field"))
 
 
-def warn_caller(sentences: Iterable[str]) -> None:
+def warn_caller(sentence: str) -> None:
     """Blames the line that called this package, so that each such line is warned once."""
-    for sentence in sentences:
-        level, frame = 1, sys._getframe()
-        while frame.f_back and frame.f_globals.get("__name__", "").split(".")[0] == __package__:
-            level, frame = level + 1, frame.f_back
-        warnings.warn(sentence, SeedbedWarning, stacklevel=level)
+    level, frame = 1, sys._getframe()
+    while frame.f_back and frame.f_globals.get("__name__", "").split(".")[0] == __package__:
+        level, frame = level + 1, frame.f_back
+    warnings.warn(sentence, SeedbedWarning, stacklevel=level)

@@ -87,7 +87,7 @@ class Client(Source):
             try:
                 entry.store(found, out)
             except OSError as error:
-                warn_caller([f"seedbed cannot write its cache: {error}"])
+                warn_caller(f"seedbed cannot write its cache: {error}")
         return found
 
     def _draws(self) -> Draws:

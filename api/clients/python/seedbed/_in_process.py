@@ -6,7 +6,7 @@ from typing import Any, BinaryIO
 
 from seedbed_native import library
 
-from ._answer import RawTensor, SeedbedError, problem_error, warn_caller
+from ._answer import RawTensor, SeedbedError, problem_error
 from ._request import Request, array_request
 from ._source import Draws, Source
 
@@ -28,13 +28,11 @@ class InProcess(Source):
     def _post(
         self, request: Request, start: "library.Checkpoint | None" = None
     ) -> "tuple[library.Result, int, tuple[int, ...], str]":
-        result, size, shape, dtype, status, warnings = library.post(
+        result, size, shape, dtype, status = library.post(
             request.target, request.body, self._options, start
         )
         if status != 200:
             raise problem_error(library.read(result, 0, size), status)
-        if warnings:
-            warn_caller(warnings)
         return result, size, shape, dtype
 
     def _tensor(self, request: Request) -> RawTensor:

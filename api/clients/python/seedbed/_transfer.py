@@ -14,7 +14,7 @@ from dataclasses import dataclass
 from typing import BinaryIO, NamedTuple
 from urllib.parse import urlsplit
 
-from ._answer import SeedbedError, problem_error, warn_caller
+from ._answer import SeedbedError, problem_error
 from ._request import Request
 
 CHUNK_BYTES = 1 << 20
@@ -163,9 +163,7 @@ class Transfer:
             with contextlib.suppress(ConnectionError):
                 connection.request("POST", target, self.request.body, self.headers())
             with connection.getresponse() as response:
-                found = self.receive(response)
-        warn_caller(response.headers.get_all("Seedbed-Warning", ()))
-        return found
+                return self.receive(response)
 
     def receive(self, response: http.client.HTTPResponse) -> Description:
         continues = response.getheader("Content-Range", "").startswith(f"bytes {self.received}-")

@@ -171,4 +171,4 @@ def _warn(what: str, reasons: Mapping[Any, str]) -> None:
         more = f" and {len(sharing) - NAMES_SHOWN} more" if len(sharing) > NAMES_SHOWN else ""
         lines.append(f"  {', '.join(sharing[:NAMES_SHOWN])}{more}: {reason}")
     if reasons:
-        warn_caller(["\n".join(lines)])
+        warn_caller("\n".join(lines))
