@@ -233,6 +233,9 @@ def test_equal_etags_mean_equal_bytes(server):
     @given(close_requests)
     def fetch(request):
         answer = server.post("/v1/tensor", request)
+        if {"name", "seed2"} <= request.keys() and request.get("format") != "safetensors":
+            assert answer.status == 422  # the name would do nothing
+            return
         assert answer.status == 200
         assert bodies.setdefault(answer.headers["ETag"], answer.body) == answer.body
         spellings.add(repr(request))

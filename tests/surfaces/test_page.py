@@ -253,7 +253,8 @@ def test_heavy_tails_get_a_log_scale(page, server):
 @pytest.mark.parametrize(
     ("fields", "first"),
     [
-        ({"dtype": "complex64", "attrs": {"value": -2}}, "-2.0-2.0j"),
+        ({"dtype": "complex64", "attrs": {"value": -2}}, "-2.0+0.0j"),
+        ({"op": "floats", "dtype": "complex64", "attrs": {"low": -2, "high": -2}}, "-2.0-2.0j"),
         ({"dtype": "uint64", "attrs": {"value": 2**64 - 1}}, str(2**64 - 1)),
         ({"dtype": "bool", "attrs": {"value": 1}}, "true"),
     ],
