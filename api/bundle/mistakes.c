@@ -68,7 +68,7 @@ static start start_of(const sb_plan *plan) {
 }
 
 static region *region_of(const char *name, const sb_plan *plan, sb_arena *arena) {
-    sb_axis drawn[SB_MAX_RANK];
+    sb_axis drawn[SB_MAX_RANK] = {0};
     size_t cut_count = 0;
     for (int axis = 0; axis < plan->rank; axis++) {
         drawn[plan->order[axis]] = plan->axes[axis];

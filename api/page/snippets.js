@@ -48,6 +48,7 @@ const pythonNumber = (text) => (/^-?(inf|nan)$/.test(text) ? `float('${text}')` 
 // The framework's own lines, or null where they would not give the whole request.
 function frameworkProgram({ query, fields, shape }, { engine, op, sampler }) {
   const known = [...CALL_FIELDS, ...op.attrs.map(({ name }) => name)];
+  if (fields.key_path === '[{"unseeded_op":0}]') known.push("key_path"); // a first call with no seed
   const isPlain = query && Object.keys(fields).every((name) => known.includes(name));
   if (!sampler.call || !isPlain || !/^\d+$/.test(fields.seed ?? 0)) return null;
   // standard_normal borrows normal's call, but has no attributes of its own.

@@ -181,7 +181,9 @@ static json_t *head_of(json_t *get) {
     json_t *responses = json_object(), *response;
     const char *status, *id = json_string_value(json_object_get(get, "operationId"));
     json_object_foreach(json_object_get(get, "responses"), status, response) {
-        json_object_set_new(responses, status, reference("responses", "AsGet"));
+        if (strcmp(status, "206") != 0 && strcmp(status, "416") != 0) { /* It ignores Range. */
+            json_object_set_new(responses, status, reference("responses", "AsGet"));
+        }
     }
     json_t *head = json_pack("{ss+ ss so}", "operationId", "head", id ? id + strlen("get") : NULL,
                              "summary", "The headers of GET", "responses", responses);

@@ -188,7 +188,8 @@ def test_examples_are_answered_as_described(server, method, path):
                 (416, {"Range": "bytes=99999-"}),
             ]:
                 answer = server.request(method, target, body, headers)
-                check_described(method, target, answer, status)
+                is_ignored = method == "HEAD" and "Range" in headers
+                check_described(method, target, answer, 200 if is_ignored else status)
 
 
 def test_examples_of_answers_are_real(server):

@@ -200,7 +200,8 @@ def test_a_checkpoint(page, server, tmp_path):
 def test_the_address_holds_the_request(page, browser):
     text = (
         '{"engine": "torch", "op": "randn", "size": [2, 3], "seed": 18446744073709551557, "name":'
-        ' "7 & #é+", "slice": "1", "after": [{"op": "uniform", "shape": [9]}], "attrs": {"std": 2}}'
+        ' "7 & #é+", "slice": "1", "after": [{"op": "uniform", "shape": [9]}], "attrs": {"std": 2},'
+        ' "format": "onnx"}'
     )
     page.write(text)
     assert [page[name].get_attribute("value") for name in ("op", "seed", "std")] == [
