@@ -3,7 +3,7 @@
 
 #include "api/routes/routes.h"
 #include "api/work.h"
-#include "core/spelling.h"
+#include "core/base/spelling.h"
 
 #include <string.h>
 

@@ -3,10 +3,10 @@
 #ifndef SB_API_H
 #define SB_API_H
 
-#include "api/call.h"
-#include "api/limits.h"
-#include "api/problem.h"
-#include "api/reply.h"
+#include "api/base/limits.h"
+#include "api/reply/call.h"
+#include "api/reply/problem.h"
+#include "api/reply/reply.h"
 
 typedef struct sb_route {
     const char *path;

@@ -1,10 +1,10 @@
 #include "api/task.h"
 
-#include "api/cheap.h"
+#include "api/reply/text_reply.h"
 #include "api/step.h"
-#include "api/text_reply.h"
+#include "api/tensor/cheap.h"
 #include "core/fill/bytes.h"
-#include "core/fill/team.h"
+#include "core/platform/team.h"
 
 #include <stdlib.h>
 

@@ -4,9 +4,9 @@
 #ifndef SB_API_TASK_H
 #define SB_API_TASK_H
 
-#include "api/reply.h"
-#include "api/tensor.h"
-#include "api/text.h"
+#include "api/base/text.h"
+#include "api/reply/reply.h"
+#include "api/tensor/tensor.h"
 
 typedef struct sb_task sb_task;
 

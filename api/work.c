@@ -1,6 +1,6 @@
 #include "api/work.h"
 
-#include "api/problem.h"
+#include "api/reply/problem.h"
 
 #include <stdlib.h>
 

@@ -3,8 +3,8 @@
 #ifndef SB_API_WORK_H
 #define SB_API_WORK_H
 
-#include "api/arena.h"
-#include "api/reply.h"
+#include "api/base/arena.h"
+#include "api/reply/reply.h"
 #include "api/step.h"
 
 /* Each kind has this as the first member of its own struct, which comes from malloc. */

@@ -9,7 +9,7 @@ image:
 
 image-test: image $(VENVS)/test/ready
 	IMAGE=$(IMAGE) IMAGE_TOOL=$(IMAGE_TOOL) PYTHONPATH=tests/engines \
-	    $(TEST_BIN)/pytest -q docker/test_image.py $(PYTEST_ARGS)
+	    $(TEST_BIN)/pytest -q tests/deploy/container/test_image.py $(PYTEST_ARGS)
 
 export NGINX_BINARY ?= $(abspath $(BUILD)/nginx)
 

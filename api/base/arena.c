@@ -1,6 +1,6 @@
-#include "api/arena.h"
+#include "api/base/arena.h"
 
-#include "core/error.h"
+#include "core/base/error.h"
 
 #include <stdlib.h>
 

@@ -1,7 +1,7 @@
 /* Memory that lasts while a request is worked on. Nothing in it is freed one by one, and one flag
  * tells whether any allocation failed. */
-#ifndef SB_API_ARENA_H
-#define SB_API_ARENA_H
+#ifndef SB_API_BASE_ARENA_H
+#define SB_API_BASE_ARENA_H
 
 #include <stdbool.h>
 #include <stddef.h>

@@ -1,6 +1,6 @@
-#include "api/escape.h"
+#include "api/base/escape.h"
 
-#include "api/utf8.h"
+#include "api/base/utf8.h"
 
 #include <stdio.h>
 #include <stdlib.h>

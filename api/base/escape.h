@@ -1,8 +1,8 @@
 /* Users' text on its way to a terminal, a log or a file name, where it must stay text. */
-#ifndef SB_API_ESCAPE_H
-#define SB_API_ESCAPE_H
+#ifndef SB_API_BASE_ESCAPE_H
+#define SB_API_BASE_ESCAPE_H
 
-#include "api/text.h"
+#include "api/base/text.h"
 
 /* No byte of a text takes more than this many in its escaped form. */
 #define SB_ESCAPE_GROWTH 6

@@ -1,4 +1,4 @@
-#include "api/limits.h"
+#include "api/base/limits.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -27,7 +27,7 @@ bool sb_check_limit(const sb_limits *limits, const uint64_t *limit, sb_uint128 n
         const char *flag, *subject;
     } rows[] = {
 #define SB_LIMIT(member, flag, fallback, subject) {offsetof(sb_limits, member), flag, subject},
-#include "api/limits.def"
+#include "api/base/limits.def"
 #undef SB_LIMIT
     };
     for (size_t i = 0; needed > *limit && i < SB_COUNT_OF(rows); i++) {

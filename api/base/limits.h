@@ -1,12 +1,12 @@
 /* What one request may ask for, and the refusals when it asks for more. */
-#ifndef SB_API_LIMITS_H
-#define SB_API_LIMITS_H
+#ifndef SB_API_BASE_LIMITS_H
+#define SB_API_BASE_LIMITS_H
 
-#include "core/error.h"
+#include "core/base/error.h"
 
 typedef struct {
 #define SB_LIMIT(member, ...) uint64_t member;
-#include "api/limits.def"
+#include "api/base/limits.def"
 #undef SB_LIMIT
     /* All the working memory that a server has for its clients, or 0 where there is no server. */
     uint64_t working_bytes;

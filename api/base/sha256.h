@@ -1,6 +1,6 @@
 /* Nettle's SHA-256, with one way to end a hash under versions 3 and 4. */
-#ifndef SB_API_SHA256_H
-#define SB_API_SHA256_H
+#ifndef SB_API_BASE_SHA256_H
+#define SB_API_BASE_SHA256_H
 
 #include <nettle/sha2.h>
 #include <nettle/version.h>

@@ -1,6 +1,6 @@
 /* Steele and White's free-format method, in exact integers: take digits until the rest lies within
  * half the gap to a neighbouring value. Ordinary sizes need only two limbs. */
-#include "api/shortest.h"
+#include "api/base/shortest.h"
 
 #include <math.h>
 

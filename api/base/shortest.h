@@ -1,6 +1,6 @@
 /* The shortest decimal that reads back as a given value, for any of the float types. */
-#ifndef SB_API_SHORTEST_H
-#define SB_API_SHORTEST_H
+#ifndef SB_API_BASE_SHORTEST_H
+#define SB_API_BASE_SHORTEST_H
 
 #include "core/dtypes/dtype.h"
 

@@ -1,6 +1,6 @@
-#include "api/bundle/sort.h"
+#include "api/base/sort.h"
 
-#include "core/error.h"
+#include "core/base/error.h"
 
 #define MOVES 1024
 

@@ -1,8 +1,8 @@
 /* A merge sort that can stop midway, as qsort cannot. */
-#ifndef SB_API_BUNDLE_SORT_H
-#define SB_API_BUNDLE_SORT_H
+#ifndef SB_API_BASE_SORT_H
+#define SB_API_BASE_SORT_H
 
-#include "api/tree.h"
+#include "api/base/tree.h"
 
 #include <stdbool.h>
 #include <stddef.h>

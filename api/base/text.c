@@ -1,6 +1,6 @@
-#include "api/text.h"
+#include "api/base/text.h"
 
-#include "api/shortest.h"
+#include "api/base/shortest.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 /* A growing piece of text. Appending never reports failure: check `failed` once, at the end.
  * Files and ETags are written with this, not with a library whose spelling might change. */
-#ifndef SB_API_TEXT_H
-#define SB_API_TEXT_H
+#ifndef SB_API_BASE_TEXT_H
+#define SB_API_BASE_TEXT_H
 
 #include "core/dtypes/dtype.h"
 

@@ -1,6 +1,6 @@
 /* An AA tree (Andersson, 1993). A left child is a level below its parent, and a right grandchild is
  * at least a level below, which keeps the depth within twice the least. */
-#include "api/tree.h"
+#include "api/base/tree.h"
 
 #include <string.h>
 

@@ -1,9 +1,9 @@
 /* An ordered set of borrowed items. Unlike a hash table, no choice of names slows it. Unlike
  * tsearch(3), it lives in an arena, so that dropping millions of items takes no time. */
-#ifndef SB_API_TREE_H
-#define SB_API_TREE_H
+#ifndef SB_API_BASE_TREE_H
+#define SB_API_BASE_TREE_H
 
-#include "api/arena.h"
+#include "api/base/arena.h"
 
 #define SB_TREE_NODE_BYTES 32
 

@@ -1,4 +1,4 @@
-#include "api/utf8.h"
+#include "api/base/utf8.h"
 
 #include <string.h>
 

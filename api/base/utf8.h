@@ -1,6 +1,6 @@
 /* Checking and writing UTF-8. */
-#ifndef SB_API_UTF8_H
-#define SB_API_UTF8_H
+#ifndef SB_API_BASE_UTF8_H
+#define SB_API_BASE_UTF8_H
 
 #include <stdbool.h>
 #include <stddef.h>

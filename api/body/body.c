@@ -1,4 +1,4 @@
-#include "api/segments.h"
+#include "api/body/body.h"
 
 #include "api/step.h"
 #include "core/fill/bytes.h"

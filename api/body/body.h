@@ -1,12 +1,12 @@
 /* A body is a row of segments, any part of which is made when it is read. A segment is a literal, a
  * tensor of any engine, or a stretch of another body. */
-#ifndef SB_API_SEGMENTS_H
-#define SB_API_SEGMENTS_H
+#ifndef SB_API_BODY_BODY_H
+#define SB_API_BODY_BODY_H
 
-#include "api/arena.h"
-#include "api/part.h"
-#include "api/reply.h"
-#include "api/text.h"
+#include "api/base/arena.h"
+#include "api/base/text.h"
+#include "api/formats/part.h"
+#include "api/reply/reply.h"
 
 typedef struct {
     sb_checkpoint *resume; /* given: in a chain, where the tensor before it left the generator */

@@ -1,6 +1,6 @@
-#include "api/parts.h"
+#include "api/body/shards.h"
 
-#include "api/file_body.h"
+#include "api/body/single.h"
 #include "api/formats/safetensors.h"
 
 #include <stdlib.h>

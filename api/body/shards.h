@@ -1,10 +1,10 @@
 /* A reply's tensors one by one, and files that each hold some of them. All of this takes a finished
  * reply whose status is 200. */
-#ifndef SB_API_PARTS_H
-#define SB_API_PARTS_H
+#ifndef SB_API_BODY_SHARDS_H
+#define SB_API_BODY_SHARDS_H
 
 #include "api/formats/format.h"
-#include "api/reply.h"
+#include "api/reply/reply.h"
 
 /* One for a single tensor, and none for a reply that is text. */
 size_t sb_part_count(const sb_reply *reply);

@@ -1,6 +1,6 @@
-#include "api/file_body.h"
+#include "api/body/single.h"
 
-#include "api/cheap.h"
+#include "api/tensor/cheap.h"
 
 #include <stdlib.h>
 

@@ -1,8 +1,8 @@
 /* The body of a file with one header: for a single tensor, or for a stretch of another reply. */
-#ifndef SB_API_FILE_BODY_H
-#define SB_API_FILE_BODY_H
+#ifndef SB_API_BODY_SINGLE_H
+#define SB_API_BODY_SINGLE_H
 
-#include "api/segments.h"
+#include "api/body/body.h"
 
 /* Gives a body to a reply whose `size` is set. It empties the header and the tensor, which it takes
  * over, so the caller frees them either way. */

@@ -3,7 +3,7 @@
  * looser rules. So where a malformed bracket ends can depend on the byte. */
 #include "api/bundle/bracket.h"
 
-#include "core/basics.h"
+#include "core/base/basics.h"
 
 #define LONGEST_CLASS_NAME 2047
 

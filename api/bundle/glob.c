@@ -2,9 +2,9 @@
  * must fit the one that ends the name. */
 #include "api/bundle/glob.h"
 
-#include "api/arena.h"
+#include "api/base/arena.h"
 #include "api/bundle/bracket.h"
-#include "core/basics.h"
+#include "core/base/basics.h"
 
 /* What a bracket made of a byte. A long one then need not be read again at every byte of a name. */
 typedef struct {

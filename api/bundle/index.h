@@ -6,8 +6,8 @@
 #ifndef SB_API_BUNDLE_INDEX_H
 #define SB_API_BUNDLE_INDEX_H
 
+#include "api/body/body.h"
 #include "api/bundle/request.h"
-#include "api/segments.h"
 
 /* A dtype and a shape. Tensors that are alike share one. */
 typedef struct sb_form {

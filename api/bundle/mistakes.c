@@ -1,6 +1,6 @@
 #include "api/bundle/mistakes.h"
 
-#include "api/sha256.h"
+#include "api/base/sha256.h"
 
 #include <string.h>
 

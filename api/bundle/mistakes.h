@@ -2,8 +2,8 @@
 #ifndef SB_API_BUNDLE_MISTAKES_H
 #define SB_API_BUNDLE_MISTAKES_H
 
+#include "api/base/tree.h"
 #include "api/bundle/request.h"
-#include "api/tree.h"
 #include "core/plan/plan.h"
 
 /* The places in generators from which tensors have read. Zeros are an empty one. */

@@ -3,10 +3,10 @@
 #ifndef SB_API_BUNDLE_PLANNER_H
 #define SB_API_BUNDLE_PLANNER_H
 
-#include "api/bundle/sort.h"
+#include "api/base/limits.h"
+#include "api/base/sort.h"
 #include "api/bundle/survey.h"
-#include "api/identity.h"
-#include "api/limits.h"
+#include "api/tensor/identity.h"
 
 /* Set the first four members. The index has the bundle's top level, and the format. */
 typedef struct {

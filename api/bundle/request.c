@@ -1,7 +1,7 @@
 #include "api/bundle/request.h"
 
 #include "api/input/model_files.h"
-#include "core/spelling.h"
+#include "core/base/spelling.h"
 
 #include <stdlib.h>
 

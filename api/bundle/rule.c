@@ -1,7 +1,7 @@
 #include "api/bundle/rule.h"
 
-#include "api/tensor.h"
-#include "core/spelling.h"
+#include "api/tensor/tensor.h"
+#include "core/base/spelling.h"
 
 #include <string.h>
 

@@ -1,9 +1,9 @@
 #include "api/bundle/survey.h"
 
-#include "api/cheap.h"
 #include "api/formats/format.h"
 #include "api/formats/safetensors.h"
 #include "api/input/model_files.h"
+#include "api/tensor/cheap.h"
 #include "core/fill/reader.h"
 #include "core/plan/cost.h"
 

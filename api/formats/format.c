@@ -1,6 +1,6 @@
 #include "api/formats/format.h"
 
-#include "core/spelling.h"
+#include "core/base/spelling.h"
 
 const sb_format sb_format_raw = {.name = "raw", .content_type = "application/octet-stream"};
 

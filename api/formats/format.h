@@ -2,7 +2,7 @@
 #ifndef SB_API_FORMATS_FORMAT_H
 #define SB_API_FORMATS_FORMAT_H
 
-#include "api/part.h"
+#include "api/formats/part.h"
 #include "api/task.h"
 
 struct sb_format {

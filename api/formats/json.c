@@ -1,8 +1,8 @@
 /* {"shape":..,"dtype":..,"data":nested lists}. It is written whole, so that its length is known. */
 #include "api/formats/format.h"
 
-#include "api/limits.h"
-#include "core/shape.h"
+#include "api/base/limits.h"
+#include "core/base/shape.h"
 
 /* -1.2345678901234567e-308, a comma, and a bracket of a complex number. */
 #define LONGEST_REAL 26

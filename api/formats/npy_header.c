@@ -1,6 +1,6 @@
-#include "api/input/npy.h"
+#include "api/formats/npy_header.h"
 
-#include "core/shape.h"
+#include "core/base/shape.h"
 
 #include <ctype.h>
 #include <string.h>

@@ -1,8 +1,8 @@
 /* The header of a .npy file, in any version that numpy.save writes. */
-#ifndef SB_API_INPUT_NPY_H
-#define SB_API_INPUT_NPY_H
+#ifndef SB_API_FORMATS_NPY_HEADER_H
+#define SB_API_FORMATS_NPY_HEADER_H
 
-#include "core/error.h"
+#include "core/base/error.h"
 
 typedef struct {
     char descr[16];

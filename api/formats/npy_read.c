@@ -1,5 +1,5 @@
+#include "api/formats/npy_header.h"
 #include "api/formats/readers.h"
-#include "api/input/npy.h"
 #include "api/input/values.h"
 
 bool sb_opens_as_npy(const char *bytes, size_t size) {

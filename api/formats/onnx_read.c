@@ -1,7 +1,7 @@
 /* ONNX's TensorProto, with its elements in raw_data. */
 #include "api/formats/readers.h"
 #include "api/input/values.h"
-#include "core/shape.h"
+#include "core/base/shape.h"
 
 enum {
     DIMS = 1,

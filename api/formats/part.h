@@ -1,8 +1,8 @@
 /* A tensor as a file describes it. */
-#ifndef SB_API_PART_H
-#define SB_API_PART_H
+#ifndef SB_API_FORMATS_PART_H
+#define SB_API_FORMATS_PART_H
 
-#include "api/tensor.h"
+#include "api/tensor/tensor.h"
 
 typedef struct {
     const char *name;

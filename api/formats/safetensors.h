@@ -2,8 +2,8 @@
 #ifndef SB_API_FORMATS_SAFETENSORS_H
 #define SB_API_FORMATS_SAFETENSORS_H
 
-#include "api/part.h"
-#include "api/text.h"
+#include "api/base/text.h"
+#include "api/formats/part.h"
 
 #define SB_SAFETENSORS_METADATA "__metadata__"
 

@@ -1,9 +1,9 @@
 /* safetensors, and `indexed`, which differs only in how it spells dtypes. */
 #include "api/formats/readers.h"
 #include "api/formats/safetensors.h"
-#include "api/input/json.h"
 #include "api/input/values.h"
-#include "core/shape.h"
+#include "api/json/parse.h"
+#include "core/base/shape.h"
 
 #include <stdlib.h>
 

@@ -2,7 +2,7 @@
 
 #include "api/formats/readers.h"
 #include "api/input/values.h"
-#include "core/shape.h"
+#include "core/base/shape.h"
 
 #include <stdlib.h>
 

@@ -1,7 +1,7 @@
 #include "api/input/attrs.h"
 
 #include "api/input/members.h"
-#include "core/spelling.h"
+#include "core/base/spelling.h"
 
 #include <ctype.h>
 #include <string.h>

@@ -5,7 +5,7 @@
 #include "api/input/generator.h"
 #include "api/input/model_files.h"
 #include "api/input/patches.h"
-#include "core/spelling.h"
+#include "core/base/spelling.h"
 
 #include <math.h>
 #include <string.h>

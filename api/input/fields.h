@@ -2,9 +2,9 @@
 #ifndef SB_API_INPUT_FIELDS_H
 #define SB_API_INPUT_FIELDS_H
 
-#include "api/input/json.h"
 #include "api/input/members.h"
 #include "api/input/upload.h"
+#include "api/json/parse.h"
 #include "core/plan/spec.h"
 
 enum {

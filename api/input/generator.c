@@ -1,11 +1,11 @@
 #include "api/input/generator.h"
 
+#include "api/base/sha256.h"
 #include "api/input/arrays.h"
 #include "api/input/attrs.h"
 #include "api/input/members.h"
-#include "api/sha256.h"
-#include "core/key_path.h"
-#include "core/spelling.h"
+#include "core/base/spelling.h"
+#include "core/engines/key_path.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 #include "api/input/members.h"
 
-#include "core/spelling.h"
+#include "core/base/spelling.h"
 
 #include <string.h>
 

@@ -3,7 +3,7 @@
 #define SB_API_INPUT_MEMBERS_H
 
 #include "api/input/values.h"
-#include "core/op.h"
+#include "core/ops/op.h"
 
 /* Sets members[i] to the object's value for names[i], or NULL. A NULL name is skipped. Where the
  * names include them, `size` stands for "shape", and an op's attribute joins "attrs". Refuses any

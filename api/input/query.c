@@ -1,7 +1,7 @@
 #include "api/input/query.h"
 
-#include "api/utf8.h"
-#include "core/spelling.h"
+#include "api/base/utf8.h"
+#include "core/base/spelling.h"
 
 #include <ctype.h>
 #include <stdlib.h>

@@ -1,8 +1,8 @@
 #include "api/input/upload.h"
 
-#include "api/input/npy.h"
+#include "api/formats/npy_header.h"
 #include "api/input/values.h"
-#include "core/shape.h"
+#include "core/base/shape.h"
 
 #define PIECE_ELEMENTS 4096
 

@@ -2,7 +2,7 @@
 #ifndef SB_API_INPUT_UPLOAD_H
 #define SB_API_INPUT_UPLOAD_H
 
-#include "core/error.h"
+#include "core/base/error.h"
 
 typedef struct {
     sb_input x; /* its data, in the file, is ready once sb_upload_advance says so */

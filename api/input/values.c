@@ -1,6 +1,6 @@
 #include "api/input/values.h"
 
-#include "core/spelling.h"
+#include "core/base/spelling.h"
 
 #include <ctype.h>
 #include <errno.h>

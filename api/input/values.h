@@ -2,9 +2,9 @@
 #ifndef SB_API_INPUT_VALUES_H
 #define SB_API_INPUT_VALUES_H
 
-#include "api/arena.h"
-#include "api/input/json_value.h"
-#include "core/draw.h"
+#include "api/base/arena.h"
+#include "api/json/value.h"
+#include "core/ops/draw.h"
 
 /* From the arena, not cleared. NULL if memory runs out. */
 void *sb_take(size_t size, sb_error *error);

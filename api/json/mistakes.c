@@ -1,4 +1,4 @@
-#include "api/input/json_mistakes.h"
+#include "api/json/mistakes.h"
 
 #include <ctype.h>
 #include <stdio.h>

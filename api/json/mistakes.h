@@ -1,8 +1,8 @@
 /* Naming the cause when what was sent is not JSON. As in error.h, a refusal returns false. */
-#ifndef SB_API_INPUT_JSON_MISTAKES_H
-#define SB_API_INPUT_JSON_MISTAKES_H
+#ifndef SB_API_JSON_MISTAKES_H
+#define SB_API_JSON_MISTAKES_H
 
-#include "core/error.h"
+#include "core/base/error.h"
 
 /* Refuses an empty text, and one that begins like a file of another kind. `field` names the query
  * parameter that holds the text, or is NULL for a body. */

@@ -1,11 +1,11 @@
 /* A first pass counts the values, so that one array holds them all. In the second, the items of
  * open lists and objects pile up from that array's start, and move to its end when they close. */
-#include "api/input/json.h"
+#include "api/json/parse.h"
 
-#include "api/input/json_mistakes.h"
-#include "api/input/json_token.h"
-#include "api/tree.h"
-#include "api/utf8.h"
+#include "api/base/tree.h"
+#include "api/base/utf8.h"
+#include "api/json/mistakes.h"
+#include "api/json/token.h"
 
 #include <string.h>
 

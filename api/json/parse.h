@@ -2,12 +2,12 @@
  *
  * jansson, which writes the answers, cannot do this job: it takes up to 77 times the text's size,
  * cannot stop midway, and refuses an integer of 2^63. This takes at most 10 times. */
-#ifndef SB_API_INPUT_JSON_H
-#define SB_API_INPUT_JSON_H
+#ifndef SB_API_JSON_PARSE_H
+#define SB_API_JSON_PARSE_H
 
-#include "api/arena.h"
-#include "api/input/json_value.h"
-#include "api/limits.h"
+#include "api/base/arena.h"
+#include "api/base/limits.h"
+#include "api/json/value.h"
 #include "api/step.h"
 
 /* `field` names the query parameter that holds the text, or is NULL for a body. */

@@ -1,6 +1,6 @@
-#include "api/input/json_token.h"
+#include "api/json/token.h"
 
-#include "api/utf8.h"
+#include "api/base/utf8.h"
 
 #include <ctype.h>
 #include <errno.h>

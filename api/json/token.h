@@ -1,8 +1,8 @@
 /* JSON's strings, numbers and words. */
-#ifndef SB_API_INPUT_JSON_TOKEN_H
-#define SB_API_INPUT_JSON_TOKEN_H
+#ifndef SB_API_JSON_TOKEN_H
+#define SB_API_JSON_TOKEN_H
 
-#include "api/input/json_value.h"
+#include "api/json/value.h"
 
 typedef struct {
     const char *at, *end;

@@ -1,4 +1,4 @@
-#include "api/input/json_value.h"
+#include "api/json/value.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -1,9 +1,9 @@
 /* A JSON value of a request. It takes 16 bytes and lives in the arena. Every reader here takes
  * NULL, or a value of another kind, and then gives 0, false or NULL. */
-#ifndef SB_API_INPUT_JSON_VALUE_H
-#define SB_API_INPUT_JSON_VALUE_H
+#ifndef SB_API_JSON_VALUE_H
+#define SB_API_JSON_VALUE_H
 
-#include "core/error.h"
+#include "core/base/error.h"
 
 /* An integer that int64_t cannot hold, -0 among them, is kept as a string. Fields take that as a
  * number. */

@@ -1,7 +1,7 @@
 #include "api/library/options.h"
 
-#include "api/library/host.h"
-#include "core/spelling.h"
+#include "core/base/spelling.h"
+#include "core/platform/host.h"
 
 #include <stdlib.h>
 
@@ -9,7 +9,7 @@
 
 const sb_options sb_default_options = {
 #define SB_LIMIT(member, flag, initial, ...) .limits.member = (initial),
-#include "api/limits.def"
+#include "api/base/limits.def"
 #undef SB_LIMIT
 };
 
@@ -32,7 +32,7 @@ static bool set(sb_options *options, const char *name, uint64_t value, sb_error 
     } rows[] = {
         {"threads", &options->threads, MOST_THREADS},
 #define SB_LIMIT(member, flag, ...) {flag, &options->limits.member, UINT64_MAX},
-#include "api/limits.def"
+#include "api/base/limits.def"
 #undef SB_LIMIT
     };
     sb_choices choices = {.given = name};

@@ -1,10 +1,10 @@
 /* The sb_result of seedbed.h: a reply of api.h, kept safe inside another program. */
-#include "api/file_body.h"
-#include "api/library/host.h"
+#include "api/body/single.h"
 #include "api/library/options.h"
 #include "api/routes/position.h"
 #include "core/fill/reader.h"
 #include "core/fill/selfcheck.h"
+#include "core/platform/host.h"
 
 #include <math.h>
 #include <stdlib.h>

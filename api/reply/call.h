@@ -1,6 +1,6 @@
 /* An HTTP request, without its transport. */
-#ifndef SB_API_CALL_H
-#define SB_API_CALL_H
+#ifndef SB_API_REPLY_CALL_H
+#define SB_API_REPLY_CALL_H
 
 #include <stdbool.h>
 #include <stddef.h>

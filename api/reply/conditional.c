@@ -1,6 +1,6 @@
-#include "api/conditional.h"
+#include "api/reply/conditional.h"
 
-#include "api/problem.h"
+#include "api/reply/problem.h"
 
 #include <ctype.h>
 #include <inttypes.h>

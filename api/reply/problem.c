@@ -1,8 +1,8 @@
-#include "api/problem.h"
+#include "api/reply/problem.h"
 
-#include "api/escape.h"
-#include "api/text_reply.h"
-#include "api/utf8.h"
+#include "api/base/escape.h"
+#include "api/base/utf8.h"
+#include "api/reply/text_reply.h"
 
 #include <stdarg.h>
 #include <stdio.h>

@@ -1,8 +1,8 @@
 /* Errors as RFC 9457's application/problem+json. */
-#ifndef SB_API_PROBLEM_H
-#define SB_API_PROBLEM_H
+#ifndef SB_API_REPLY_PROBLEM_H
+#define SB_API_REPLY_PROBLEM_H
 
-#include "api/reply.h"
+#include "api/reply/reply.h"
 
 /* Makes a new or freed reply a problem. `field` may be NULL. A 503 gets Retry-After. */
 void sb_reply_problem(sb_reply *reply, unsigned status, const char *field, const char *format, ...)

@@ -1,4 +1,4 @@
-#include "api/reply.h"
+#include "api/reply/reply.h"
 
 #include <assert.h>
 #include <stdarg.h>

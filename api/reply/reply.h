@@ -1,8 +1,8 @@
 /* A reply: its status, its headers, and a body that is text or is made as it is read. */
-#ifndef SB_API_REPLY_H
-#define SB_API_REPLY_H
+#ifndef SB_API_REPLY_REPLY_H
+#define SB_API_REPLY_REPLY_H
 
-#include "core/error.h"
+#include "core/base/error.h"
 
 #define SB_MAX_HEADERS 12
 #define SB_SIZE_UNKNOWN UINT64_MAX

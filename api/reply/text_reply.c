@@ -1,4 +1,4 @@
-#include "api/text_reply.h"
+#include "api/reply/text_reply.h"
 
 #include <errno.h>
 

@@ -1,9 +1,9 @@
 /* Giving a reply its text. */
-#ifndef SB_API_TEXT_REPLY_H
-#define SB_API_TEXT_REPLY_H
+#ifndef SB_API_REPLY_TEXT_REPLY_H
+#define SB_API_REPLY_TEXT_REPLY_H
 
-#include "api/reply.h"
-#include "api/text.h"
+#include "api/base/text.h"
+#include "api/reply/reply.h"
 
 #include <jansson.h>
 

@@ -1,8 +1,8 @@
 /* /v1/bundle: many named tensors as one file. */
 #include "api/bundle/planner.h"
-#include "api/conditional.h"
 #include "api/formats/format.h"
 #include "api/input/query.h"
+#include "api/reply/conditional.h"
 #include "api/routes/routes.h"
 #include "api/work.h"
 

@@ -1,7 +1,7 @@
 /* Finding the request in a call. */
+#include "api/base/utf8.h"
 #include "api/input/query.h"
 #include "api/routes/routes.h"
-#include "api/utf8.h"
 
 #include <ctype.h>
 #include <string.h>

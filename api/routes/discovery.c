@@ -2,9 +2,9 @@
 #include "api/formats/format.h"
 #include "api/routes/constant.h"
 #include "api/routes/routes.h"
+#include "core/base/spelling.h"
 #include "core/math/libm.h"
 #include "core/ops/calls.h"
-#include "core/spelling.h"
 
 #include <inttypes.h>
 #include <math.h>

@@ -11,7 +11,7 @@
     __asm__(".pushsection .rodata\n.globl " #name "\n.hidden " #name "\n" #name ":\n" parts        \
             ".byte 0\n.popsection")
 
-EMBED(sb_openapi_text, FILE_BYTES("api/openapi.json"));
+EMBED(sb_openapi_text, FILE_BYTES("api/routes/openapi.json"));
 
 /* One document, because a browser could not fetch its parts from a server that demands a token. */
 /* clang-format off */

@@ -1,11 +1,11 @@
-/* /openapi.json. The file api/openapi.json holds what only a person can write. All that the tables
- * know, and all that every operation repeats, is filled in here. */
+/* /openapi.json. The file api/routes/openapi.json holds what only a person can write. All that the
+ * tables know, and all that every operation repeats, is filled in here. */
 #include "api/formats/format.h"
 #include "api/input/query.h"
 #include "api/routes/constant.h"
 #include "api/routes/files.h"
 #include "api/routes/routes.h"
-#include "core/spelling.h"
+#include "core/base/spelling.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -3,7 +3,7 @@
 #include "api/routes/position.h"
 
 #include "api/routes/routes.h"
-#include "api/tensor.h"
+#include "api/tensor/tensor.h"
 #include "api/work.h"
 #include "core/fill/reader.h"
 #include "core/plan/cost.h"

@@ -2,7 +2,7 @@
 #ifndef SB_API_ROUTES_POSITION_H
 #define SB_API_ROUTES_POSITION_H
 
-#include "api/limits.h"
+#include "api/base/limits.h"
 #include "core/plan/plan.h"
 
 /* Refuses to go to the end of the plan's draw if no draw can follow it, or if that is too far. */

@@ -5,8 +5,8 @@
 
 #include "api/api.h"
 #include "api/input/fields.h"
+#include "api/reply/text_reply.h"
 #include "api/routes/single.h"
-#include "api/text_reply.h"
 
 typedef bool sb_handler(const sb_limits *limits, const sb_call *call, sb_reply *reply,
                         sb_error *error);

@@ -2,9 +2,9 @@
 #ifndef SB_API_ROUTES_SINGLE_H
 #define SB_API_ROUTES_SINGLE_H
 
-#include "api/call.h"
-#include "api/identity.h"
-#include "api/reply.h"
+#include "api/reply/call.h"
+#include "api/reply/reply.h"
+#include "api/tensor/identity.h"
 
 typedef struct {
     const sb_limits *limits;

@@ -1,11 +1,11 @@
 /* /v1/tensor, and /v1/infer, which makes the same checks and then describes instead of sending. */
-#include "api/canonical.h"
-#include "api/conditional.h"
-#include "api/file_body.h"
+#include "api/base/limits.h"
+#include "api/body/single.h"
 #include "api/formats/format.h"
 #include "api/formats/safetensors.h"
-#include "api/limits.h"
+#include "api/reply/conditional.h"
 #include "api/routes/routes.h"
+#include "api/tensor/canonical.h"
 #include "core/plan/infer.h"
 
 #include <errno.h>

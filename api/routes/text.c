@@ -1,6 +1,6 @@
 /* A request that comes as text, from a command or the library, and not in a call. */
 #include "api/bundle/request.h"
-#include "api/input/json_mistakes.h"
+#include "api/json/mistakes.h"
 #include "api/routes/routes.h"
 
 static bool take_named_file(const sb_text_request *request, sb_fields *fields, sb_error *error) {

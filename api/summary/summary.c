@@ -3,8 +3,8 @@
  * other work to do beside it. */
 #include "api/summary/summary.h"
 
-#include "api/limits.h"
-#include "api/sha256.h"
+#include "api/base/limits.h"
+#include "api/base/sha256.h"
 #include "api/summary/bins.h"
 
 #include <math.h>

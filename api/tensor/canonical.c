@@ -1,6 +1,6 @@
-#include "api/canonical.h"
+#include "api/tensor/canonical.h"
 
-#include "core/key_path.h"
+#include "core/engines/key_path.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -1,9 +1,9 @@
 /* The one way in which a plan is written as a request. It is frozen, since ETags hash it: a new
  * field or attribute may appear only where it differs from its default. */
-#ifndef SB_API_CANONICAL_H
-#define SB_API_CANONICAL_H
+#ifndef SB_API_TENSOR_CANONICAL_H
+#define SB_API_TENSOR_CANONICAL_H
 
-#include "api/text.h"
+#include "api/base/text.h"
 #include "core/plan/plan.h"
 
 /* Adds "?op=...", with every field but x, format and name. An ETag takes a seed of 64 bits as

@@ -1,5 +1,5 @@
 /* Work is counted in elements of the slower plain kernels. */
-#include "api/cheap.h"
+#include "api/tensor/cheap.h"
 
 #include "core/plan/cost.h"
 #include "core/plan/runs.h"

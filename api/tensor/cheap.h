@@ -1,6 +1,6 @@
 /* Whether a reply is `cheap` (reply.h), so that an event loop may make it without a worker. */
-#ifndef SB_API_CHEAP_H
-#define SB_API_CHEAP_H
+#ifndef SB_API_TENSOR_CHEAP_H
+#define SB_API_TENSOR_CHEAP_H
 
 #include "core/plan/plan.h"
 

@@ -1,7 +1,7 @@
-#include "api/identity.h"
+#include "api/tensor/identity.h"
 
-#include "api/canonical.h"
 #include "api/formats/format.h"
+#include "api/tensor/canonical.h"
 #include "core/math/libm.h"
 
 #include <nettle/base16.h>

@@ -1,10 +1,10 @@
 /* A tensor's canonical URL, and the ETag that hashes it. Both are frozen: clients keep them. */
-#ifndef SB_API_IDENTITY_H
-#define SB_API_IDENTITY_H
+#ifndef SB_API_TENSOR_IDENTITY_H
+#define SB_API_TENSOR_IDENTITY_H
 
-#include "api/sha256.h"
-#include "api/tensor.h"
-#include "api/text.h"
+#include "api/base/sha256.h"
+#include "api/base/text.h"
+#include "api/tensor/tensor.h"
 
 /* Proxies allow some 4 KiB for all of a response's headers. */
 #define SB_LONGEST_URL 2000

@@ -1,8 +1,8 @@
-#include "api/tensor.h"
+#include "api/tensor/tensor.h"
 
+#include "api/base/limits.h"
 #include "api/formats/format.h"
 #include "api/input/generator.h"
-#include "api/limits.h"
 #include "core/plan/cost.h"
 
 #include <stdlib.h>

@@ -1,9 +1,9 @@
 /* One requested tensor: its plan, and how it is to be written. */
-#ifndef SB_API_TENSOR_H
-#define SB_API_TENSOR_H
+#ifndef SB_API_TENSOR_TENSOR_H
+#define SB_API_TENSOR_TENSOR_H
 
-#include "api/call.h"
 #include "api/input/fields.h"
+#include "api/reply/call.h"
 #include "core/plan/plan.h"
 
 typedef struct sb_format sb_format;

@@ -1,6 +1,6 @@
 /* The few macros and types that every file may use. */
-#ifndef SB_BASICS_H
-#define SB_BASICS_H
+#ifndef SB_BASE_BASICS_H
+#define SB_BASE_BASICS_H
 
 #include "core/seedbed.h"
 

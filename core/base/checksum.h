@@ -1,6 +1,6 @@
 /* A checksum against accidents, for core/, which links no hash library. */
-#ifndef SB_CHECKSUM_H
-#define SB_CHECKSUM_H
+#ifndef SB_BASE_CHECKSUM_H
+#define SB_BASE_CHECKSUM_H
 
 #include <stdint.h>
 #include <string.h>

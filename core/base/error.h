@@ -1,8 +1,8 @@
 /* Wording refusals. All return false, so that a check can end in `return sb_fail(...)`. */
-#ifndef SB_ERROR_H
-#define SB_ERROR_H
+#ifndef SB_BASE_ERROR_H
+#define SB_BASE_ERROR_H
 
-#include "core/phrase.h"
+#include "core/base/phrase.h"
 
 /* `detail` says what is wrong, what was given and what is allowed. */
 bool sb_fail(sb_error *error, const char *field, const char *format, ...) SB_PRINTF(3);

@@ -1,4 +1,4 @@
-#include "core/phrase.h"
+#include "core/base/phrase.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,8 +1,8 @@
 /* Short texts returned by value, for use as an argument of a message: sb_real_text(x).text. */
-#ifndef SB_PHRASE_H
-#define SB_PHRASE_H
+#ifndef SB_BASE_PHRASE_H
+#define SB_BASE_PHRASE_H
 
-#include "core/basics.h"
+#include "core/base/basics.h"
 
 typedef struct {
     char text[SB_MAX_RANK * 21 + 2]; /* holds any shape */

@@ -1,4 +1,4 @@
-#include "core/shape.h"
+#include "core/base/shape.h"
 
 #include <inttypes.h>
 

@@ -1,8 +1,8 @@
 /* Shapes, in which a dimension or the rank may be unknown. */
-#ifndef SB_SHAPE_H
-#define SB_SHAPE_H
+#ifndef SB_BASE_SHAPE_H
+#define SB_BASE_SHAPE_H
 
-#include "core/error.h"
+#include "core/base/error.h"
 
 #define SB_UNKNOWN_DIM (-1)
 #define SB_UNKNOWN_RANK (-2) /* as the only dimension */

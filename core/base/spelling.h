@@ -1,8 +1,8 @@
 /* Looking a name up among choices, and saying what was probably meant when it is none of them. */
-#ifndef SB_SPELLING_H
-#define SB_SPELLING_H
+#ifndef SB_BASE_SPELLING_H
+#define SB_BASE_SPELLING_H
 
-#include "core/error.h"
+#include "core/base/error.h"
 
 /* Letter case, and underscores or hyphens between other characters, do not count. `names` holds
  * one or more names, separated by spaces. */

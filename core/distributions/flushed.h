@@ -3,7 +3,7 @@
 #define SB_DISTRIBUTIONS_FLUSHED_H
 
 #include "core/distributions/line.h"
-#include "core/engine.h"
+#include "core/engines/engine.h"
 
 /* float16's subnormals survive, being ordinary values of float32. */
 double sb_flushed(const sb_dtype *dtype, double value);

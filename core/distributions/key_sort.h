@@ -2,7 +2,7 @@
 #ifndef SB_DISTRIBUTIONS_KEY_SORT_H
 #define SB_DISTRIBUTIONS_KEY_SORT_H
 
-#include "core/sampler.h"
+#include "core/engines/sampler.h"
 
 #define SB_KEY_SORT_WORK_PER_ITEM 8
 

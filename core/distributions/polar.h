@@ -6,7 +6,7 @@
 #ifndef SB_DISTRIBUTIONS_POLAR_H
 #define SB_DISTRIBUTIONS_POLAR_H
 
-#include "core/engine.h"
+#include "core/engines/engine.h"
 #include "core/isa/dispatch.h"
 
 /* Writes the generator's next `count` draws from [0, 1), at most SB_TILE, as floats or doubles. */

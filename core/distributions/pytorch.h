@@ -2,7 +2,7 @@
 #ifndef SB_DISTRIBUTIONS_PYTORCH_H
 #define SB_DISTRIBUTIONS_PYTORCH_H
 
-#include "core/draw.h"
+#include "core/ops/draw.h"
 
 /* From this range on, an integer takes two words. */
 #define SB_PYTORCH_WIDE_RANGE ((uint64_t)1 << 28)

@@ -3,7 +3,7 @@
 #ifndef SB_DISTRIBUTIONS_RACE_H
 #define SB_DISTRIBUTIONS_RACE_H
 
-#include "core/engine.h"
+#include "core/engines/engine.h"
 
 /* Writes elements `first` to `first + count` of exponential_(1) in x's shape and dtype. They are
  * asked for in order, and at most SB_TILE at once. */

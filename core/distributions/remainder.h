@@ -2,7 +2,7 @@
 #ifndef SB_DISTRIBUTIONS_REMAINDER_H
 #define SB_DISTRIBUTIONS_REMAINDER_H
 
-#include "core/basics.h"
+#include "core/base/basics.h"
 
 typedef struct {
     uint64_t value, reciprocal;

@@ -2,7 +2,7 @@
 #ifndef SB_DISTRIBUTIONS_SHUFFLE_H
 #define SB_DISTRIBUTIONS_SHUFFLE_H
 
-#include "core/engine.h"
+#include "core/engines/engine.h"
 
 /* Step k swaps position `first + k`, or `first - k`, with position `partners[k]`. */
 typedef struct {

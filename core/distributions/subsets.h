@@ -2,7 +2,7 @@
 #ifndef SB_DISTRIBUTIONS_SUBSETS_H
 #define SB_DISTRIBUTIONS_SUBSETS_H
 
-#include "core/basics.h"
+#include "core/base/basics.h"
 
 #define SB_LARGEST_SUBSET_GROUP 32
 

@@ -2,7 +2,7 @@
  * and give their value at once. */
 #include "core/distributions/ziggurat.h"
 
-#include "core/engine.h"
+#include "core/engines/engine.h"
 
 #include <math.h>
 

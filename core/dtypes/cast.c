@@ -1,7 +1,7 @@
 #include "core/dtypes/cast.h"
 
 #include "core/dtypes/convert.h"
-#include "core/sampler.h"
+#include "core/engines/sampler.h"
 
 #include <float.h>
 #include <math.h>

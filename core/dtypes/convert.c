@@ -1,7 +1,7 @@
 #include "core/dtypes/convert.h"
 
 #include "core/dtypes/encode.h"
-#include "core/sampler.h"
+#include "core/engines/sampler.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 /* The table of dtypes, and their names. scalar.c has their values. */
 #include "core/dtypes/dtype.h"
 
-#include "core/spelling.h"
+#include "core/base/spelling.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -3,7 +3,7 @@
 #ifndef SB_DTYPE_H
 #define SB_DTYPE_H
 
-#include "core/error.h"
+#include "core/base/error.h"
 
 typedef enum {
 #define SB_DTYPE(id, ...) SB_##id,

@@ -1,7 +1,7 @@
 #include "core/dtypes/encode.h"
 
+#include "core/engines/sampler.h"
 #include "core/isa/vector.h"
-#include "core/sampler.h"
 
 /* Runs `store` over whole vectors of 32-bit inputs, then over a padded copy of the rest. */
 #define STORE_ALL(inputs, count, out, out_size, store)                                             \

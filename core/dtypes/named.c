@@ -1,6 +1,6 @@
 #include "core/dtypes/named.h"
 
-#include "core/spelling.h"
+#include "core/base/spelling.h"
 
 #include <errno.h>
 #include <math.h>

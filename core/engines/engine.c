@@ -1,10 +1,10 @@
-#include "core/engine.h"
+#include "core/engines/engine.h"
 
-#include "core/spelling.h"
+#include "core/base/spelling.h"
 
 const sb_engine *const sb_engines[] = {
 #define SB_ENGINE(id) &sb_engine_##id,
-#include "core/engines.def"
+#include "core/engines/engines.def"
 #undef SB_ENGINE
     NULL};
 

@@ -1,9 +1,9 @@
 /* What an engine provides: a table of samplers, and how its generator is seeded and moved. */
-#ifndef SB_ENGINE_H
-#define SB_ENGINE_H
+#ifndef SB_ENGINES_ENGINE_H
+#define SB_ENGINES_ENGINE_H
 
 #include "core/dtypes/cast.h"
-#include "core/sampler.h"
+#include "core/engines/sampler.h"
 
 /* The ways to write a seed, beyond one integer of 64 bits. */
 typedef enum {
@@ -57,7 +57,7 @@ struct sb_engine {
 };
 
 #define SB_ENGINE(id) extern const sb_engine sb_engine_##id;
-#include "core/engines.def"
+#include "core/engines/engines.def"
 #undef SB_ENGINE
 
 extern const sb_engine *const sb_engines[];

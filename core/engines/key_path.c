@@ -1,6 +1,6 @@
-#include "core/key_path.h"
+#include "core/engines/key_path.h"
 
-#include "core/engine.h"
+#include "core/engines/engine.h"
 
 const char *const sb_key_steps[] = {
     [SB_KEY_SPLIT] = "split",

@@ -1,8 +1,8 @@
 /* The kinds of step in a key path, by name. */
-#ifndef SB_KEY_PATH_H
-#define SB_KEY_PATH_H
+#ifndef SB_ENGINES_KEY_PATH_H
+#define SB_ENGINES_KEY_PATH_H
 
-#include "core/draw.h"
+#include "core/ops/draw.h"
 
 extern const char *const sb_key_steps[SB_KEY_UNSEEDED_OP + 1];
 

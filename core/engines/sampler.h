@@ -4,10 +4,10 @@
  * walks through its draw in order, on generator state that a reader keeps between calls. Every
  * refusal belongs in `prepare`: nothing after it may fail or allocate. Both kinds write values of
  * the draw's `working` type, which the stage after them encodes. */
-#ifndef SB_SAMPLER_H
-#define SB_SAMPLER_H
+#ifndef SB_ENGINES_SAMPLER_H
+#define SB_ENGINES_SAMPLER_H
 
-#include "core/draw.h"
+#include "core/ops/draw.h"
 
 /* The most elements that a sampler is asked for at once. */
 #define SB_TILE 1024

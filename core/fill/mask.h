@@ -2,8 +2,8 @@
 #ifndef SB_MASK_H
 #define SB_MASK_H
 
+#include "core/engines/sampler.h"
 #include "core/isa/dispatch.h"
-#include "core/sampler.h"
 
 #define SB_MASK_WORDS (SB_TILE / 64)
 typedef struct {

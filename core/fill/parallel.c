@@ -3,9 +3,9 @@
 #include "core/fill/direct.h"
 #include "core/fill/reorder.h"
 #include "core/fill/stage.h"
-#include "core/fill/team.h"
 #include "core/isa/dispatch.h"
 #include "core/plan/runs.h"
+#include "core/platform/team.h"
 
 /* Several pieces a thread, so that one slow core does not hold up the rest. */
 #define PIECES_PER_THREAD 8

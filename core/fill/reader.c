@@ -5,9 +5,9 @@
 #include "core/fill/parallel.h"
 #include "core/fill/walk.h"
 #include "core/isa/dispatch.h"
-#include "core/math/fp_mode.h"
 #include "core/plan/cost.h"
 #include "core/plan/runs.h"
+#include "core/platform/fp_mode.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 #include "core/fill/selfcheck.h"
 
-#include "core/checksum.h"
+#include "core/base/checksum.h"
 #include "core/fill/bytes.h"
 #include "core/isa/dispatch.h"
 #include "core/math/libm.h"
@@ -12,7 +12,7 @@
 
 const sb_known_answer *const sb_known_answers[] = {
 #define SB_ENGINE(id) sb_known_answers_##id,
-#include "core/engines.def"
+#include "core/engines/engines.def"
 #undef SB_ENGINE
 };
 

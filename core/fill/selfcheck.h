@@ -25,7 +25,7 @@ typedef struct {
 
 /* Each table ends with a row of zeros. */
 #define SB_ENGINE(id) extern const sb_known_answer sb_known_answers_##id[];
-#include "core/engines.def"
+#include "core/engines/engines.def"
 #undef SB_ENGINE
 
 /* In the order of sb_engines. */

@@ -3,7 +3,7 @@
 #ifndef SB_TILE_H
 #define SB_TILE_H
 
-#include "core/sampler.h"
+#include "core/engines/sampler.h"
 
 typedef struct {
     uint64_t first; /* a flat index */

@@ -1,8 +1,8 @@
 #include "core/fill/walk.h"
 
 #include "core/fill/stage.h"
-#include "core/fill/team.h"
 #include "core/plan/cost.h"
+#include "core/platform/team.h"
 
 #include <string.h>
 

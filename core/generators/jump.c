@@ -1,6 +1,6 @@
 #include "core/generators/jump.h"
 
-#include "core/basics.h"
+#include "core/base/basics.h"
 
 #include <string.h>
 

@@ -2,7 +2,7 @@
 #ifndef SB_GENERATORS_PCG64_H
 #define SB_GENERATORS_PCG64_H
 
-#include "core/error.h"
+#include "core/base/error.h"
 
 typedef struct {
     sb_uint128 state, increment;

@@ -2,7 +2,7 @@
 #ifndef SB_GENERATORS_PHILOX_H
 #define SB_GENERATORS_PHILOX_H
 
-#include "core/engine.h"
+#include "core/engines/engine.h"
 #include "core/isa/dispatch.h"
 
 #define SB_PHILOX_MULTIPLIER_0 0xD2511F53U

@@ -3,7 +3,7 @@
 #ifndef SB_GENERATORS_THREEFRY_H
 #define SB_GENERATORS_THREEFRY_H
 
-#include "core/engine.h"
+#include "core/engines/engine.h"
 #include "core/isa/dispatch.h"
 
 SB_DECLARE_KERNEL(uint64_t, sb_threefry, (uint64_t key, uint64_t counter))

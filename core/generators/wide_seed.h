@@ -2,7 +2,7 @@
 #ifndef SB_GENERATORS_WIDE_SEED_H
 #define SB_GENERATORS_WIDE_SEED_H
 
-#include "core/draw.h"
+#include "core/ops/draw.h"
 
 static inline sb_wide_integer sb_widened(uint64_t value) {
     return (sb_wide_integer){.words = {(uint32_t)value, (uint32_t)(value >> 32)}};

@@ -1,6 +1,6 @@
 #include "core/isa/dispatch.h"
 
-#include "core/spelling.h"
+#include "core/base/spelling.h"
 
 #ifdef __x86_64__
 #include <cpuid.h>

@@ -4,7 +4,7 @@
 #ifndef SB_DISPATCH_H
 #define SB_DISPATCH_H
 
-#include "core/error.h"
+#include "core/base/error.h"
 #include "core/isa/isas.def"
 
 #if defined(__FAST_MATH__) || __FINITE_MATH_ONLY__ || defined(__ASSOCIATIVE_MATH__) ||             \

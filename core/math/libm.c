@@ -1,7 +1,7 @@
 #include "core/math/libm.h"
 
-#include "core/checksum.h"
-#include "core/math/fp_mode.h"
+#include "core/base/checksum.h"
+#include "core/platform/fp_mode.h"
 
 #include <math.h>
 #include <pthread.h>

@@ -1,6 +1,6 @@
 #include "core/ops/calls.h"
 
-#include "core/spelling.h"
+#include "core/base/spelling.h"
 
 #include <string.h>
 

@@ -2,7 +2,7 @@
 #ifndef SB_CALLS_H
 #define SB_CALLS_H
 
-#include "core/op.h"
+#include "core/ops/op.h"
 
 #define SB_MOST_CALL_DEFAULTS 2
 

@@ -1,4 +1,4 @@
-#include "core/draw.h"
+#include "core/ops/draw.h"
 
 #include <math.h>
 #include <stdio.h>

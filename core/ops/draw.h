@@ -1,9 +1,9 @@
 /* A draw: one call of a framework's function, checked, with every default filled in. */
-#ifndef SB_DRAW_H
-#define SB_DRAW_H
+#ifndef SB_OPS_DRAW_H
+#define SB_OPS_DRAW_H
 
 #include "core/dtypes/dtype.h"
-#include "core/op.h"
+#include "core/ops/op.h"
 
 typedef struct sb_sampler sb_sampler;
 typedef struct sb_engine sb_engine;

@@ -1,9 +1,9 @@
 /* The ops and their attributes. core/ops has their rows and the rules that hold under every engine.
  * What an op computes belongs to each engine. */
-#ifndef SB_OP_H
-#define SB_OP_H
+#ifndef SB_OPS_OP_H
+#define SB_OPS_OP_H
 
-#include "core/error.h"
+#include "core/base/error.h"
 
 typedef enum {
 #define SB_OP(id, ...) SB_OP_##id,

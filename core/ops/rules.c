@@ -1,7 +1,7 @@
 /* What each op demands of its attributes and shape, under every engine. */
 #include "core/ops/rules.h"
 
-#include "core/shape.h"
+#include "core/base/shape.h"
 
 #include <math.h>
 

@@ -2,7 +2,7 @@
 #ifndef SB_OPS_RULES_H
 #define SB_OPS_RULES_H
 
-#include "core/draw.h"
+#include "core/ops/draw.h"
 
 bool sb_probability_rule(sb_draw *draw, sb_shape *shape, sb_error *error);
 bool sb_randint_rule(sb_draw *draw, sb_shape *shape, sb_error *error);

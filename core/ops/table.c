@@ -1,7 +1,7 @@
 /* The table of ops, and finding an op or an attribute by any of its spellings. */
+#include "core/base/spelling.h"
 #include "core/ops/calls.h"
 #include "core/ops/rules.h"
-#include "core/spelling.h"
 
 #include <math.h>
 #include <stdio.h>

@@ -1,7 +1,7 @@
 #include "core/plan/arguments.h"
 
-#include "core/engine.h"
-#include "core/spelling.h"
+#include "core/base/spelling.h"
+#include "core/engines/engine.h"
 
 #include <string.h>
 

@@ -1,8 +1,8 @@
 #include "core/plan/attrs.h"
 
+#include "core/base/spelling.h"
 #include "core/dtypes/encode.h"
 #include "core/dtypes/named.h"
-#include "core/spelling.h"
 
 #include <math.h>
 #include <stdlib.h>

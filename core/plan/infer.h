@@ -2,8 +2,8 @@
 #ifndef SB_INFER_H
 #define SB_INFER_H
 
+#include "core/base/shape.h"
 #include "core/plan/spec.h"
-#include "core/shape.h"
 
 /* The rule for a shape given as a tensor. `values` holds its elements, or is NULL if they are
  * unknown. */

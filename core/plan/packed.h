@@ -3,7 +3,7 @@
 #ifndef SB_PACKED_H
 #define SB_PACKED_H
 
-#include "core/draw.h"
+#include "core/ops/draw.h"
 
 typedef struct sb_packed_draw sb_packed_draw;
 

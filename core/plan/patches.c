@@ -1,9 +1,9 @@
 #include "core/plan/patches.h"
 
+#include "core/base/shape.h"
 #include "core/distributions/subsets.h"
 #include "core/engines/philox/philox.h"
 #include "core/plan/resolve.h"
-#include "core/shape.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

@@ -1,11 +1,11 @@
 /* From a spec to a plan: the earlier draws, the draw, its patches, and then the result. */
-#include "core/math/fp_mode.h"
+#include "core/base/shape.h"
+#include "core/base/spelling.h"
 #include "core/plan/patches.h"
 #include "core/plan/resolve.h"
 #include "core/plan/result.h"
 #include "core/plan/x_values.h"
-#include "core/shape.h"
-#include "core/spelling.h"
+#include "core/platform/fp_mode.h"
 
 #include <stdlib.h>
 #include <string.h>

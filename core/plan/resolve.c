@@ -1,10 +1,10 @@
 #include "core/plan/resolve.h"
 
+#include "core/base/spelling.h"
 #include "core/distributions/pytorch.h"
 #include "core/plan/arguments.h"
 #include "core/plan/attrs.h"
 #include "core/plan/infer.h"
-#include "core/spelling.h"
 
 #include <inttypes.h>
 

@@ -1,8 +1,8 @@
 #include "core/plan/result.h"
 
+#include "core/base/shape.h"
 #include "core/plan/attrs.h"
 #include "core/plan/corrections.h"
-#include "core/shape.h"
 
 static bool check_integer_cast(const sb_plan *plan, sb_error *error) {
     const sb_dtype *from = sb_draw_dtype(&plan->draw), *to = plan->dtype;

@@ -1,6 +1,6 @@
 #include "core/plan/slice.h"
 
-#include "core/shape.h"
+#include "core/base/shape.h"
 
 #include <errno.h>
 #include <inttypes.h>

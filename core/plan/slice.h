@@ -2,7 +2,7 @@
 #ifndef SB_SLICE_H
 #define SB_SLICE_H
 
-#include "core/error.h"
+#include "core/base/error.h"
 
 /* An axis of the whole tensor and the part of it that is kept. Unknown sizes are -1. */
 typedef struct {

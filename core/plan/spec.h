@@ -3,7 +3,7 @@
 #ifndef SB_SPEC_H
 #define SB_SPEC_H
 
-#include "core/engine.h"
+#include "core/engines/engine.h"
 
 /* `value + offset`, exactly, or else a name such as "max", "bits:0x7f" or "special". Infinities and
  * NaN may come either way. A flag is 0 or 1. */

@@ -1,8 +1,8 @@
 #include "core/plan/x_values.h"
 
-#include "core/engine.h"
+#include "core/engines/engine.h"
 #include "core/generators/philox.h"
-#include "core/math/fp_mode.h"
+#include "core/platform/fp_mode.h"
 
 #include <float.h>
 #include <inttypes.h>

@@ -1,7 +1,7 @@
 /* Every way into the library computes in the default floating-point mode, whatever rounding,
  * flushing or trapping the caller has set, and puts the caller's mode back. */
-#ifndef SB_FP_MODE_H
-#define SB_FP_MODE_H
+#ifndef SB_PLATFORM_FP_MODE_H
+#define SB_PLATFORM_FP_MODE_H
 
 #include <fenv.h>
 

@@ -1,4 +1,4 @@
-#include "api/library/host.h"
+#include "core/platform/host.h"
 
 locale_t sb_plain_locale(void) {
     /* For "C", glibc returns a static object, so this neither allocates nor fails. */

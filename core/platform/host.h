@@ -1,9 +1,9 @@
 /* The rest of api/ parses and prints as if it owned the process. Inside another program, each call
  * therefore leaves that program's locale and floating-point mode, on its own thread only. */
-#ifndef SB_LIBRARY_HOST_H
-#define SB_LIBRARY_HOST_H
+#ifndef SB_PLATFORM_HOST_H
+#define SB_PLATFORM_HOST_H
 
-#include "core/math/fp_mode.h"
+#include "core/platform/fp_mode.h"
 
 #include <locale.h>
 

@@ -1,7 +1,7 @@
-#include "core/fill/team.h"
+#include "core/platform/team.h"
 
 #include "core/isa/dispatch.h"
-#include "core/math/fp_mode.h"
+#include "core/platform/fp_mode.h"
 
 #include <dlfcn.h>
 #include <omp.h>

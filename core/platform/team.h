@@ -1,8 +1,8 @@
 /* Sharing work among OpenMP's threads. Nothing else in seedbed starts a team. */
-#ifndef SB_TEAM_H
-#define SB_TEAM_H
+#ifndef SB_PLATFORM_TEAM_H
+#define SB_PLATFORM_TEAM_H
 
-#include "core/basics.h"
+#include "core/base/basics.h"
 
 /* One thread below 16K elements, at most four up to 128K, and then all. 0 threads is OpenMP's
  * default. */

@@ -1,8 +1,8 @@
 /* `seedbed check`: whether a file holds the tensors of a request. */
-#include "api/arena.h"
-#include "api/escape.h"
-#include "api/parts.h"
-#include "core/shape.h"
+#include "api/base/arena.h"
+#include "api/base/escape.h"
+#include "api/body/shards.h"
+#include "core/base/shape.h"
 #include "server/cli/check_file.h"
 #include "server/cli/check_match.h"
 #include "server/cli/check_tally.h"

@@ -1,7 +1,7 @@
 #include "server/cli/check_match.h"
 
 #include "api/formats/extension.h"
-#include "core/shape.h"
+#include "core/base/shape.h"
 
 #include <inttypes.h>
 

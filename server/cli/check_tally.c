@@ -1,6 +1,6 @@
 #include "server/cli/check_tally.h"
 
-#include "core/shape.h"
+#include "core/base/shape.h"
 
 #include <inttypes.h>
 #include <math.h>

@@ -2,8 +2,8 @@
 #ifndef SB_CHECK_TALLY_H
 #define SB_CHECK_TALLY_H
 
+#include "api/base/text.h"
 #include "api/formats/stored.h"
-#include "api/text.h"
 
 /* For `tolerance`: not even the sign of a zero or the payload of a NaN may differ. */
 #define SB_BIT_FOR_BIT UINT64_MAX

@@ -1,6 +1,6 @@
 /* `seedbed get`: a tensor or bundle without a server. */
+#include "api/body/shards.h"
 #include "api/formats/extension.h"
-#include "api/parts.h"
 #include "server/cli/commands.h"
 #include "server/cli/get_body.h"
 #include "server/cli/get_drafts.h"

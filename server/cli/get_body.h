@@ -3,7 +3,7 @@
 #ifndef SB_GET_BODY_H
 #define SB_GET_BODY_H
 
-#include "api/reply.h"
+#include "api/reply/reply.h"
 
 /* Shows the progress bar, and exits if it fails. */
 void sb_write_body(const sb_reply *reply, int threads);

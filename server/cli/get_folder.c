@@ -1,8 +1,8 @@
 #include "server/cli/get_folder.h"
 
-#include "api/escape.h"
+#include "api/base/escape.h"
+#include "api/body/shards.h"
 #include "api/formats/extension.h"
-#include "api/parts.h"
 #include "server/cli/get_body.h"
 #include "server/cli/get_drafts.h"
 #include "server/cli/get_output.h"

@@ -2,7 +2,7 @@
 #ifndef SB_GET_FOLDER_H
 #define SB_GET_FOLDER_H
 
-#include "api/reply.h"
+#include "api/reply/reply.h"
 
 #define SB_USUAL_SHARD_BYTES 5000000000
 

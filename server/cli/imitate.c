@@ -3,9 +3,9 @@
  * Each tensor's role gives it a fill. The request then says those fills as briefly as it can: a
  * rule for each role, a rule for each family of layers that differs from its role's usual fill, and
  * in a tensor's own entry whatever the rules leave wrong. */
-#include "api/escape.h"
+#include "api/base/escape.h"
+#include "api/base/text.h"
 #include "api/formats/safetensors.h"
-#include "api/text.h"
 #include "server/cli/commands.h"
 #include "server/cli/imitate_packed.h"
 #include "server/cli/imitate_roles.h"

@@ -2,8 +2,8 @@
 
 #include "api/formats/safetensors.h"
 #include "api/input/arrays.h"
-#include "api/input/json.h"
-#include "core/shape.h"
+#include "api/json/parse.h"
+#include "core/base/shape.h"
 #include "server/config/flags.h"
 
 #include <dirent.h>

@@ -2,8 +2,8 @@
 #ifndef SB_IMITATE_MODEL_H
 #define SB_IMITATE_MODEL_H
 
-#include "api/arena.h"
-#include "api/input/json_value.h"
+#include "api/base/arena.h"
+#include "api/json/value.h"
 #include "core/dtypes/dtype.h"
 
 #include <jansson.h>

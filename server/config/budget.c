@@ -1,6 +1,6 @@
 #include "server/config/budget.h"
 
-#include "api/problem.h"
+#include "api/reply/problem.h"
 
 #include <inttypes.h>
 

@@ -2,7 +2,7 @@
 #ifndef SB_BUDGET_H
 #define SB_BUDGET_H
 
-#include "api/reply.h"
+#include "api/reply/reply.h"
 #include "server/config/flags.h"
 
 #include <stdatomic.h>

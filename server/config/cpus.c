@@ -1,6 +1,6 @@
 #include "server/config/cpus.h"
 
-#include "core/error.h"
+#include "core/base/error.h"
 
 #include <limits.h>
 #include <sched.h>

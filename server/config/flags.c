@@ -1,6 +1,6 @@
 #include "server/config/flags.h"
 
-#include "api/escape.h"
+#include "api/base/escape.h"
 #include "server/config/quantity.h"
 
 #include <ctype.h>

@@ -2,7 +2,7 @@
 #ifndef SB_FLAGS_H
 #define SB_FLAGS_H
 
-#include "core/error.h"
+#include "core/base/error.h"
 
 #define SB_EXIT_USAGE 2
 

@@ -1,6 +1,6 @@
 #include "server/config/process.h"
 
-#include "core/error.h"
+#include "core/base/error.h"
 
 #include <fcntl.h>
 #include <limits.h>

@@ -2,7 +2,7 @@
 #ifndef SB_QUANTITY_H
 #define SB_QUANTITY_H
 
-#include "core/error.h"
+#include "core/base/error.h"
 
 bool sb_number_parse(const char *text, uint64_t *value);
 bool sb_duration_parse(const char *text, uint64_t *milliseconds);

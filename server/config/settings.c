@@ -15,7 +15,7 @@ struct sb_settings sb_settings = {
     .limits =
         {
 #define SB_LIMIT(member, flag, initial, what) .member = (initial),
-#include "api/limits.def"
+#include "api/base/limits.def"
 #undef SB_LIMIT
         },
 };
@@ -27,7 +27,7 @@ const sb_flag sb_settings_flags[] = {
      .placeholder = "NAME"},
 #define SB_LIMIT(member, flag, initial, what)                                                      \
     {flag, SB_FLAG_NUMBER, &sb_settings.limits.member, .help = (what)},
-#include "api/limits.def"
+#include "api/base/limits.def"
 #undef SB_LIMIT
     {0},
 };

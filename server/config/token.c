@@ -1,6 +1,6 @@
 #include "server/config/token.h"
 
-#include "api/sha256.h"
+#include "api/base/sha256.h"
 #include "server/config/flags.h"
 
 #include <ctype.h>

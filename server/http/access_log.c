@@ -1,6 +1,6 @@
 #include "server/http/access_log.h"
 
-#include "api/text.h"
+#include "api/base/text.h"
 #include "server/config/address.h"
 #include "server/http/log_writer.h"
 

@@ -3,7 +3,7 @@
 #define SB_EXCHANGE_H
 
 #include "api/api.h"
-#include "api/text.h"
+#include "api/base/text.h"
 #include "server/http/connection.h"
 #include "server/http/holding.h"
 #include "server/work/producer.h"

@@ -2,7 +2,7 @@
 #ifndef SB_METRICS_H
 #define SB_METRICS_H
 
-#include "core/error.h"
+#include "core/base/error.h"
 
 /* How a request ended. */
 typedef struct {

@@ -165,7 +165,7 @@ def test_has_nothing_that_generators_of_clients_trip_on():
 
 def test_has_every_status_and_header():
     responses = DOCUMENT["components"]["responses"]
-    statuses = in_sources(r'^ +\{(\d{3}), "', "api/problem.c") | DAEMONS_STATUSES
+    statuses = in_sources(r'^ +\{(\d{3}), "', "api/reply/problem.c") | DAEMONS_STATUSES
     assert {name for name in responses if name.isdigit()} == statuses
     sent = in_sources(
         r'sb_reply_(?:fixed_|copied_)?header\([^,()]+,\s+"([\w-]+)"', "api/**/*.c", "server/**/*.c"

@@ -2,7 +2,7 @@
  * the fuzzer's tracing make it some thirty times what the plain build takes. */
 #include "tests/fuzz/budget.h"
 
-#include "core/error.h"
+#include "core/base/error.h"
 
 #include <stdio.h>
 #include <stdlib.h>

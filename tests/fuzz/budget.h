@@ -2,7 +2,7 @@
 #ifndef SB_FUZZ_BUDGET_H
 #define SB_FUZZ_BUDGET_H
 
-#include "api/call.h"
+#include "api/reply/call.h"
 
 void budget_begin(const sb_call *call);
 

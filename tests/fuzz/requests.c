@@ -1,6 +1,6 @@
 #include "tests/fuzz/requests.h"
 
-#include "api/sha256.h"
+#include "api/base/sha256.h"
 
 #include <inttypes.h>
 #include <nettle/base16.h>

@@ -1,5 +1,5 @@
 /* Prints how many threads the process has after ever larger fills, each of which may use nine. */
-#include "core/error.h"
+#include "core/base/error.h"
 
 #include <glob.h>
 #include <stdio.h>

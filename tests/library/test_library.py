@@ -28,7 +28,7 @@ LIBRARIES = {"shared": "-lseedbed", "static": "-l:libseedbed.a -fopenmp -lnettle
 def host(request, tmp_path_factory):
     folder = tmp_path_factory.mktemp("host")
     shell(
-        f"""cc -I"$root" "$root/tests/surfaces/host.c" -o host -Wl,-rpath,"$build" \
+        f"""cc -I"$root" "$root/tests/library/host.c" -o host -Wl,-rpath,"$build" \
             -L"$build" {LIBRARIES[request.param]} -ljansson -lm""",
         folder,
         root=ROOT,

@@ -14,13 +14,13 @@ surface-packages:
 WHEEL_SITE := $(abspath $(BUILD)/wheel-site)
 wheel-test: wheel $(addprefix $(VENVS)/,test/ready torch/ready jax/ready)
 	SEEDBED_BINARY=$(abspath $(BUILD)/seedbed) SEEDBED_WHEELS=$(abspath $(BUILD)/wheels) \
-	    $(VENVS)/test/bin/pytest -q tests/surfaces/test_wheels.py
+	    $(VENVS)/test/bin/pytest -q tests/python/test_wheels.py
 	rm -rf $(WHEEL_SITE)
 	$(VENVS)/test/bin/pip install --quiet --disable-pip-version-check --no-index --no-deps \
 	    --target $(WHEEL_SITE) $(BUILD)/wheels/seedbed_native-*.whl
 	for framework in torch jax; do \
 	    SEEDBED_BINARY=$(abspath $(BUILD)/seedbed) \
 	    PYTHONPATH=$(WHEEL_SITE):$$(realpath $(VENVS)/test/lib/python*/site-packages) \
-	    $(VENVS)/$$framework/bin/python -m pytest -q tests/surfaces/test_python_frameworks.py \
+	    $(VENVS)/$$framework/bin/python -m pytest -q tests/python/test_python_frameworks.py \
 	        -k $$framework || exit; \
 	done

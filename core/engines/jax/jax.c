@@ -9,7 +9,7 @@
 #include "core/engines/jax/floats.h"
 #include "core/engines/jax/keys.h"
 #include "core/engines/jax/permutation.h"
-#include "core/key_path.h"
+#include "core/engines/key_path.h"
 
 #include <float.h>
 #include <inttypes.h>

@@ -2,7 +2,7 @@
 #ifndef SB_ENGINES_JAX_KEYS_H
 #define SB_ENGINES_JAX_KEYS_H
 
-#include "core/sampler.h"
+#include "core/engines/sampler.h"
 
 /* The old layout numbers its words in 32 bits, and JAX starts further keys beyond this many. */
 #define SB_JAX_MOST_OLD_WORDS (UINT32_MAX - 1)

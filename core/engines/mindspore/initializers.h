@@ -3,7 +3,7 @@
 #ifndef SB_ENGINES_MINDSPORE_INITIALIZERS_H
 #define SB_ENGINES_MINDSPORE_INITIALIZERS_H
 
-#include "core/engine.h"
+#include "core/engines/engine.h"
 #include "core/isa/dispatch.h"
 
 bool sb_mindspore_prepare_uniform(sb_draw *draw, sb_error *error);

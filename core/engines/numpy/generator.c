@@ -1,10 +1,10 @@
 /* NumPy 2.5's Generator over PCG64, as np.random.default_rng makes it, on x86-64 Linux. */
 #include "core/distributions/unit_doubles.h"
 #include "core/distributions/ziggurat.h"
+#include "core/engines/key_path.h"
 #include "core/engines/numpy/numpy.h"
 #include "core/engines/numpy/transforms.h"
 #include "core/generators/seed_sequence.h"
-#include "core/key_path.h"
 
 #include <math.h>
 

@@ -2,7 +2,7 @@
 #ifndef SB_ENGINES_PADDLE_TRUNCATED_H
 #define SB_ENGINES_PADDLE_TRUNCATED_H
 
-#include "core/engine.h"
+#include "core/engines/engine.h"
 #include "core/isa/dispatch.h"
 
 typedef struct {

@@ -2,7 +2,7 @@
 #include "core/distributions/line.h"
 #include "core/distributions/shuffle.h"
 #include "core/distributions/unit_doubles.h"
-#include "core/engine.h"
+#include "core/engines/engine.h"
 #include "core/generators/mt19937.h"
 #include "core/generators/wide_seed.h"
 

@@ -3,7 +3,7 @@
 #define SB_TENSORFLOW_SEEDS_H
 
 #include "core/distributions/flushed.h"
-#include "core/engine.h"
+#include "core/engines/engine.h"
 
 /* TensorFlow makes a kernel for each op and dtype: three ops in four float types, and randint in
  * two integer types. */

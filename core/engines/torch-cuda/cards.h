@@ -2,7 +2,7 @@
 #ifndef SB_TORCH_CUDA_CARDS_H
 #define SB_TORCH_CUDA_CARDS_H
 
-#include "core/engine.h"
+#include "core/engines/engine.h"
 
 /* What the smallest of the named cards runs, so they all agree on a draw no larger than this. */
 #define SB_CUDA_COMMON_THREADS 40960

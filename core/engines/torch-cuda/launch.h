@@ -6,8 +6,8 @@
 #ifndef SB_TORCH_CUDA_LAUNCH_H
 #define SB_TORCH_CUDA_LAUNCH_H
 
+#include "core/engines/sampler.h"
 #include "core/generators/philox_threads.h"
-#include "core/sampler.h"
 
 /* One block each of some neighbouring threads. */
 typedef struct {

@@ -4,7 +4,7 @@
 
 #include "core/distributions/unit_doubles.h"
 #include "core/dtypes/encode.h"
-#include "core/engine.h"
+#include "core/engines/engine.h"
 #include "core/engines/torch/transforms.h"
 #include "core/generators/mt19937.h"
 

@@ -2,7 +2,7 @@
  * Which products are fused was the choice of the compiler that built PyTorch. */
 #include "core/engines/torch/transforms.h"
 
-#include "core/engine.h"
+#include "core/engines/engine.h"
 #include "core/math/elementary.h"
 
 #include <math.h>

@@ -1,6 +1,6 @@
 /* The "NV" noise of the Stable Diffusion web UI, which imitates a card that has a thread for every
  * element. Element i of call k comes from block k of thread i. Both numbers have 32 bits. */
-#include "core/engine.h"
+#include "core/engines/engine.h"
 #include "core/engines/webui-nv/normal.h"
 
 #include <string.h>

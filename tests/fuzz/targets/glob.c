@@ -1,6 +1,6 @@
 /* The input is a glob, and then names, a line each. fnmatch says which must match. */
 #include "api/bundle/glob.h"
-#include "api/arena.h"
+#include "api/base/arena.h"
 #include "tests/fuzz/answers.h"
 
 #include <fnmatch.h>

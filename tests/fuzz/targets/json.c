@@ -1,6 +1,6 @@
 /* The input is the JSON body of a POST, to every route that takes one. jansson says what it must
  * parse as. */
-#include "api/input/json.h"
+#include "api/json/parse.h"
 #include "tests/fuzz/requests.h"
 
 static bool is_same(const sb_json *ours, json_t *theirs) {

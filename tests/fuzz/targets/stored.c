@@ -1,6 +1,6 @@
 /* The input is a file of tensors, such as `seedbed check` reads. */
 #include "api/formats/stored.h"
-#include "api/arena.h"
+#include "api/base/arena.h"
 #include "tests/fuzz/answers.h"
 
 static void read_file(const char *bytes, size_t size) {
