@@ -12,6 +12,9 @@
 #define SB_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define SB_MAX(a, b) ((a) > (b) ? (a) : (b))
 
+/* The most elements that a sampler or a conversion is given at once. */
+#define SB_TILE 1024
+
 /* Calls function(size, ...) with an element's size as a constant, which inlines its copies. */
 #define SB_WITH_CONSTANT_SIZE(size, function, ...)                                                 \
     ((size) == 4   ? function(4, __VA_ARGS__)                                                      \

@@ -1,7 +1,6 @@
 #include "core/dtypes/cast.h"
 
 #include "core/dtypes/convert.h"
-#include "core/engines/sampler.h"
 
 #include <float.h>
 #include <math.h>

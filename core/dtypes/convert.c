@@ -1,7 +1,6 @@
 #include "core/dtypes/convert.h"
 
 #include "core/dtypes/encode.h"
-#include "core/engines/sampler.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,6 +1,5 @@
 #include "core/dtypes/encode.h"
 
-#include "core/engines/sampler.h"
 #include "core/isa/vector.h"
 
 /* Runs `store` over whole vectors of 32-bit inputs, then over a padded copy of the rest. */

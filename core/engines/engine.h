@@ -20,6 +20,8 @@ typedef struct {
     sb_device geometry;
 } sb_device_spec;
 
+typedef struct sb_word_source sb_word_source;
+
 struct sb_engine {
     const char *name;
     const char *aliases;   /* separated by spaces, or NULL */
@@ -30,8 +32,9 @@ struct sb_engine {
     unsigned seed_forms;     /* sb_seed_form */
     bool takes_after;        /* then it has `advance`, or all its samplers are sequential */
     bool takes_offset, takes_spare;
-    bool like_lends_dtype; /* even to an op that follows ONNX */
-    bool has_bare_random;  /* PyTorch's Tensor.random_() */
+    bool like_lends_dtype;       /* even to an op that follows ONNX */
+    bool has_bare_random;        /* PyTorch's Tensor.random_() */
+    const sb_word_source *words; /* only for a stream of seedbed's own; see words.h */
     const sb_cast_rule *cast;
     const sb_sampler *samplers;
     size_t sampler_count;
@@ -55,6 +58,11 @@ struct sb_engine {
     /* Optional. The offset and spare from which `seed_generator` would make this generator. */
     sb_position (*tell)(const void *generator, const sb_draw *draw);
 };
+
+/* Such an engine follows no framework. It derives streams from names, and its patches take ops. */
+static inline bool sb_has_own_stream(const sb_engine *engine) {
+    return engine->words != NULL;
+}
 
 #define SB_ENGINE(id) extern const sb_engine sb_engine_##id;
 #include "core/engines/engines.def"

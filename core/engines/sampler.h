@@ -9,9 +9,6 @@
 
 #include "core/ops/draw.h"
 
-/* The most elements that a sampler is asked for at once. */
-#define SB_TILE 1024
-
 /* A unit of work is about what making one element costs. A step that can be cancelled should stay
  * near this many. */
 #define SB_STEP_WORK ((uint64_t)1 << 18)

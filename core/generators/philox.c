@@ -19,3 +19,10 @@ void sb_philox_block(uint64_t key, uint64_t stream, uint64_t block, uint32_t wor
     words[2] = c2;
     words[3] = c3;
 }
+
+static void philox_blocks(uint64_t key, uint64_t stream, uint64_t base, const sb_quads *quads,
+                          uint32_t *words) {
+    SB_KERNEL(sb_philox_words)(key, stream, base, quads, words);
+}
+
+const sb_word_source sb_philox_source = {sb_philox_block, philox_blocks};

@@ -2,7 +2,7 @@
 #ifndef SB_GENERATORS_PHILOX_H
 #define SB_GENERATORS_PHILOX_H
 
-#include "core/engines/engine.h"
+#include "core/engines/words.h"
 #include "core/isa/dispatch.h"
 
 #define SB_PHILOX_MULTIPLIER_0 0xD2511F53U
@@ -23,5 +23,7 @@ static inline void sb_philox_scramble(uint64_t seed, uint64_t seed2, uint32_t wo
 SB_DECLARE_KERNEL(void, sb_philox_words,
                   (uint64_t key, uint64_t stream, uint64_t base, const sb_quads *quads,
                    uint32_t *words))
+
+extern const sb_word_source sb_philox_source;
 
 #endif

@@ -2,25 +2,6 @@
 
 #include "core/base/spelling.h"
 
-#ifdef __x86_64__
-#include <cpuid.h>
-
-/* The builtin also checks that the system saves the wide registers, but Clang's lacks F16C. */
-static bool cpu_has_avx2(void) {
-    unsigned eax, ebx, ecx, edx;
-    __builtin_cpu_init();
-    return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
-           __builtin_cpu_supports("bmi2") && __get_cpuid(1, &eax, &ebx, &ecx, &edx) &&
-           (ecx & bit_F16C);
-}
-
-static bool cpu_has_avx512(void) {
-    return cpu_has_avx2() && __builtin_cpu_supports("avx512f") &&
-           __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512dq") &&
-           __builtin_cpu_supports("avx512vl");
-}
-#endif
-
 #define ROW_ENTRY(isa, runs, unused) ROW_##isa,
 #define NAME_ENTRY(isa, runs, unused) #isa,
 #define RUNS_ENTRY(isa, runs, unused) runs,
@@ -29,7 +10,6 @@ enum { SB_ISAS(ROW_ENTRY, 0) };
 static const char *const names[] = {SB_ISAS(NAME_ENTRY, 0)};
 
 sb_isa_choice sb_isa_chosen;
-_Thread_local bool sb_isa_narrowed;
 
 bool sb_isa_select(const char *name, sb_error *error) {
     const bool runs[] = {SB_ISAS(RUNS_ENTRY, 0)};

@@ -6,6 +6,7 @@
 
 #include "core/base/error.h"
 #include "core/isa/isas.def"
+#include "core/platform/cpu.h"
 
 #if defined(__FAST_MATH__) || __FINITE_MATH_ONLY__ || defined(__ASSOCIATIVE_MATH__) ||             \
     defined(__RECIPROCAL_MATH__) || defined(__NO_SIGNED_ZEROS__)
@@ -35,9 +36,6 @@ typedef struct {
 
 /* It starts as "auto". */
 extern sb_isa_choice sb_isa_chosen;
-
-/* Set while this thread fills with the narrow row. sb_run_jobs passes it on. */
-extern _Thread_local bool sb_isa_narrowed;
 
 static inline size_t sb_isa_in_use(void) {
     return sb_isa_narrowed ? sb_isa_chosen.narrow : sb_isa_chosen.usual;

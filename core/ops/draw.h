@@ -115,6 +115,21 @@ static inline const sb_dtype *sb_draw_dtype(const sb_draw *draw) {
                             : &sb_dtypes[draw->dtype->bits == 32 ? SB_COMPLEX64 : SB_COMPLEX128];
 }
 
+/* Whether a complex draw's elements are the real numbers that the request gives. */
+static inline bool sb_draw_gives_reals(const sb_draw *draw) {
+    sb_op_id op = draw->op->id;
+    return draw->parts == 2 && (op == SB_OP_CONSTANT || op == SB_OP_CHOICE ||
+                                (op == SB_OP_IOTA && !draw->integer[SB_AS_BITS]));
+}
+
+/* Whether a complex draw has a mean, which belongs to its real parts. log_normal's is not that of
+ * its values. */
+static inline bool sb_draw_has_real_mean(const sb_draw *draw) {
+    sb_op_id op = draw->op->id;
+    return draw->parts == 2 && draw->attr[SB_MEAN] != 0 &&
+           (op == SB_OP_NORMAL || op == SB_OP_RANDOM_NORMAL || op == SB_OP_TRUNCATED_NORMAL);
+}
+
 /* Frees the lists. */
 void sb_draw_release(sb_draw *draw);
 

@@ -1,7 +1,6 @@
 #include "core/plan/corrections.h"
 
 #include "core/dtypes/convert.h"
-#include "core/engines/philox/philox.h"
 
 #include <math.h>
 #include <string.h>
@@ -91,7 +90,7 @@ static bool draw_reaches_edges(sb_casting casting, const sb_draw *draw) {
  * constant. */
 static bool cast_reaches_edges(const sb_plan *plan) {
     sb_casting casting = {plan->engine->cast, plan->draw.dtype, plan->dtype, false};
-    if (plan->engine == &sb_engine_philox || casting.from == casting.to ||
+    if (sb_has_own_stream(plan->engine) || casting.from == casting.to ||
         (sb_dtype_is_integer(casting.from) && sb_dtype_is_integer(casting.to))) {
         return false;
     }
@@ -105,8 +104,8 @@ static bool cast_reaches_edges(const sb_plan *plan) {
 
 /* Both parts were once given the same values, which was right only for +0. */
 static bool has_corrected_parts(const sb_draw *draw) {
-    if (!sb_philox_gives_reals(draw)) {
-        return sb_philox_has_real_mean(draw);
+    if (!sb_draw_gives_reals(draw)) {
+        return sb_draw_has_real_mean(draw);
     }
     for (size_t i = 0; i < draw->value_count; i++) {
         if (draw->values[i]) {

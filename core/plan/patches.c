@@ -2,7 +2,7 @@
 
 #include "core/base/shape.h"
 #include "core/distributions/subsets.h"
-#include "core/engines/philox/philox.h"
+#include "core/engines/words.h"
 #include "core/plan/resolve.h"
 
 #include <inttypes.h>
@@ -21,14 +21,16 @@ typedef struct {
     sb_error *error;
 } context;
 
-/* Under any engine it is a philox draw. A framework's engine admits only constants, which have no
- * use for the seeds. */
+/* A framework's engine admits only constants, which philox makes with no use for the seeds. */
 static bool resolve_own_draw(const context *c, int stream, sb_spec spec, sb_draw *draw) {
     const sb_draw *base = &c->plan->draw;
     sb_shape shape;
     spec.has_seed2 = true;
     *draw = (sb_draw){.engine = &sb_engine_philox, .seed = base->seed};
-    draw->seed2 = sb_philox_substream(base, SB_PATCH_PLANE, STREAMS * c->index + (size_t)stream);
+    if (sb_has_own_stream(base->engine)) {
+        draw->engine = base->engine;
+        draw->seed2 = sb_substream(base, SB_PATCH_PLANE, STREAMS * c->index + (size_t)stream);
+    }
     return sb_resolve_draw(&spec, NULL, draw, &shape, c->error);
 }
 
@@ -170,7 +172,7 @@ static bool take_region(const context *c) {
     if ((keys & SB_WHERE_AXIS) && !(keys & SB_WHERE_BEYOND)) {
         return sb_fail(c->error, "axis", "axis says where beyond cuts, so it needs beyond");
     }
-    if (c->plan->engine != &sb_engine_philox && (keys & (SB_WHERE_P | SB_WHERE_N_OF_M))) {
+    if (!sb_has_own_stream(c->plan->engine) && (keys & (SB_WHERE_P | SB_WHERE_N_OF_M))) {
         const char *key = keys & SB_WHERE_P ? "p" : "n_of_m";
         return sb_fail(c->error, key, "%s is random, so it needs engine philox, not %s", key,
                        c->plan->engine->name);
@@ -188,7 +190,7 @@ static bool take_values(const context *c) {
         return sb_fail(c->error, "value", "a patch needs a value, or an op");
     }
     const sb_op *op = sb_op_find(spec->op, c->error);
-    if (op && op->id != SB_OP_CONSTANT && c->plan->engine != &sb_engine_philox) {
+    if (op && op->id != SB_OP_CONSTANT && !sb_has_own_stream(c->plan->engine)) {
         return sb_fail(c->error, "op",
                        "under engine %s a patch takes only a value; %s needs engine philox",
                        c->plan->engine->name, op->name);

@@ -1,6 +1,6 @@
 #include "core/platform/team.h"
 
-#include "core/isa/dispatch.h"
+#include "core/platform/cpu.h"
 #include "core/platform/fp_mode.h"
 
 #include <dlfcn.h>
@@ -12,7 +12,7 @@ int sb_team_size(size_t elements, int threads) {
         return 1;
     }
     threads = threads > 0 ? threads : omp_get_max_threads();
-    return elements <= (size_t)128 * 1024 ? SB_MIN(threads, 4) : threads;
+    return elements <= (size_t)128 * 1024 && threads > 4 ? 4 : threads;
 }
 
 /* It is looked up by name, since a host such as PyTorch 2.6 brings a libgomp that lacks it, and

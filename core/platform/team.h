@@ -2,7 +2,7 @@
 #ifndef SB_PLATFORM_TEAM_H
 #define SB_PLATFORM_TEAM_H
 
-#include "core/base/basics.h"
+#include <stddef.h>
 
 /* One thread below 16K elements, at most four up to 128K, and then all. 0 threads is OpenMP's
  * default. */

@@ -1,6 +1,6 @@
 /* Feeds the philox kernels words that no seed is known to give. This file stands in for the
  * generator, so it is linked without it. */
-#include "core/engines/philox/philox.h"
+#include "core/generators/philox.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -23,6 +23,8 @@ void sb_philox_block(uint64_t key, uint64_t stream, uint64_t block, uint32_t wor
         }                                                                                          \
     }
 SB_ISAS(FIXED_WORDS, 0)
+
+const sb_word_source sb_philox_source = {sb_philox_block, sb_philox_words_portable};
 
 typedef struct {
     const char *op, *dtype;

@@ -6,7 +6,7 @@ CROSS_PACKAGES := gcc-$(subst _,-,$(OTHER_ARCH))-linux-gnu \
                   libc6-dev-$(if $(filter x86_64,$(ARCH)),arm64,amd64)-cross
 KERNEL_CHECKS := $(BUILD)/tests/kernels
 
-$(KERNEL_CHECKS)/known_answers $(KERNEL_CHECKS)/teams: %: %.o $(CORE_OBJECTS)
+$(addprefix $(KERNEL_CHECKS)/,known_answers teams tables): %: %.o $(CORE_OBJECTS)
 	@$(LINK) $^ -o $@ -lm
 
 COARSE_FUNCTIONS = sincos $(shell sed -n 's/^COARSE(\(.*\))$$/\1/p' tests/kernels/coarse_libm.c)
@@ -37,8 +37,8 @@ cross-build: build-packages
 	@$(MAKE) -s BUILD=$(BUILD)/cross CFLAGS=-O2 CC=$(OTHER_ARCH)-linux-gnu-gcc \
 	    $(BUILD)/cross/tests/kernels/digest $(BUILD)/cross/tests/kernels/extremes
 
-test-tools: $(addprefix $(KERNEL_CHECKS)/,digest known_answers teams widths extremes accuracy) \
-            cross-build
+test-tools: $(addprefix $(KERNEL_CHECKS)/,digest known_answers teams tables widths extremes \
+            accuracy) cross-build
 
 known-answers: $(KERNEL_CHECKS)/known_answers
 	$< auto

@@ -5,7 +5,7 @@
 
 static bool wins_tie(const sb_draw *draw, uint64_t quad, size_t lane, uint64_t threshold) {
     uint32_t low_words[4];
-    sb_philox_block(draw->seed, draw->seed2, SB_PLANE(1) + quad, low_words);
+    sb_plane_block(draw, 1, quad, low_words);
     return low_words[lane] < (uint32_t)threshold;
 }
 

@@ -107,7 +107,7 @@ spread(size_t size, const char *entries, uint64_t lead, uint64_t each, size_t co
 
 void SB_HERE(sb_iota)(const sb_draw *draw, uint64_t first, size_t count, void *out) {
     uint64_t each = (uint64_t)draw->integer[SB_EACH], period = (uint64_t)draw->integer[SB_PERIOD];
-    each *= sb_philox_gives_reals(draw) ? 2 : 1; /* both parts of an element have one entry */
+    each *= sb_draw_gives_reals(draw) ? 2 : 1; /* both parts of an element have one entry */
     if (each == 1) {
         write_entries(draw, first < period ? first : first % period, count, out);
         return;

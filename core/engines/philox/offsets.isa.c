@@ -25,7 +25,7 @@ typedef struct {
 
 static uint32_t word_at(const sb_draw *draw, int plane, uint64_t index) {
     uint32_t words[4];
-    sb_philox_block(draw->seed, draw->seed2, SB_PLANE(plane) + index / 4, words);
+    sb_plane_block(draw, plane, index / 4, words);
     return words[index % 4];
 }
 

@@ -3,6 +3,7 @@
  * until the result is below n, so any element can be computed alone. */
 #include "core/dtypes/encode.h"
 #include "core/engines/philox/philox.h"
+#include "core/generators/philox.h"
 #include "core/isa/vector.h"
 
 #define ROUNDS 12
@@ -73,8 +74,7 @@ static void encipher(const sb_draw *draw, uint64_t first, size_t count, void *ou
     int bits = 64 - __builtin_clzll(draw->count - 1), low_bits = bits - bits / 2;
     network net = {.high_bits = bits / 2, .low_bits = low_bits, .largest = draw->count - 1};
     for (size_t block = 0; block < ROUNDS / 4; block++) {
-        sb_philox_block(draw->seed, draw->seed2, SB_PLANE(2 + block) + net.largest,
-                        net.keys + 4 * block);
+        sb_plane_block(draw, 2 + (int)block, net.largest, net.keys + 4 * block);
     }
     halves results, open;
     SB_ALIGNED uint32_t places[SB_TILE + SB_LANES];

@@ -2,6 +2,8 @@
  * and none of its bits may change. */
 #include "core/engines/philox/philox.h"
 
+#include "core/generators/philox.h"
+
 #include <string.h>
 
 static bool prepare_bernoulli(sb_draw *draw, sb_error *error) {
@@ -26,7 +28,7 @@ static void copy_bytes(const sb_draw *draw, uint64_t offset, size_t size, void *
         size_t lead = offset % 16;
         length = SB_MIN(size, (size_t)4 * SB_TILE - lead);
         if (lead + length <= 16) {
-            sb_philox_block(draw->seed, draw->seed2, offset / 16, run.words);
+            sb_plane_block(draw, 0, offset / 16, run.words);
         } else {
             sb_plane_run(draw, 0, offset / 16 * 4, (lead + length + 3) / 4, &run);
         }
@@ -60,7 +62,7 @@ BY_QUADS(floats)
 
 /* `count` counts parts, and `out` begins with a real one. */
 static void clear_imaginary_parts(const sb_draw *draw, size_t count, void *out) {
-    if (!sb_philox_gives_reals(draw)) {
+    if (!sb_draw_gives_reals(draw)) {
         return;
     }
     for (size_t i = 1; i < count; i += 2) {
@@ -131,6 +133,7 @@ const sb_engine sb_engine_philox = {
     .reference = "seedbed's own stream",
     .quirks = "The same bytes on every machine and in every release.",
     .stream_version = 1,
+    .words = &sb_philox_source,
     .cast = &sb_cast_philox,
     .samplers = samplers,
     .sampler_count = SB_COUNT_OF(samplers),

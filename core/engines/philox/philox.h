@@ -2,37 +2,11 @@
 #ifndef SB_ENGINES_PHILOX_H
 #define SB_ENGINES_PHILOX_H
 
-#include "core/generators/philox.h"
-
-/* The block number's top four bits choose a plane. */
-#define SB_PLANE(number) ((uint64_t)(number) << 60)
-
-#define SB_ROW_PLANE 5 /* and the next */
-#define SB_PATCH_PLANE 7
+#include "core/engines/words.h"
+#include "core/isa/dispatch.h"
 
 /* A permutation of up to this many elements is a shuffle. */
 #define SB_LARGEST_SHUFFLE 1024
-
-/* Whether a complex draw's elements are the real numbers that the request gives. */
-static inline bool sb_philox_gives_reals(const sb_draw *draw) {
-    sb_op_id op = draw->op->id;
-    return draw->parts == 2 && (op == SB_OP_CONSTANT || op == SB_OP_CHOICE ||
-                                (op == SB_OP_IOTA && !draw->integer[SB_AS_BITS]));
-}
-
-/* Whether a complex draw has a mean, which belongs to its real parts. log_normal's is not that of
- * its values. */
-static inline bool sb_philox_has_real_mean(const sb_draw *draw) {
-    sb_op_id op = draw->op->id;
-    return draw->parts == 2 && draw->attr[SB_MEAN] != 0 &&
-           (op == SB_OP_NORMAL || op == SB_OP_RANDOM_NORMAL || op == SB_OP_TRUNCATED_NORMAL);
-}
-
-/* One word per element of `quads`. */
-static inline void sb_plane_words(const sb_draw *draw, int plane, const sb_quads *quads,
-                                  uint32_t *words) {
-    SB_KERNEL(sb_philox_words)(draw->seed, draw->seed2, SB_PLANE(plane), quads, words);
-}
 
 /* The words of up to SB_TILE consecutive elements. Returns where they start in `run`. */
 typedef struct {
@@ -40,9 +14,6 @@ typedef struct {
 } sb_word_run;
 const uint32_t *sb_plane_run(const sb_draw *draw, int plane, uint64_t first, size_t count,
                              sb_word_run *run);
-
-/* The seed2 of a stream of its own, for a row or a patch. */
-uint64_t sb_philox_substream(const sb_draw *draw, int plane, uint64_t number);
 
 /* What randint over `range` gives in `dtype`, under the draw's seeds. */
 void sb_philox_integers(const sb_draw *draw, sb_range range, const sb_dtype *dtype,

@@ -102,7 +102,7 @@ static bool check_mean_inside(const sb_draw *draw, sb_error *error) {
                        "do not move with it; give low and high",
                        sb_real_text(mean).text);
     }
-    return !sb_philox_has_real_mean(draw) || (low <= 0 && high >= 0) ||
+    return !sb_draw_has_real_mean(draw) || (low <= 0 && high >= 0) ||
            sb_fail(error, "attrs.mean",
                    "in a complex dtype the imaginary parts have mean 0, which low and high leave "
                    "out; for one mean in both parts, draw a float type with a last axis of 2");
@@ -197,7 +197,7 @@ static void centre_imaginary_parts(const sb_draw *draw, const sb_quads *quads, v
         } else {                                                                                   \
             SB_KERNEL(sb_##op##_f32)(draw, quads, out);                                            \
         }                                                                                          \
-        if (sb_philox_has_real_mean(draw)) {                                                       \
+        if (sb_draw_has_real_mean(draw)) {                                                         \
             centre_imaginary_parts(draw, quads, out);                                              \
         }                                                                                          \
     }

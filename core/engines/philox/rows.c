@@ -8,7 +8,7 @@ static void fill_from_permutation(const sb_draw *draw, uint64_t row, uint64_t co
                                   void *out) {
     sb_draw whole = *draw;
     whole.count = (uint64_t)draw->integer[SB_N];
-    whole.seed2 = row ? sb_philox_substream(draw, SB_ROW_PLANE, row) : draw->seed2;
+    whole.seed2 = row ? sb_substream(draw, SB_ROW_PLANE, row) : draw->seed2;
     SB_KERNEL(sb_permutation)(&whole, column, count, out);
 }
 

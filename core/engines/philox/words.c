@@ -7,21 +7,15 @@ const uint32_t *sb_plane_run(const sb_draw *draw, int plane, uint64_t first, siz
     sb_quads quads = sb_quads_over(first, head);
     sb_plane_words(draw, plane, &quads, run->words);
     if (head < count) {
-        sb_philox_block(draw->seed, draw->seed2, SB_PLANE(plane) + (first + head) / 4,
-                        run->words + SB_TILE);
+        sb_plane_block(draw, plane, (first + head) / 4, run->words + SB_TILE);
     }
     return run->words + lead;
 }
 
-uint64_t sb_philox_substream(const sb_draw *draw, int plane, uint64_t number) {
-    uint32_t words[4];
-    sb_philox_block(draw->seed, draw->seed2, SB_PLANE(plane) + number, words);
-    return (uint64_t)words[1] << 32 | words[0];
-}
-
 void sb_philox_integers(const sb_draw *draw, sb_range range, const sb_dtype *dtype,
                         const sb_quads *quads, void *out) {
-    sb_draw randint = {.seed = draw->seed, .seed2 = draw->seed2, .dtype = dtype, .working = dtype};
+    sb_draw randint = {.engine = draw->engine, .seed = draw->seed, .seed2 = draw->seed2};
+    randint.dtype = randint.working = dtype;
     randint.low = range.least;
     randint.high = range.most + 1;
     SB_KERNEL(sb_randint)(&randint, quads, out);
