@@ -2,7 +2,6 @@
 #include "api/api.h"
 
 #include "api/routes/routes.h"
-#include "api/work.h"
 #include "core/base/spelling.h"
 
 #include <string.h>
@@ -65,7 +64,8 @@ static bool conclude(bool answered, sb_arena *arena, sb_reply *reply, sb_error *
     return answered;
 }
 
-void sb_api_answer(const sb_limits *limits, const sb_call *call, sb_reply *reply) {
+void sb_api_answer(const sb_limits *limits, sb_progress *progress, const sb_call *call,
+                   sb_reply *reply) {
     const sb_route *route = sb_route_find(call->path);
     if (!route) {
         refuse_path(call->path, reply);
@@ -78,10 +78,9 @@ void sb_api_answer(const sb_limits *limits, const sb_call *call, sb_reply *reply
     sb_error error;
     error.status = SB_OK;
     sb_reply_init(reply);
-    sb_arena arena = {0}, *outer = sb_arena_enter(&arena);
-    bool answered = sb_answer_when_read(route->answer, limits, call, reply, &error);
-    sb_arena_enter(outer);
-    if (conclude(answered, &arena, reply, &error)) {
+    sb_arena arena = {0};
+    bool answered = route->answer(&(sb_context){limits, progress, &arena}, call, reply, &error);
+    if (conclude(answered, &arena, reply, &error) || progress->was_stopped) {
         return;
     }
     if (call->query && call->query[0] && strncmp(error.field, "attrs.", 6) == 0) {
@@ -91,12 +90,11 @@ void sb_api_answer(const sb_limits *limits, const sb_call *call, sb_reply *reply
     sb_reply_refusal(reply, &error);
 }
 
-bool sb_api_answer_request(const sb_limits *limits, sb_text_request *request, sb_reply *reply,
-                           sb_error *error) {
+bool sb_api_answer_text(const sb_limits *limits, sb_progress *progress, sb_text_request *request,
+                        sb_reply *reply, sb_error *error) {
     error->status = SB_OK;
     sb_reply_init(reply);
-    sb_arena arena = {0}, *outer = sb_arena_enter(&arena);
-    bool answered = sb_answer_text(limits, request, reply, error) && sb_work_finish(reply, error);
-    sb_arena_enter(outer);
+    sb_arena arena = {0};
+    bool answered = sb_answer_text(&(sb_context){limits, progress, &arena}, request, reply, error);
     return conclude(answered, &arena, reply, error);
 }

@@ -1,7 +1,5 @@
 #include "api/base/arena.h"
 
-#include "core/base/error.h"
-
 #include <stdlib.h>
 
 #ifdef SB_FUZZING /* A block per allocation lets AddressSanitizer see where each one ends. */
@@ -16,19 +14,7 @@ typedef struct sb_arena_block {
     _Alignas(16) char bytes[];
 } block;
 
-static _Thread_local sb_arena *entered;
-
-sb_arena *sb_arena_enter(sb_arena *arena) {
-    sb_arena *before = entered;
-    entered = arena;
-    return before;
-}
-
-sb_arena *sb_arena_entered(void) {
-    return entered;
-}
-
-void *sb_arena_take_from(sb_arena *arena, size_t size) {
+void *sb_arena_take(sb_arena *arena, size_t size) {
     /* Only a type whose size is a multiple of 16 can need that alignment. */
     size_t alignment = size % 16 ? GRAIN : 16;
     block *newest = arena->newest;
@@ -49,14 +35,12 @@ void *sb_arena_take_from(sb_arena *arena, size_t size) {
     return newest->bytes + start;
 }
 
-void *sb_arena_take(size_t size) {
-    return sb_arena_take_from(entered, size);
-}
-
-sb_arena sb_arena_move(void) {
-    sb_arena moved = *entered;
-    *entered = (sb_arena){0};
-    return moved;
+void *sb_take(size_t size, sb_arena *arena, sb_error *error) {
+    void *memory = sb_arena_take(arena, size);
+    if (!memory) {
+        sb_fail_no_memory(error);
+    }
+    return memory;
 }
 
 bool sb_arena_free(sb_arena *arena) {

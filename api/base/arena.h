@@ -3,8 +3,7 @@
 #ifndef SB_API_BASE_ARENA_H
 #define SB_API_BASE_ARENA_H
 
-#include <stdbool.h>
-#include <stddef.h>
+#include "core/base/error.h"
 
 /* Zeros are an empty one. */
 typedef struct {
@@ -13,18 +12,9 @@ typedef struct {
     bool failed;
 } sb_arena;
 
-/* Makes `arena` the one that this thread takes from. Returns the one before it, which the caller
- * enters again when it is done. */
-sb_arena *sb_arena_enter(sb_arena *arena);
-
-sb_arena *sb_arena_entered(void);
-
-/* Not cleared. NULL if memory runs out. The first takes from the entered arena. */
-void *sb_arena_take(size_t size);
-void *sb_arena_take_from(sb_arena *arena, size_t size);
-
-/* Empties the entered arena into the result, for work that outlasts it. */
-sb_arena sb_arena_move(void);
+/* Not cleared. NULL if memory runs out, which the second also reports. */
+void *sb_arena_take(sb_arena *arena, size_t size);
+void *sb_take(size_t size, sb_arena *arena, sb_error *error);
 
 /* Leaves it empty. Returns false if an allocation failed meanwhile. */
 bool sb_arena_free(sb_arena *arena);

@@ -7,7 +7,7 @@
 
 /* What a checkpoint's header comes to at most, by the byte. */
 #define HEADER_BYTES_PER_VALUE 6
-#define HEADER_MEMORY_PER_BYTE 7
+#define HEADER_MEMORY_PER_BYTE 8
 
 static bool fail_limit(const char *subject, const char *flag, uint64_t limit, sb_uint128 needed,
                        const char *field, sb_error *error) {

@@ -2,7 +2,7 @@
 #ifndef SB_API_BASE_LIMITS_H
 #define SB_API_BASE_LIMITS_H
 
-#include "core/base/error.h"
+#include "core/base/progress.h"
 
 typedef struct {
 #define SB_LIMIT(member, ...) uint64_t member;
@@ -11,9 +11,6 @@ typedef struct {
     /* All the working memory that a server has for its clients, or 0 where there is no server. */
     uint64_t working_bytes;
 } sb_limits;
-
-/* A reply that occupies no more than this is not counted as working memory. */
-#define SB_LITTLE_MEMORY (64 << 10)
 
 /* `limit` points at a member of `limits`. If `error` already holds a refusal from here, this one is
  * added to it, so making every check in a row names every flag that must be raised. */
@@ -27,13 +24,6 @@ bool sb_check_bundle_values(const sb_limits *limits, uint64_t values, sb_error *
 
 /* As sb_check_limit, for working memory. */
 bool sb_check_memory(const sb_limits *limits, uint64_t needed, const char *field, sb_error *error);
-
-/* What work may report as its memory before it has checked the limits. More than the server has
- * would be turned away as mere load, with no flag named. */
-static inline uint64_t sb_memory_to_claim(const sb_limits *limits, uint64_t bytes) {
-    return limits->working_bytes ? SB_MIN(bytes, SB_MAX(limits->working_bytes, SB_LITTLE_MEMORY))
-                                 : bytes;
-}
 
 /* The limit on a body's bytes. For JSON, the refusal also names the limits that a checkpoint's
  * header of this size would meet next. */

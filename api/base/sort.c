@@ -1,25 +1,33 @@
 #include "api/base/sort.h"
 
-#include "core/base/error.h"
+#include <stdlib.h>
+#include <string.h>
 
-#define MOVES 1024
+#define MOVES_BETWEEN_LOOKS 256
 
-bool sb_sort_advance(sb_sort *sort) {
-    for (size_t moves = 0; (size_t)1 << sort->merges < sort->count; moves++) {
-        if (moves == MOVES) {
+static bool merge_sort(const void **items, const void **spare, size_t count, sb_comparison *compare,
+                       sb_progress *progress, sb_error *error) {
+    size_t half = count / 2;
+    if (half && (!merge_sort(items, spare, half, compare, progress, error) ||
+                 !merge_sort(items + half, spare, count - half, compare, progress, error))) {
+        return false;
+    }
+    memcpy(spare, items, half * sizeof *items);
+    for (size_t left = 0, right = half, moves = 0; left < half;) {
+        bool takes_left = right == count || compare(spare[left], items[right]) <= 0;
+        items[moves++] = takes_left ? spare[left++] : items[right++];
+        if (moves % MOVES_BETWEEN_LOOKS == 0 && !sb_go_on(progress, error)) {
             return false;
-        }
-        size_t run = (size_t)1 << sort->merges, start = sort->out & -(2 * run);
-        size_t middle = SB_MIN(start + run, sort->count), end = SB_MIN(middle + run, sort->count);
-        size_t left = sort->out == start ? start : sort->left, right = middle + sort->out - left;
-        bool takes_left = left < middle && (right == end || sort->compare(sort->items[left],
-                                                                          sort->items[right]) <= 0);
-        sort->spare[sort->out++] = sort->items[takes_left ? left : right];
-        sort->left = left + takes_left;
-        if (sort->out == sort->count) {
-            *sort = (sb_sort){
-                sort->spare, sort->items, sort->count, sort->compare, sort->merges + 1, 0, 0};
         }
     }
     return true;
+}
+
+bool sb_sort(const void **items, size_t count, sb_comparison *compare, sb_progress *progress,
+             sb_error *error) {
+    const void **spare = malloc((count / 2 + 1) * sizeof *spare);
+    bool sorted = spare ? merge_sort(items, spare, count, compare, progress, error)
+                        : sb_fail_no_memory(error);
+    free(spare);
+    return sorted;
 }

@@ -94,8 +94,7 @@ static bool is_plain_in_json(char byte) {
     return (unsigned char)byte >= ' ' && byte != '"' && byte != '\\';
 }
 
-void sb_text_add_json_string(sb_text *text, const char *string) {
-    sb_text_add(text, "\"");
+void sb_text_add_json_characters(sb_text *text, const char *string) {
     for (; *(string = add_plain(text, string, is_plain_in_json)); string++) {
         if ((unsigned char)*string < ' ') {
             add_escape(text, "\\u00", *string);
@@ -103,6 +102,11 @@ void sb_text_add_json_string(sb_text *text, const char *string) {
             sb_text_add_bytes(text, (char[]){'\\', *string}, 2);
         }
     }
+}
+
+void sb_text_add_json_string(sb_text *text, const char *string) {
+    sb_text_add(text, "\"");
+    sb_text_add_json_characters(text, string);
     sb_text_add(text, "\"");
 }
 

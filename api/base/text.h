@@ -36,7 +36,10 @@ void sb_text_add_real(sb_text *text, const sb_dtype *dtype, double value);
 /* The same, with those three in quotes. */
 void sb_text_add_json_real(sb_text *text, const sb_dtype *dtype, double value);
 
+/* With its quotes, and without. */
 void sb_text_add_json_string(sb_text *text, const char *string);
+void sb_text_add_json_characters(sb_text *text, const char *string);
+
 void sb_text_add_percent_encoded(sb_text *text, const char *string);
 
 #endif

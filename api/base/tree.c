@@ -46,7 +46,7 @@ static node *rebalanced(node *top) {
 static const void *add_below(node **top, const void *item, sb_comparison *compare,
                              sb_arena *arena) {
     if (!*top) {
-        *top = sb_arena_take_from(arena, sizeof(node));
+        *top = sb_arena_take(arena, sizeof(node));
         if (*top) {
             **top = (node){.item = item};
         }

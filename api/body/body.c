@@ -1,93 +1,48 @@
 #include "api/body/body.h"
 
-#include "api/step.h"
 #include "core/fill/bytes.h"
 #include "core/fill/reader.h"
+#include "core/platform/clock.h"
 
 #include <stdlib.h>
-#include <string.h>
 
-static void close_cursor(sb_cursor *cursor) {
-    if (cursor->is_open) {
-        sb_reader_close(cursor->reader);
-        sb_tensor_free(&cursor->segment.tensor);
-        sb_arena_free(&cursor->segment.arena);
-        free(cursor->segment.text.data);
-        free(cursor->segment.resume);
-        cursor->is_open = false;
+void sb_segment_close(sb_segment *segment) {
+    if (segment->is_open) {
+        sb_reader_close(segment->reader);
+        sb_tensor_free(&segment->tensor);
+        sb_arena_free(&segment->arena);
+        free(segment->resume);
+        segment->is_open = false;
     }
 }
 
 /* Takes `resume` over. */
-static bool open_cursor(const sb_segments *body, size_t index, sb_checkpoint *resume,
-                        sb_cursor *cursor) {
-    close_cursor(cursor);
-    *cursor = (sb_cursor){.is_open = true, .index = index, .segment.resume = resume};
-    sb_segment *segment = &cursor->segment;
-    sb_arena *outer = sb_arena_enter(&segment->arena);
-    bool opened = body->layout->open(body, index, segment);
-    sb_arena_enter(outer);
-    if (opened && segment->plan && sb_plan_is_sequential(segment->plan)) {
-        cursor->reader = sb_reader_open(segment->plan);
-        opened = cursor->reader;
+static bool open_segment(const sb_body *body, size_t index, sb_checkpoint *resume,
+                         sb_segment *segment) {
+    sb_segment_close(segment);
+    *segment = (sb_segment){.is_open = true, .index = index, .resume = resume};
+    if (body->plan(body, segment) && (!sb_plan_is_sequential(segment->plan) ||
+                                      (segment->reader = sb_reader_open(segment->plan)))) {
+        return true;
     }
-    if (!opened) {
-        close_cursor(cursor);
-    }
-    return opened;
+    sb_segment_close(segment);
+    return false;
 }
 
-/* One step towards the segment. A chain is walked from its start, or from where the cursor is. */
-static sb_outcome approach(const sb_segments *body, size_t index, sb_cursor *cursor) {
-    if (cursor->is_open && cursor->index == index) {
-        return SB_FINISHED;
+bool sb_body_open(sb_body *body) {
+    return open_segment(body, 0, NULL, &body->kept);
+}
+
+void sb_body_free(sb_body *body) {
+    if (body) {
+        sb_segment_close(&body->kept);
+        free(body->header.data);
+        free(body->metadata.data);
+        body->free(body);
     }
-    size_t next = body->chained ? SB_MIN(index, body->header_count) : index;
-    sb_checkpoint *resume = NULL;
-    if (next < index && cursor->is_open && cursor->index < index) {
-        if (!sb_reader_finish(cursor->reader)) {
-            return SB_UNFINISHED;
-        }
-        next = cursor->index + 1;
-        resume = sb_reader_checkpoint(cursor->reader);
-        if (!resume) {
-            return SB_FAILED;
-        }
-    }
-    return !open_cursor(body, next, resume, cursor) ? SB_FAILED
-           : next == index                          ? SB_FINISHED
-                                                    : SB_UNFINISHED;
 }
 
-static sb_cursor *cursor_for(sb_segments *body, size_t index) {
-    return index < body->header_count ? &body->in_header : &body->in_data;
-}
-
-bool sb_segments_open(sb_segments *body, size_t index) {
-    return open_cursor(body, index, NULL, cursor_for(body, index));
-}
-
-static void free_body(sb_body *base) {
-    sb_segments *body = (sb_segments *)base;
-    close_cursor(&body->in_header);
-    close_cursor(&body->in_data);
-    body->layout->free(body);
-}
-
-static size_t read_segment(sb_cursor *cursor, uint64_t offset, size_t size, char *out,
-                           int threads) {
-    const sb_segment *segment = &cursor->segment;
-    if (segment->plan) {
-        return sb_read_bytes(segment->plan, cursor->reader, offset, size, out, threads);
-    }
-    if (segment->source) {
-        return sb_reply_read(segment->source, segment->source_offset + offset, size, out, threads);
-    }
-    memcpy(out, segment->literal + offset, size);
-    return size;
-}
-
-size_t sb_segment_at(const sb_segments *body, uint64_t offset) {
+size_t sb_segment_at(const sb_body *body, uint64_t offset) {
     size_t low = 0, high = body->segment_count - 1;
     while (low < high) {
         size_t middle = (low + high) / 2;
@@ -100,34 +55,54 @@ size_t sb_segment_at(const sb_segments *body, uint64_t offset) {
     return low;
 }
 
-static size_t read_body(sb_body *base, uint64_t offset, size_t size, void *out, int threads) {
-    sb_segments *body = (sb_segments *)base;
-    uint64_t deadline = sb_step_deadline();
-    sb_cursor own;
+/* Gets nearer to segment `index`. A chain is walked from its start, or from the open segment. */
+static bool approach(const sb_body *body, size_t index, sb_segment *segment) {
+    if (!body->chained || !segment->is_open || segment->index > index) {
+        return open_segment(body, body->chained ? 0 : index, NULL, segment);
+    }
+    if (!sb_reader_finish(segment->reader)) {
+        return true;
+    }
+    sb_checkpoint *resume = sb_reader_checkpoint(segment->reader);
+    return resume && open_segment(body, segment->index + 1, resume, segment);
+}
+
+/* From within one segment. It writes nothing while it is on its way there. */
+static size_t read_data(const sb_body *body, uint64_t offset, size_t size, char *out, int threads,
+                        sb_segment *segment) {
+    size_t index = sb_segment_at(body, offset);
+    if (!(segment->is_open && segment->index == index) && !approach(body, index, segment)) {
+        return SB_READ_FAILED;
+    }
+    if (segment->index != index) {
+        return 0;
+    }
+    uint64_t at = offset - sb_segment_start(body, index), data = sb_plan_bytes(segment->plan);
+    if (at < data) {
+        return sb_read_bytes(segment->plan, segment->reader, at, SB_MIN(size, data - at), out,
+                             threads);
+    }
+    size = SB_MIN(size, body->ends[index] - offset);
+    memset(out, 0, size);
+    return size;
+}
+
+size_t sb_body_read(sb_body *body, uint64_t offset, size_t size, void *out, int threads) {
+    const sb_text *header = &body->header;
+    size_t done = offset < header->size ? SB_MIN(size, header->size - offset) : 0;
+    if (done) {
+        memcpy(out, header->data + offset, done);
+    }
+    sb_segment own;
     own.is_open = false;
-    size_t done = 0;
-    while (done < size) {
-        uint64_t at = offset + done;
-        size_t index = sb_segment_at(body, at);
-        sb_cursor *cursor = body->parallel ? &own : cursor_for(body, index);
-        sb_outcome outcome = approach(body, index, cursor);
-        size_t got = outcome == SB_UNFINISHED ? 0
-                     : outcome == SB_FINISHED
-                         ? read_segment(cursor, at - (index ? body->ends[index - 1] : 0),
-                                        SB_MIN(size - done, body->ends[index] - at),
-                                        (char *)out + done, threads)
-                         : SB_READ_FAILED;
+    for (uint64_t turn_end = sb_turn_end(); done < size;) {
+        size_t got = read_data(body, offset + done - header->size, size - done, (char *)out + done,
+                               threads, body->parallel ? &own : &body->kept);
         done = got == SB_READ_FAILED ? got : done + got;
-        if (done < size && sb_nanoseconds() > deadline) {
+        if (done < size && sb_nanoseconds() > turn_end) {
             break;
         }
     }
-    close_cursor(&own);
+    sb_segment_close(&own);
     return done;
-}
-
-void sb_segments_attach(sb_segments *body, sb_reply *reply) {
-    body->base = (sb_body){read_body, free_body};
-    reply->body = &body->base;
-    reply->parallel = body->parallel;
 }

@@ -1,73 +1,68 @@
-/* A body is a row of segments, any part of which is made when it is read. A segment is a literal, a
- * tensor of any engine, or a stretch of another body. */
+/* A body is a header and then a row of segments, any part of which is made when it is read. A
+ * segment is a tensor of any engine, and the zeros that its format puts after it. */
 #ifndef SB_API_BODY_BODY_H
 #define SB_API_BODY_BODY_H
 
-#include "api/base/arena.h"
 #include "api/base/text.h"
-#include "api/formats/part.h"
-#include "api/reply/reply.h"
+#include "api/tensor/tensor.h"
 
-typedef struct {
-    sb_checkpoint *resume; /* given: in a chain, where the tensor before it left the generator */
+#define SB_READ_FAILED SIZE_MAX
 
-    /* One of these three is set. */
-    const char *literal;
-    const sb_plan *plan;
-    const sb_reply *source;
-    uint64_t source_offset;
-
-    /* What had to be made for it, which is freed when reading moves on. */
-    sb_text text;
-    sb_tensor tensor;
-    sb_arena arena; /* entered while it is opened */
-} sb_segment;
-
-typedef struct sb_segments sb_segments;
-
-/* A way to lay a body out. */
-typedef struct {
-    /* Fills a new segment in. Any thread may call it. Returns false if memory runs out. */
-    bool (*open)(const sb_segments *body, size_t index, sb_segment *segment);
-    sb_part (*part)(const sb_segments *body, size_t index);
-    void (*free)(sb_segments *body);
-} sb_layout;
-
-/* The open segment, between two reads of a body that is not parallel. */
 typedef struct {
     bool is_open;
     size_t index;
-    sb_segment segment;
-    sb_reader *reader;
-} sb_cursor;
+    sb_checkpoint *resume; /* in a chain, where the segment before it left the generator */
+    const sb_plan *plan;
+    sb_reader *reader; /* for a sequential plan */
 
-/* Each layout has this as the first member of its own struct. */
-struct sb_segments {
-    sb_body base;
-    const sb_layout *layout;
-    const uint64_t *ends; /* of each segment */
-    size_t segment_count;
-    size_t header_count; /* the literals that come before all other segments */
-    size_t part_count;
+    /* What had to be made for the plan, which is freed when reading moves on. */
+    sb_tensor tensor;
+    sb_arena arena;
+} sb_segment;
+
+/* A single tensor's body and a bundle's each have this as their first member. */
+typedef struct sb_body sb_body;
+struct sb_body {
+    /* Sets the segment's plan. Any thread may call it. Returns false if memory runs out. */
+    bool (*plan)(const sb_body *body, sb_segment *segment);
+    /* Parts stand in the body's order. Reading them in that order costs what reading it does. */
+    sb_part (*part)(const sb_body *body, size_t index);
+    void (*free)(sb_body *body);
+
     const sb_format *format;
-    const char *metadata; /* the member of a safetensors header, or NULL */
-    bool parallel; /* no tensor needs its plan or its reader kept from one read to the next */
-    bool chained;  /* after the header, each tensor goes on from the generator of the one before */
-    sb_cursor in_header, in_data;
+    sb_text header;
+    sb_text metadata;     /* a bundle's, as its format writes it */
+    const uint64_t *ends; /* of each segment, counted from the header's end */
+    size_t segment_count, part_count;
+    bool parallel; /* it may be read at any offset, by several threads at once */
+    bool chained;  /* each segment goes on from the generator of the one before */
+
+    sb_segment kept; /* between two reads, if it is not parallel */
 };
 
-/* Gives the reply this body, whose members from `layout` to `chained` are set. */
-void sb_segments_attach(sb_segments *body, sb_reply *reply);
+/* Writes up to `size` bytes from `offset`, and returns how many. It stops after about a turn, so
+ * call again for the rest. A parallel body writes at least one byte. A bundle's returns
+ * SB_READ_FAILED if memory runs out. */
+size_t sb_body_read(sb_body *body, uint64_t offset, size_t size, void *out, int threads);
 
-/* NULL if the reply has no body. */
-static inline sb_segments *sb_segments_of(const sb_reply *reply) {
-    return (sb_segments *)reply->body;
+/* The segment that holds a byte, and where a segment starts. Both count from the header's end. */
+size_t sb_segment_at(const sb_body *body, uint64_t offset);
+
+static inline uint64_t sb_segment_start(const sb_body *body, size_t index) {
+    return index ? body->ends[index - 1] : 0;
 }
 
-/* The segment that holds a byte of the body. */
-size_t sb_segment_at(const sb_segments *body, uint64_t offset);
+static inline uint64_t sb_body_size(const sb_body *body) {
+    return body->header.size + sb_segment_start(body, body->segment_count);
+}
 
-/* Opens a segment ahead of the first read. Returns false if memory runs out. */
-bool sb_segments_open(sb_segments *body, size_t index);
+/* Frees what it holds, if it is open. */
+void sb_segment_close(sb_segment *segment);
+
+/* Opens the first segment ahead of the first read. Returns false if memory runs out. */
+bool sb_body_open(sb_body *body);
+
+/* Takes NULL. */
+void sb_body_free(sb_body *body);
 
 #endif

@@ -1,106 +1,143 @@
-/* Stars cut a glob into runs, and each run is taken where it first fits. The NUL that ends the glob
- * must fit the one that ends the name. */
 #include "api/bundle/glob.h"
 
-#include "api/base/arena.h"
-#include "api/bundle/bracket.h"
-#include "core/base/basics.h"
+#include <string.h>
 
-/* What a bracket made of a byte. A long one then need not be read again at every byte of a name. */
+#define LONGEST_GLOB (1 << 20)
+#define WORK_BETWEEN_LOOKS 16384
+
+/* A token is a byte that stands for itself, one of these, or FIRST_SET plus the index of a set. */
+enum { END, STAR = 256, ANY, FIRST_SET };
+
 typedef struct {
-    uint64_t byte : 8; /* 0 while there is none */
-    uint64_t length : 56;
-} memo;
+    uint64_t has[4];
+} byte_set;
 
 struct sb_glob {
-    const char *text;
-    bool has_one_reading; /* every bracket ends in one place, whatever byte it takes */
-    size_t memo_count;    /* one for each byte of the text, if that has a bracket */
-    memo memos[];
+    size_t length;
+    uint32_t *tokens;
+    byte_set *sets;
 };
 
-sb_glob *sb_glob_new(const char *text) {
-    size_t count = strchr(text, '[') ? strlen(text) : 0;
-    sb_glob *glob = sb_arena_take(sizeof *glob + count * sizeof(memo));
-    if (glob) {
-        /* Only a range that ends in a [ can hide where a bracket ends. */
-        *glob = (sb_glob){text, !strstr(text, "-[:") && !strstr(text, "-[="), count};
-        memset(glob->memos, 0, count * sizeof(memo));
-    }
-    return glob;
+static const char *read_byte(const unsigned char **at, unsigned *byte) {
+    *at += **at == '\\';
+    *byte = **at;
+    *at += *byte != 0;
+    return *byte ? NULL : "it ends in a \\ that escapes nothing; write \\\\ for a backslash";
 }
 
-/* The memos of a [ are kept for good. A bracket that is never closed takes that byte only after a
- * walk to the glob's end, and a run may have thousands of those. */
-static inline size_t bracket_length(sb_glob *glob, size_t at, unsigned char byte, int64_t *budget) {
-    size_t place = at + byte;
-    memo *known = &glob->memos[place < glob->memo_count ? place : place % glob->memo_count];
-    if (known->byte == byte) {
-        return known->length;
-    }
-    sb_bracket_match match = sb_match_bracket(glob->text + at, byte);
-    *budget -= (int64_t)match.walked;
-    if (known->byte != '[') {
-        *known = (memo){byte, match.length};
-    }
-    return match.length;
-}
-
-/* The length of the token at `at`, if it takes the byte; or else 0. */
-static inline size_t token_length(sb_glob *glob, size_t at, char byte, int64_t *budget) {
-    const char *token = glob->text + at;
-    --*budget;
-    return *token == '['    ? bracket_length(glob, at, (unsigned char)byte, budget)
-           : *token == '\\' ? 2 * (size_t)(token[1] == byte)
-                            : *token == byte || *token == '?';
-}
-
-/* How far a run that has failed must move, which is past the name's end if it can never fit. The
- * token that failed is tried first, so a repetitive name is not compared in full at every byte. */
-static inline size_t shift_of_run(sb_glob *glob, const char *name, size_t length,
-                                  sb_glob_search failed, int64_t *budget) {
-    char token = glob->text[failed.in_glob];
-    const char *at = name + failed.in_name, *end = name + length, *next = at + 1;
-    if (!glob->has_one_reading) {
-        return 1;
-    }
-    if (token == '[' || token == '\\') {
-        while (*budget > 0 && next < end && !token_length(glob, failed.in_glob, *next, budget)) {
-            next++;
+/* From after the [. Returns what is wrong with it, or NULL. */
+static const char *read_set(const unsigned char **at, byte_set *set) {
+    bool inverted = **at == '!' || **at == '^';
+    *at += inverted;
+    *set = (byte_set){0};
+    do {
+        if (**at == '[' && (*at)[1] && strchr(":=.", (*at)[1])) {
+            return "classes such as [:digit:] are not offered; write a range such as [0-9]";
         }
-        return next < end ? (size_t)(next - at) : length + 1;
+        unsigned low, high;
+        bool is_cut = read_byte(at, &low);
+        high = low;
+        if (!is_cut && **at == '-' && (*at)[1] != ']') {
+            ++*at;
+            is_cut = read_byte(at, &high);
+        }
+        if (is_cut) {
+            return "a [ is never closed; write \\[ for a bracket";
+        }
+        if (high < low || high > 127) {
+            return high < low ? "a range runs backwards"
+                              : "a [...] takes one byte, so it cannot hold a letter outside ASCII";
+        }
+        for (; low <= high; low++) {
+            set->has[low / 64] |= (uint64_t)1 << low % 64;
+        }
+    } while (**at != ']');
+    ++*at;
+    for (size_t i = 0; inverted && i < SB_COUNT_OF(set->has); i++) {
+        set->has[i] = ~set->has[i];
     }
-    next = memchr(next, token, (size_t)(end - at));
-    *budget -= (next ? next : end) - at;
-    return next ? (size_t)(next - at) : length + 1;
+    return NULL;
 }
 
-sb_glob_verdict sb_glob_match(sb_glob *glob, const char *name, size_t length,
-                              sb_glob_search *search, int64_t *budget) {
-    sb_glob_search now = *search; /* These copies stay in registers. */
-    int64_t left = *budget;
-    sb_glob_verdict verdict = SB_GLOB_UNDECIDED;
-    while (left > 0 && verdict == SB_GLOB_UNDECIDED) {
-        char token = glob->text[now.in_glob], byte = name[now.in_name];
-        size_t taken = token != '*' && byte ? token_length(glob, now.in_glob, byte, &left) : 0;
-        if (taken) {
-            now.in_glob += taken;
-            now.in_name++;
-            continue;
-        }
-        left--;
-        if (token == '*') {
-            now = (sb_glob_search){now.in_glob + 1, now.in_name, now.in_glob + 1, now.in_name};
-        } else if (!token && !byte) {
-            verdict = SB_GLOB_MATCHES;
+static const char *read_tokens(const unsigned char *at, sb_glob *glob) {
+    uint32_t *token = glob->tokens, sets = 0;
+    const char *fault = NULL;
+    for (; *at && !fault; token++) {
+        if (*at == '[') {
+            at++;
+            fault = read_set(&at, &glob->sets[sets]);
+            *token = FIRST_SET + sets++;
+        } else if (*at == '*' || *at == '?') {
+            *token = *at++ == '*' ? STAR : ANY;
         } else {
-            size_t start =
-                now.run ? now.run_start + shift_of_run(glob, name, length, now, &left) : SIZE_MAX;
-            now = (sb_glob_search){now.run, start, now.run, start};
-            verdict = start > length ? SB_GLOB_DIFFERS : verdict;
+            fault = read_byte(&at, token);
         }
     }
-    *search = now;
-    *budget = left;
-    return verdict;
+    *token = END;
+    return fault;
+}
+
+const sb_glob *sb_glob_read(const char *text, sb_arena *arena, sb_error *error) {
+    size_t length = strlen(text), brackets = 0;
+    if (length > LONGEST_GLOB) {
+        sb_fail(error, "match", "the limit on a glob is 1 MiB");
+        return NULL;
+    }
+    for (const char *at = text; (at = strchr(at, '[')); at++) {
+        brackets++;
+    }
+    sb_glob *glob = sb_take(sizeof *glob, arena, error);
+    if (!glob || !(glob->tokens = sb_take((length + 1) * sizeof *glob->tokens, arena, error)) ||
+        !(glob->sets = sb_take(brackets * sizeof *glob->sets, arena, error))) {
+        return NULL;
+    }
+    glob->length = length;
+    const char *fault = read_tokens((const unsigned char *)text, glob);
+    if (fault) {
+        sb_fail(error, "match", "the glob \"%.80s\" is malformed: %s", text, fault);
+    }
+    return fault ? NULL : glob;
+}
+
+size_t sb_glob_length(const sb_glob *glob) {
+    return glob ? glob->length : 0;
+}
+
+static bool takes(const sb_glob *glob, uint32_t token, unsigned char byte) {
+    return token < FIRST_SET ? token == byte || token == ANY
+                             : glob->sets[token - FIRST_SET].has[byte / 64] >> byte % 64 & 1;
+}
+
+/* Stars cut a glob into runs, and each run is taken where it first fits. */
+bool sb_glob_match(const sb_glob *glob, const char *name, bool *matches, uint64_t *work,
+                   sb_progress *progress, sb_error *error) {
+    const uint32_t *token = glob->tokens, *run = NULL;
+    const char *run_start = name;
+    for (bool is_over = false; !is_over;) {
+        const char *before = name;
+        while (*name && takes(glob, *token, (unsigned char)*name)) {
+            token++;
+            name++;
+        }
+        *work += 1 + (uint64_t)(name - before);
+        *matches = *token == END && (!*name || token == run);
+        if (*token == STAR) {
+            run = ++token;
+            run_start = name;
+        } else if (*matches || !*name || !run) {
+            is_over = true;
+        } else {
+            token = run;
+            name = *run < STAR ? strchrnul(run_start + 1, (int)*run) : run_start + 1;
+            *work += (uint64_t)(name - run_start);
+            run_start = name;
+        }
+        if (*work >= WORK_BETWEEN_LOOKS) {
+            *work = 0;
+            if (!sb_go_on(progress, error)) {
+                return false;
+            }
+        }
+    }
+    return true;
 }

@@ -1,27 +1,21 @@
-/* Globs as fnmatch(3) reads them with no flags, in the C locale. One call of fnmatch itself can
- * take minutes, and cannot be stopped. */
+/* Globs on bytes: *, ?, [a-z], [!0-9], and \ to escape. One call of fnmatch(3) can take minutes
+ * and cannot be stopped, and each C library reads a malformed glob in its own way. */
 #ifndef SB_API_BUNDLE_GLOB_H
 #define SB_API_BUNDLE_GLOB_H
 
-#include <stddef.h>
-#include <stdint.h>
+#include "api/base/context.h"
 
 typedef struct sb_glob sb_glob;
 
-/* In the arena; it borrows the text. NULL if memory runs out. */
-sb_glob *sb_glob_new(const char *text);
+/* In the arena. Refuses a malformed glob, and then returns NULL. */
+const sb_glob *sb_glob_read(const char *text, sb_arena *arena, sb_error *error);
 
-/* Where a match stands. Zeros begin one. */
-typedef struct {
-    size_t in_glob, in_name;
-    size_t run, run_start; /* what follows the last star, or 0; and where in the name it is tried */
-} sb_glob_search;
+/* Of its text. It takes NULL. */
+size_t sb_glob_length(const sb_glob *glob);
 
-typedef enum { SB_GLOB_DIFFERS, SB_GLOB_MATCHES, SB_GLOB_UNDECIDED } sb_glob_verdict;
-
-/* Takes the bytes that it compares from `budget`. If that runs out it is undecided: call again.
- * `name` has a NUL at `length`. */
-sb_glob_verdict sb_glob_match(sb_glob *glob, const char *name, size_t length,
-                              sb_glob_search *search, int64_t *budget);
+/* Returns false only if the work is stopped. `work` counts comparisons from call to call, so that
+ * many short matches take turns as one long one does. */
+bool sb_glob_match(const sb_glob *glob, const char *name, bool *matches, uint64_t *work,
+                   sb_progress *progress, sb_error *error);
 
 #endif

@@ -74,7 +74,7 @@ static region *region_of(const char *name, const sb_plan *plan, sb_arena *arena)
         drawn[plan->order[axis]] = plan->axes[axis];
         cut_count += plan->axes[axis].length < plan->axes[axis].size;
     }
-    region *kept = sb_arena_take_from(arena, sizeof *kept + cut_count * sizeof(cut));
+    region *kept = sb_arena_take(arena, sizeof *kept + cut_count * sizeof(cut));
     if (!kept) {
         return NULL;
     }
@@ -135,18 +135,18 @@ static bool check_disjoint(const start *from, const region *added, const sb_engi
     return true;
 }
 
-bool sb_check_words_are_new(sb_words_read *read, const char *name, const sb_plan *plan,
-                            sb_field_set own, sb_error *error) {
+bool sb_check_words_are_new(sb_tree *starts, const char *name, const sb_plan *plan,
+                            sb_field_set own, sb_arena *arena, sb_error *error) {
     if (plan->engine == &sb_engine_philox || (own & SEEDING) || !plan->count) {
         return true;
     }
     start wanted = start_of(plan);
-    start *from = (start *)sb_tree_find(&read->starts, &wanted, compare_starts);
-    if (!from && (from = sb_arena_take_from(&read->arena, sizeof *from))) {
+    start *from = (start *)sb_tree_find(starts, &wanted, compare_starts);
+    if (!from && (from = sb_arena_take(arena, sizeof *from))) {
         *from = wanted;
-        from = (start *)sb_tree_add(&read->starts, from, compare_starts, &read->arena);
+        from = (start *)sb_tree_add(starts, from, compare_starts, arena);
     }
-    region *added = from ? region_of(name, plan, &read->arena) : NULL;
+    region *added = from ? region_of(name, plan, arena) : NULL;
     if (!added) {
         return sb_fail_no_memory(error);
     }
@@ -170,7 +170,7 @@ static bool fail_rule(const sb_bundle *bundle, size_t index, sb_error *error) {
 
 bool sb_check_all_is_used(const sb_bundle *bundle, sb_field_set inherited, size_t part_count,
                           sb_error *error) {
-    if (!part_count && sb_json_item_count(bundle->entries)) {
+    if (!part_count && bundle->is_program && bundle->entry_count) {
         return sb_fail(error, "draws",
                        "no entry of draws has a name, so the file would hold no tensor; give a "
                        "\"name\" to each that it should hold");

@@ -6,16 +6,11 @@
 #include "api/bundle/request.h"
 #include "core/plan/plan.h"
 
-/* The places in generators from which tensors have read. Zeros are an empty one. */
-typedef struct {
-    sb_tree starts;
-    sb_arena arena; /* for the caller to free */
-} sb_words_read;
-
 /* Refuses a member of `tensors` that reads the words of an earlier one, if both inherit their
- * seeding. `own` are the fields that it gives itself. */
-bool sb_check_words_are_new(sb_words_read *read, const char *name, const sb_plan *plan,
-                            sb_field_set own, sb_error *error);
+ * seeding. `starts` are the places in generators from which tensors have read. `own` are the fields
+ * that it gives itself. */
+bool sb_check_words_are_new(sb_tree *starts, const char *name, const sb_plan *plan,
+                            sb_field_set own, sb_arena *arena, sb_error *error);
 
 /* Refuses a rule, a dtype, a cast or a list of draws that does nothing. `inherited` has each field
  * of the top level that some entry took. */

@@ -1,5 +1,6 @@
 #include "api/bundle/request.h"
 
+#include "api/formats/safetensors.h"
 #include "api/input/model_files.h"
 #include "core/base/spelling.h"
 
@@ -11,12 +12,6 @@
 #define OF_GENERATOR                                                                               \
     (BIT(ENGINE) | BIT(SEED) | BIT(SEED2) | BIT(KEY_PATH) | BIT(DEVICE) | BIT(OFFSET) |            \
      BIT(SPARE) | BIT(AFTER))
-
-/* A decoded rule can take fifty times its text, so rules are kept that way only while there is
- * room. The others are decoded again for each of their tensors. They have few bytes for each value,
- * and survey.c limits the values that tensors inherit. */
-#define ROOM_FOR_RULES (1 << 20)
-#define ROOM_PER_BYTE 12
 
 /* A string may be a list, such as "1,2,3". */
 static size_t count_listed(const sb_json *value) {
@@ -45,14 +40,15 @@ static size_t count_rechecked(const sb_fields *fields, sb_field_set which) {
     return count;
 }
 
-static bool check_values(const sb_bundle *bundle, size_t count, sb_error *error) {
+static bool check_values(const sb_limits *limits, size_t count, sb_error *error) {
     error->status = SB_OK;
-    return sb_check_limit(bundle->limits, &bundle->limits->json_values, count, NULL, error);
+    return sb_check_limit(limits, &limits->json_values, count, NULL, error);
 }
 
 static bool read_level(const sb_json *object, sb_field_set allowed, const char *const *extra_names,
-                       const sb_json **extras, sb_own_fields *own, sb_error *error) {
-    if (!sb_fields_from_members(object, allowed, extra_names, extras, &own->fields, error)) {
+                       const sb_json **extras, sb_own_fields *own, sb_arena *arena,
+                       sb_error *error) {
+    if (!sb_fields_from_members(object, allowed, extra_names, extras, &own->fields, arena, error)) {
         return false;
     }
     own->given = 0;
@@ -100,10 +96,10 @@ bool sb_is_bundle(const sb_json *request) {
 }
 
 static bool check_program(const sb_bundle *bundle, sb_error *error) {
-    if (!sb_json_is(bundle->entries, SB_JSON_ARRAY)) {
+    if (!sb_json_is(bundle->listing, SB_JSON_ARRAY)) {
         return sb_fail_value(error, "draws",
                              "a list, such as [{\"name\":\"w\",\"op\":\"normal\",\"shape\":[2,3]}]",
-                             bundle->entries);
+                             bundle->listing);
     }
     const sb_engine *engine = sb_engine_find(bundle->top.spec.engine, error);
     sb_phrase able = {""};
@@ -119,10 +115,10 @@ static bool check_program(const sb_bundle *bundle, sb_error *error) {
                    engine->name, able.text);
 }
 
-static bool take_entries(const sb_json *tensors, const sb_json *draws, sb_bundle *bundle,
+static bool take_listing(const sb_json *tensors, const sb_json *draws, sb_bundle *bundle,
                          sb_error *error) {
     bundle->is_program = draws != NULL;
-    bundle->entries = draws ? draws : tensors;
+    bundle->listing = draws ? draws : tensors;
     if (draws) {
         return tensors ? sb_fail(error, "draws", "a bundle has either tensors or draws, not both")
                        : check_program(bundle, error);
@@ -134,111 +130,103 @@ static bool take_entries(const sb_json *tensors, const sb_json *draws, sb_bundle
                          tensors);
 }
 
-bool sb_bundle_read(const sb_limits *limits, const sb_json *request, sb_bundle *bundle,
+static bool list_entries(const sb_context *context, sb_bundle *bundle, sb_error *error) {
+    const sb_json *listing = bundle->listing;
+    size_t count = sb_json_member_count(listing) + sb_json_item_count(listing);
+    bundle->entries = sb_take(count * sizeof(sb_entry), context->arena, error);
+    for (size_t i = 0; bundle->entries && i < count; i++) {
+        sb_entry entry = bundle->is_program ? (sb_entry){.object = sb_json_item(listing, i)}
+                                            : (sb_entry){.object = sb_json_value_at(listing, i),
+                                                         .name = sb_json_key_at(listing, i)};
+        if (!entry.name || strcmp(entry.name, SB_SAFETENSORS_METADATA) != 0) {
+            bundle->entries[bundle->entry_count++] = entry;
+        } else if (!sb_json_is(entry.object, SB_JSON_NULL)) {
+            bundle->metadata = entry.object;
+        }
+        if (i % 4096 == 0 && !sb_go_on_holding(context, context->arena->bytes, error)) {
+            return false;
+        }
+    }
+    return bundle->entries != NULL;
+}
+
+static bool read_rule(const sb_context *context, sb_bundle *bundle, sb_rule *rule,
+                      sb_error *error) {
+    enum { MATCH, WHEN, OPTIONAL, COUNT };
+    static const char *const names[] = {"match", "when", "optional", NULL};
+    const sb_json *extras[COUNT];
+    sb_arena *arena = context->arena;
+    sb_own_fields own;
+    bool is_optional = false;
+    if (!check_values(context->limits, sb_json_count(rule->object, NULL), error) ||
+        !read_level(rule->object, SHAREABLE, names, extras, &own, arena, error) ||
+        !sb_fields_overlay(&own.fields, &rule->decoded, arena, error) ||
+        !sb_json_truth(extras[OPTIONAL], "optional", &is_optional, arena, error)) {
+        return false;
+    }
+    rule->needs_tensor = !is_optional;
+    rule->given = own.given;
+    rule->values = count_rechecked(&own.fields, ~0U);
+    bundle->has_when |= extras[WHEN] != NULL;
+    return check_one_generator(bundle, own.given, error) &&
+           check_names(&rule->decoded.spec, error) &&
+           sb_selector_read(extras[MATCH], extras[WHEN], &rule->selector, arena, error);
+}
+
+static bool read_rules(const sb_context *context, const sb_json *list, sb_bundle *bundle,
+                       sb_error *error) {
+    if (list && !sb_json_is(list, SB_JSON_ARRAY)) {
+        return sb_fail_value(error, "rules", "a list of objects", list);
+    }
+    bundle->rule_count = sb_json_item_count(list);
+    bundle->rules = sb_take(bundle->rule_count * sizeof(sb_rule), context->arena, error);
+    for (size_t i = 0; bundle->rules && i < bundle->rule_count; i++) {
+        if (!sb_go_on_holding(context, context->arena->bytes, error)) {
+            return false;
+        }
+        bundle->rules[i] = (sb_rule){.object = sb_json_item(list, i), .decoded = bundle->top};
+        if (!read_rule(context, bundle, &bundle->rules[i], error)) {
+            return sb_fail_within(error, "rules[%zu]", i);
+        }
+    }
+    return bundle->rules != NULL;
+}
+
+bool sb_bundle_read(const sb_context *context, const sb_json *request, sb_bundle *bundle,
                     sb_error *error) {
     enum { TENSORS, DRAWS, RULES, COUNT };
     static const char *const names[] = {"tensors", "draws", "rules", NULL};
     const sb_json *extras[COUNT];
     sb_own_fields top;
-    *bundle = (sb_bundle){.limits = limits, .room_for_rules = ROOM_FOR_RULES};
-    if (!read_level(request, SHAREABLE | BIT(FORMAT), names, extras, &top, error)) {
+    *bundle = (sb_bundle){0};
+    if (!read_level(request, SHAREABLE | BIT(FORMAT), names, extras, &top, context->arena, error)) {
         return !sb_is_bundle(request) && sb_fail_if_model_file(request, error);
     }
-    if (!check_values(bundle, count_rechecked(&top.fields, ~0U), error) ||
-        !sb_fields_decode(&top.fields, &bundle->top, error) ||
+    if (!check_values(context->limits, count_rechecked(&top.fields, ~0U), error) ||
+        !sb_fields_decode(&top.fields, &bundle->top, context->arena, error) ||
         !check_names(&bundle->top.spec, error) ||
-        !take_entries(extras[TENSORS], extras[DRAWS], bundle, error)) {
+        !take_listing(extras[TENSORS], extras[DRAWS], bundle, error)) {
         return false;
     }
     bundle->format = bundle->top.format;
     bundle->cast = bundle->top.spec.cast;
     bundle->top.format = bundle->top.spec.cast = NULL;
     bundle->top_values = count_rechecked(&top.fields, bundle->is_program ? ~BIT(AFTER) : ~0U);
-
-    bundle->rule_list = extras[RULES];
-    if (bundle->rule_list && !sb_json_is(bundle->rule_list, SB_JSON_ARRAY)) {
-        return sb_fail_value(error, "rules", "a list of objects", bundle->rule_list);
-    }
-    bundle->rules = sb_take(sb_json_item_count(bundle->rule_list) * sizeof(sb_rule), error);
-    return bundle->rules != NULL;
-}
-
-enum { MATCH, WHEN, OPTIONAL, RULE_KEYS };
-
-static bool decode_rule(const sb_bundle *bundle, const sb_json *object,
-                        const sb_json *extras[RULE_KEYS], sb_own_fields *own, sb_decoded *decoded,
-                        sb_error *error) {
-    static const char *const names[] = {
-        [MATCH] = "match", [WHEN] = "when", [OPTIONAL] = "optional", NULL};
-    *decoded = bundle->top;
-    return read_level(object, SHAREABLE, names, extras, own, error) &&
-           sb_fields_overlay(&own->fields, decoded, error);
-}
-
-static bool check_rule(sb_bundle *bundle, sb_rule *rule, const sb_json *extras[RULE_KEYS],
-                       sb_error *error) {
-    sb_own_fields own;
-    sb_decoded decoded;
-    bool is_optional = false;
-    if (!decode_rule(bundle, rule->object, extras, &own, &decoded, error) ||
-        !sb_json_truth(extras[OPTIONAL], "optional", &is_optional, error)) {
-        return false;
-    }
-    rule->needs_tensor = !is_optional;
-    bundle->needy_rules += rule->needs_tensor;
-    rule->given = own.given;
-    rule->values = (uint32_t)SB_MIN(count_rechecked(&own.fields, ~0U), UINT32_MAX);
-    bundle->glob_bytes += sb_json_string_length(extras[MATCH]) + 1;
-    bundle->has_when |= extras[WHEN] != NULL;
-    return check_one_generator(bundle, own.given, error) && check_names(&decoded.spec, error);
-}
-
-static bool read_rule(sb_bundle *bundle, sb_rule *rule, sb_error *error) {
-    size_t bytes = 0, values = sb_json_count(rule->object, &bytes);
-    const sb_json *extras[RULE_KEYS];
-    sb_arena trial = {0}, *lasting = sb_arena_enter(&trial);
-    bool valid = check_values(bundle, values, error) && check_rule(bundle, rule, extras, error);
-    size_t decoded_bytes = sizeof(sb_decoded) + trial.bytes;
-    sb_arena_enter(lasting);
-    sb_arena_free(&trial);
-    if (!valid || !sb_selector_read(extras[MATCH], extras[WHEN], &rule->selector, error)) {
-        return false;
-    }
-    bundle->room_for_rules += ROOM_PER_BYTE * (bytes + 2 * values);
-    if (decoded_bytes > bundle->room_for_rules) {
-        return true;
-    }
-    bundle->room_for_rules -= decoded_bytes;
-    sb_own_fields own;
-    sb_decoded *decoded = sb_take(sizeof *decoded, error);
-    rule->decoded = decoded;
-    return decoded && decode_rule(bundle, rule->object, extras, &own, decoded, error);
-}
-
-bool sb_bundle_read_rule(sb_bundle *bundle, sb_error *error) {
-    size_t index = bundle->rule_count++;
-    bundle->rules[index] = (sb_rule){.object = sb_json_item(bundle->rule_list, index)};
-    return read_rule(bundle, &bundle->rules[index], error) ||
-           sb_fail_within(error, "rules[%zu]", index);
-}
-
-const sb_json *sb_entry_object(const sb_bundle *bundle, const sb_entry *entry) {
-    size_t at = (size_t)(entry - bundle->all);
-    return bundle->is_program ? sb_json_item(bundle->entries, at)
-                              : sb_json_value_at(bundle->entries, at);
+    return read_rules(context, extras[RULES], bundle, error) &&
+           list_entries(context, bundle, error);
 }
 
 bool sb_bundle_read_entry(const sb_bundle *bundle, const sb_entry *entry, sb_own_fields *own,
-                          sb_error *error) {
-    const sb_json *object = sb_entry_object(bundle, entry), *extra;
+                          sb_arena *arena, sb_error *error) {
+    const sb_json *object = entry->object, *extra;
     own->repeat = 1;
     if (!bundle->is_program) {
         static const char *const ignored[] = {"data_offsets", NULL};
-        return read_level(object, SHAREABLE | BIT(X), ignored, &extra, own, error);
+        return read_level(object, SHAREABLE | BIT(X), ignored, &extra, own, arena, error);
     }
     static const char *const names[] = {"repeat", NULL};
     sb_int128 repeat = 1;
-    if (!read_level(object, SHAREABLE | BIT(X) | BIT(NAME), names, &extra, own, error) ||
+    if (!read_level(object, SHAREABLE | BIT(X) | BIT(NAME), names, &extra, own, arena, error) ||
         !check_one_generator(bundle, own->given, error) ||
         (extra && !sb_json_read_integer(extra, "repeat", 0, INT64_MAX, &repeat, error))) {
         return false;
@@ -248,23 +236,49 @@ bool sb_bundle_read_entry(const sb_bundle *bundle, const sb_entry *entry, sb_own
            sb_fail(error, "repeat", "a draw with a name is one tensor, so it cannot repeat");
 }
 
-static bool inherit(const sb_bundle *bundle, const sb_entry *entry, sb_decoded *decoded,
-                    sb_error *error) {
-    const sb_rule *rule = entry->rule ? &bundle->rules[entry->rule - 1] : NULL;
-    if (rule && !rule->decoded) {
-        const sb_json *extras[RULE_KEYS];
-        sb_own_fields own;
-        return decode_rule(bundle, rule->object, extras, &own, decoded, error);
+static void point_to_imitate(const sb_bundle *bundle, const sb_entry *entry, sb_error *error) {
+    if (sb_json_get(bundle->listing, "weight_map")) {
+        sb_fail_if_model_file(bundle->listing, error);
+    } else if (strcmp(error->field, "dtype") == 0 && sb_json_get(entry->object, "data_offsets")) {
+        sb_append(error->detail, sizeof error->detail,
+                  ". From a real header, `seedbed imitate` makes rules that suit each tensor");
     }
-    *decoded = rule ? *rule->decoded : bundle->top;
+}
+
+/* A seed2 that the entry has only inherited is at fault where it stands. */
+static bool locate_error(const sb_bundle *bundle, const sb_entry *entry, sb_error *error) {
+    point_to_imitate(bundle, entry, error);
+    if (strcmp(error->field, "seed2") == 0 && !sb_json_get(entry->object, "seed2")) {
+        return entry->rule && (entry->rule->given & BIT(SEED2)) &&
+               sb_fail_within(error, "rules[%td]", entry->rule - bundle->rules);
+    }
+    return bundle->is_program ? sb_fail_within(error, "draws[%td]", entry - bundle->entries)
+                              : sb_fail_within(error, "tensors.%.200s", entry->name);
+}
+
+bool sb_bundle_visit(const sb_context *context, const sb_bundle *bundle, sb_entry_visitor *visit,
+                     void *state, sb_error *error) {
+    for (size_t i = 0; i < bundle->entry_count; i++) {
+        sb_entry *entry = &bundle->entries[i];
+        sb_arena passing = {0};
+        sb_own_fields own;
+        bool valid = check_values(context->limits, sb_json_count(entry->object, NULL), error) &&
+                     sb_bundle_read_entry(bundle, entry, &own, &passing, error) &&
+                     visit(state, entry, &own, &passing, error);
+        context->arena->failed |= !sb_arena_free(&passing);
+        if (!valid) {
+            return locate_error(bundle, entry, error);
+        }
+        if (!sb_go_on_holding(context, context->arena->bytes, error)) {
+            return false;
+        }
+    }
     return true;
 }
 
 bool sb_bundle_decode(const sb_bundle *bundle, const sb_entry *entry, const sb_own_fields *own,
-                      sb_decoded *decoded, sb_error *error) {
-    if (!inherit(bundle, entry, decoded, error)) {
-        return false;
-    }
+                      sb_decoded *decoded, sb_arena *arena, sb_error *error) {
+    *decoded = entry->rule ? entry->rule->decoded : bundle->top;
     sb_spec *spec = &decoded->spec;
     decoded->name = entry->name;
     spec->repeat = own->repeat;
@@ -283,7 +297,7 @@ bool sb_bundle_decode(const sb_bundle *bundle, const sb_entry *entry, const sb_o
         spec->patch_count = 0;
         spec->symmetric = false;
     }
-    if (!sb_fields_overlay(&own->fields, decoded, error)) {
+    if (!sb_fields_overlay(&own->fields, decoded, arena, error)) {
         free(decoded->x_data);
         return false;
     }

@@ -1,11 +1,25 @@
-/* How a tensor is written: a header and then its raw bytes, or text made by a task. */
+/* How a tensor is written: as a header and then its raw bytes, or as text. */
 #ifndef SB_API_FORMATS_FORMAT_H
 #define SB_API_FORMATS_FORMAT_H
 
+#include "api/base/context.h"
+#include "api/base/text.h"
 #include "api/formats/part.h"
-#include "api/task.h"
+#include "api/json/value.h"
+#include "core/plan/plan.h"
 
-struct sb_format {
+/* How one file holds many tensors: a header lists them, and their data follows in that order. */
+typedef struct {
+    size_t alignment; /* zeros follow each tensor's data, up to a multiple of this */
+    /* Checks the request's metadata, and writes it as `begin` takes it. */
+    bool (*write_metadata)(const sb_context *context, const sb_json *given, sb_text *metadata,
+                           sb_error *error);
+    void (*begin)(const sb_text *metadata, size_t part_count, sb_text *header);
+    void (*add)(const sb_part *part, sb_text *header);
+    bool (*finish)(sb_text *header, sb_error *error);
+} sb_container;
+
+typedef struct {
     const char *name;
     const char *content_type;
     bool carries_name;
@@ -13,8 +27,19 @@ struct sb_format {
     bool (*carries)(const sb_dtype *dtype); /* NULL: every dtype */
     bool (*check)(const sb_part *part, sb_error *error);
     void (*write_header)(const sb_part *part, sb_text *header);
-    const sb_task_kind *task;
-};
+    const sb_container *container;
+
+    /* For text, which is written whole. The first checks the limits, and bounds its size. */
+    bool (*measure_text)(const sb_limits *limits, const sb_plan *plan, uint64_t *most_bytes,
+                         sb_error *error);
+    bool (*write_text)(const sb_plan *plan, sb_progress *progress, sb_text *text, sb_error *error);
+} sb_format;
+
+/* Where the next tensor's data starts, after one of `size` bytes at `offset`. */
+static inline uint64_t sb_next_offset(const sb_container *container, uint64_t offset,
+                                      uint64_t size) {
+    return offset + size + (container ? -size % container->alignment : 0);
+}
 
 #define SB_FORMAT(id) extern const sb_format sb_format_##id;
 #include "api/formats/formats.def"
@@ -29,9 +54,5 @@ bool sb_format_carries(const sb_format *format, const sb_dtype *dtype);
 /* Refuses a tensor that the format cannot hold; for a dtype, it names the formats that can. A
  * dimension may be unknown. */
 bool sb_format_check(const sb_format *format, const sb_part *part, sb_error *error);
-
-/* For a format's `check`. Loaders multiply up an empty tensor's other dimensions, and reject it if
- * those come to 2^63 bytes. */
-bool sb_format_check_empty(const sb_part *part, sb_error *error);
 
 #endif

@@ -1,11 +1,12 @@
 /* {"shape":..,"dtype":..,"data":nested lists}. It is written whole, so that its length is known. */
 #include "api/formats/format.h"
 
-#include "api/base/limits.h"
 #include "core/base/shape.h"
+#include "core/fill/bytes.h"
 
 /* -1.2345678901234567e-308, a comma, and a bracket of a complex number. */
 #define LONGEST_REAL 26
+#define PIECE_BYTES 4096
 
 /* The axes that nest. In an empty tensor they end at the first 0, and each leaf is `[]`. */
 static sb_shape nesting(const sb_plan *plan) {
@@ -16,18 +17,17 @@ static sb_shape nesting(const sb_plan *plan) {
     return shape;
 }
 
-static bool measure(const sb_limits *limits, const sb_tensor *tensor, uint64_t *text_bound,
+static bool measure(const sb_limits *limits, const sb_plan *plan, uint64_t *most_bytes,
                     sb_error *error) {
-    sb_shape shape = nesting(tensor->plan);
+    sb_shape shape = nesting(plan);
     sb_uint128 leaves = 1, lists = 0;
     for (int axis = 0; axis < shape.rank && leaves <= UINT64_MAX; axis++) {
         lists += leaves;
         leaves *= (uint64_t)shape.dims[axis];
     }
-    unsigned longest =
-        tensor->plan->dtype->kind == SB_KIND_COMPLEX ? 2 * LONGEST_REAL : LONGEST_REAL;
+    unsigned longest = plan->dtype->kind == SB_KIND_COMPLEX ? 2 * LONGEST_REAL : LONGEST_REAL;
     sb_uint128 bound = sizeof(sb_phrase) + 64 + 2 * lists + longest * SB_MIN(leaves, UINT64_MAX);
-    *text_bound = (uint64_t)SB_MIN(bound, PTRDIFF_MAX);
+    *most_bytes = (uint64_t)SB_MIN(bound, PTRDIFF_MAX);
     return sb_check_limit(limits, &limits->json_elements, leaves, "format", error);
 }
 
@@ -52,15 +52,6 @@ static void add_separator(sb_text *text, const sb_shape *shape, uint64_t index) 
     add_repeated(text, "[", index ? closed : shape->rank);
 }
 
-static void begin(sb_task *task) {
-    sb_shape shape = sb_plan_shape(task->tensor.plan);
-    sb_text_add(&task->text, "{\"shape\":");
-    sb_text_add(&task->text, sb_shape_text(&shape).text);
-    sb_text_add(&task->text, ",\"dtype\":\"");
-    sb_text_add(&task->text, sb_plan_dtype(task->tensor.plan));
-    sb_text_add(&task->text, "\",\"data\":");
-}
-
 static void add_element(sb_text *text, const sb_dtype *dtype, const char *element) {
     if (dtype->kind == SB_KIND_COMPLEX) {
         const sb_dtype *part = sb_dtype_part(dtype);
@@ -80,40 +71,60 @@ static void add_element(sb_text *text, const sb_dtype *dtype, const char *elemen
     }
 }
 
-static void take(sb_task *task, size_t job) {
-    (void)job;
-    const sb_plan *plan = task->tensor.plan;
-    const sb_chunk *chunk = &task->chunk;
+static void add_piece(sb_text *text, const sb_plan *plan, uint64_t offset, const char *piece,
+                      size_t size) {
     size_t bits = (size_t)plan->dtype->bits;
-    uint64_t first = chunk->offset * 8 / bits;
-    size_t count = SB_MIN(chunk->size * 8 / bits, plan->count - first);
+    uint64_t first = offset * 8 / bits;
+    size_t count = SB_MIN(size * 8 / bits, plan->count - first);
     sb_shape shape = nesting(plan);
     for (size_t i = 0; i < count; i++) {
-        const char *element = chunk->bytes + i * bits / 8;
+        const char *element = piece + i * bits / 8;
         char nibble = (char)(*element >> (i % 2 * 4) & 15);
-        add_separator(&task->text, &shape, first + i);
-        add_element(&task->text, plan->dtype, bits == 4 ? &nibble : element);
+        add_separator(text, &shape, first + i);
+        add_element(text, plan->dtype, bits == 4 ? &nibble : element);
     }
 }
 
-static void finish(sb_task *task) {
-    sb_shape shape = nesting(task->tensor.plan);
-    uint64_t empty_lists = task->tensor.plan->count ? 0 : sb_shape_count(&shape);
-    for (uint64_t i = 0; i < empty_lists; i++) {
-        add_separator(&task->text, &shape, i);
-        sb_text_add(&task->text, "[]");
+static bool add_elements(const sb_plan *plan, sb_reader *reader, sb_progress *progress,
+                         sb_text *text, sb_error *error) {
+    _Alignas(16) char piece[PIECE_BYTES];
+    for (uint64_t offset = 0, total = sb_plan_bytes(plan); offset < total; offset += PIECE_BYTES) {
+        size_t size = SB_MIN(PIECE_BYTES, total - offset);
+        progress->fraction = (double)offset / (double)total;
+        for (size_t made = 0; made < size;) {
+            if (!sb_go_on(progress, error)) {
+                return false;
+            }
+            made += sb_read_bytes(plan, reader, offset + made, size - made, piece + made, 1);
+        }
+        add_piece(text, plan, offset, piece, size);
     }
-    add_repeated(&task->text, "]", shape.rank);
-    sb_text_add(&task->text, "}\n");
+    return true;
 }
 
-static const sb_task_kind json_task = {.chunk_bytes = 16 << 10,
-                                       .passes = 1,
-                                       .jobs = 1,
-                                       .measure = measure,
-                                       .begin = begin,
-                                       .take = take,
-                                       .finish = finish};
+static bool write_text(const sb_plan *plan, sb_progress *progress, sb_text *text, sb_error *error) {
+    sb_shape shape = sb_plan_shape(plan), nested = nesting(plan);
+    sb_text_add(text, "{\"shape\":");
+    sb_text_add(text, sb_shape_text(&shape).text);
+    sb_text_add(text, ",\"dtype\":\"");
+    sb_text_add(text, sb_plan_dtype(plan));
+    sb_text_add(text, "\",\"data\":");
+    sb_reader *reader = sb_plan_is_sequential(plan) ? sb_reader_open(plan) : NULL;
+    bool written = (reader || !sb_plan_is_sequential(plan) || sb_fail_no_memory(error)) &&
+                   add_elements(plan, reader, progress, text, error);
+    sb_reader_close(reader);
+    for (uint64_t i = 0, empty_lists = plan->count ? 0 : sb_shape_count(&nested);
+         written && i < empty_lists; i++) {
+        add_separator(text, &nested, i);
+        sb_text_add(text, "[]");
+        written = sb_go_on(progress, error);
+    }
+    add_repeated(text, "]", nested.rank);
+    sb_text_add(text, "}\n");
+    return written;
+}
 
-const sb_format sb_format_json = {
-    .name = "json", .content_type = "application/json", .task = &json_task};
+const sb_format sb_format_json = {.name = "json",
+                                  .content_type = "application/json",
+                                  .measure_text = measure,
+                                  .write_text = write_text};

@@ -32,5 +32,5 @@ static void write_header(const sb_part *part, sb_text *header) {
 const sb_format sb_format_npy = {.name = "npy",
                                  .content_type = "application/octet-stream",
                                  .carries = carries,
-                                 .check = sb_format_check_empty,
+                                 .check = sb_part_check_empty,
                                  .write_header = write_header};

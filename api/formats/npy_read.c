@@ -1,6 +1,6 @@
+#include "api/base/arena.h"
 #include "api/formats/npy_header.h"
 #include "api/formats/readers.h"
-#include "api/input/values.h"
 
 bool sb_opens_as_npy(const char *bytes, size_t size) {
     return size >= 6 && memcmp(bytes, "\x93NUMPY", 6) == 0;
@@ -16,8 +16,9 @@ static const sb_dtype *dtype_of(const char *code) {
     return strcmp(code, "f1") == 0 ? &sb_dtypes[SB_FLOAT8_E5M2] : NULL;
 }
 
-bool sb_npy_read(const char *bytes, size_t size, sb_stored_tensor *tensor, sb_error *error) {
-    sb_npy_header *header = sb_take(sizeof *header, error);
+bool sb_npy_read(const char *bytes, size_t size, sb_stored_tensor *tensor, sb_arena *arena,
+                 sb_error *error) {
+    sb_npy_header *header = sb_take(sizeof *header, arena, error);
     if (!header || !sb_npy_read_header(bytes, size, false, header, error)) {
         return false;
     }

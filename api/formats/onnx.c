@@ -26,7 +26,7 @@ static bool check(const sb_part *part, sb_error *error) {
     for (int axis = 0; axis < part->shape.rank; axis++) {
         size += field_size((uint64_t)SB_MAX(part->shape.dims[axis], 0));
     }
-    if (!sb_format_check_empty(part, error)) {
+    if (!sb_part_check_empty(part, error)) {
         return false;
     }
     return size <= INT32_MAX ||

@@ -1,6 +1,6 @@
 /* ONNX's TensorProto, with its elements in raw_data. */
+#include "api/base/arena.h"
 #include "api/formats/readers.h"
-#include "api/input/values.h"
 #include "core/base/shape.h"
 
 enum {
@@ -95,12 +95,12 @@ static bool set_dtype(uint64_t number, sb_stored_tensor *tensor, sb_error *error
                               sb_integer_text(number).text);
 }
 
-static bool set_name(span name, sb_stored_tensor *tensor, sb_error *error) {
+static bool set_name(span name, sb_stored_tensor *tensor, sb_arena *arena, sb_error *error) {
     size_t size = (size_t)(name.end - name.at);
     if (memchr(name.at, '\0', size)) {
         return sb_fail_unreadable(error, NULL, "its name holds a NUL");
     }
-    char *copy = sb_take(size + 1, error);
+    char *copy = sb_take(size + 1, arena, error);
     if (copy) {
         memcpy(copy, name.at, size);
         copy[size] = '\0';
@@ -109,7 +109,8 @@ static bool set_name(span name, sb_stored_tensor *tensor, sb_error *error) {
     return copy;
 }
 
-static bool read_field(const field *next, sb_stored_tensor *tensor, sb_error *error) {
+static bool read_field(const field *next, sb_stored_tensor *tensor, sb_arena *arena,
+                       sb_error *error) {
     bool is_number = next->wire == WIRE_NUMBER, is_bytes = next->wire == WIRE_BYTES;
     if (next->id == DIMS && (is_number || is_bytes)) {
         return add_dims(next->bytes, &tensor->shape, error);
@@ -118,7 +119,7 @@ static bool read_field(const field *next, sb_stored_tensor *tensor, sb_error *er
         return set_dtype(next->number, tensor, error);
     }
     if (next->id == NAME && is_bytes) {
-        return set_name(next->bytes, tensor, error);
+        return set_name(next->bytes, tensor, arena, error);
     }
     if (next->id == RAW_DATA && is_bytes) {
         tensor->data = next->bytes.at;
@@ -132,11 +133,12 @@ static bool read_field(const field *next, sb_stored_tensor *tensor, sb_error *er
                               "onnx.numpy_helper.from_array");
 }
 
-bool sb_onnx_read(const char *bytes, size_t size, sb_stored_tensor *tensor, sb_error *error) {
+bool sb_onnx_read(const char *bytes, size_t size, sb_stored_tensor *tensor, sb_arena *arena,
+                  sb_error *error) {
     *tensor = (sb_stored_tensor){.data = bytes};
     field next;
     for (span rest = {bytes, bytes + size}; take_field(&rest, &next);) {
-        if (!read_field(&next, tensor, error)) {
+        if (!read_field(&next, tensor, arena, error)) {
             return false;
         }
     }

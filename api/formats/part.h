@@ -2,19 +2,18 @@
 #ifndef SB_API_FORMATS_PART_H
 #define SB_API_FORMATS_PART_H
 
-#include "api/tensor/tensor.h"
+#include "core/dtypes/dtype.h"
 
 typedef struct {
     const char *name;
     const sb_dtype *dtype;
     sb_shape shape;
     uint64_t size;   /* of its raw bytes */
-    uint64_t offset; /* of those, in the body that holds them */
+    uint64_t offset; /* of those, from the end of the file's header */
 } sb_part;
 
-static inline sb_part sb_part_of(const sb_tensor *tensor) {
-    return (sb_part){tensor->name, tensor->plan->dtype, sb_plan_shape(tensor->plan),
-                     sb_tensor_bytes(tensor), 0};
-}
+/* For a format's `check`. Loaders multiply up an empty tensor's other dimensions, and reject it if
+ * those come to 2^63 bytes. */
+bool sb_part_check_empty(const sb_part *part, sb_error *error);
 
 #endif

@@ -2,14 +2,57 @@
  * count elements, so that it holds any tensor. */
 #include "api/formats/safetensors.h"
 
+#include "api/base/sort.h"
 #include "api/formats/format.h"
 
 #define LENGTH_BYTES 8
 #define LONGEST_HEADER 100000000
 
-void sb_safetensors_begin(const char *metadata, sb_text *header) {
+/* A string may be megabytes long. */
+static bool add_long_string(sb_text *text, const sb_json *string, sb_progress *progress,
+                            sb_error *error) {
+    char piece[4096];
+    sb_text_add(text, "\"");
+    for (size_t at = 0; at < string->size && sb_go_on(progress, error); at += sizeof piece - 1) {
+        *(char *)mempcpy(piece, string->string + at, SB_MIN(sizeof piece - 1, string->size - at)) =
+            0;
+        sb_text_add_json_characters(text, piece);
+    }
+    sb_text_add(text, "\"");
+    return sb_go_on(progress, error);
+}
+
+static int compare_keys(const void *left, const void *right) {
+    return strcmp(sb_json_string(left), sb_json_string(right));
+}
+
+/* The keys are sorted, so that the request's order changes neither the file nor its ETag. */
+static bool write_metadata(const sb_context *context, const sb_json *given, sb_text *metadata,
+                           sb_error *error) {
+    size_t count = sb_json_member_count(given), strings = 0;
+    const void **keys = sb_take(count * sizeof *keys, context->arena, error);
+    for (; keys && strings < count && sb_json_quoted(sb_json_value_at(given, strings)); strings++) {
+        keys[strings] = &given->items[2 * strings];
+    }
+    bool written =
+        keys &&
+        ((sb_json_is(given, SB_JSON_OBJECT) && strings == count) ||
+         sb_fail_value(error, "tensors." SB_SAFETENSORS_METADATA, "an object of strings", given)) &&
+        sb_sort(keys, count, compare_keys, context->progress, error);
+    sb_text_add(metadata, "\"" SB_SAFETENSORS_METADATA "\":{");
+    for (size_t i = 0; written && i < 2 * count; i++) {
+        sb_text_add(metadata, i % 2 ? ":" : i ? "," : "");
+        written = add_long_string(metadata, (const sb_json *)keys[i / 2] + i % 2, context->progress,
+                                  error);
+    }
+    sb_text_add(metadata, "}");
+    return written;
+}
+
+static void begin(const sb_text *metadata, size_t part_count, sb_text *header) {
+    (void)part_count;
     sb_text_add_bytes(header, "\0\0\0\0\0\0\0\0{", LENGTH_BYTES + 1);
-    sb_text_add(header, metadata ? metadata : "");
+    sb_text_add(header, metadata->size ? metadata->data : "");
 }
 
 /* safetensors has no 4-bit integers, and weight formats keep them two to a U8. */
@@ -17,11 +60,9 @@ static bool is_stored_as_bytes(const sb_dtype *dtype) {
     return sb_dtype_in(dtype, SB_NIBBLE_INTEGERS);
 }
 
-void sb_safetensors_add(const sb_format *format, const sb_part *part, uint64_t start, bool follows,
-                        sb_text *header) {
-    bool is_indexed = format != &sb_format_safetensors;
+static void add_entry(const sb_part *part, bool is_indexed, sb_text *header) {
     bool as_bytes = !is_indexed && is_stored_as_bytes(part->dtype);
-    sb_text_add(header, follows ? "," : "");
+    sb_text_add(header, header->size > LENGTH_BYTES + 1 ? "," : "");
     sb_text_add_json_string(header, part->name);
     sb_text_add(header, ":{\"dtype\":\"");
     sb_text_add(header, is_indexed ? part->dtype->name
@@ -34,32 +75,41 @@ void sb_safetensors_add(const sb_format *format, const sb_part *part, uint64_t s
                             part->shape.dims[axis] >> (as_bytes && axis == part->shape.rank - 1));
     }
     sb_text_add(header, "],\"data_offsets\":[");
-    sb_text_add_integer(header, start);
+    sb_text_add_integer(header, part->offset);
     sb_text_add(header, ",");
-    sb_text_add_integer(header, start + part->size);
+    sb_text_add_integer(header, part->offset + part->size);
     sb_text_add(header, "]}");
 }
 
-void sb_safetensors_finish_pieces(sb_text *first, uint64_t size, sb_text *last) {
-    size_t added = 8 - size % 8;
-    sb_text_add_bytes(last, "}       ", added);
-    uint64_t length = size + added - LENGTH_BYTES;
-    if (!first->failed) {
-        memcpy(first->data, &length, LENGTH_BYTES);
+static void add(const sb_part *part, sb_text *header) {
+    add_entry(part, false, header);
+}
+
+static void add_indexed(const sb_part *part, sb_text *header) {
+    add_entry(part, true, header);
+}
+
+static bool finish_any_size(sb_text *header, sb_error *error) {
+    sb_text_add_bytes(header, "}       ", 8 - header->size % 8);
+    if (header->failed) {
+        return sb_fail_no_memory(error);
     }
+    memcpy(header->data, &(uint64_t){header->size - LENGTH_BYTES}, LENGTH_BYTES);
+    return true;
 }
 
-void sb_safetensors_finish(sb_text *header) {
-    sb_safetensors_finish_pieces(header, header->size, header);
+static bool finish(sb_text *header, sb_error *error) {
+    return finish_any_size(header, error) &&
+           (header->size <= LONGEST_HEADER + LENGTH_BYTES ||
+            sb_fail(error, "format",
+                    "safetensors loads no header of over 100 MB, and this one has %zu bytes; use "
+                    "format indexed, or smaller files from seedbed get -o DIR/ --shard-bytes N",
+                    header->size));
 }
 
-bool sb_safetensors_check_size(uint64_t size, sb_error *error) {
-    return size <= LONGEST_HEADER + LENGTH_BYTES ||
-           sb_fail(error, "format",
-                   "safetensors loads no header of over 100 MB, and this one has %s bytes; use "
-                   "format indexed, or smaller files from seedbed get -o DIR/ --shard-bytes N",
-                   sb_integer_text(size).text);
-}
+static const sb_container container = {1, write_metadata, begin, add, finish};
+static const sb_container indexed_container = {1, write_metadata, begin, add_indexed,
+                                               finish_any_size};
 
 static bool carries(const sb_dtype *dtype) {
     return dtype->safetensors_name || is_stored_as_bytes(dtype);
@@ -78,21 +128,24 @@ static bool check(const sb_part *part, sb_error *error) {
                        "got shape %s. Formats indexed, onnx and raw take any shape",
                        part->dtype->name, sb_shape_text(&part->shape).text);
     }
-    return check_name(part, error) && sb_format_check_empty(part, error);
+    return check_name(part, error) && sb_part_check_empty(part, error);
 }
 
-static void write_whole(const sb_format *format, const sb_part *part, sb_text *header) {
-    sb_safetensors_begin(NULL, header);
-    sb_safetensors_add(format, part, 0, false, header);
-    sb_safetensors_finish(header);
+static void write_alone(const sb_part *part, bool is_indexed, sb_text *header) {
+    sb_error unread; /* the header tells whether memory ran out */
+    sb_part first = *part;
+    first.offset = 0;
+    begin(&(sb_text){0}, 1, header);
+    add_entry(&first, is_indexed, header);
+    finish_any_size(header, &unread);
 }
 
 static void write_header(const sb_part *part, sb_text *header) {
-    write_whole(&sb_format_safetensors, part, header);
+    write_alone(part, false, header);
 }
 
 static void write_indexed_header(const sb_part *part, sb_text *header) {
-    write_whole(&sb_format_indexed, part, header);
+    write_alone(part, true, header);
 }
 
 const sb_format sb_format_safetensors = {.name = "safetensors",
@@ -100,10 +153,12 @@ const sb_format sb_format_safetensors = {.name = "safetensors",
                                          .carries_name = true,
                                          .carries = carries,
                                          .check = check,
-                                         .write_header = write_header};
+                                         .write_header = write_header,
+                                         .container = &container};
 
 const sb_format sb_format_indexed = {.name = "indexed",
                                      .content_type = "application/octet-stream",
                                      .carries_name = true,
                                      .check = check_name,
-                                     .write_header = write_indexed_header};
+                                     .write_header = write_indexed_header,
+                                     .container = &indexed_container};

@@ -1,7 +1,7 @@
 /* safetensors, and `indexed`, which differs only in how it spells dtypes. */
+#include "api/base/arena.h"
 #include "api/formats/readers.h"
 #include "api/formats/safetensors.h"
-#include "api/input/values.h"
 #include "api/json/parse.h"
 #include "core/base/shape.h"
 
@@ -89,16 +89,18 @@ static bool check_places(sb_stored_file *file, const char *data, size_t size, sb
                               size - used);
 }
 
-bool sb_safetensors_read(const char *bytes, size_t size, sb_stored_file *file, sb_error *error) {
+bool sb_safetensors_read(const char *bytes, size_t size, sb_stored_file *file, sb_arena *arena,
+                         sb_error *error) {
     uint64_t length;
     memcpy(&length, bytes, LENGTH_BYTES);
     if (length > size - LENGTH_BYTES) {
         return sb_fail_unreadable(error, NULL, "it is cut short in its safetensors header");
     }
     const sb_json *header =
-        sb_json_parse_stored(bytes + LENGTH_BYTES, length, "its safetensors header", error);
+        sb_json_parse_stored(bytes + LENGTH_BYTES, length, "its safetensors header", arena, error);
     file->tensors =
-        header ? sb_take((sb_json_member_count(header) + 1) * sizeof *file->tensors, error) : NULL;
+        header ? sb_take((sb_json_member_count(header) + 1) * sizeof *file->tensors, arena, error)
+               : NULL;
     if (!file->tensors) {
         return false;
     }

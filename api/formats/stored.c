@@ -1,7 +1,7 @@
 #include "api/formats/stored.h"
 
+#include "api/base/arena.h"
 #include "api/formats/readers.h"
-#include "api/input/values.h"
 #include "core/base/shape.h"
 
 #include <stdlib.h>
@@ -29,9 +29,9 @@ static bool check_size(const sb_stored_tensor *tensor, sb_error *error) {
                               sb_integer_text((sb_int128)wanted).text, tensor->size);
 }
 
-static bool read_only_tensor(const char *bytes, size_t size, sb_stored_file *file,
+static bool read_only_tensor(const char *bytes, size_t size, sb_stored_file *file, sb_arena *arena,
                              sb_error *error) {
-    file->tensors = sb_take(sizeof *file->tensors, error);
+    file->tensors = sb_take(sizeof *file->tensors, arena, error);
     if (!file->tensors) {
         return false;
     }
@@ -39,18 +39,18 @@ static bool read_only_tensor(const char *bytes, size_t size, sb_stored_file *fil
     *file->tensors = (sb_stored_tensor){.data = bytes, .size = size};
     return file->format == &sb_format_raw ||
            (file->format == &sb_format_npy ? sb_npy_read : sb_onnx_read)(bytes, size, file->tensors,
-                                                                         error);
+                                                                         arena, error);
 }
 
 bool sb_stored_read(const sb_format *format, const char *bytes, size_t size, sb_stored_file *file,
-                    sb_error *error) {
+                    sb_arena *arena, sb_error *error) {
     *file = (sb_stored_file){.format = format};
     if (format != &sb_format_raw && sb_format_sniff(bytes, size) != format) {
         return sb_fail_unreadable(error, NULL, "it is not in the format %s, or is cut short",
                                   format->name);
     }
-    bool valid = (format == &sb_format_safetensors ? sb_safetensors_read
-                                                   : read_only_tensor)(bytes, size, file, error);
+    bool valid = (format == &sb_format_safetensors ? sb_safetensors_read : read_only_tensor)(
+        bytes, size, file, arena, error);
     for (size_t i = 0; valid && i < file->count; i++) {
         valid = check_size(&file->tensors[i], error);
     }

@@ -1,5 +1,5 @@
 /* Reading a file's tensors from its bytes. The result borrows those, and takes the rest from the
- * entered arena. A reader refuses what the format's own loaders would. */
+ * arena. A reader refuses what the format's own loaders would. */
 #ifndef SB_API_FORMATS_STORED_H
 #define SB_API_FORMATS_STORED_H
 
@@ -29,7 +29,7 @@ const sb_format *sb_format_sniff(const char *bytes, size_t size);
 
 /* `format` is one of those four. */
 bool sb_stored_read(const sb_format *format, const char *bytes, size_t size, sb_stored_file *file,
-                    sb_error *error);
+                    sb_arena *arena, sb_error *error);
 
 /* NULL if there is none of this name. */
 const sb_stored_tensor *sb_stored_find(const sb_stored_file *file, const char *name);

@@ -41,11 +41,12 @@ static bool decode_dims(const sb_json *value, const char *field, sb_shape *shape
 
 /* `shape` is NULL where the object may not have one. */
 static bool decode_tensor_object(const sb_json *object, const char *field, const char **dtype,
-                                 const sb_json **data, const sb_json **shape, sb_error *error) {
+                                 const sb_json **data, const sb_json **shape, sb_arena *arena,
+                                 sb_error *error) {
     const char *const names[] = {"dtype", "data", shape ? "shape" : NULL};
     const sb_json *members[3];
-    if (!sb_json_members(object, names, 3, members, error) ||
-        !sb_json_name(members[0], "dtype", dtype, error)) {
+    if (!sb_json_members(object, names, 3, members, arena, error) ||
+        !sb_json_name(members[0], "dtype", dtype, arena, error)) {
         return sb_fail_within(error, "%s", field);
     }
     *data = members[1];
@@ -71,10 +72,11 @@ static bool check_shape_text(const sb_json *value, const char *field, sb_error *
                    field);
 }
 
-bool sb_decode_shape(const sb_json *value, const char *field, sb_shape *shape, sb_error *error) {
+bool sb_decode_shape(const sb_json *value, const char *field, sb_shape *shape, sb_arena *arena,
+                     sb_error *error) {
     if (sb_json_string(value)) {
         value = check_shape_text(value, field, error)
-                    ? sb_json_list(value, field, ",xX", SB_MAX_RANK, error)
+                    ? sb_json_list(value, field, ",xX", SB_MAX_RANK, arena, error)
                     : NULL;
         return value && decode_dims(value, field, shape, error);
     }
@@ -89,7 +91,7 @@ bool sb_decode_shape(const sb_json *value, const char *field, sb_shape *shape, s
     }
     const char *dtype = "int64";
     const sb_json *data = NULL;
-    if (!decode_tensor_object(value, field, &dtype, &data, NULL, error)) {
+    if (!decode_tensor_object(value, field, &dtype, &data, NULL, arena, error)) {
         return false;
     }
     int rank = nesting_depth(data);
@@ -99,14 +101,14 @@ bool sb_decode_shape(const sb_json *value, const char *field, sb_shape *shape, s
            sb_infer_shape_tensor(dtype, rank, readable ? &values : NULL, field, shape, error);
 }
 
-static bool decode_like(const sb_json *value, sb_input *like, sb_error *error) {
+static bool decode_like(const sb_json *value, sb_input *like, sb_arena *arena, sb_error *error) {
     static const char *const names[] = {"shape", "dtype"};
     const sb_json *members[2];
     like->dtype = NULL;
     like->data = NULL;
-    return (sb_json_members(value, names, 2, members, error) &&
-            sb_json_name(members[1], "dtype", &like->dtype, error) &&
-            sb_decode_shape(members[0], "shape", &like->shape, error)) ||
+    return (sb_json_members(value, names, 2, members, arena, error) &&
+            sb_json_name(members[1], "dtype", &like->dtype, arena, error) &&
+            sb_decode_shape(members[0], "shape", &like->shape, arena, error)) ||
            sb_fail_within(error, "like");
 }
 
@@ -150,7 +152,8 @@ static bool copy_values(const sb_json *value, bool wide, void *data, size_t *cou
 }
 
 /* With `data` NULL the values do not matter, and x may give its shape in their place. */
-static bool decode_x(const sb_json *value, sb_input *x, void **data, sb_error *error) {
+static bool decode_x(const sb_json *value, sb_input *x, void **data, sb_arena *arena,
+                     sb_error *error) {
     x->dtype = "float32";
     x->data = NULL;
     if (sb_json_string(value) && *sb_json_string(value) == '@') {
@@ -161,11 +164,11 @@ static bool decode_x(const sb_json *value, sb_input *x, void **data, sb_error *e
     }
     const sb_json *shape = NULL;
     if (sb_json_is(value, SB_JSON_OBJECT) &&
-        !decode_tensor_object(value, "x", &x->dtype, &value, data ? NULL : &shape, error)) {
+        !decode_tensor_object(value, "x", &x->dtype, &value, data ? NULL : &shape, arena, error)) {
         return false;
     }
     if (shape) {
-        return sb_decode_shape(shape, "x", &x->shape, error);
+        return sb_decode_shape(shape, "x", &x->shape, arena, error);
     }
     const sb_dtype *dtype = sb_dtype_find(x->dtype, "x", error);
     if (!dtype) {
@@ -194,38 +197,40 @@ static bool decode_x(const sb_json *value, sb_input *x, void **data, sb_error *e
 }
 
 bool sb_decode_inputs(const sb_json *shape, const sb_json *like, const sb_json *x, sb_spec *spec,
-                      void **x_data, sb_error *error) {
-    sb_shape *own_shape = shape ? sb_take(sizeof *own_shape, error) : NULL;
-    sb_input *own_like = like ? sb_take(sizeof *own_like, error) : NULL;
-    sb_input *own_x = x ? sb_take(sizeof *own_x, error) : NULL;
+                      void **x_data, sb_arena *arena, sb_error *error) {
+    sb_shape *own_shape = shape ? sb_take(sizeof *own_shape, arena, error) : NULL;
+    sb_input *own_like = like ? sb_take(sizeof *own_like, arena, error) : NULL;
+    sb_input *own_x = x ? sb_take(sizeof *own_x, arena, error) : NULL;
     spec->shape = own_shape;
     spec->like = own_like;
     spec->x = own_x;
-    return (!shape || (own_shape && sb_decode_shape(shape, "shape", own_shape, error))) &&
-           (!like || (own_like && decode_like(like, own_like, error))) &&
-           (!x || (own_x && decode_x(x, own_x, x_data, error)));
+    return (!shape || (own_shape && sb_decode_shape(shape, "shape", own_shape, arena, error))) &&
+           (!like || (own_like && decode_like(like, own_like, arena, error))) &&
+           (!x || (own_x && decode_x(x, own_x, x_data, arena, error)));
 }
 
-static bool keep_outline(const sb_input *input, sb_outline *outline, sb_error *error) {
+static bool keep_outline(const sb_input *input, sb_outline *outline, sb_arena *arena,
+                         sb_error *error) {
     size_t size = (size_t)input->shape.rank * sizeof(int64_t);
-    int64_t *dims = sb_take(size, error);
+    int64_t *dims = sb_take(size, arena, error);
     *outline = (sb_outline){dims, input->shape.rank, input->dtype};
     return dims && memcpy(dims, input->shape.dims, size);
 }
 
 bool sb_decode_outlines(const sb_json *shape, const sb_json *like, const sb_json *x,
-                        sb_earlier_spec *draw, sb_error *error) {
+                        sb_earlier_spec *draw, sb_arena *arena, sb_error *error) {
     sb_input input = {0};
-    return (!shape || (sb_decode_shape(shape, "shape", &input.shape, error) &&
-                       keep_outline(&input, &draw->shape, error))) &&
-           (!like ||
-            (decode_like(like, &input, error) && keep_outline(&input, &draw->like, error))) &&
-           (!x || (decode_x(x, &input, NULL, error) && keep_outline(&input, &draw->x, error)));
+    return (!shape || (sb_decode_shape(shape, "shape", &input.shape, arena, error) &&
+                       keep_outline(&input, &draw->shape, arena, error))) &&
+           (!like || (decode_like(like, &input, arena, error) &&
+                      keep_outline(&input, &draw->like, arena, error))) &&
+           (!x || (decode_x(x, &input, NULL, arena, error) &&
+                   keep_outline(&input, &draw->x, arena, error)));
 }
 
 bool sb_decode_integers(const sb_json *value, const char *field, size_t most, int64_t *integers,
-                        size_t *count, sb_error *error) {
-    const sb_json *list = sb_json_list(value, field, ",", most, error);
+                        size_t *count, sb_arena *arena, sb_error *error) {
+    const sb_json *list = sb_json_list(value, field, ",", most, arena, error);
     *count = sb_json_item_count(list);
     for (size_t i = 0; i < *count; i++) {
         sb_int128 integer;

@@ -8,12 +8,12 @@
 
 /* A string that is no number, and begins with a letter, is a name for core to look up. */
 static bool decode_number(const sb_json *value, const char *field, sb_attr_kind kind,
-                          bool signs_zero, sb_number *number, sb_error *error) {
+                          bool signs_zero, sb_number *number, sb_arena *arena, sb_error *error) {
     *number = (sb_number){0};
     bool is_element = kind == SB_ATTR_VALUE || kind == SB_ATTR_VALUES;
     if (kind == SB_ATTR_FLAG || (is_element && sb_json_is(value, SB_JSON_BOOL))) {
         bool truth = false;
-        bool decoded = sb_json_truth(value, field, &truth, error);
+        bool decoded = sb_json_truth(value, field, &truth, arena, error);
         number->value = truth;
         return decoded;
     }
@@ -33,17 +33,17 @@ static bool decode_number(const sb_json *value, const char *field, sb_attr_kind 
         number->value = sb_spelled_as(text, "true");
         return true;
     }
-    return sb_json_name(value, field, &number->name, error);
+    return sb_json_name(value, field, &number->name, arena, error);
 }
 
 static bool decode_list(const sb_json *value, const char *field, sb_attr_kind kind,
-                        sb_spec_attr *attr, sb_error *error) {
-    const sb_json *list = sb_json_list(value, field, ",", SB_LONGEST_LIST, error);
+                        sb_spec_attr *attr, sb_arena *arena, sb_error *error) {
+    const sb_json *list = sb_json_list(value, field, ",", SB_LONGEST_LIST, arena, error);
     attr->is_list = true;
     attr->count = sb_json_item_count(list);
-    sb_number *numbers = list ? sb_take(attr->count * sizeof *numbers, error) : NULL;
+    sb_number *numbers = list ? sb_take(attr->count * sizeof *numbers, arena, error) : NULL;
     for (size_t i = 0; numbers && i < attr->count; i++) {
-        if (!decode_number(sb_json_item(list, i), field, kind, true, &numbers[i], error)) {
+        if (!decode_number(sb_json_item(list, i), field, kind, true, &numbers[i], arena, error)) {
             return false;
         }
     }
@@ -52,9 +52,9 @@ static bool decode_list(const sb_json *value, const char *field, sb_attr_kind ki
 }
 
 static bool decode_attr(const char *key, const sb_json *value, bool signs_zero, sb_spec_attr *attr,
-                        sb_error *error) {
-    *attr = (sb_spec_attr){.name = sb_squeezed(key, error)};
-    if (!attr->name) {
+                        sb_arena *arena, sb_error *error) {
+    *attr = (sb_spec_attr){.name = key};
+    if (!sb_check_spelling(key, "attrs", error)) {
         return false;
     }
     const sb_op_attr *known = sb_any_attr(attr->name);
@@ -65,13 +65,13 @@ static bool decode_attr(const char *key, const sb_json *value, bool signs_zero, 
     sb_append(field, sizeof field, attr->name);
     const char *text = sb_json_string(value);
     if (sb_attr_is_list(known) && !(text && sb_spelled_as(text, "special"))) {
-        return decode_list(value, field, known->kind, attr, error);
+        return decode_list(value, field, known->kind, attr, arena, error);
     }
-    return decode_number(value, field, known->kind, signs_zero, &attr->number, error);
+    return decode_number(value, field, known->kind, signs_zero, &attr->number, arena, error);
 }
 
 bool sb_decode_attrs(const sb_json *object, bool signs_zero, const sb_spec_attr **attrs,
-                     size_t *count, sb_error *error) {
+                     size_t *count, sb_arena *arena, sb_error *error) {
     if (!object) {
         return true;
     }
@@ -82,10 +82,10 @@ bool sb_decode_attrs(const sb_json *object, bool signs_zero, const sb_spec_attr 
     if (*count > SB_MOST_ATTRS) {
         return sb_fail_attr_count(*count, error);
     }
-    sb_spec_attr *decoded = sb_take(*count * sizeof *decoded, error);
+    sb_spec_attr *decoded = sb_take(*count * sizeof *decoded, arena, error);
     for (size_t i = 0; decoded && i < *count; i++) {
         if (!decode_attr(sb_json_key_at(object, i), sb_json_value_at(object, i), signs_zero,
-                         &decoded[i], error)) {
+                         &decoded[i], arena, error)) {
             return false;
         }
     }

@@ -8,6 +8,6 @@
 /* Leaves the results alone if `object` is NULL. A lone attribute written as -0 is the integer 0,
  * unless `signs_zero` is set. */
 bool sb_decode_attrs(const sb_json *object, bool signs_zero, const sb_spec_attr **attrs,
-                     size_t *count, sb_error *error);
+                     size_t *count, sb_arena *arena, sb_error *error);
 
 #endif

@@ -9,12 +9,13 @@
 
 #include <string.h>
 
-static bool decode_seed_list(const sb_json *value, sb_full_seed *seed, sb_error *error) {
-    const sb_json *list = sb_json_list(value, "seed", ",", SB_LONGEST_SEED_LIST, error);
+static bool decode_seed_list(const sb_json *value, sb_full_seed *seed, sb_arena *arena,
+                             sb_error *error) {
+    const sb_json *list = sb_json_list(value, "seed", ",", SB_LONGEST_SEED_LIST, arena, error);
     size_t count = sb_json_item_count(list);
-    sb_wide_integer *entries = list ? sb_take(count * sizeof *entries, error) : NULL;
+    sb_wide_integer *entries = list ? sb_take(count * sizeof *entries, arena, error) : NULL;
     for (size_t i = 0; entries && i < count; i++) {
-        if (!sb_json_wide(sb_json_item(list, i), "seed", &entries[i], error)) {
+        if (!sb_json_wide(sb_json_item(list, i), "seed", &entries[i], arena, error)) {
             return false;
         }
     }
@@ -22,17 +23,17 @@ static bool decode_seed_list(const sb_json *value, sb_full_seed *seed, sb_error 
     return entries != NULL;
 }
 
-bool sb_decode_seed(const sb_json *value, sb_spec *spec, sb_error *error) {
+bool sb_decode_seed(const sb_json *value, sb_spec *spec, sb_arena *arena, sb_error *error) {
     spec->seed = 0;
     spec->has_seed = true;
     spec->seed_passes_int64 = false;
     spec->full_seed = (sb_full_seed){0};
     /* Brackets are needed, since 1,000 is more likely a thousand than a pair. */
     if (sb_json_is_bracketed(value)) {
-        return decode_seed_list(value, &spec->full_seed, error);
+        return decode_seed_list(value, &spec->full_seed, arena, error);
     }
     sb_wide_integer wide;
-    if (!sb_json_wide(value, "seed", &wide, error)) {
+    if (!sb_json_wide(value, "seed", &wide, arena, error)) {
         return false;
     }
     uint64_t low = (uint64_t)wide.words[1] << 32 | wide.words[0];
@@ -45,7 +46,7 @@ bool sb_decode_seed(const sb_json *value, sb_spec *spec, sb_error *error) {
         spec->seed_passes_int64 = low > INT64_MAX;
         return true;
     }
-    sb_wide_integer *entry = sb_take(sizeof *entry, error);
+    sb_wide_integer *entry = sb_take(sizeof *entry, arena, error);
     if (entry) {
         *entry = wide;
         spec->full_seed = (sb_full_seed){entry, 1, false};
@@ -67,12 +68,12 @@ void sb_derive_seed2(const char *name, sb_spec *spec) {
     spec->has_seed2 = true;
 }
 
-static bool decode_key_step(const sb_json *object, void *item, const void *context,
+static bool decode_key_step(const sb_json *object, void *item, const void *context, sb_arena *arena,
                             sb_error *error) {
     (void)context;
     enum { KINDS = SB_COUNT_OF(sb_key_steps) };
     const sb_json *members[KINDS];
-    if (!sb_json_members(object, sb_key_steps, KINDS, members, error)) {
+    if (!sb_json_members(object, sb_key_steps, KINDS, members, arena, error)) {
         return false;
     }
     if (sb_json_member_count(object) != 1) {
@@ -102,18 +103,19 @@ static bool decode_key_step(const sb_json *object, void *item, const void *conte
     return true;
 }
 
-bool sb_decode_key_path(const sb_json *value, sb_spec *spec, sb_error *error) {
+bool sb_decode_key_path(const sb_json *value, sb_spec *spec, sb_arena *arena, sb_error *error) {
     static const sb_list_kind kind = {"key_path", SIZE_MAX, sizeof(sb_key_step), decode_key_step,
                                       NULL};
-    spec->key_path = sb_json_each(value, &kind, &spec->key_path_count, error);
+    spec->key_path = sb_json_each(value, &kind, &spec->key_path_count, arena, error);
     return spec->key_path != NULL;
 }
 
-static bool decode_geometry(const sb_json *object, sb_device *geometry, sb_error *error) {
+static bool decode_geometry(const sb_json *object, sb_device *geometry, sb_arena *arena,
+                            sb_error *error) {
     static const char *const names[] = {"multiprocessors", "threads"};
     const sb_json *members[2];
     sb_int128 multiprocessors, threads;
-    if (!sb_json_members(object, names, 2, members, error) ||
+    if (!sb_json_members(object, names, 2, members, arena, error) ||
         !sb_json_read_integer(members[0], names[0], 1, UINT32_MAX, &multiprocessors, error) ||
         !sb_json_read_integer(members[1], names[1], 1, UINT32_MAX, &threads, error)) {
         return sb_fail_within(error, "device");
@@ -122,18 +124,18 @@ static bool decode_geometry(const sb_json *object, sb_device *geometry, sb_error
     return true;
 }
 
-bool sb_decode_device(const sb_json *value, sb_spec *spec, sb_error *error) {
-    sb_device_spec *device = sb_take(sizeof *device, error);
+bool sb_decode_device(const sb_json *value, sb_spec *spec, sb_arena *arena, sb_error *error) {
+    sb_device_spec *device = sb_take(sizeof *device, arena, error);
     spec->device = device;
     if (!device) {
         return false;
     }
     *device = (sb_device_spec){0};
     if (sb_json_string(value)) {
-        return sb_json_word(value, "device", &device->name, error);
+        return sb_json_word(value, "device", &device->name, arena, error);
     }
     return sb_json_is(value, SB_JSON_OBJECT)
-               ? decode_geometry(value, &device->geometry, error)
+               ? decode_geometry(value, &device->geometry, arena, error)
                : sb_fail_value(error, "device",
                                "a card's name, such as \"A100\", or "
                                "{\"multiprocessors\":108,\"threads\":2048}",
@@ -141,7 +143,7 @@ bool sb_decode_device(const sb_json *value, sb_spec *spec, sb_error *error) {
 }
 
 static bool decode_earlier_draw(const sb_json *object, void *item, const void *context,
-                                sb_error *error) {
+                                sb_arena *arena, sb_error *error) {
     (void)context;
     enum { OP, SHAPE, LIKE, X, DTYPE, ATTRS, REPEAT, COUNT };
     static const char *const names[COUNT] = {"op",    "shape", "like",  "x",
@@ -150,11 +152,11 @@ static bool decode_earlier_draw(const sb_json *object, void *item, const void *c
     sb_earlier_spec *draw = item;
     *draw = (sb_earlier_spec){0};
     sb_int128 repeat = 1;
-    if (!sb_json_members(object, names, COUNT, members, error) ||
-        !sb_json_name(members[OP], "op", &draw->op, error) ||
-        !sb_json_name(members[DTYPE], "dtype", &draw->dtype, error) ||
-        !sb_decode_outlines(members[SHAPE], members[LIKE], members[X], draw, error) ||
-        !sb_decode_attrs(members[ATTRS], false, &draw->attrs, &draw->attr_count, error) ||
+    if (!sb_json_members(object, names, COUNT, members, arena, error) ||
+        !sb_json_name(members[OP], "op", &draw->op, arena, error) ||
+        !sb_json_name(members[DTYPE], "dtype", &draw->dtype, arena, error) ||
+        !sb_decode_outlines(members[SHAPE], members[LIKE], members[X], draw, arena, error) ||
+        !sb_decode_attrs(members[ATTRS], false, &draw->attrs, &draw->attr_count, arena, error) ||
         (members[REPEAT] &&
          !sb_json_read_integer(members[REPEAT], "repeat", 0, INT64_MAX, &repeat, error))) {
         return false;
@@ -171,13 +173,13 @@ static bool decode_earlier_draw(const sb_json *object, void *item, const void *c
     return true;
 }
 
-bool sb_decode_after(const sb_json *value, sb_spec *spec, sb_error *error) {
+bool sb_decode_after(const sb_json *value, sb_spec *spec, sb_arena *arena, sb_error *error) {
     if (sb_json_item_count(value) > SB_MAX_AFTER) {
         return sb_fail(error, "after", "after lists %zu draws; the limit is %d. Use repeat",
                        sb_json_item_count(value), SB_MAX_AFTER);
     }
     static const sb_list_kind kind = {"after", SB_MAX_AFTER, sizeof(sb_earlier_spec),
                                       decode_earlier_draw, NULL};
-    spec->after = sb_json_each(value, &kind, &spec->after_count, error);
+    spec->after = sb_json_each(value, &kind, &spec->after_count, arena, error);
     return spec->after != NULL;
 }

@@ -9,10 +9,10 @@
 #define SB_MAX_AFTER 16384
 #define SB_LONGEST_SEED_LIST 4096
 
-bool sb_decode_seed(const sb_json *value, sb_spec *spec, sb_error *error);
-bool sb_decode_key_path(const sb_json *value, sb_spec *spec, sb_error *error);
-bool sb_decode_device(const sb_json *value, sb_spec *spec, sb_error *error);
-bool sb_decode_after(const sb_json *value, sb_spec *spec, sb_error *error);
+bool sb_decode_seed(const sb_json *value, sb_spec *spec, sb_arena *arena, sb_error *error);
+bool sb_decode_key_path(const sb_json *value, sb_spec *spec, sb_arena *arena, sb_error *error);
+bool sb_decode_device(const sb_json *value, sb_spec *spec, sb_arena *arena, sb_error *error);
+bool sb_decode_after(const sb_json *value, sb_spec *spec, sb_arena *arena, sb_error *error);
 
 /* Under philox, a name gives the seed2 of a request that has none. `name` may be NULL. */
 void sb_derive_seed2(const char *name, sb_spec *spec);

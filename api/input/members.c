@@ -65,11 +65,11 @@ static bool fail_unknown(const char *key, const char *const *names, size_t count
 }
 
 /* An unknown op is the cause of its unknown attributes. */
-static bool check_op(const sb_json *object, sb_error *error) {
+static bool check_op(const sb_json *object, sb_arena *arena, sb_error *error) {
     const sb_json *op = sb_json_get(object, "op");
     const char *name = NULL;
     return !sb_json_is(op, SB_JSON_STRING) ||
-           (sb_json_name(op, "op", &name, error) && sb_op_find(name, error));
+           (sb_json_name(op, "op", &name, arena, error) && sb_op_find(name, error));
 }
 
 /* Attributes that stand outside "attrs". */
@@ -79,7 +79,8 @@ typedef struct {
 } loose_attrs;
 
 /* Makes a new object, since `*attrs` may be the request's own. */
-static bool join_attrs(const loose_attrs *loose, const sb_json **attrs, sb_error *error) {
+static bool join_attrs(const loose_attrs *loose, const sb_json **attrs, sb_arena *arena,
+                       sb_error *error) {
     if (*attrs && !sb_json_is(*attrs, SB_JSON_OBJECT)) {
         return true; /* Decoding refuses it. */
     }
@@ -87,7 +88,7 @@ static bool join_attrs(const loose_attrs *loose, const sb_json **attrs, sb_error
     if (count > SB_MOST_ATTRS) {
         return sb_fail_attr_count(count, error);
     }
-    sb_json *joined = sb_take((1 + 2 * count) * sizeof *joined, error);
+    sb_json *joined = sb_take((1 + 2 * count) * sizeof *joined, arena, error);
     if (!joined) {
         return false;
     }
@@ -127,15 +128,15 @@ static bool add_loose(const char *key, const sb_json *value, loose_attrs *loose,
 }
 
 bool sb_json_members(const sb_json *object, const char *const *names, size_t count,
-                     const sb_json **members, sb_error *error) {
+                     const sb_json **members, sb_arena *arena, sb_error *error) {
     for (size_t i = 0; i < count; i++) {
         members[i] = NULL;
     }
-    return sb_json_more_members(object, names, count, members, error);
+    return sb_json_more_members(object, names, count, members, arena, error);
 }
 
 bool sb_json_more_members(const sb_json *object, const char *const *names, size_t count,
-                          const sb_json **members, sb_error *error) {
+                          const sb_json **members, sb_arena *arena, sb_error *error) {
     if (!sb_json_is(object, SB_JSON_OBJECT)) {
         return sb_fail_value(error, NULL, "a JSON object", object);
     }
@@ -143,8 +144,8 @@ bool sb_json_more_members(const sb_json *object, const char *const *names, size_
     loose.count = 0;
     size_t attrs = count;
     for (size_t i = 0; i < sb_json_member_count(object); i++) {
-        const char *key = sb_squeezed(sb_json_key_at(object, i), error);
-        if (!key) {
+        const char *key = sb_json_key_at(object, i);
+        if (!sb_check_spelling(key, NULL, error)) {
             return false;
         }
         const sb_json *value = sb_json_value_at(object, i);
@@ -155,11 +156,11 @@ bool sb_json_more_members(const sb_json *object, const char *const *names, size_
         bool placed = index < count ? set_member(value, names[index], &members[index], error)
                       : attrs < count && sb_any_attr(key)
                           ? add_loose(key, value, &loose, error)
-                          : (attrs == count || check_op(object, error)) &&
+                          : (attrs == count || check_op(object, arena, error)) &&
                                 fail_unknown(key, names, count, attrs < count, error);
         if (!placed) {
             return false;
         }
     }
-    return !loose.count || join_attrs(&loose, &members[attrs], error);
+    return !loose.count || join_attrs(&loose, &members[attrs], arena, error);
 }

@@ -9,16 +9,16 @@
  * names include them, `size` stands for "shape", and an op's attribute joins "attrs". Refuses any
  * other key, and one given twice in different spellings. */
 bool sb_json_members(const sb_json *object, const char *const *names, size_t count,
-                     const sb_json **members, sb_error *error);
+                     const sb_json **members, sb_arena *arena, sb_error *error);
 
 /* The same, keeping the members that are set already. */
 bool sb_json_more_members(const sb_json *object, const char *const *names, size_t count,
-                          const sb_json **members, sb_error *error);
+                          const sb_json **members, sb_arena *arena, sb_error *error);
 
-/* Which name a squeezed key spells, or `count`. */
+/* Which name a key spells, or `count`. */
 size_t sb_member_index(const char *key, const char *const *names, size_t count);
 
-/* An attribute of some op that a squeezed key spells, or NULL. */
+/* An attribute of some op that a key spells, or NULL. */
 const sb_op_attr *sb_any_attr(const char *key);
 
 /* Far more than any op has, so that one too many gets a refusal that names the wrong one. */

@@ -31,32 +31,33 @@ static bool decode_band(const sb_json *value, int64_t band[2], sb_error *error) 
     return true;
 }
 
-static bool decode_n_of_m(const sb_json *value, int64_t n_of_m[2], sb_error *error) {
+static bool decode_n_of_m(const sb_json *value, int64_t n_of_m[2], sb_arena *arena,
+                          sb_error *error) {
     size_t count;
-    return (sb_decode_integers(value, "n_of_m", 2, n_of_m, &count, error) && count == 2) ||
+    return (sb_decode_integers(value, "n_of_m", 2, n_of_m, &count, arena, error) && count == 2) ||
            sb_fail_value(error, "n_of_m", "[n, m], such as [2,4]", value);
 }
 
 static bool decode_beyond(const sb_json *value, sb_request_decoder *decode_request,
-                          sb_patch_spec *patch, sb_error *error) {
+                          sb_patch_spec *patch, sb_arena *arena, sb_error *error) {
     if (sb_json_is(value, SB_JSON_OBJECT)) {
-        patch->beyond_request = decode_request(value, error);
+        patch->beyond_request = decode_request(value, arena, error);
         return patch->beyond_request || sb_fail_within(error, "beyond");
     }
     if (!sb_json_is(value, SB_JSON_ARRAY)) {
         return sb_fail_value(error, "beyond", "a list of lengths, or a request that gives them",
                              value);
     }
-    int64_t *lengths = sb_take(sb_json_item_count(value) * sizeof *lengths, error);
+    int64_t *lengths = sb_take(sb_json_item_count(value) * sizeof *lengths, arena, error);
     patch->beyond = lengths;
     return lengths && sb_decode_integers(value, "beyond", SB_LONGEST_BEYOND, lengths,
-                                         &patch->beyond_count, error);
+                                         &patch->beyond_count, arena, error);
 }
 
 static bool decode_where(const sb_json *object, sb_request_decoder *decode_request,
-                         sb_patch_spec *patch, sb_error *error) {
+                         sb_patch_spec *patch, sb_arena *arena, sb_error *error) {
     const sb_json *given[KEY_COUNT];
-    if (!sb_json_members(object, keys, KEY_COUNT, given, error)) {
+    if (!sb_json_members(object, keys, KEY_COUNT, given, arena, error)) {
         return false;
     }
     for (unsigned key = 0; key < NOT; key++) {
@@ -66,45 +67,46 @@ static bool decode_where(const sb_json *object, sb_request_decoder *decode_reque
     sb_int128 axis = -1;
     bool decoded =
         (!given[P] || sb_json_number(given[P], "p", &p, error)) &&
-        (!given[BLOCK] || sb_decode_shape(given[BLOCK], "block", &patch->block, error)) &&
+        (!given[BLOCK] || sb_decode_shape(given[BLOCK], "block", &patch->block, arena, error)) &&
         (!given[BAND] || decode_band(given[BAND], patch->band, error)) &&
-        (!given[N_OF_M] || decode_n_of_m(given[N_OF_M], patch->n_of_m, error)) &&
-        (!given[BEYOND] || decode_beyond(given[BEYOND], decode_request, patch, error)) &&
+        (!given[N_OF_M] || decode_n_of_m(given[N_OF_M], patch->n_of_m, arena, error)) &&
+        (!given[BEYOND] || decode_beyond(given[BEYOND], decode_request, patch, arena, error)) &&
         (!given[AXIS] ||
          sb_json_read_integer(given[AXIS], "axis", INT64_MIN, INT64_MAX, &axis, error)) &&
-        sb_json_word(given[SLICE], "slice", &patch->slice, error) &&
-        sb_json_truth(given[NOT], "not", &patch->inverted, error);
+        sb_json_word(given[SLICE], "slice", &patch->slice, arena, error) &&
+        sb_json_truth(given[NOT], "not", &patch->inverted, arena, error);
     patch->p = p.value;
     patch->axis = (int64_t)axis;
     return decoded;
 }
 
-static bool decode_patch(const sb_json *object, void *item, const void *context, sb_error *error) {
+static bool decode_patch(const sb_json *object, void *item, const void *context, sb_arena *arena,
+                         sb_error *error) {
     enum { WHERE, OP, ATTRS, COUNT };
     static const char *const names[COUNT] = {"where", "op", "attrs"};
     const sb_json *members[COUNT];
     sb_patch_spec *patch = item;
     *patch = (sb_patch_spec){.op = "constant"};
-    if (!sb_json_members(object, names, COUNT, members, error)) {
+    if (!sb_json_members(object, names, COUNT, members, arena, error)) {
         return false;
     }
     if (!sb_json_is(members[WHERE], SB_JSON_OBJECT)) {
         return sb_fail_value(error, "where", "an object, such as {\"p\":0.1}", members[WHERE]);
     }
-    if (!decode_where(members[WHERE], *(sb_request_decoder *const *)context, patch, error)) {
+    if (!decode_where(members[WHERE], *(sb_request_decoder *const *)context, patch, arena, error)) {
         return sb_fail_within(error, "where");
     }
     if (!members[OP] && !members[ATTRS]) {
         return sb_fail(error, "value", "a patch needs a value, or an op that gives its values");
     }
-    return sb_json_name(members[OP], "op", &patch->op, error) &&
-           sb_decode_attrs(members[ATTRS], true, &patch->attrs, &patch->attr_count, error);
+    return sb_json_name(members[OP], "op", &patch->op, arena, error) &&
+           sb_decode_attrs(members[ATTRS], true, &patch->attrs, &patch->attr_count, arena, error);
 }
 
 bool sb_decode_patches(const sb_json *value, sb_request_decoder *decode_request, sb_spec *spec,
-                       sb_error *error) {
+                       sb_arena *arena, sb_error *error) {
     sb_list_kind kind = {"patches", SB_MAX_PATCHES, sizeof(sb_patch_spec), decode_patch,
                          &decode_request};
-    spec->patches = sb_json_each(value, &kind, &spec->patch_count, error);
+    spec->patches = sb_json_each(value, &kind, &spec->patch_count, arena, error);
     return spec->patches != NULL;
 }

@@ -49,7 +49,7 @@ bool sb_query_names_op(const char *query) {
 }
 
 /* Sets a key and its value, which point into `pair`. */
-static bool take_pair(const sb_limits *limits, char *pair, sb_json member[2], sb_error *error) {
+static bool take_pair(const sb_context *context, char *pair, sb_json member[2], sb_error *error) {
     char *text = pair;
     char *key = strsep(&text, "=");
     if (!percent_decode(key)) {
@@ -74,13 +74,13 @@ static bool take_pair(const sb_limits *limits, char *pair, sb_json member[2], sb
     if (spelling == SB_AS_TEXT || names_file || (spelling == SB_AS_EITHER && *text != '{')) {
         return true;
     }
-    const sb_json *value = sb_json_parse(limits, text, strlen(text), sb_field_names[field], error);
+    const sb_json *value = sb_json_parse(context, text, strlen(text), sb_field_names[field], error);
     member[1] = value ? *value : sb_json_null;
     return value != NULL;
 }
 
-bool sb_fields_add_query(const sb_limits *limits, const char *query, size_t size, sb_fields *fields,
-                         sb_error *error) {
+bool sb_fields_add_query(const sb_context *context, const char *query, size_t size,
+                         sb_fields *fields, sb_error *error) {
     if (memchr(query, '\0', size)) {
         return sb_fail_unreadable(error, NULL, "the query holds a NUL");
     }
@@ -91,23 +91,25 @@ bool sb_fields_add_query(const sb_limits *limits, const char *query, size_t size
          at++) {
         most += at > query && at[-1] != '&';
     }
-    sb_json object = {.kind = SB_JSON_OBJECT, .items = sb_take(2 * most * sizeof object, error)};
-    char *rest = sb_take(size + 1, error);
+    sb_json object = {.kind = SB_JSON_OBJECT,
+                      .items = sb_take(2 * most * sizeof object, context->arena, error)};
+    char *rest = sb_take(size + 1, context->arena, error);
     if (!object.items || !rest) {
         return false;
     }
     *(char *)mempcpy(rest, query, size) = '\0';
     while (rest && object.size < most) {
         char *pair = strsep(&rest, "&");
-        if (*pair && !take_pair(limits, pair, object.items + 2 * (size_t)object.size++, error)) {
+        if (*pair && !take_pair(context, pair, object.items + 2 * (size_t)object.size++, error)) {
             return false;
         }
     }
-    return sb_json_more_members(&object, sb_field_names, SB_FIELD_COUNT, fields->values, error);
+    return sb_json_more_members(&object, sb_field_names, SB_FIELD_COUNT, fields->values,
+                                context->arena, error);
 }
 
-bool sb_fields_from_query(const sb_limits *limits, const char *query, size_t size,
+bool sb_fields_from_query(const sb_context *context, const char *query, size_t size,
                           sb_fields *fields, sb_error *error) {
     *fields = (sb_fields){0};
-    return sb_fields_add_query(limits, query, size, fields, error);
+    return sb_fields_add_query(context, query, size, fields, error);
 }

@@ -1,8 +1,10 @@
 #include "api/input/upload.h"
 
 #include "api/formats/npy_header.h"
-#include "api/input/values.h"
 #include "core/base/shape.h"
+#include "core/dtypes/dtype.h"
+
+#include <string.h>
 
 #define PIECE_ELEMENTS 4096
 
@@ -22,46 +24,6 @@ static const sb_dtype *dtype_of_descr(const char *descr, sb_error *error) {
     return dtype;
 }
 
-static bool note_fortran_order(sb_upload *upload, sb_error *error) {
-    const sb_shape *shape = &upload->x.shape;
-    for (int axis = 0; axis < shape->rank; axis++) {
-        if (shape->dims[axis] > 1) {
-            upload->long_axes.dims[upload->long_axes.rank++] = shape->dims[axis];
-        }
-    }
-    if (upload->long_axes.rank < 2) {
-        return true;
-    }
-    upload->placed = sb_take(upload->count / 8 + 1, error);
-    return upload->placed && memset(upload->placed, 0, upload->count / 8 + 1);
-}
-
-sb_upload *sb_upload_open(char *file, size_t size, sb_error *error) {
-    sb_npy_header header;
-    const sb_dtype *dtype = sb_npy_read_header(file, size, true, &header, error)
-                                ? dtype_of_descr(header.descr, error)
-                                : NULL;
-    sb_upload *upload = dtype ? sb_take(sizeof *upload, error) : NULL;
-    if (!upload) {
-        return NULL;
-    }
-    size_t count = sb_shape_count(&header.shape), present = size - header.data_start;
-    if (present != count * dtype->size) {
-        sb_fail_unreadable(error, "x", "the .npy file is %s: %s %s takes %zu bytes, and it has %zu",
-                           present < count * dtype->size ? "cut short" : "too long", dtype->name,
-                           sb_shape_text(&header.shape).text, count * dtype->size, present);
-        return NULL;
-    }
-    char *data = file + header.data_start / dtype->size * dtype->size;
-    *upload = (sb_upload){.x = {header.shape, dtype->name, data},
-                          .data = data,
-                          .stored = file + header.data_start,
-                          .count = count,
-                          .size = dtype->size,
-                          .is_big_endian = header.descr[0] == '>'};
-    return !header.fortran_order || note_fortran_order(upload, error) ? upload : NULL;
-}
-
 static void swap_bytes(char *data, size_t count, size_t size) {
     for (size_t i = 0; i < count; i++) {
         if (size == 4) {
@@ -72,14 +34,18 @@ static void swap_bytes(char *data, size_t count, size_t size) {
     }
 }
 
-static void move_piece(sb_upload *upload) {
-    size_t count = SB_MIN(PIECE_ELEMENTS, upload->count - upload->moved);
-    size_t start = upload->moved * upload->size;
-    if (upload->data != upload->stored) {
-        memmove(upload->data + start, upload->stored + start, count * upload->size);
+/* From where the file has the data, which may be unaligned. */
+static bool move_data(char *data, const char *stored, size_t count, size_t size, bool is_swapped,
+                      sb_progress *progress, sb_error *error) {
+    for (size_t first = 0; first < count; first += PIECE_ELEMENTS) {
+        size_t piece = SB_MIN(PIECE_ELEMENTS, count - first);
+        memmove(data + first * size, stored + first * size, piece * size);
+        swap_bytes(data + first * size, is_swapped ? piece : 0, size);
+        if (!sb_go_on(progress, error)) {
+            return false;
+        }
     }
-    swap_bytes(upload->data + start, upload->is_big_endian ? count : 0, upload->size);
-    upload->moved += count;
+    return true;
 }
 
 /* Where Fortran order keeps the element that C order puts at `index`. */
@@ -107,47 +73,89 @@ static void swap_elements(char *data, size_t size, size_t a, size_t b) {
     }
 }
 
+typedef struct {
+    char *data;
+    size_t size;
+    sb_shape long_axes;
+    uint8_t *placed; /* a bit for each element */
+} reordering;
+
 /* The elements of a cycle lie far apart, so a stretch of them is fetched before any is moved.
  * Returns how many it moved, which is 0 once the cycle has closed. */
-static size_t follow_cycle(sb_upload *upload) {
+static size_t follow_cycle(const reordering *order, size_t start, size_t *at) {
     enum { STRETCH = 32 };
     size_t sources[STRETCH], count = 0;
-    for (size_t next = upload->cycle_at; count < STRETCH; sources[count++] = next) {
-        next = fortran_index(&upload->long_axes, next);
-        if (next == upload->cycle_start) {
+    for (size_t next = *at; count < STRETCH; sources[count++] = next) {
+        next = fortran_index(&order->long_axes, next);
+        if (next == start) {
             break;
         }
-        __builtin_prefetch(upload->data + next * upload->size, 1);
-        __builtin_prefetch(upload->placed + next / 8, 1);
+        __builtin_prefetch(order->data + next * order->size, 1);
+        __builtin_prefetch(order->placed + next / 8, 1);
     }
-    for (size_t i = 0; i < count; upload->cycle_at = sources[i++]) {
-        swap_elements(upload->data, upload->size, upload->cycle_at, sources[i]);
-        upload->placed[sources[i] / 8] |= (uint8_t)(1 << sources[i] % 8);
+    for (size_t i = 0; i < count; *at = sources[i++]) {
+        swap_elements(order->data, order->size, *at, sources[i]);
+        order->placed[sources[i] / 8] |= (uint8_t)(1 << sources[i] % 8);
     }
     return count;
 }
 
 /* Follows each cycle of the permutation in place. A copy would double what the upload was allowed
  * to hold, where this needs a bit for each element. */
-static void reorder_piece(sb_upload *upload) {
-    for (size_t work = 0; work < PIECE_ELEMENTS && upload->cycle_start < upload->count; work++) {
-        size_t start = upload->cycle_start;
-        size_t moved = upload->placed[start / 8] >> start % 8 & 1 ? 0 : follow_cycle(upload);
-        if (!moved) {
-            upload->cycle_at = ++upload->cycle_start;
+static bool reorder(const sb_context *context, reordering order, size_t count, sb_error *error) {
+    order.placed = sb_take(count / 8 + 1, context->arena, error);
+    if (!order.placed || !sb_tell_memory(context->progress, context->arena->bytes, error)) {
+        return false;
+    }
+    memset(order.placed, 0, count / 8 + 1);
+    for (size_t start = 0, at = 0, rounds = 0; start < count; rounds++) {
+        if (order.placed[start / 8] >> start % 8 & 1 || !follow_cycle(&order, start, &at)) {
+            at = ++start;
         }
-        work += moved;
-    }
-}
-
-bool sb_upload_advance(sb_upload *upload) {
-    if (upload->moved < upload->count) {
-        move_piece(upload);
-        return false;
-    }
-    if (upload->placed && upload->cycle_start < upload->count) {
-        reorder_piece(upload);
-        return false;
+        if (rounds % 256 == 0 && !sb_go_on(context->progress, error)) {
+            return false;
+        }
     }
     return true;
+}
+
+static bool rewrite(const sb_context *context, const sb_npy_header *header, const char *stored,
+                    reordering order, sb_error *error) {
+    for (int axis = 0; header->fortran_order && axis < header->shape.rank; axis++) {
+        if (header->shape.dims[axis] > 1) {
+            order.long_axes.dims[order.long_axes.rank++] = header->shape.dims[axis];
+        }
+    }
+    size_t count = sb_shape_count(&header->shape);
+    bool is_swapped = header->descr[0] == '>', moves = is_swapped || order.data != stored;
+    bool is_fortran = order.long_axes.rank > 1; /* with one long axis, both orders are the same */
+    sb_progress *progress = context->progress;
+    progress->changes_body = moves || is_fortran;
+    return !progress->changes_body || (sb_tell_hook(progress, error) &&
+                                       move_data(order.data, stored, moves ? count : 0, order.size,
+                                                 is_swapped, progress, error) &&
+                                       (!is_fortran || reorder(context, order, count, error)));
+}
+
+const sb_input *sb_upload_read(const sb_context *context, char *file, size_t size,
+                               sb_error *error) {
+    sb_npy_header header;
+    const sb_dtype *dtype = sb_npy_read_header(file, size, true, &header, error)
+                                ? dtype_of_descr(header.descr, error)
+                                : NULL;
+    sb_input *x = dtype ? sb_take(sizeof *x, context->arena, error) : NULL;
+    if (!x) {
+        return NULL;
+    }
+    size_t count = sb_shape_count(&header.shape), present = size - header.data_start;
+    if (present != count * dtype->size) {
+        sb_fail_unreadable(error, "x", "the .npy file is %s: %s %s takes %zu bytes, and it has %zu",
+                           present < count * dtype->size ? "cut short" : "too long", dtype->name,
+                           sb_shape_text(&header.shape).text, count * dtype->size, present);
+        return NULL;
+    }
+    char *data = file + header.data_start / dtype->size * dtype->size;
+    *x = (sb_input){header.shape, dtype->name, data};
+    reordering order = {.data = data, .size = dtype->size};
+    return rewrite(context, &header, file + header.data_start, order, error) ? x : NULL;
 }

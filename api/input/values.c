@@ -11,41 +11,12 @@
 #define BLANKS " \t\r\n"
 /* No honest word or number is longer. */
 #define LONGEST_WORD 2048
+#define LONGEST_SPELLING 64
 
-bool sb_fail_value(sb_error *error, const char *field, const char *expected, const sb_json *value) {
-    return sb_fail(error, field, "%s must be %s; got %s", field ? field : "it", expected,
-                   sb_json_text(value).text);
-}
-
-void *sb_take(size_t size, sb_error *error) {
-    void *memory = sb_arena_take(size);
-    if (!memory) {
-        sb_fail_no_memory(error);
-    }
-    return memory;
-}
-
-static bool is_joiner(char letter) {
-    return letter == '_' || letter == '-';
-}
-
-const char *sb_squeezed(const char *name, sb_error *error) {
-    enum { LONGEST_NAME = 96 };
-    if (strnlen(name, LONGEST_NAME) < LONGEST_NAME) {
-        return name;
-    }
-    char *squeezed = sb_take(LONGEST_NAME + 1, error), *out = squeezed;
-    if (!squeezed) {
-        return NULL;
-    }
-    /* What is still this long is no name, and its start is all that a refusal shows. */
-    for (; *name && out < squeezed + LONGEST_NAME; name++) {
-        if (out == squeezed || !is_joiner(out[-1]) || !is_joiner(*name)) {
-            *out++ = *name;
-        }
-    }
-    *out = '\0';
-    return squeezed;
+bool sb_check_spelling(const char *name, const char *field, sb_error *error) {
+    return strnlen(name, LONGEST_SPELLING + 1) <= LONGEST_SPELLING ||
+           sb_fail(error, field, "\"%.64s...\" is too long for a spelling; the limit is %d bytes",
+                   name, LONGEST_SPELLING);
 }
 
 static char *trim(char *text) {
@@ -56,9 +27,9 @@ static char *trim(char *text) {
     return text;
 }
 
-static char *trimmed_copy(const char *string, sb_error *error) {
+static char *trimmed_copy(const char *string, sb_arena *arena, sb_error *error) {
     size_t size = strlen(string) + 1;
-    char *copy = sb_take(size, error);
+    char *copy = sb_take(size, arena, error);
     return copy ? trim(memcpy(copy, string, size)) : NULL;
 }
 
@@ -66,7 +37,8 @@ static bool is_word(const sb_json *value) {
     return sb_json_string(value) && sb_json_string_length(value) <= LONGEST_WORD;
 }
 
-bool sb_json_word(const sb_json *value, const char *field, const char **word, sb_error *error) {
+bool sb_json_word(const sb_json *value, const char *field, const char **word, sb_arena *arena,
+                  sb_error *error) {
     if (!value) {
         return true;
     }
@@ -75,22 +47,21 @@ bool sb_json_word(const sb_json *value, const char *field, const char **word, sb
     }
     const char *text = value->string;
     bool is_trim = !*text || (*text > ' ' && text[value->size - 1] > ' ');
-    *word = is_trim ? text : trimmed_copy(text, error);
+    *word = is_trim ? text : trimmed_copy(text, arena, error);
     return *word != NULL;
 }
 
-bool sb_json_name(const sb_json *value, const char *field, const char **name, sb_error *error) {
-    if (!value) {
-        return true;
-    }
-    *name = sb_json_word(value, field, name, error) ? sb_squeezed(*name, error) : NULL;
-    return *name != NULL;
+bool sb_json_name(const sb_json *value, const char *field, const char **name, sb_arena *arena,
+                  sb_error *error) {
+    return !value || (sb_json_word(value, field, name, arena, error) &&
+                      sb_check_spelling(*name, field, error));
 }
 
-bool sb_json_truth(const sb_json *value, const char *field, bool *truth, sb_error *error) {
+bool sb_json_truth(const sb_json *value, const char *field, bool *truth, sb_arena *arena,
+                   sb_error *error) {
     const char *word = "";
-    if (!value ||
-        (is_word(value) && sb_json_quoted(value) && !sb_json_word(value, field, &word, error))) {
+    if (!value || (is_word(value) && sb_json_quoted(value) &&
+                   !sb_json_word(value, field, &word, arena, error))) {
         return !value;
     }
     bool is_bit = (sb_json_is(value, SB_JSON_BOOL) || sb_json_is(value, SB_JSON_INTEGER)) &&
@@ -211,8 +182,9 @@ bool sb_json_read_integer(const sb_json *value, const char *field, sb_int128 lea
     return true;
 }
 
-bool sb_json_wide(const sb_json *value, const char *field, sb_wide_integer *wide, sb_error *error) {
-    const char *text = is_word(value) ? trimmed_copy(value->string, error) : "";
+bool sb_json_wide(const sb_json *value, const char *field, sb_wide_integer *wide, sb_arena *arena,
+                  sb_error *error) {
+    const char *text = is_word(value) ? trimmed_copy(value->string, arena, error) : "";
     if (!text) {
         return false;
     }
@@ -264,7 +236,7 @@ static bool fail_long_list(const char *field, size_t count, size_t most, sb_erro
 }
 
 static bool split(char *text, const char *field, const char *separators, size_t most, sb_json *list,
-                  sb_error *error) {
+                  sb_arena *arena, sb_error *error) {
     size_t count = *text != '\0';
     for (const char *at = text; (at = strpbrk(at, separators)); at++) {
         count += at[1] || *at != ','; /* (3,) has one item. */
@@ -272,7 +244,7 @@ static bool split(char *text, const char *field, const char *separators, size_t 
     if (count > most) {
         return fail_long_list(field, count, most, error);
     }
-    list->items = sb_take(count * sizeof *list->items, error);
+    list->items = sb_take(count * sizeof *list->items, arena, error);
     for (; list->items && list->size < count; list->size++) {
         char *item = unwrap(trim(strsep(&text, separators)), "\"\"''");
         list->items[list->size] = isalpha((unsigned char)*item) && sb_spelled_as(item, "null none")
@@ -283,12 +255,12 @@ static bool split(char *text, const char *field, const char *separators, size_t 
 }
 
 const sb_json *sb_json_list(const sb_json *value, const char *field, const char *separators,
-                            size_t most, sb_error *error) {
+                            size_t most, sb_arena *arena, sb_error *error) {
     if (sb_json_is(value, SB_JSON_ARRAY)) {
         size_t count = sb_json_item_count(value);
         return count <= most || fail_long_list(field, count, most, error) ? value : NULL;
     }
-    sb_json *list = sb_take(2 * sizeof *list, error);
+    sb_json *list = sb_take(2 * sizeof *list, arena, error);
     if (!list) {
         return NULL;
     }
@@ -297,13 +269,15 @@ const sb_json *sb_json_list(const sb_json *value, const char *field, const char 
         list->items[list->size++] = *value;
         return list;
     }
-    char *text = trimmed_copy(sb_json_string(value), error);
-    return text && split(unwrap(without_class(text), "[]()"), field, separators, most, list, error)
+    char *text = trimmed_copy(sb_json_string(value), arena, error);
+    return text && split(unwrap(without_class(text), "[]()"), field, separators, most, list, arena,
+                         error)
                ? list
                : NULL;
 }
 
-void *sb_json_each(const sb_json *list, const sb_list_kind *kind, size_t *count, sb_error *error) {
+void *sb_json_each(const sb_json *list, const sb_list_kind *kind, size_t *count, sb_arena *arena,
+                   sb_error *error) {
     const char *field = kind->field;
     bool is_lone = sb_json_is(list, SB_JSON_OBJECT);
     if (!is_lone && !sb_json_is(list, SB_JSON_ARRAY)) {
@@ -315,10 +289,10 @@ void *sb_json_each(const sb_json *list, const sb_list_kind *kind, size_t *count,
         sb_fail(error, field, "%s has %zu entries; the limit is %zu", field, *count, kind->most);
         return NULL;
     }
-    char *items = sb_take(*count * kind->item_size, error);
+    char *items = sb_take(*count * kind->item_size, arena, error);
     for (size_t i = 0; items && i < *count; i++) {
         if (!kind->decode(is_lone ? list : sb_json_item(list, i), items + i * kind->item_size,
-                          kind->context, error)) {
+                          kind->context, arena, error)) {
             sb_fail_within(error, "%s[%zu]", field, i);
             return NULL;
         }

@@ -21,91 +21,97 @@ typedef struct {
 
 typedef enum { WANT_VALUE, WANT_KEY, WANT_COLON, WANT_COMMA, WANT_END } wanted;
 
-struct sb_json_parser {
-    const sb_limits *limits;
+typedef struct {
+    const sb_context *context;
     const char *text, *field;
     bool is_bundle;
     sb_json_scan scan;
-
-    size_t counted, values, keys, lists;
-    bool in_string, just_opened;
 
     sb_json *nodes, *pile_top, *closed;
     open_list *open;
     size_t depth;
     wanted next;
-};
+} json_parser;
 
-static size_t size_of(const sb_json_parser *parser) {
+typedef struct {
+    size_t values, keys, lists;
+} counts;
+
+static size_t size_of(const json_parser *parser) {
     return (size_t)(parser->scan.end - parser->text);
 }
 
-static void count_piece(sb_json_parser *parser) {
-    sb_json_parser now = *parser; /* a local copy stays in registers */
-    size_t end = SB_MIN(size_of(parser), now.counted + PIECE_BYTES);
-    for (; now.counted < end; now.counted++) {
-        unsigned char letter = (unsigned char)now.text[now.counted];
-        if (now.in_string) {
-            now.counted += letter == '\\';
-            now.in_string = letter != '"';
-        } else if (letter > ' ') {
-            now.values += (letter == ',') + (now.just_opened && letter != ']' && letter != '}');
-            now.keys += letter == ':';
-            now.just_opened = letter == '[' || letter == '{';
-            now.lists += now.just_opened;
-            now.in_string = letter == '"';
+static bool count_values(const json_parser *parser, counts *result, sb_error *error) {
+    counts found = {.values = 1};
+    const char *text = parser->text;
+    bool in_string = false, just_opened = false;
+    for (size_t at = 0, size = size_of(parser); at < size;) {
+        if (at && !sb_go_on(parser->context->progress, error)) {
+            return false;
+        }
+        for (size_t end = SB_MIN(size, at + PIECE_BYTES); at < end; at++) {
+            unsigned char letter = (unsigned char)text[at];
+            if (in_string) {
+                at += letter == '\\';
+                in_string = letter != '"';
+            } else if (letter > ' ') {
+                found.values += (letter == ',') + (just_opened && letter != ']' && letter != '}');
+                found.keys += letter == ':';
+                just_opened = letter == '[' || letter == '{';
+                found.lists += just_opened;
+                in_string = letter == '"';
+            }
         }
     }
-    *parser = now;
+    *result = found;
+    return true;
 }
 
-uint64_t sb_json_memory(const sb_json_parser *parser) {
-    size_t in_trees = parser->keys - SB_MIN(parser->keys, SB_MAX(parser->lists, FEW_KEYS));
-    return (parser->values + parser->keys) * sizeof(sb_json) + size_of(parser) +
-           in_trees * SB_TREE_NODE_BYTES;
-}
-
-static bool make_room(sb_json_parser *parser, sb_error *error) {
-    const sb_limits *limits = parser->limits;
+static bool make_room(json_parser *parser, counts found, sb_error *error) {
+    const sb_context *context = parser->context;
+    const sb_limits *limits = context->limits;
+    size_t count = found.values + found.keys;
+    size_t in_trees = found.keys - SB_MIN(found.keys, SB_MAX(found.lists, FEW_KEYS));
+    uint64_t memory = count * sizeof(sb_json) + size_of(parser) + in_trees * SB_TREE_NODE_BYTES;
     error->status = SB_OK;
-    bool fits = parser->is_bundle ? sb_check_bundle_values(limits, parser->values, error)
-                                  : sb_check_limit(limits, &limits->json_values, parser->values,
+    bool fits = parser->is_bundle ? sb_check_bundle_values(limits, found.values, error)
+                                  : sb_check_limit(limits, &limits->json_values, found.values,
                                                    parser->field, error);
-    fits &= sb_check_memory(limits, sb_json_memory(parser), parser->field, error);
-    if (!fits) {
+    fits &= sb_check_memory(limits, memory, parser->field, error);
+    if (!fits || !sb_tell_memory(context->progress, memory, error)) {
         return false;
     }
-    size_t count = parser->values + parser->keys;
-    parser->open = sb_arena_take(SB_MIN(parser->lists, DEEPEST) * sizeof(open_list));
-    parser->nodes = parser->pile_top = sb_arena_take(count * sizeof(sb_json));
-    parser->scan.strings = sb_arena_take(size_of(parser) + 1);
+    parser->open = sb_take(SB_MIN(found.lists, DEEPEST) * sizeof(open_list), context->arena, error);
+    parser->nodes = parser->pile_top = sb_take(count * sizeof(sb_json), context->arena, error);
+    parser->scan.strings = sb_take(size_of(parser) + 1, context->arena, error);
     if (!parser->open || !parser->nodes || !parser->scan.strings) {
-        return sb_fail_no_memory(error);
+        return false;
     }
     parser->closed = parser->nodes + count;
     return true;
 }
 
-static bool fail(const sb_json_parser *parser, const char *fault, sb_error *error) {
-    return sb_fail_json(parser->text, size_of(parser), (size_t)(parser->scan.at - parser->text),
+static bool fail(const json_parser *parser, const char *fault, sb_error *error) {
+    return !parser->scan.progress->was_stopped &&
+           sb_fail_json(parser->text, size_of(parser), (size_t)(parser->scan.at - parser->text),
                         fault, parser->field, error);
 }
 
-static open_list *innermost(const sb_json_parser *parser) {
+static open_list *innermost(const json_parser *parser) {
     return &parser->open[parser->depth - 1];
 }
 
-static bool in_object(const sb_json_parser *parser) {
+static bool in_object(const json_parser *parser) {
     return innermost(parser)->list->kind == SB_JSON_OBJECT;
 }
 
-static bool take(sb_json_parser *parser, char letter) {
+static bool take(json_parser *parser, char letter) {
     bool found = parser->scan.at < parser->scan.end && *parser->scan.at == letter;
     parser->scan.at += found;
     return found;
 }
 
-static void skip_blanks(sb_json_parser *parser) {
+static void skip_blanks(json_parser *parser) {
     const char *at = parser->scan.at, *end = parser->scan.end;
     while (at < end && (*at == ' ' || *at == '\n' || *at == '\r' || *at == '\t')) {
         at++;
@@ -113,12 +119,12 @@ static void skip_blanks(sb_json_parser *parser) {
     parser->scan.at = at;
 }
 
-static void end_value(sb_json_parser *parser) {
+static void end_value(json_parser *parser) {
     parser->next = parser->depth ? WANT_COMMA : WANT_END;
 }
 
 /* Returns false if the innermost list does not close here. */
-static bool close_list(sb_json_parser *parser) {
+static bool close_list(json_parser *parser) {
     if (!take(parser, in_object(parser) ? '}' : ']')) {
         return false;
     }
@@ -133,7 +139,7 @@ static bool close_list(sb_json_parser *parser) {
     return true;
 }
 
-static bool read_value(sb_json_parser *parser, sb_error *error) {
+static bool read_value(json_parser *parser, sb_error *error) {
     bool is_object = take(parser, '{');
     if (!is_object && !take(parser, '[')) {
         sb_json value;
@@ -158,7 +164,7 @@ static bool read_value(sb_json_parser *parser, sb_error *error) {
 
 /* Returns the object's first key with this text, which is `key` if it is new, or NULL if memory
  * runs out. */
-static const char *first_key(const sb_json_parser *parser, const sb_json *key) {
+static const char *first_key(const json_parser *parser, const sb_json *key) {
     open_list *object = innermost(parser);
     const sb_json *keys = object->list + 1;
     size_t count = (size_t)(parser->pile_top - keys) / 2;
@@ -167,12 +173,12 @@ static const char *first_key(const sb_json_parser *parser, const sb_json *key) {
             return keys[2 * i].string;
         }
     }
-    return count < FEW_KEYS
-               ? key->string
-               : sb_tree_add(&object->keys, key->string, sb_compare_strings, sb_arena_entered());
+    return count < FEW_KEYS ? key->string
+                            : sb_tree_add(&object->keys, key->string, sb_compare_strings,
+                                          parser->context->arena);
 }
 
-static bool read_key(sb_json_parser *parser, sb_error *error) {
+static bool read_key(json_parser *parser, sb_error *error) {
     const char *start = parser->scan.at;
     sb_json key;
     const char *fault = start < parser->scan.end && *start == '"'
@@ -191,7 +197,7 @@ static bool read_key(sb_json_parser *parser, sb_error *error) {
     return true;
 }
 
-static bool read_next(sb_json_parser *parser, sb_error *error) {
+static bool read_next(json_parser *parser, sb_error *error) {
     switch (parser->next) {
     case WANT_VALUE:
         return read_value(parser, error);
@@ -210,72 +216,44 @@ static bool read_next(sb_json_parser *parser, sb_error *error) {
     }
 }
 
-sb_json_parser *sb_json_begin(const sb_limits *limits, const char *text, size_t size,
-                              bool is_bundle) {
-    size_t mark = sb_bom_length(text, size);
-    text = size ? text : "";
-    sb_json_parser *parser = sb_arena_take(sizeof *parser);
-    if (parser) {
-        *parser = (sb_json_parser){.limits = limits,
-                                   .text = text + mark,
-                                   .is_bundle = is_bundle,
-                                   .scan = {.at = text + mark, .end = text + size},
-                                   .values = 1};
-    }
-    return parser;
-}
-
-sb_outcome sb_json_advance(sb_json_parser *parser, const sb_json **value, sb_error *error) {
-    if (!parser->closed) {
-        if (!parser->counted &&
-            !sb_check_is_text(parser->text, size_of(parser), parser->field, error)) {
-            return SB_FAILED;
-        }
-        count_piece(parser);
-        return parser->counted < size_of(parser) || make_room(parser, error) ? SB_UNFINISHED
-                                                                             : SB_FAILED;
-    }
-    for (const char *start = parser->scan.at; parser->scan.at - start < PIECE_BYTES;) {
-        skip_blanks(parser);
-        if (parser->next == WANT_END && parser->scan.at == parser->scan.end) {
-            *value = parser->nodes;
-            return SB_FINISHED;
-        }
-        if (!read_next(parser, error)) {
-            return SB_FAILED;
-        }
-    }
-    return SB_UNFINISHED;
-}
-
-static const sb_json *parse(sb_json_parser *parser, const char *field, sb_error *error) {
-    if (!parser) {
-        sb_fail_no_memory(error);
+static const sb_json *parse(json_parser parser, const char *text, size_t size, sb_error *error) {
+    sb_json_scan *scan = &parser.scan;
+    parser.text = scan->at = size ? text + sb_bom_length(text, size) : "";
+    scan->end = size ? text + size : scan->at;
+    scan->progress = parser.context->progress;
+    counts found;
+    if (!sb_check_is_text(parser.text, size_of(&parser), parser.field, error) ||
+        !count_values(&parser, &found, error) || !make_room(&parser, found, error)) {
         return NULL;
     }
-    parser->field = field;
-    const sb_json *value = NULL;
-    while (sb_json_advance(parser, &value, error) == SB_UNFINISHED) {
-    }
-    return value;
+    do {
+        for (const char *start = scan->at; scan->at - start < PIECE_BYTES;) {
+            skip_blanks(&parser);
+            if (parser.next == WANT_END && scan->at == scan->end) {
+                return parser.nodes;
+            }
+            if (!read_next(&parser, error)) {
+                return NULL;
+            }
+        }
+    } while (sb_go_on(scan->progress, error));
+    return NULL;
 }
 
-const sb_json *sb_json_parse(const sb_limits *limits, const char *text, size_t size,
+const sb_json *sb_json_parse(const sb_context *context, const char *text, size_t size,
                              const char *field, sb_error *error) {
-    return parse(sb_json_begin(limits, text, size, false), field, error);
+    return parse((json_parser){context, .field = field}, text, size, error);
+}
+
+const sb_json *sb_json_parse_bundle(const sb_context *context, const char *text, size_t size,
+                                    sb_error *error) {
+    return parse((json_parser){context, .is_bundle = true}, text, size, error);
 }
 
 const sb_json *sb_json_parse_stored(const char *text, size_t size, const char *field,
-                                    sb_error *error) {
+                                    sb_arena *arena, sb_error *error) {
     static const sb_limits none = {.json_values = UINT64_MAX};
-    sb_json_parser *parser = sb_json_begin(&none, text, size, false);
-    if (parser) {
-        parser->scan.keeps_nul = true;
-    }
-    return parse(parser, field, error);
-}
-
-const sb_json *sb_json_parse_bundle(const sb_limits *limits, const char *text, size_t size,
-                                    sb_error *error) {
-    return parse(sb_json_begin(limits, text, size, true), NULL, error);
+    const sb_context context = {&none, &(sb_progress){0}, arena};
+    return parse((json_parser){&context, .field = field, .scan.keeps_nul = true}, text, size,
+                 error);
 }

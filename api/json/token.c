@@ -10,6 +10,7 @@
 
 /* Every integer of this many digits fits int64_t. */
 #define SAFE_DIGITS 18
+#define BYTES_BETWEEN_LOOKS (64 << 10)
 
 static bool take(sb_json_scan *scan, const char *text) {
     size_t length = strlen(text);
@@ -75,7 +76,13 @@ static void copy(sb_json_scan *scan, size_t length) {
 
 static const char *scan_string(sb_json_scan *scan, sb_json *value) {
     const char *start = scan->strings;
-    for (;;) {
+    for (const char *last_look = scan->at;;) {
+        if (scan->at - last_look > BYTES_BETWEEN_LOOKS) {
+            last_look = scan->at;
+            if (!sb_go_on(scan->progress, &(sb_error){0})) {
+                return "a stop";
+            }
+        }
         const char *plain = scan->at;
         while (plain < scan->end && is_plain(*plain)) {
             plain++;

@@ -71,3 +71,8 @@ sb_phrase sb_json_text(const sb_json *value) {
     return value->kind == SB_JSON_ARRAY ? (sb_phrase){"a long list"}
                                         : (sb_phrase){"a large object"};
 }
+
+bool sb_fail_value(sb_error *error, const char *field, const char *expected, const sb_json *value) {
+    return sb_fail(error, field, "%s must be %s; got %s", field ? field : "it", expected,
+                   sb_json_text(value).text);
+}

@@ -99,4 +99,7 @@ static inline sb_json sb_json_of_text(const char *text) {
 /* A value as a message shows it. */
 sb_phrase sb_json_text(const sb_json *value);
 
+/* `<field> must be <expected>; got <value>` */
+bool sb_fail_value(sb_error *error, const char *field, const char *expected, const sb_json *value);
+
 #endif

@@ -1,7 +1,8 @@
 /* The sb_result of seedbed.h: a reply of api.h, kept safe inside another program. */
+#include "api/base/turns.h"
 #include "api/body/single.h"
 #include "api/library/options.h"
-#include "api/routes/position.h"
+#include "api/tensor/ending.h"
 #include "core/fill/reader.h"
 #include "core/fill/selfcheck.h"
 #include "core/platform/host.h"
@@ -17,6 +18,10 @@ struct sb_result {
     sb_options options;
     sb_call call;
     sb_reply reply;
+    /* Long work is put off until it is asked for, so that sb_result_step can do it in turns. */
+    bool is_put_off;
+    char *opened; /* the request of sb_result_open, which then stands for the call */
+    sb_turns turns;
     sb_reader *finisher; /* takes the generator to the draw's end, if the reply has no reader */
     /* The call's target, and then its body, which the reply may borrow. */
     _Alignas(BODY_ALIGNMENT) char text[];
@@ -27,8 +32,21 @@ static sb_result *allocate(const sb_options *options, size_t text_size) {
     if (result) {
         result->options = options ? *options : sb_default_options;
         result->finisher = NULL;
+        result->is_put_off = false;
+        result->opened = NULL;
+        result->turns.coroutine = NULL;
     }
     return result;
+}
+
+static bool answer_text(sb_result *result, const char *text, sb_progress *progress,
+                        sb_error *error) {
+    sb_text_request request = {.text = text, .size = strlen(text)};
+    return sb_api_answer_text(&result->options.limits, progress, &request, &result->reply, error);
+}
+
+static bool only_plan(sb_progress *progress) {
+    return !progress->has_planned;
 }
 
 sb_result *sb_result_open(const char *request, const sb_options *options, sb_error *error) {
@@ -39,11 +57,16 @@ sb_result *sb_result_open(const char *request, const sb_options *options, sb_err
         sb_fail_no_memory(error);
         return NULL;
     }
+    sb_progress progress = {.hook = only_plan, .threads = 1};
     sb_host_state host = sb_host_leave();
-    bool answered =
-        sb_self_check(error) && sb_api_answer_text(&result->options.limits, request,
-                                                   strlen(request), NULL, &result->reply, error);
+    bool answered = sb_self_check(error) && answer_text(result, request, &progress, error);
     sb_host_return(&host);
+    if (progress.was_stopped) {
+        result->opened = strdup(request);
+        result->is_put_off = true;
+        *error = (sb_error){0};
+        answered = result->opened || sb_fail_no_memory(error);
+    }
     if (!answered) {
         free(result);
         return NULL;
@@ -82,7 +105,9 @@ static sb_result *post(sb_call call, const char *target, const void *body, size_
         sb_reply_problem(&result->reply, 413, NULL, "%s", error.detail);
     } else {
         memcpy(call.body, body_size ? body : "", body_size);
-        sb_api_answer(limits, &result->call, &result->reply);
+        sb_attempt attempt = sb_attempt_of(1);
+        sb_api_answer(limits, &attempt.progress, &result->call, &result->reply);
+        result->is_put_off = attempt.progress.was_stopped;
     }
     sb_host_return(&host);
     return result;
@@ -101,25 +126,48 @@ sb_result *sb_result_post_after(const sb_checkpoint *start, const char *target, 
 
 void sb_result_close(sb_result *result) {
     if (result) {
+        sb_turns_stop(&result->turns);
+        free(result->opened);
         sb_reader_close(result->finisher);
         sb_reply_free(&result->reply);
         free(result);
     }
 }
 
-bool sb_result_step(sb_result *result) {
-    if (result->reply.task) {
-        sb_host_state host = sb_host_leave();
-        sb_reply_step(&result->reply, (int)result->options.threads);
-        sb_host_return(&host);
+static void answer_put_off(void *context) {
+    sb_result *result = context;
+    sb_progress *progress = &result->turns.progress;
+    sb_host_state host = sb_host_leave();
+    sb_error error;
+    if (!result->opened) {
+        sb_api_answer(&result->options.limits, progress, &result->call, &result->reply);
+    } else if (!answer_text(result, result->opened, progress, &error)) {
+        sb_reply_refusal(&result->reply, &error);
     }
-    return result->reply.task != NULL;
+    sb_host_return(&host);
+    result->is_put_off = false;
 }
 
 static const sb_reply *finished(sb_result *result) {
-    while (sb_result_step(result)) {
+    while (sb_turns_are_left(&result->turns)) {
+        sb_turns_give(&result->turns, (int)result->options.threads);
+    }
+    if (result->is_put_off) {
+        result->turns.progress = (sb_progress){.threads = (int)result->options.threads};
+        answer_put_off(result);
     }
     return &result->reply;
+}
+
+bool sb_result_step(sb_result *result) {
+    sb_turns *turns = &result->turns;
+    if (sb_turns_are_left(turns) ||
+        (result->is_put_off && sb_turns_begin(turns, answer_put_off, result))) {
+        sb_turns_give(turns, (int)result->options.threads);
+    } else {
+        finished(result); /* with no thread to be had, all at once */
+    }
+    return result->is_put_off;
 }
 
 unsigned sb_result_status(sb_result *result) {
@@ -147,14 +195,11 @@ const char *sb_result_warning(sb_result *result, size_t index) {
 }
 
 bool sb_result_shape(sb_result *result, sb_shape *shape) {
-    const char *list = sb_result_header(result, "Seedbed-Shape");
-    *shape = (sb_shape){0};
-    for (const char *at = list; at && (at = strpbrk(at, "0123456789"));) {
-        char *end;
-        shape->dims[shape->rank++] = strtoll(at, &end, 10);
-        at = end;
-    }
-    return list != NULL;
+    const sb_reply *reply = finished(result);
+    shape->rank = SB_MAX(reply->rank, 0);
+    memset(shape->dims, 0, sizeof shape->dims);
+    memcpy(shape->dims, reply->dims, (size_t)shape->rank * sizeof *shape->dims);
+    return reply->rank >= 0;
 }
 
 static bool holds(sb_result *result, uint64_t offset, size_t size) {
@@ -192,14 +237,14 @@ sb_status sb_result_fill(sb_result *result, uint64_t offset, size_t size, void *
 }
 
 static bool step_to_end(sb_result *result, sb_checkpoint **end, sb_error *error) {
-    const sb_plan *plan = sb_reply_plan(finished(result));
+    const sb_plan *plan = sb_single_plan(finished(result)->body);
     if (!plan) {
         return sb_fail(error, NULL, "only a single tensor's bytes end at a checkpoint");
     }
     if (!sb_check_can_finish(&result->options.limits, plan, plan->count, error)) {
         return false;
     }
-    sb_reader *reader = sb_reply_reader(&result->reply);
+    sb_reader *reader = result->reply.body->kept.reader;
     if (!reader) {
         reader = result->finisher = result->finisher ? result->finisher : sb_reader_open(plan);
     }

@@ -2,7 +2,6 @@
 
 #include "api/base/escape.h"
 #include "api/base/utf8.h"
-#include "api/reply/text_reply.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -80,7 +79,7 @@ void sb_reply_problem(sb_reply *reply, unsigned status, const char *field, const
                       "\"detail\":\"out of memory; try again\",\"field\":null}\n";
         reply->size = strlen(reply->text);
     } else {
-        sb_reply_own_text(reply, &text);
+        sb_reply_own_text(reply, &text, &(sb_error){0});
     }
     sb_reply_fixed_header(reply, "Content-Type", "application/problem+json");
     if (reply->status == 503) {

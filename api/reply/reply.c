@@ -7,17 +7,13 @@
 #include <string.h>
 
 void sb_reply_init(sb_reply *reply) {
-    memset(reply, 0, offsetof(sb_reply, headers));
+    memset(reply, 0, offsetof(sb_reply, dims));
     reply->status = 200;
+    reply->rank = -1;
 }
 
 void sb_reply_free(sb_reply *reply) {
-    if (reply->body) {
-        reply->body->free(reply->body);
-    }
-    if (reply->task) {
-        reply->task->free(reply->task);
-    }
+    sb_body_free(reply->body);
     free(reply->owned_text);
     sb_reply_init(reply);
 }
@@ -44,22 +40,16 @@ void sb_reply_header(sb_reply *reply, const char *name, const char *format, ...)
     sb_reply_copied_header(reply, name, value);
 }
 
-void sb_reply_step(sb_reply *reply, int threads) {
-    sb_steps *task = reply->task;
-    reply->task = NULL;
-    if (task->step(task, reply, threads)) {
-        task->free(task);
-    } else {
-        reply->task = task;
-    }
-}
-
-double sb_reply_progress(const sb_reply *reply) {
-    return reply->task ? reply->task->progress : 1;
+bool sb_reply_own_text(sb_reply *reply, sb_text *text, sb_error *error) {
+    bool is_whole = !text->failed;
+    reply->text = reply->owned_text = text->data;
+    reply->size = text->size;
+    reply->memory_bytes = text->capacity;
+    *text = (sb_text){0};
+    return is_whole || sb_fail_no_memory(error);
 }
 
 size_t sb_reply_read(const sb_reply *reply, uint64_t offset, size_t size, void *out, int threads) {
     size = offset < reply->size ? SB_MIN(size, reply->size - offset) : 0;
-    return size ? reply->body->read(reply->body, reply->body_offset + offset, size, out, threads)
-                : 0;
+    return size ? sb_body_read(reply->body, reply->body_offset + offset, size, out, threads) : 0;
 }

@@ -4,18 +4,9 @@
 #include "api/input/query.h"
 #include "api/reply/conditional.h"
 #include "api/routes/routes.h"
-#include "api/work.h"
-
-#include <stdlib.h>
 
 /* Reading plans each tensor again, which takes a few microseconds. */
 #define MOST_CHEAP_TENSORS 8
-
-typedef struct {
-    sb_work work;
-    sb_call call;
-    sb_planner planner; /* its index is NULL once the reply has that */
-} planning;
 
 static void name_engines(uint64_t used, sb_reply *reply) {
     sb_phrase names = {""};
@@ -27,52 +18,44 @@ static void name_engines(uint64_t used, sb_reply *reply) {
     sb_reply_copied_header(reply, "Seedbed-Engine", used ? names.text : sb_engine_philox.name);
 }
 
-static bool send_bundle(planning *state, sb_reply *reply, sb_error *error) {
-    sb_planner *planner = &state->planner;
-    sb_index *index = planner->index;
-    const sb_bundle_cost *cost = &planner->survey.cost;
-    reply->size = index->ends[index->body.segment_count - 1];
-    sb_reply_fixed_header(reply, "Content-Type", sb_format_safetensors.content_type);
-    name_engines(cost->engines, reply);
-    sb_reply_conditionally(&state->call, &planner->etag, true, reply);
-    if (reply->status >= 300) {
-        reply->memory_bytes = 0;
-        return true;
-    }
-    if (reply->body_offset && !sb_planner_check_range(planner, reply->body_offset, error)) {
+static bool send_bundle(const sb_context *context, const sb_call *call, sb_index *index,
+                        bool by_parts, sb_reply *reply, sb_error *error) {
+    sb_body *body = &index->body;
+    sb_bundle_cost cost;
+    sb_etag etag;
+    if (!sb_bundle_plan(context, index, by_parts, &cost, error) ||
+        (!call->skips_identity && !sb_bundle_identify(context, index, &etag, error))) {
         return false;
     }
-    reply->cheap = !cost->needs_cursor && cost->share_of_cheap <= 1 &&
-                   index->placed_count <= MOST_CHEAP_TENSORS;
-    index->body.parallel = !cost->needs_cursor;
-    index->arena = sb_arena_move();
-    sb_segments_attach(&index->body, reply);
-    planner->index = NULL;
-    return true;
-}
-
-static sb_outcome advance(sb_work *work, sb_reply *reply, sb_error *error) {
-    planning *state = (planning *)work;
-    sb_outcome outcome = sb_planner_advance(&state->planner, error);
-    reply->memory_bytes =
-        sb_memory_to_claim(state->planner.limits, sb_planner_memory(&state->planner));
-    return outcome != SB_FINISHED || send_bundle(state, reply, error) ? outcome : SB_FAILED;
-}
-
-static void release(sb_work *work) {
-    sb_planner *planner = &((planning *)work)->planner;
-    sb_planner_release(planner);
-    if (planner->index) {
-        sb_index_release(planner->index);
+    reply->is_bundle = true;
+    reply->size = sb_body_size(body);
+    sb_reply_fixed_header(reply, "Content-Type", body->format->content_type);
+    name_engines(cost.engines, reply);
+    if (!call->skips_identity) {
+        sb_reply_conditionally(call, &etag, true, reply);
     }
+    if (reply->status >= 300) {
+        return true;
+    }
+    if (context->arena->failed ||
+        (reply->body_offset && !sb_bundle_check_range(context, index, reply->body_offset, error))) {
+        return false;
+    }
+    reply->memory_bytes = sb_bundle_memory(context, index, &cost);
+    reply->cheap =
+        !cost.keeps_plans && cost.share_of_cheap <= 1 && body->segment_count <= MOST_CHEAP_TENSORS;
+    reply->body = body;
+    body->parallel = !cost.keeps_plans;
+    index->arena = *context->arena;
+    *context->arena = (sb_arena){0};
+    return true;
 }
 
 static const sb_format *settle_format(const char *own, sb_text_request *request, sb_error *error) {
     request->names_format = own != NULL;
     const char *name = request->format ? request->format : own ? own : request->default_format;
     const sb_format *format = name ? sb_format_find(name, error) : &sb_format_safetensors;
-    if (!format || format == &sb_format_safetensors || format == &sb_format_indexed ||
-        (request->by_parts && !format->task)) {
+    if (!format || format->container || (request->by_parts && !format->write_text)) {
         return format;
     }
     sb_fail(error, "format",
@@ -83,36 +66,27 @@ static const sb_format *settle_format(const char *own, sb_text_request *request,
     return NULL;
 }
 
-bool sb_answer_bundle(const sb_limits *limits, const sb_call *call, const sb_json *json,
+bool sb_answer_bundle(const sb_context *context, const sb_call *call, const sb_json *json,
                       sb_text_request *request, sb_reply *reply, sb_error *error) {
-    sb_index *index = sb_take(sizeof *index, error);
-    if (!index) {
+    sb_index *index = sb_index_create(context->arena, error);
+    if (!index || !sb_bundle_read(context, json, &index->bundle, error)) {
         return false;
     }
-    *index = (sb_index){.body.layout = &sb_index_layout};
-    if (sb_bundle_read(limits, json, &index->bundle, error)) {
-        index->body.format = settle_format(index->bundle.format, request, error);
+    index->body.format = settle_format(index->bundle.format, request, error);
+    bool answered =
+        index->body.format && send_bundle(context, call, index, request->by_parts, reply, error);
+    if (!reply->body) {
+        sb_body_free(&index->body);
     }
-    if (!index->body.format) {
-        return false;
-    }
-    planning *state = malloc(sizeof *state);
-    if (!state) {
-        return sb_fail_no_memory(error);
-    }
-    *state = (planning){{.steps.plans = true, .advance = advance, .release = release},
-                        *call,
-                        {limits, request->size, index, .by_parts = request->by_parts}};
-    reply->is_bundle = true;
-    return sb_work_start(&state->work, reply, error);
+    return answered;
 }
 
 /* The one field that a query may give here, as it may beside a single request's JSON. */
-static bool read_format(const sb_limits *limits, const sb_call *call, const char **format,
+static bool read_format(const sb_context *context, const sb_call *call, const char **format,
                         sb_error *error) {
     const char *query = call->query ? call->query : "";
     sb_fields fields;
-    if (!sb_fields_from_query(limits, query, strlen(query), &fields, error)) {
+    if (!sb_fields_from_query(context, query, strlen(query), &fields, error)) {
         return error->status != SB_NO_MEMORY && sb_refuse_query(call, error);
     }
     for (size_t i = 0; i < SB_FIELD_COUNT; i++) {
@@ -120,16 +94,16 @@ static bool read_format(const sb_limits *limits, const sb_call *call, const char
             return sb_refuse_query(call, error);
         }
     }
-    return sb_json_name(fields.values[SB_FIELD_FORMAT], "format", format, error);
+    return sb_json_name(fields.values[SB_FIELD_FORMAT], "format", format, context->arena, error);
 }
 
-bool sb_route_bundle(const sb_limits *limits, const sb_call *call, sb_reply *reply,
+bool sb_route_bundle(const sb_context *context, const sb_call *call, sb_reply *reply,
                      sb_error *error) {
-    sb_text_request request = {.size = call->body_size};
-    const sb_json *json = read_format(limits, call, &request.default_format, error)
-                              ? sb_call_json(limits, call, error)
+    sb_text_request request = {0};
+    const sb_json *json = read_format(context, call, &request.default_format, error)
+                              ? sb_call_json(context, call, error)
                               : NULL;
-    return json && sb_answer_bundle(limits, call, json, &request, reply, error) &&
+    return json && sb_answer_bundle(context, call, json, &request, reply, error) &&
            (!request.names_format || !request.default_format ||
             sb_fail(error, "format", "format is given twice: in the query and in the body"));
 }

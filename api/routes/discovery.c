@@ -1,6 +1,6 @@
 /* /v1/ops and /v1/engines: core's tables as JSON. */
 #include "api/formats/format.h"
-#include "api/routes/constant.h"
+#include "api/routes/document.h"
 #include "api/routes/routes.h"
 #include "core/base/spelling.h"
 #include "core/math/libm.h"
@@ -197,15 +197,16 @@ static json_t *describe_engines(void) {
                      sb_libm_fingerprint() == SB_REFERENCE_LIBM, "engines", engines);
 }
 
-bool sb_route_ops(const sb_limits *limits, const sb_call *call, sb_reply *reply, sb_error *error) {
-    (void)limits;
+bool sb_route_ops(const sb_context *context, const sb_call *call, sb_reply *reply,
+                  sb_error *error) {
+    (void)context;
     static _Atomic(char *) kept;
     return sb_refuse_query(call, error) && sb_reply_constant(&kept, describe_ops, reply, error);
 }
 
-bool sb_route_engines(const sb_limits *limits, const sb_call *call, sb_reply *reply,
+bool sb_route_engines(const sb_context *context, const sb_call *call, sb_reply *reply,
                       sb_error *error) {
-    (void)limits;
+    (void)context;
     static _Atomic(char *) kept;
     return sb_refuse_query(call, error) && sb_reply_constant(&kept, describe_engines, reply, error);
 }

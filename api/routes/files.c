@@ -46,8 +46,9 @@ void sb_reply_page(sb_reply *reply, unsigned status) {
                           "require-trusted-types-for 'script'");
 }
 
-bool sb_route_page(const sb_limits *limits, const sb_call *call, sb_reply *reply, sb_error *error) {
-    (void)limits, (void)call, (void)error;
+bool sb_route_page(const sb_context *context, const sb_call *call, sb_reply *reply,
+                   sb_error *error) {
+    (void)context, (void)call, (void)error;
     sb_reply_page(reply, 200);
     return true;
 }

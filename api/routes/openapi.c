@@ -2,7 +2,7 @@
  * tables know, and all that every operation repeats, is filled in here. */
 #include "api/formats/format.h"
 #include "api/input/query.h"
-#include "api/routes/constant.h"
+#include "api/routes/document.h"
 #include "api/routes/files.h"
 #include "api/routes/routes.h"
 #include "core/base/spelling.h"
@@ -225,12 +225,14 @@ static json_t *editable(const sb_json *value) {
 
 static json_t *build_document(void) {
     sb_error error;
-    const sb_json *file = sb_json_parse(&(sb_limits){.json_values = UINT64_MAX}, sb_openapi_text,
-                                        strlen(sb_openapi_text), NULL, &error);
-    if (!file) {
+    sb_arena arena = {0};
+    const sb_json *file =
+        sb_json_parse_stored(sb_openapi_text, strlen(sb_openapi_text), NULL, &arena, &error);
+    json_t *document = file ? editable(file) : NULL;
+    sb_arena_free(&arena);
+    if (!document) {
         return NULL;
     }
-    json_t *document = editable(file);
     json_t *components = json_object_get(document, "components"), *path;
     json_object_set_new(json_object_get(document, "info"), "version", json_string(SB_VERSION));
     add_names(json_object_get(components, "schemas"));
@@ -245,9 +247,9 @@ static json_t *build_document(void) {
     return document;
 }
 
-bool sb_route_openapi(const sb_limits *limits, const sb_call *call, sb_reply *reply,
+bool sb_route_openapi(const sb_context *context, const sb_call *call, sb_reply *reply,
                       sb_error *error) {
-    (void)limits, (void)call;
+    (void)context, (void)call;
     static _Atomic(char *) kept;
     return sb_reply_constant(&kept, build_document, reply, error);
 }

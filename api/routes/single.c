@@ -1,88 +1,78 @@
 #include "api/routes/single.h"
 
-#include "api/work.h"
-#include "core/plan/x_values.h"
+#include "api/tensor/cheap.h"
 
 #include <stdlib.h>
 
-#define PIECE_VALUES 16384
+/* Writing a value as text takes some 32 times as long as making it. */
+#define TEXT_SLOWDOWN 32
 
-typedef struct {
-    sb_work work;
-    const sb_single_answer *answer;
-    sb_single single;
-    sb_upload *upload; /* or NULL */
-    sb_x_check check;
-    bool identifies;
-    struct sha256_ctx hash;
-} answering;
-
-static bool take_in_piece(answering *state, sb_error *error) {
-    const sb_tensor *tensor = &state->single.tensor;
-    uint64_t first = state->check.checked;
-    if (!sb_check_x_values(tensor->plan, &state->check, PIECE_VALUES, error)) {
-        return false;
+/* For a name that is written nowhere. */
+static bool check_name_seeds(const sb_decoded *decoded, const sb_engine *engine, sb_error *error) {
+    if (decoded->name && engine != &sb_engine_philox) {
+        return sb_fail(error, "name",
+                       "under engine %s every name gives the same values, and this format holds "
+                       "none; leave it out, and for other values give another seed%s",
+                       engine->name, engine->takes_after ? ", or after" : "");
     }
-    if (state->identifies) {
-        sb_identity_add_x(tensor, first, state->check.checked, &state->hash);
-    }
-    return true;
+    return !decoded->name || !decoded->spec.has_seed2 ||
+           sb_fail(error, "name",
+                   "name only stands in for seed2, which is given, and this format holds no name; "
+                   "leave one of them out");
 }
 
-static bool finish(answering *state, sb_reply *reply, sb_error *error) {
-    sb_single *single = &state->single;
-    if (state->identifies) {
-        single->etag = sb_identity_finish(&state->hash);
-        sb_complete_url(&single->tensor, &single->url);
+bool sb_answer_single(sb_single_handler *handler, const sb_context *context, const sb_call *call,
+                      const sb_fields *fields, sb_reply *reply, sb_error *error) {
+    sb_fields own;
+    if (!fields && !sb_fields_from_call(context, call, &own, error)) {
+        return false;
     }
-    reply->memory_bytes = 0;
-    bool answered =
-        single->url.failed ? sb_fail_no_memory(error) : state->answer->reply(single, reply, error);
-    reply->borrows_body = state->upload && (reply->body || reply->task);
+    fields = fields ? fields : &own;
+    sb_decoded decoded;
+    if (!sb_fields_decode(fields, &decoded, context->arena, error)) {
+        free(decoded.x_data);
+        return false;
+    }
+    decoded.spec.resume = call->resume;
+    decoded.spec.progress = context->progress;
+    sb_single single = {.context = context, .call = call};
+    sb_tensor *tensor = &single.tensor;
+    bool answered = sb_tensor_plan(&decoded, tensor, error) &&
+                    (tensor->format->carries_name || call->uses_name ||
+                     check_name_seeds(&decoded, tensor->plan->engine, error)) &&
+                    handler(&single, reply, error);
+    reply->borrows_body = fields->upload && reply->body;
+    sb_tensor_free(tensor);
+    free(single.url.data);
     return answered;
 }
 
-static sb_outcome advance(sb_work *work, sb_reply *reply, sb_error *error) {
-    answering *state = (answering *)work;
-    if (state->upload && !sb_upload_advance(state->upload)) {
-        return SB_UNFINISHED;
+bool sb_single_identify(sb_single *single, sb_error *error) {
+    if (single->call->skips_identity) {
+        return true;
     }
-    if (state->check.checked < state->single.tensor.plan->draw.x_count) {
-        return take_in_piece(state, error) ? SB_UNFINISHED : SB_FAILED;
-    }
-    return finish(state, reply, error) ? SB_FINISHED : SB_FAILED;
-}
-
-static void release(sb_work *work) {
-    sb_single *single = &((answering *)work)->single;
-    sb_tensor_free(&single->tensor);
-    free(single->url.data);
-}
-
-bool sb_answer_fields(const sb_single_answer *answer, const sb_limits *limits, const sb_call *call,
-                      const sb_fields *fields, sb_reply *reply, sb_error *error) {
-    answering state = {{.steps.plans = true, .advance = advance, .release = release},
-                       answer,
-                       {.limits = limits, .call = *call},
-                       .upload = fields->upload};
-    sb_tensor *tensor = &state.single.tensor;
-    if (!sb_tensor_plan(fields, call, tensor, error)) {
+    struct sha256_ctx hash;
+    sha256_init(&hash);
+    if (!sb_identity_add(&single->tensor, &hash, &single->url, single->context->progress, error)) {
         return false;
     }
-    state.identifies = answer->needs_identity && !call->skips_identity && tensor->plan->known;
-    if (state.identifies) {
-        sha256_init(&state.hash);
-        sb_identity_begin(tensor, &state.hash, &state.single.url);
-    }
-    answering *lasting = tensor->plan->draw.x ? malloc(sizeof *lasting) : NULL;
-    if (!lasting) {
-        bool answered =
-            tensor->plan->draw.x ? sb_fail_no_memory(error) : finish(&state, reply, error);
-        release(&state.work);
-        return answered;
-    }
-    *lasting = state;
-    reply->borrows_body = state.upload != NULL;
-    reply->memory_bytes = sb_memory_to_claim(limits, sb_arena_entered()->bytes);
-    return sb_work_start(&lasting->work, reply, error);
+    single->etag = sb_identity_finish(&hash);
+    sb_complete_url(&single->tensor, &single->url);
+    return !single->url.failed || sb_fail_no_memory(error);
+}
+
+bool sb_single_check_cost(const sb_single *single, uint64_t memory, sb_error *error) {
+    const sb_limits *limits = single->context->limits;
+    bool fits = sb_tensor_check_cost(limits, &single->tensor, 0, error);
+    return sb_check_memory(limits, sb_tensor_memory(&single->tensor) + memory, "shape", error) &&
+           fits;
+}
+
+bool sb_single_begin_work(const sb_single *single, uint64_t memory, sb_error *error) {
+    sb_progress *progress = single->context->progress;
+    progress->has_planned = true;
+    progress->memory_bytes = sb_tensor_memory(&single->tensor) + memory;
+    bool is_cheap = TEXT_SLOWDOWN * sb_share_of_cheap(single->tensor.plan, UINT64_MAX) <= 1 &&
+                    progress->memory_bytes <= SB_LITTLE_MEMORY;
+    return is_cheap || sb_tell_hook(progress, error);
 }

@@ -1,11 +1,11 @@
 /* /v1/summary. */
 #include "api/summary/summary.h"
 
-#include "api/formats/format.h"
-#include "api/routes/routes.h"
+#include "api/routes/single.h"
 
-static bool check(const sb_limits *limits, const sb_tensor *tensor, uint64_t *text_bound,
-                  sb_error *error) {
+static bool summarise(sb_single *single, sb_reply *reply, sb_error *error) {
+    const sb_limits *limits = single->context->limits;
+    const sb_tensor *tensor = &single->tensor;
     if (tensor->format != &sb_format_raw) {
         return sb_fail(error, "format",
                        "a summary is of the raw bytes, so format %s would be ignored",
@@ -14,22 +14,18 @@ static bool check(const sb_limits *limits, const sb_tensor *tensor, uint64_t *te
     if (!sb_plan_check_known(tensor->plan, error)) {
         return false;
     }
-    bool fits = sb_summary_task.measure(limits, tensor, text_bound, error);
-    fits &= sb_tensor_check_cost(limits, tensor, 0, error);
-    fits &= sb_check_memory(limits, sb_task_memory(&sb_summary_task, tensor, *text_bound), "shape",
-                            error);
-    return fits;
-}
-
-static bool summarise(sb_single *single, sb_reply *reply, sb_error *error) {
-    uint64_t text_bound = 0;
+    uint64_t memory = sb_summary_memory(tensor->plan);
+    bool fits =
+        sb_check_limit(limits, &limits->summary_bytes, sb_tensor_bytes(tensor), "shape", error);
+    fits &= sb_single_check_cost(single, memory, error);
+    sb_text text = {0};
     sb_reply_fixed_header(reply, "Content-Type", "application/json");
-    return check(single->limits, &single->tensor, &text_bound, error) &&
-           sb_task_start(&sb_summary_task, &single->tensor, text_bound, reply, error);
+    return fits && sb_single_begin_work(single, memory, error) &&
+           sb_write_summary(tensor->plan, single->context->progress, &text, error) &&
+           sb_reply_own_text(reply, &text, error);
 }
 
-bool sb_route_summary(const sb_limits *limits, const sb_call *call, sb_reply *reply,
+bool sb_route_summary(const sb_context *context, const sb_call *call, sb_reply *reply,
                       sb_error *error) {
-    static const sb_single_answer answer = {.reply = summarise};
-    return sb_answer_call(&answer, limits, call, reply, error);
+    return sb_answer_single(summarise, context, call, NULL, reply, error);
 }

@@ -1,11 +1,10 @@
 /* /v1/tensor, and /v1/infer, which makes the same checks and then describes instead of sending. */
-#include "api/base/limits.h"
 #include "api/body/single.h"
-#include "api/formats/format.h"
-#include "api/formats/safetensors.h"
 #include "api/reply/conditional.h"
-#include "api/routes/routes.h"
+#include "api/routes/document.h"
+#include "api/routes/single.h"
 #include "api/tensor/canonical.h"
+#include "api/tensor/cheap.h"
 #include "core/plan/infer.h"
 
 #include <errno.h>
@@ -18,35 +17,31 @@ typedef struct {
 } layout;
 
 /* The caller frees the header, whatever the outcome. */
-static bool lay_out(const sb_limits *limits, const sb_tensor *tensor, layout *file,
-                    sb_error *error) {
+static bool lay_out(const sb_single *single, layout *file, sb_error *error) {
+    const sb_limits *limits = single->context->limits;
+    const sb_tensor *tensor = &single->tensor;
     const sb_format *format = tensor->format;
     if (format->write_header) {
         sb_part part = sb_part_of(tensor);
         format->write_header(&part, &file->header);
     }
-    if (format == &sb_format_safetensors && !sb_safetensors_check_size(file->header.size, error)) {
-        return false;
-    }
     file->size = file->header.size + sb_tensor_bytes(tensor);
     bool fits = sb_check_limit(limits, &limits->response_bytes, file->size, "shape", error);
-    fits &= !format->task || format->task->measure(limits, tensor, &file->size, error);
-    fits &= sb_tensor_check_cost(limits, tensor, 0, error);
-    fits &= sb_check_memory(limits,
-                            format->task ? sb_task_memory(format->task, tensor, file->size)
-                                         : sb_tensor_memory(tensor),
-                            "shape", error);
+    fits &= !format->write_text || format->measure_text(limits, tensor->plan, &file->size, error);
+    fits &= sb_single_check_cost(single, format->write_text ? file->size : 0, error);
     return fits && (!file->header.failed || sb_fail_no_memory(error));
 }
 
 static void describe_in_headers(const sb_single *single, sb_reply *reply) {
     const sb_plan *plan = single->tensor.plan;
     sb_shape shape = sb_plan_shape(plan);
+    reply->rank = shape.rank;
+    memcpy(reply->dims, shape.dims, (size_t)shape.rank * sizeof *shape.dims);
     sb_reply_fixed_header(reply, "Content-Type", single->tensor.format->content_type);
     sb_reply_copied_header(reply, "Seedbed-Shape", sb_shape_text(&shape).text);
     sb_reply_fixed_header(reply, "Seedbed-Dtype", plan->dtype->name);
     sb_reply_fixed_header(reply, "Seedbed-Engine", plan->engine->name);
-    if (single->call.method == SB_POST && single->url.size) {
+    if (single->call->method == SB_POST && single->url.size) {
         sb_reply_copied_header(reply, "Content-Location", single->url.data);
     }
 }
@@ -55,38 +50,58 @@ static bool send_body(sb_single *single, sb_text *header, sb_reply *reply, sb_er
     sb_tensor *tensor = &single->tensor;
     uint64_t start = SB_MAX(reply->body_offset, header->size) - header->size;
     uint64_t first = sb_element_at_byte(tensor, start);
-    return (!first || sb_tensor_check_cost(single->limits, tensor, first, error)) &&
-           (single->call.method == SB_HEAD || sb_body_start(header, tensor, reply, error));
+    if (first && !sb_tensor_check_cost(single->context->limits, tensor, first, error)) {
+        return false;
+    }
+    if (single->call->method == SB_HEAD) {
+        return true;
+    }
+    reply->memory_bytes = header->capacity + strlen(tensor->name) + sb_tensor_memory(tensor);
+    reply->cheap = sb_share_of_cheap(tensor->plan, reply->size) <= 1;
+    reply->body = sb_single_body(header, tensor, error);
+    return reply->body != NULL;
+}
+
+static bool send_text(const sb_single *single, uint64_t most_bytes, sb_reply *reply,
+                      sb_error *error) {
+    const sb_tensor *tensor = &single->tensor;
+    sb_text text = {0};
+    bool sent = sb_single_begin_work(single, most_bytes, error) &&
+                (sb_text_reserve(&text, most_bytes) || sb_fail_no_memory(error)) &&
+                tensor->format->write_text(tensor->plan, single->context->progress, &text, error) &&
+                sb_reply_own_text(reply, &text, error);
+    free(text.data);
+    return sent;
 }
 
 static bool send_laid_out(sb_single *single, layout *file, sb_reply *reply, sb_error *error) {
-    const sb_task_kind *task = single->tensor.format->task;
+    bool is_text = single->tensor.format->write_text != NULL;
     describe_in_headers(single, reply);
-    reply->size = task ? SB_SIZE_UNKNOWN : file->size;
-    if (!single->call.skips_identity) {
-        sb_reply_conditionally(&single->call, &single->etag, !task, reply);
+    reply->size = is_text ? SB_SIZE_UNKNOWN : file->size;
+    if (!single->call->skips_identity) {
+        sb_reply_conditionally(single->call, &single->etag, !is_text, reply);
     }
-    if (reply->status >= 300) {
-        return true;
-    }
-    return task ? sb_task_start(task, &single->tensor, file->size, reply, error)
-                : send_body(single, &file->header, reply, error);
+    return reply->status >= 300 || (is_text ? send_text(single, file->size, reply, error)
+                                            : send_body(single, &file->header, reply, error));
 }
 
 static bool send_tensor(sb_single *single, sb_reply *reply, sb_error *error) {
     layout file = {0};
     bool answered = sb_plan_check_known(single->tensor.plan, error) &&
-                    lay_out(single->limits, &single->tensor, &file, error) &&
+                    lay_out(single, &file, error) && sb_single_identify(single, error) &&
                     send_laid_out(single, &file, reply, error);
     free(file.header.data);
     return answered;
 }
 
-const sb_single_answer sb_tensor_answer = {send_tensor, .needs_identity = true};
+bool sb_answer_tensor(const sb_context *context, const sb_call *call, const sb_fields *fields,
+                      sb_reply *reply, sb_error *error) {
+    return sb_answer_single(send_tensor, context, call, fields, reply, error);
+}
 
-bool sb_route_tensor(const sb_limits *limits, const sb_call *call, sb_reply *reply,
+bool sb_route_tensor(const sb_context *context, const sb_call *call, sb_reply *reply,
                      sb_error *error) {
-    return sb_answer_call(&sb_tensor_answer, limits, call, reply, error);
+    return sb_answer_single(send_tensor, context, call, NULL, reply, error);
 }
 
 static json_t *describe_in_json(const sb_single *single, uint64_t size) {
@@ -114,7 +129,7 @@ static json_t *describe_in_json(const sb_single *single, uint64_t size) {
     }
     if (plan->known) {
         json_object_set_new(result, "bytes",
-                            single->tensor.format->task
+                            single->tensor.format->write_text
                                 ? json_null()
                                 : json_integer((json_int_t)SB_MIN(size, INT64_MAX)));
         json_object_set_new(result, "etag", json_string(single->etag.text));
@@ -126,15 +141,14 @@ static json_t *describe_in_json(const sb_single *single, uint64_t size) {
 
 static bool describe(sb_single *single, sb_reply *reply, sb_error *error) {
     layout file = {0};
-    bool fits =
-        !single->tensor.plan->known || lay_out(single->limits, &single->tensor, &file, error);
+    bool fits = !single->tensor.plan->known ||
+                (lay_out(single, &file, error) && sb_single_identify(single, error));
     free(file.header.data);
     errno = 0; /* for sb_reply_json */
     return fits && sb_reply_json(reply, describe_in_json(single, file.size), error);
 }
 
-bool sb_route_infer(const sb_limits *limits, const sb_call *call, sb_reply *reply,
+bool sb_route_infer(const sb_context *context, const sb_call *call, sb_reply *reply,
                     sb_error *error) {
-    static const sb_single_answer answer = {describe, .needs_identity = true};
-    return sb_answer_call(&answer, limits, call, reply, error);
+    return sb_answer_single(describe, context, call, NULL, reply, error);
 }

@@ -1,6 +1,5 @@
 #include "api/tensor/identity.h"
 
-#include "api/formats/format.h"
 #include "api/tensor/canonical.h"
 #include "core/math/libm.h"
 
@@ -18,7 +17,20 @@ static void write_url(const sb_tensor *tensor, bool is_for_etag, sb_text *url) {
     }
 }
 
-void sb_identity_begin(const sb_tensor *tensor, struct sha256_ctx *hash, sb_text *url) {
+bool sb_hash_bytes(struct sha256_ctx *hash, const void *bytes, size_t size, sb_progress *progress,
+                   sb_error *error) {
+    enum { PIECE = 64 << 10 };
+    for (size_t at = 0; at < size; at += PIECE) {
+        if (at && !sb_go_on(progress, error)) {
+            return false;
+        }
+        sha256_update(hash, SB_MIN(PIECE, size - at), (const uint8_t *)bytes + at);
+    }
+    return true;
+}
+
+bool sb_identity_add(const sb_tensor *tensor, struct sha256_ctx *hash, sb_text *url,
+                     sb_progress *progress, sb_error *error) {
     const sb_plan *plan = tensor->plan;
     const sb_draw *draw = &plan->draw;
     write_url(tensor, true, url);
@@ -30,18 +42,9 @@ void sb_identity_begin(const sb_tensor *tensor, struct sha256_ctx *hash, sb_text
     const uint64_t preamble[] = {url->size, x_layout, version,
                                  plan->uses_libm ? sb_libm_fingerprint() : 0};
     sha256_update(hash, sizeof preamble, (const uint8_t *)preamble);
-    if (!url->failed) {
-        sha256_update(hash, url->size, (const uint8_t *)url->data);
-    }
-}
-
-void sb_identity_add_x(const sb_tensor *tensor, uint64_t first, uint64_t end,
-                       struct sha256_ctx *hash) {
-    const sb_draw *draw = &tensor->plan->draw;
-    if (first < end) {
-        size_t width = draw->x_dtype->size;
-        sha256_update(hash, (end - first) * width, (const uint8_t *)draw->x + first * width);
-    }
+    return (!url->failed || sb_fail_no_memory(error)) &&
+           sb_hash_bytes(hash, url->data, url->size, progress, error) &&
+           sb_hash_bytes(hash, draw->x, draw->x_count * x_width, progress, error);
 }
 
 sb_etag sb_identity_finish(struct sha256_ctx *hash) {

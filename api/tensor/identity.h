@@ -13,11 +13,14 @@ typedef struct {
     char text[35]; /* with its quotes */
 } sb_etag;
 
-/* Adds all that decides the tensor's bytes to `hash`, but for x's values, which must follow. Leaves
- * its URL in `url`, without x. */
-void sb_identity_begin(const sb_tensor *tensor, struct sha256_ctx *hash, sb_text *url);
-void sb_identity_add_x(const sb_tensor *tensor, uint64_t first, uint64_t end,
-                       struct sha256_ctx *hash);
+/* Adds all that decides the tensor's bytes to `hash`. Leaves its URL in `url`, without x. */
+bool sb_identity_add(const sb_tensor *tensor, struct sha256_ctx *hash, sb_text *url,
+                     sb_progress *progress, sb_error *error);
+
+/* For what may be megabytes long. */
+bool sb_hash_bytes(struct sha256_ctx *hash, const void *bytes, size_t size, sb_progress *progress,
+                   sb_error *error);
+
 sb_etag sb_identity_finish(struct sha256_ctx *hash);
 
 /* Adds x to that URL, or leaves it with size 0 if the request is too long for one. */

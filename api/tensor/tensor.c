@@ -1,7 +1,5 @@
 #include "api/tensor/tensor.h"
 
-#include "api/base/limits.h"
-#include "api/formats/format.h"
 #include "api/input/generator.h"
 #include "core/plan/cost.h"
 
@@ -12,21 +10,7 @@ static bool check_format(const sb_tensor *tensor, sb_error *error) {
     return sb_format_check(tensor->format, &part, error);
 }
 
-/* For a name that is written nowhere. */
-static bool check_name_seeds(const sb_decoded *decoded, const sb_engine *engine, sb_error *error) {
-    if (decoded->name && engine != &sb_engine_philox) {
-        return sb_fail(error, "name",
-                       "under engine %s every name gives the same values, and this format holds "
-                       "none; leave it out, and for other values give another seed%s",
-                       engine->name, engine->takes_after ? ", or after" : "");
-    }
-    return !decoded->name || !decoded->spec.has_seed2 ||
-           sb_fail(error, "name",
-                   "name only stands in for seed2, which is given, and this format holds no name; "
-                   "leave one of them out");
-}
-
-bool sb_tensor_plan_decoded(sb_decoded *decoded, sb_tensor *tensor, sb_error *error) {
+bool sb_tensor_plan(sb_decoded *decoded, sb_tensor *tensor, sb_error *error) {
     *tensor =
         (sb_tensor){.x_data = decoded->x_data, .name = decoded->name ? decoded->name : "tensor"};
     decoded->x_data = NULL;
@@ -39,27 +23,6 @@ bool sb_tensor_plan_decoded(sb_decoded *decoded, sb_tensor *tensor, sb_error *er
         sb_tensor_free(tensor);
     }
     return planned;
-}
-
-bool sb_tensor_plan(const sb_fields *fields, const sb_call *call, sb_tensor *tensor,
-                    sb_error *error) {
-    sb_decoded decoded;
-    if (!sb_fields_decode(fields, &decoded, error)) {
-        free(decoded.x_data);
-        *tensor = (sb_tensor){0};
-        return false;
-    }
-    decoded.spec.resume = call->resume;
-    decoded.spec.defers_x = true;
-    if (!sb_tensor_plan_decoded(&decoded, tensor, error)) {
-        return false;
-    }
-    if (!tensor->format->carries_name && !call->uses_name &&
-        !check_name_seeds(&decoded, tensor->plan->engine, error)) {
-        sb_tensor_free(tensor);
-        return false;
-    }
-    return true;
 }
 
 void sb_tensor_free(sb_tensor *tensor) {

@@ -2,11 +2,8 @@
 #ifndef SB_API_TENSOR_TENSOR_H
 #define SB_API_TENSOR_TENSOR_H
 
+#include "api/formats/format.h"
 #include "api/input/fields.h"
-#include "api/reply/call.h"
-#include "core/plan/plan.h"
-
-typedef struct sb_format sb_format;
 
 typedef struct {
     sb_plan *plan;
@@ -15,18 +12,18 @@ typedef struct {
     const sb_format *format;
 } sb_tensor;
 
-/* The shape may be unknown. It leaves x's values for the caller to check. After
- * an error there is nothing to free. */
-bool sb_tensor_plan(const sb_fields *fields, const sb_call *call, sb_tensor *tensor,
-                    sb_error *error);
-
-/* From fields that are decoded. It takes `x_data` over. */
-bool sb_tensor_plan_decoded(sb_decoded *decoded, sb_tensor *tensor, sb_error *error);
+/* Takes `x_data` over. The shape may be unknown. After an error there is nothing to free. */
+bool sb_tensor_plan(sb_decoded *decoded, sb_tensor *tensor, sb_error *error);
 
 void sb_tensor_free(sb_tensor *tensor);
 
 static inline uint64_t sb_tensor_bytes(const sb_tensor *tensor) {
     return sb_plan_bytes(tensor->plan);
+}
+
+static inline sb_part sb_part_of(const sb_tensor *tensor) {
+    return (sb_part){tensor->name, tensor->plan->dtype, sb_plan_shape(tensor->plan),
+                     sb_tensor_bytes(tensor), 0};
 }
 
 /* The element that holds a byte of the raw data. */

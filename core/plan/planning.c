@@ -122,7 +122,7 @@ static bool resolve_after(const sb_spec *spec, sb_plan *plan, sb_error *error) {
         return sb_fail_no_memory(error);
     }
     for (size_t i = 0; i < spec->after_count; i++) {
-        if (!add_earlier(&spec->after[i], plan, error)) {
+        if (!sb_go_on(spec->progress, error) || !add_earlier(&spec->after[i], plan, error)) {
             bool is_shared = sb_spelled_as(error->field, "seed seed2 device offset spare") ||
                              !strncmp(error->field, "key_path", strlen("key_path"));
             return !is_shared && sb_fail_within(error, "after[%zu]", i);
@@ -176,7 +176,7 @@ static bool resolve_plan(const sb_spec *spec, sb_plan *plan, sb_error *error) {
     plan->axes = malloc((size_t)SB_MAX(shape.rank, 1) * sizeof *plan->axes);
     return (plan->axes || sb_fail_no_memory(error)) && resolve_patches(spec, &shape, plan, error) &&
            sb_result_resolve(spec, &shape, plan, error) &&
-           (spec->defers_x || sb_check_x_values(plan, &(sb_x_check){0}, UINT64_MAX, error));
+           sb_check_x_values(plan, spec->progress, error);
 }
 
 static sb_plan *make_plan(const sb_spec *spec, sb_error *error) {

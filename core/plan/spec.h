@@ -3,6 +3,7 @@
 #ifndef SB_SPEC_H
 #define SB_SPEC_H
 
+#include "core/base/progress.h"
 #include "core/engines/engine.h"
 
 /* `value + offset`, exactly, or else a name such as "max", "bits:0x7f" or "special". Infinities and
@@ -85,7 +86,6 @@ struct sb_spec {
     const sb_shape *shape;
     const sb_input *like;
     const sb_input *x;
-    bool defers_x; /* the caller checks x's values, with x_values.h, before it fills the plan */
     const sb_spec_attr *attrs;
     size_t attr_count;
 
@@ -114,6 +114,8 @@ struct sb_spec {
     bool symmetric;
     const sb_shape *transpose; /* axes, which may count from the end */
     const char *slice;
+
+    sb_progress *progress; /* of planning, which a long `after` or a large x makes long */
 };
 
 #endif

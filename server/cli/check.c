@@ -1,7 +1,6 @@
 /* `seedbed check`: whether a file holds the tensors of a request. */
 #include "api/base/arena.h"
 #include "api/base/escape.h"
-#include "api/body/shards.h"
 #include "core/base/shape.h"
 #include "server/cli/check_file.h"
 #include "server/cli/check_match.h"
@@ -121,8 +120,8 @@ static verdict compare(const sb_reply *reply, const sb_stored_file *file, uint64
     if (!is_taken) {
         sb_quit(SB_EXIT_USAGE, "out of memory");
     }
-    for (size_t i = 0; i < sb_part_count(reply); i++) {
-        sb_part part = sb_part_at(reply, i);
+    for (size_t i = 0; i < reply->body->part_count; i++) {
+        sb_part part = reply->body->part(reply->body, i);
         const sb_stored_tensor *taken = compare_part(reply, &part, file, tolerance, &found);
         if (taken) {
             is_taken[taken - file->tensors] = true;
@@ -160,12 +159,13 @@ static bool print_verdict(const verdict *found, size_t parts, uint64_t tolerance
     return agree;
 }
 
-static sb_stored_file open_file(const char *path, uint64_t raw_size, size_t parts) {
+static sb_stored_file open_file(const char *path, uint64_t raw_size, size_t parts,
+                                sb_arena *arena) {
     size_t size;
     const char *bytes = sb_check_file_load(path, raw_size, &size);
     sb_stored_file file;
     sb_error error;
-    if (!sb_check_read(path, bytes, size, raw_size, &file, &error)) {
+    if (!sb_check_read(path, bytes, size, raw_size, &file, arena, &error)) {
         sb_quit(SB_EXIT_USAGE, "\"%s\": %s", path, error.detail);
     }
     if (file.format != &sb_format_safetensors && parts != 1) {
@@ -189,18 +189,16 @@ int sb_check_main(int argc, char **argv) {
     static sb_reply reply;
     sb_answer_operand(argv[2], &(sb_text_request){.format = "raw", .by_parts = true}, SB_EXIT_USAGE,
                       &reply);
-    size_t parts = sb_part_count(&reply);
+    size_t parts = reply.body->part_count;
     if (!parts) {
         sb_quit(SB_EXIT_USAGE, "the request has no tensors, so there is nothing to compare; a draw "
                                "counts only if it has a name");
     }
     for (size_t i = 0; i < parts; i++) {
-        bytes += sb_part_at(&reply, i).size;
+        bytes += reply.body->part(reply.body, i).size;
     }
     static sb_arena arena;
-    sb_arena *outer = sb_arena_enter(&arena);
-    sb_stored_file file = open_file(argv[1], bytes, parts);
-    sb_arena_enter(outer);
+    sb_stored_file file = open_file(argv[1], bytes, parts, &arena);
     sb_progress_start(bytes);
     verdict found = compare(&reply, &file, tolerance);
     sb_check_file_require_unchanged();

@@ -6,11 +6,11 @@
 #include <inttypes.h>
 
 bool sb_check_read(const char *name, const char *bytes, size_t size, uint64_t raw_size,
-                   sb_stored_file *file, sb_error *error) {
+                   sb_stored_file *file, sb_arena *arena, sb_error *error) {
     const sb_format *format = sb_format_promised_by(name);
     format = format == &sb_format_indexed ? &sb_format_safetensors : format;
     if (format && format != &sb_format_json) {
-        return sb_stored_read(format, bytes, size, file, error);
+        return sb_stored_read(format, bytes, size, file, arena, error);
     }
     const char *other = format ? "text" : sb_other_kind_promised_by(name);
     other = size >= 4 && memcmp(bytes, "PK\3\4", 4) == 0
@@ -22,7 +22,7 @@ bool sb_check_read(const char *name, const char *bytes, size_t size, uint64_t ra
         return sb_fail_unreadable(
             error, NULL, "it is %s; save the tensors as safetensors, npy or raw bytes", other);
     }
-    return sb_stored_read(format, bytes, size, file, error);
+    return sb_stored_read(format, bytes, size, file, arena, error);
 }
 
 const sb_stored_tensor *sb_check_counterpart(const sb_stored_file *file, const sb_part *part,

@@ -7,7 +7,7 @@
 
 /* `raw_size` is what a raw file would have. Of `name`, only the extension counts. */
 bool sb_check_read(const char *name, const char *bytes, size_t size, uint64_t raw_size,
-                   sb_stored_file *file, sb_error *error);
+                   sb_stored_file *file, sb_arena *arena, sb_error *error);
 
 /* The file's tensor for `part`, or NULL. A file's only tensor needs no name, and for a request that
  * is no bundle it may have any. */

@@ -1,5 +1,4 @@
 /* `seedbed get`: a tensor or bundle without a server. */
-#include "api/body/shards.h"
 #include "api/formats/extension.h"
 #include "server/cli/commands.h"
 #include "server/cli/get_body.h"
@@ -45,7 +44,7 @@ static const sb_usage usage = {
 };
 
 static void refuse_misleading_name(const sb_reply *reply) {
-    const sb_format *written = reply->body ? sb_parts_format(reply) : &sb_format_json;
+    const sb_format *written = reply->body ? reply->body->format : &sb_format_json;
     if (sb_name_suits(output_path, written)) {
         return;
     }
@@ -68,13 +67,8 @@ static void write_file(sb_reply *reply, int threads) {
     sb_output_open(output_path, reply->body != NULL);
     sb_progress_start(reply->body ? reply->size : 0);
     if (reply->body) {
-        sb_write_body(reply, threads);
+        sb_write_body(reply->body, 0, reply->size, threads);
     } else {
-        while (reply->task) {
-            sb_reply_step(reply, threads);
-            sb_progress_show(sb_reply_progress(reply));
-        }
-        sb_progress_clear();
         sb_output_write(reply->text, reply->size);
     }
     sb_output_close();
@@ -103,8 +97,8 @@ int sb_get_main(int argc, char **argv) {
         refuse_misleading_name(&reply);
     }
     if (is_folder) {
-        sb_write_folder(
-            &reply, &(sb_folder){output_path, shard_bytes, may_replace, (int)sb_settings.threads});
+        sb_write_folder(reply.body, &(sb_folder){output_path, shard_bytes, may_replace,
+                                                 (int)sb_settings.threads});
     } else {
         write_file(&reply, (int)sb_settings.threads);
     }

@@ -6,6 +6,6 @@
 #include "api/reply/reply.h"
 
 /* Shows the progress bar, and exits if it fails. */
-void sb_write_body(const sb_reply *reply, int threads);
+void sb_write_body(sb_body *body, uint64_t offset, uint64_t total, int threads);
 
 #endif

@@ -48,11 +48,12 @@ static void make_way(const sb_folder *folder, const char *name) {
     sb_drafts_displace(path);
 }
 
-static void write_file(const sb_folder *folder, const char *name, sb_reply *file) {
+static void write_file(sb_body *body, const sb_folder *folder, const char *name, sb_excerpt *file) {
     sb_output_open_in(folder->path, name);
-    sb_write_body(file, folder->threads);
+    sb_output_write(file->header.data, file->header.size);
+    sb_write_body(body, file->offset, file->size, folder->threads);
     sb_output_close();
-    sb_reply_free(file);
+    free(file->header.data);
 }
 
 /* Percent-encodes what could lead out of the folder, hide the file or upset a terminal. No two
@@ -78,19 +79,19 @@ static file_name file_name_of(const char *tensor, const sb_format *format) {
     return name;
 }
 
-static void write_each_tensor(const sb_reply *reply, const sb_folder *folder) {
-    const sb_format *format = sb_parts_format(reply);
-    for (size_t i = 0; i < sb_part_count(reply); i++) {
-        make_way(folder, file_name_of(sb_part_at(reply, i).name, format).text);
+static void write_each_tensor(sb_body *body, const sb_folder *folder) {
+    const sb_format *format = body->format;
+    for (size_t i = 0; i < body->part_count; i++) {
+        make_way(folder, file_name_of(body->part(body, i).name, format).text);
     }
     sb_output_make_folder(folder->path);
-    for (size_t i = 0; i < sb_part_count(reply); i++) {
-        sb_reply file;
+    for (size_t i = 0; i < body->part_count; i++) {
+        sb_excerpt file;
         sb_error error;
-        if (!sb_part_file(reply, i, &file, &error)) {
+        if (!sb_part_file(body, i, &file, &error)) {
             sb_quit_refused(&error);
         }
-        write_file(folder, file_name_of(sb_part_at(reply, i).name, format).text, &file);
+        write_file(body, folder, file_name_of(body->part(body, i).name, format).text, &file);
     }
 }
 
@@ -102,16 +103,16 @@ static file_name shard_name(size_t number, size_t count) {
     return name;
 }
 
-static void write_index(const sb_reply *reply, const sb_folder *folder, size_t shards) {
+static void write_index(sb_body *body, const sb_folder *folder, size_t shards) {
     sb_text index = {0};
     uint64_t total = 0;
     sb_text_add(&index, "{\n  \"weight_map\": {");
-    for (size_t i = 0, end = 0, number = 0; i < sb_part_count(reply); i++) {
+    for (size_t i = 0, end = 0, number = 0; i < body->part_count; i++) {
         if (i == end) {
-            end = sb_shard_end(reply, i, folder->shard_bytes);
+            end = sb_shard_end(body, i, folder->shard_bytes);
             number++;
         }
-        sb_part part = sb_part_at(reply, i);
+        sb_part part = body->part(body, i);
         total += part.size;
         sb_text_add(&index, i ? ",\n    " : "\n    ");
         sb_text_add_json_string(&index, part.name);
@@ -150,40 +151,40 @@ static void make_way_for_checkpoint(const sb_folder *folder) {
     closedir(listing);
 }
 
-static void write_checkpoint(const sb_reply *reply, const sb_folder *folder) {
-    size_t parts = sb_part_count(reply), shards = !parts;
-    for (size_t first = 0; first < parts; first = sb_shard_end(reply, first, folder->shard_bytes)) {
+static void write_checkpoint(sb_body *body, const sb_folder *folder) {
+    size_t parts = body->part_count, shards = !parts;
+    for (size_t first = 0; first < parts; first = sb_shard_end(body, first, folder->shard_bytes)) {
         shards++;
     }
     make_way_for_checkpoint(folder);
     sb_output_make_folder(folder->path);
     for (size_t number = 1, first = 0; number <= shards; number++) {
-        size_t end = parts ? sb_shard_end(reply, first, folder->shard_bytes) : 0;
-        sb_reply file;
+        size_t end = parts ? sb_shard_end(body, first, folder->shard_bytes) : 0;
+        sb_excerpt file;
         sb_error error;
-        if (!sb_shard_file(reply, first, end, &file, &error)) {
+        if (!sb_shard_file(body, first, end, &file, &error)) {
             sb_quit_refused(&error);
         }
-        write_file(folder, shard_name(number, shards).text, &file);
+        write_file(body, folder, shard_name(number, shards).text, &file);
         first = end;
     }
     if (shards > 1) {
-        write_index(reply, folder, shards);
+        write_index(body, folder, shards);
     }
 }
 
-void sb_write_folder(const sb_reply *reply, const sb_folder *folder) {
-    if (!reply->body) {
+void sb_write_folder(sb_body *body, const sb_folder *folder) {
+    if (!body) {
         sb_quit(SB_EXIT_USAGE, "a folder takes any format but json");
     }
-    sb_progress_start(reply->size);
-    if (sb_parts_format(reply) == &sb_format_safetensors) {
-        write_checkpoint(reply, folder);
+    sb_progress_start(sb_body_size(body));
+    if (body->format == &sb_format_safetensors) {
+        write_checkpoint(body, folder);
     } else if (folder->shard_bytes == SB_USUAL_SHARD_BYTES) {
-        write_each_tensor(reply, folder);
+        write_each_tensor(body, folder);
     } else {
         sb_quit(SB_EXIT_USAGE, "--shard-bytes is for safetensors; %s has a file per tensor",
-                sb_parts_format(reply)->name);
+                body->format->name);
     }
     sb_drafts_commit_set();
 }

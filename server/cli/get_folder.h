@@ -14,6 +14,6 @@ typedef struct {
 } sb_folder;
 
 /* Exits if it fails. */
-void sb_write_folder(const sb_reply *reply, const sb_folder *folder);
+void sb_write_folder(sb_body *body, const sb_folder *folder);
 
 #endif

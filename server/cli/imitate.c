@@ -242,8 +242,6 @@ int sb_imitate_main(int argc, char **argv) {
         sb_quit(SB_EXIT_USAGE, "imitate needs a model, such as model.safetensors or its folder; "
                                "see seedbed imitate --help");
     }
-    sb_arena arena = {0};
-    sb_arena *outer = sb_arena_enter(&arena);
     imitation plan = {.model = sb_model_read(argv[1])};
     plan.model.packed_bits = sb_packed_bits(&plan.model);
     plan.choices = sb_or_quit(calloc(plan.model.count, sizeof *plan.choices));
@@ -263,7 +261,5 @@ int sb_imitate_main(int argc, char **argv) {
     free(plan.choices);
     free(plan.rules);
     sb_model_free(&plan.model);
-    sb_arena_free(&arena);
-    sb_arena_enter(outer);
     return EXIT_SUCCESS;
 }

@@ -28,6 +28,8 @@ void sb_need_memory(bool got_it) {
     }
 }
 
+static sb_arena arena;
+
 void *sb_or_quit(void *memory) {
     sb_need_memory(memory);
     return memory;
@@ -42,7 +44,7 @@ const char *sb_arena_text(const char *format, ...) {
     va_start(arguments, format);
     va_copy(again, arguments);
     size_t size = (size_t)vsnprintf(NULL, 0, format, arguments) + 1;
-    char *text = sb_or_quit(sb_arena_take(size));
+    char *text = sb_or_quit(sb_arena_take(&arena, size));
     vsnprintf(text, size, format, again);
     va_end(again);
     va_end(arguments);
@@ -120,7 +122,8 @@ static const sb_json *read_json(const char *path, const char *expected) {
     fclose(file);
     sb_limits limits = {.json_values = UINT64_MAX};
     sb_error error;
-    const sb_json *json = sb_json_parse(&limits, text, size, "it", &error);
+    const sb_json *json =
+        sb_json_parse(&(sb_context){&limits, &(sb_progress){0}, &arena}, text, size, "it", &error);
     free(text);
     if (!sb_json_is(json, SB_JSON_OBJECT)) {
         sb_quit(SB_EXIT_USAGE, "\"%s\" is not %s: %s", path, expected,
@@ -139,7 +142,7 @@ static sb_model_tensor describe(const char *path, const char *name, const sb_jso
                 name);
     }
     sb_error error;
-    if (!sb_decode_shape(dims, "shape", &tensor.shape, &error) ||
+    if (!sb_decode_shape(dims, "shape", &tensor.shape, &arena, &error) ||
         !sb_shape_check(&tensor.shape, "shape", &error) ||
         !(sb_shape_is_known(&tensor.shape) ||
           sb_fail_value(&error, "shape", "a list of sizes from 0 up", dims))) {
@@ -282,7 +285,7 @@ static const char **find_model_files(const char *folder, size_t *found) {
     if (count < 0) {
         sb_quit(EXIT_FAILURE, "cannot read \"%s\": %s", folder, strerror(errno));
     }
-    const char **files = sb_or_quit(sb_arena_take((size_t)count * sizeof *files));
+    const char **files = sb_or_quit(sb_arena_take(&arena, (size_t)count * sizeof *files));
     *found = 0;
     for (size_t kind = 0; kind < SB_COUNT_OF(model_files) && !*found; kind++) {
         for (int i = 0; i < count; i++) {

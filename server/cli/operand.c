@@ -1,5 +1,6 @@
 #include "server/cli/operand.h"
 
+#include "server/cli/get_progress.h"
 #include "server/config/settings.h"
 
 #include <errno.h>
@@ -113,6 +114,13 @@ static void refuse_file_name(const char *operand, const sb_error *error) {
     }
 }
 
+static bool show_progress(sb_progress *progress) {
+    if (progress->has_planned) {
+        sb_progress_show(progress->fraction);
+    }
+    return true;
+}
+
 void sb_answer_operand(const char *operand, sb_text_request *request, int unreadable_status,
                        sb_reply *reply) {
     status_if_unreadable = unreadable_status;
@@ -123,8 +131,12 @@ void sb_answer_operand(const char *operand, sb_text_request *request, int unread
                           : NULL;
     request->text = from_file ? from_file : operand;
     request->read_upload = read_upload;
+    request->skips_identity = true;
     sb_error error;
-    bool answered = sb_api_answer_request(&sb_settings.limits, request, reply, &error);
+    sb_progress progress = {.hook = show_progress, .threads = (int)sb_settings.threads};
+    sb_progress_start(0);
+    bool answered = sb_api_answer_text(&sb_settings.limits, &progress, request, reply, &error);
+    sb_progress_clear();
     free(from_file);
     request->text = NULL;
     if (!answered) {

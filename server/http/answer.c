@@ -1,3 +1,6 @@
+/* Who computes a reply. A short request is tried on the loop, and then by a worker for small jobs.
+ * One that needs more time, or working memory, is a long request: it begins again on a thread of
+ * its own, to which the bulk workers give their turns. */
 #include "server/http/answer.h"
 
 #include "server/config/settings.h"
@@ -5,9 +8,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Small requests are answered whatever the load. Work that needs more steps, or working memory,
- * counts as a long request. */
-#define SMALL_STEPS 3
+/* Small requests are answered whatever the load. */
+#define SMALL_TURNS 3
 /* Nearly every request is this short. A bundle of a few KiB can take milliseconds to plan. */
 #define BYTES_READ_ON_LOOP 512
 #define MOST_FILLING 4 /* one loop cannot send faster than this many workers fill */
@@ -16,9 +18,7 @@ static void advance(sb_exchange *exchange);
 
 static void on_job_done(sb_job *job) {
     sb_exchange *exchange = (sb_exchange *)job;
-    if (--exchange->jobs_under_way) {
-        return;
-    }
+    exchange->has_job = false;
     if (!exchange->abandoned) {
         advance(exchange);
     }
@@ -28,94 +28,63 @@ static void on_job_done(sb_job *job) {
     sb_exchange_release(exchange);
 }
 
-static bool is_planning(const sb_exchange *exchange) {
-    return !exchange->has_reply || (exchange->reply.task && exchange->reply.task->plans);
-}
-
 static void submit(sb_exchange *exchange, void (*run)(sb_job *job), sb_job_kind kind) {
+    bool is_planning = !exchange->has_reply && !exchange->turns.progress.has_planned;
     exchange->job = (sb_job){
         .run = run,
         .done = on_job_done,
         .unwanted = &exchange->abandoned,
         .kind = kind,
-        .line = is_planning(exchange) ? SB_LINE_PLANNING : sb_line_after(exchange->steps),
+        .line = is_planning ? SB_LINE_PLANNING : sb_line_after(exchange->turns_had),
     };
-    exchange->jobs_under_way++;
+    exchange->has_job = true;
+    exchange->turns_had++;
     sb_jobs_submit(exchange->jobs, &exchange->job);
 }
 
-static void drop_spent_body(sb_exchange *exchange) {
-    if (!exchange->reply.borrows_body) {
+static void call_api(sb_exchange *exchange, sb_progress *progress) {
+    sb_api_answer(&sb_settings.limits, progress, &exchange->call, &exchange->reply);
+    exchange->has_reply = !progress->was_stopped;
+    if (exchange->has_reply && !exchange->reply.borrows_body) {
         sb_exchange_drop_body(exchange);
     }
 }
 
-static void call_api(sb_job *job) {
-    sb_exchange *exchange = (sb_exchange *)job;
-    sb_api_answer(&sb_settings.limits, &exchange->call, &exchange->reply);
-    exchange->has_reply = true;
-    drop_spent_body(exchange);
+static void try_as_small(sb_job *job) {
+    sb_attempt attempt = sb_attempt_of(SMALL_TURNS);
+    call_api((sb_exchange *)job, &attempt.progress);
 }
 
-static void read_text(sb_exchange *exchange, int threads) {
+static void answer_in_turns(void *context) {
+    sb_exchange *exchange = context;
+    call_api(exchange, &exchange->turns.progress);
+}
+
+static void give_turn(sb_job *job) {
+    sb_exchange *exchange = (sb_exchange *)job;
+    sb_turns *turns = &exchange->turns;
+    if (!sb_turns_are_left(turns) && !sb_turns_begin(turns, answer_in_turns, exchange)) {
+        sb_exchange_refuse_no_memory(exchange);
+        return;
+    }
+    /* While a worker is idle, a summary may hash on one thread and compute on another. */
+    bool has_spare = sb_pool.team == 1 && sb_pool.busy < sb_pool.workers && !sb_pool.waiting;
+    sb_turns_give(turns, has_spare ? 2 : sb_pool.team);
+    if (turns->progress.has_read_body) {
+        sb_exchange_drop_body(exchange);
+    }
+}
+
+static void read_small_body(sb_job *job) {
+    sb_exchange *exchange = (sb_exchange *)job;
     size_t done = exchange->text_size;
     size_t size = sb_reply_read(&exchange->reply, done, exchange->reply.size - done,
-                                exchange->text + done, threads);
+                                exchange->text + done, job->kind == SB_JOB_BULK ? sb_pool.team : 1);
     if (size == SB_READ_FAILED) {
         sb_exchange_refuse_no_memory(exchange);
     } else {
         exchange->text_size += size;
     }
-}
-
-static void step(sb_job *job) {
-    sb_exchange *exchange = (sb_exchange *)job;
-    int threads = job->kind == SB_JOB_BULK ? sb_pool.team : 1;
-    if (exchange->reply.task) {
-        sb_reply_step(&exchange->reply, threads);
-        drop_spent_body(exchange);
-    } else {
-        read_text(exchange, threads);
-    }
-}
-
-static void share_step(sb_job *job) {
-    sb_exchange *exchange = (sb_exchange *)job;
-    exchange->reply.task->share(exchange->reply.task);
-    if (--exchange->sharing == 0) {
-        step(job);
-    }
-}
-
-static sb_job *first_job(sb_job *second) {
-    return (sb_job *)((char *)second - offsetof(sb_exchange, second_job));
-}
-
-static void share_step_as_second(sb_job *job) {
-    share_step(first_job(job));
-}
-
-static void on_second_job_done(sb_job *job) {
-    on_job_done(first_job(job));
-}
-
-/* Without teams, a summary would hash and compute by turns, on one thread. */
-static void submit_shared_step(sb_exchange *exchange) {
-    exchange->sharing = 2;
-    submit(exchange, share_step, SB_JOB_BULK);
-    exchange->second_job = (sb_job){.run = share_step_as_second,
-                                    .done = on_second_job_done,
-                                    .unwanted = &exchange->abandoned,
-                                    .kind = SB_JOB_BULK,
-                                    .line = sb_line_after(exchange->steps)};
-    exchange->jobs_under_way++;
-    sb_jobs_submit(exchange->jobs, &exchange->second_job);
-}
-
-/* Only idle workers share, so that under load each request has one turn in a round. */
-static bool may_share_step(const sb_exchange *exchange) {
-    const sb_steps *task = exchange->reply.task;
-    return task && task->share && sb_pool.team == 1 && sb_pool.workers > 1 && !sb_pool.waiting;
 }
 
 static bool claim_long_request(sb_exchange *exchange) {
@@ -126,26 +95,24 @@ static bool claim_long_request(sb_exchange *exchange) {
     return false;
 }
 
-static void submit_step(sb_exchange *exchange) {
-    bool many_steps = ++exchange->steps > SMALL_STEPS;
-    bool is_long = many_steps || exchange->reply.memory_bytes > SB_LITTLE_MEMORY;
-    if (many_steps && exchange->connection->has_left) {
-        exchange->abandoned = true;
-    } else if (is_long && !claim_long_request(exchange)) {
-        exchange->phase = SB_ANSWERED;
-    } else if (is_long && may_share_step(exchange)) {
-        submit_shared_step(exchange);
-    } else {
-        submit(exchange, step, is_long ? SB_JOB_BULK : SB_JOB_SMALL);
+/* The api has refused what could never fit. */
+static bool claim_memory(sb_exchange *exchange, uint64_t bytes) {
+    if (sb_hold(&exchange->holding, SB_HELD_WORK, &sb_budgets.working_bytes,
+                bytes > SB_LITTLE_MEMORY ? bytes : 0)) {
+        return true;
     }
+    sb_exchange_refuse_busy(exchange, &sb_budgets.working_bytes);
+    return false;
 }
 
-/* The api has refused what could never fit. */
-static void claim_memory(sb_exchange *exchange) {
-    uint64_t bytes = exchange->reply.memory_bytes;
-    if (!sb_hold(&exchange->holding, SB_HELD_WORK, &sb_budgets.working_bytes,
-                 bytes > SB_LITTLE_MEMORY ? bytes : 0)) {
-        sb_exchange_refuse_busy(exchange, &sb_budgets.working_bytes);
+/* With nothing to send, no failed write would tell of a client's leaving. */
+static void submit_long(sb_exchange *exchange, void (*run)(sb_job *job), uint64_t memory_bytes) {
+    if (exchange->turns_had > SMALL_TURNS && exchange->connection->has_left) {
+        exchange->abandoned = true;
+    } else if (claim_long_request(exchange) && claim_memory(exchange, memory_bytes)) {
+        submit(exchange, run, SB_JOB_BULK);
+    } else {
+        exchange->phase = SB_ANSWERED;
     }
 }
 
@@ -156,7 +123,6 @@ static void after_chunk_job(void *context, bool made_bytes) {
         sb_exchange_release(exchange);
         return;
     }
-    /* With nothing to send, no failed write would tell of a client's leaving. */
     if (!made_bytes && connection->has_left) {
         exchange->abandoned = true;
     }
@@ -169,7 +135,9 @@ static void after_chunk_job(void *context, bool made_bytes) {
 
 static bool start_producer(sb_exchange *exchange) {
     exchange->producer = sb_producer_start(&(sb_producer_order){
-        .reply = &exchange->reply,
+        .body = exchange->reply.body,
+        .offset = exchange->reply.body_offset,
+        .size = exchange->reply.size,
         .jobs = exchange->jobs,
         .depth = SB_MIN(sb_pool.workers, MOST_FILLING) + 1,
         .budget = &sb_budgets.buffer_bytes,
@@ -191,29 +159,27 @@ static void start_body(sb_exchange *exchange) {
     if (!exchange->text) {
         sb_exchange_refuse_no_memory(exchange);
     } else if (exchange->reply.cheap) {
-        read_text(exchange, 1);
+        read_small_body(&exchange->job);
     }
-}
-
-static bool must_make_body(const sb_exchange *exchange) {
-    return !exchange->reply.task && exchange->reply.body && sb_exchange_sends_body(exchange);
 }
 
 static void advance(sb_exchange *exchange) {
     const sb_reply *reply = &exchange->reply;
-    for (int i = 0; i < SMALL_STEPS && reply->task && reply->cheap; i++) {
-        sb_reply_step(&exchange->reply, 1);
+    if (!exchange->has_reply) {
+        submit_long(exchange, give_turn, exchange->turns.progress.memory_bytes);
+        return;
     }
-    if (reply->task || sb_exchange_sends_body(exchange)) {
-        claim_memory(exchange);
-    }
-    if (must_make_body(exchange) && !exchange->text) {
+    bool sends_body = sb_exchange_sends_body(exchange);
+    if (claim_memory(exchange, sends_body ? reply->memory_bytes : 0) && sends_body && reply->body &&
+        !exchange->text) {
         start_body(exchange);
     }
-    if (reply->task || (reply->body && exchange->text && exchange->text_size < reply->size)) {
-        submit_step(exchange);
-    } else {
+    if (!reply->body || !exchange->text || exchange->text_size == reply->size) {
         exchange->phase = SB_ANSWERED;
+    } else if (exchange->turns_had < SMALL_TURNS && reply->memory_bytes <= SB_LITTLE_MEMORY) {
+        submit(exchange, read_small_body, SB_JOB_SMALL);
+    } else {
+        submit_long(exchange, read_small_body, reply->memory_bytes);
     }
 }
 
@@ -221,13 +187,14 @@ void sb_answer_start(sb_exchange *exchange) {
     const sb_call *call = &exchange->call;
     exchange->phase = SB_ANSWERING;
     sb_holding_await_server(&exchange->holding);
-    if (!exchange->has_reply) {
-        if (call->body_size + (call->query ? strlen(call->query) : 0) > BYTES_READ_ON_LOOP) {
-            submit(exchange, call_api,
-                   call->body_size > SB_LITTLE_MEMORY ? SB_JOB_BULK : SB_JOB_SMALL);
-            return;
-        }
-        call_api(&exchange->job);
+    if (!exchange->has_reply &&
+        call->body_size + (call->query ? strlen(call->query) : 0) <= BYTES_READ_ON_LOOP) {
+        sb_attempt attempt = sb_attempt_of(0);
+        call_api(exchange, &attempt.progress);
     }
-    advance(exchange);
+    if (!exchange->has_reply && call->body_size <= SB_LITTLE_MEMORY) {
+        submit(exchange, try_as_small, SB_JOB_SMALL);
+    } else {
+        advance(exchange);
+    }
 }

@@ -53,6 +53,7 @@ void sb_exchange_drop_body(sb_exchange *exchange) {
 }
 
 static void clear(sb_exchange *exchange) {
+    sb_turns_stop(&exchange->turns);
     sb_producer_free(exchange->producer);
     exchange->producer = NULL;
     sb_reply_free(&exchange->reply);
@@ -69,7 +70,7 @@ static void clear_on_worker(sb_job *job) {
 
 static void free_cleared(sb_job *job) {
     sb_exchange *exchange = (sb_exchange *)job;
-    if (exchange->steps || exchange->bytes_produced ||
+    if (exchange->turns_had || exchange->bytes_produced ||
         exchange->body_capacity > SB_SMALL_REQUEST_BYTES) {
         sb_trim_soon();
     }
@@ -79,12 +80,12 @@ static void free_cleared(sb_job *job) {
 }
 
 void sb_exchange_release(sb_exchange *exchange) {
-    if (exchange->connection || exchange->jobs_under_way ||
-        sb_producer_is_working(exchange->producer)) {
+    if (exchange->connection || exchange->has_job || sb_producer_is_working(exchange->producer)) {
         return;
     }
     const sb_claim *claims = exchange->holding.claims;
-    if (claims[SB_HELD_BODY].amount + claims[SB_HELD_WORK].amount > MUCH_MEMORY_BYTES) {
+    if (sb_turns_are_left(&exchange->turns) ||
+        claims[SB_HELD_BODY].amount + claims[SB_HELD_WORK].amount > MUCH_MEMORY_BYTES) {
         exchange->job = (sb_job){.run = clear_on_worker, .done = free_cleared, .kind = SB_JOB_BULK};
         sb_jobs_submit(exchange->jobs, &exchange->job);
     } else {

@@ -4,6 +4,7 @@
 
 #include "api/api.h"
 #include "api/base/text.h"
+#include "api/base/turns.h"
 #include "server/http/connection.h"
 #include "server/http/holding.h"
 #include "server/work/producer.h"
@@ -27,9 +28,7 @@ typedef struct sb_exchange {
     sb_job job; /* first, so that a job leads back to its exchange */
     sb_jobs *jobs;
     sb_connection *connection; /* NULL once the daemon is done with it */
-    sb_job second_job;         /* beside `job`, for a step that two workers share */
-    _Atomic int sharing;       /* those of the two that have not done their share */
-    int jobs_under_way;
+    bool has_job;
     sb_phase phase;
     atomic_bool abandoned; /* the client left, or the server is stopping */
     uint64_t started_ns;
@@ -45,7 +44,8 @@ typedef struct sb_exchange {
     sb_holding holding;
 
     bool has_reply;
-    unsigned steps;
+    sb_turns turns; /* of a long request, until it has its reply */
+    unsigned turns_had;
     sb_claim long_claim;
     char *text; /* a body that the server holds all of */
     size_t text_size;

@@ -179,7 +179,7 @@ static void expect_body(sb_exchange *exchange, const headers *found) {
     const sb_route *route = sb_route_find(exchange->call.path);
     if (!route || !(route->methods & exchange->call.method)) {
         /* 404 or 405, whatever the body is. */
-        sb_api_answer(&sb_settings.limits, &exchange->call, &exchange->reply);
+        sb_api_answer(&sb_settings.limits, &(sb_progress){0}, &exchange->call, &exchange->reply);
         exchange->has_reply = true;
     } else if (exchange->call.method != SB_POST) {
         sb_reply_problem(sb_exchange_refusal(exchange), MHD_HTTP_BAD_REQUEST, "body",

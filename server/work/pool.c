@@ -65,9 +65,12 @@ static void work(void *crew) {
     for (;;) {
         sb_job *job = take_job(crew);
         uint64_t started = uv_hrtime();
+        bool is_bulk = job->kind == SB_JOB_BULK;
+        sb_pool.busy += is_bulk;
         if (!job->unwanted || !*job->unwanted) {
             job->run(job);
         }
+        sb_pool.busy -= is_bulk;
         hand_back(job, uv_hrtime() - started);
     }
 }

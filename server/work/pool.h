@@ -10,8 +10,8 @@
 #include <uv.h>
 
 typedef enum {
-    SB_JOB_BULK,  /* a step of a long request */
-    SB_JOB_SMALL, /* all of a small request, or one of its few steps */
+    SB_JOB_BULK,  /* a turn of a long request */
+    SB_JOB_SMALL, /* all of a small request, or one of its few turns */
     SB_JOB_KINDS,
 } sb_job_kind;
 
@@ -53,8 +53,9 @@ struct sb_jobs {
 };
 
 extern struct sb_pool {
-    int workers; /* for bulk jobs */
-    int team;    /* OpenMP threads that each of those fills with */
+    int workers;      /* for bulk jobs */
+    int team;         /* OpenMP threads that each of those fills with */
+    _Atomic int busy; /* of those workers */
     _Atomic uint64_t waiting;
 } sb_pool;
 

@@ -33,9 +33,10 @@ static void on_filled(sb_job *job);
 
 static void fill(sb_job *job) {
     chunk *piece = (chunk *)job;
+    const sb_producer_order *order = &piece->producer->order;
     piece->last_read =
-        sb_reply_read(piece->producer->order.reply, piece->offset + piece->size,
-                      piece->capacity - piece->size, piece->bytes + piece->size, sb_pool.team);
+        sb_body_read(order->body, order->offset + piece->offset + piece->size,
+                     piece->capacity - piece->size, piece->bytes + piece->size, sb_pool.team);
 }
 
 static void submit(chunk *piece) {
@@ -58,7 +59,7 @@ static bool add_chunk(sb_producer *producer) {
         }
         wanted = LEAST_CHUNK_BYTES;
     }
-    size_t capacity = SB_MIN(wanted, order->reply->size - producer->next_offset);
+    size_t capacity = SB_MIN(wanted, order->size - producer->next_offset);
     chunk *piece = malloc(sizeof *piece + SB_CACHE_LINE + capacity);
     if (!piece) {
         sb_claim_release(&claim);
@@ -80,10 +81,9 @@ static bool add_chunk(sb_producer *producer) {
 }
 
 static void refill(sb_producer *producer) {
-    const sb_reply *reply = producer->order.reply;
-    while (!producer->failed && producer->next_offset < reply->size &&
+    while (!producer->failed && producer->next_offset < producer->order.size &&
            producer->chunk_count < producer->order.depth &&
-           (reply->parallel || producer->filling == 0) && add_chunk(producer)) {
+           (producer->order.body->parallel || producer->filling == 0) && add_chunk(producer)) {
     }
 }
 
@@ -103,7 +103,7 @@ static void carry_on(sb_producer *producer, chunk *piece) {
     /* A read may stop short. In a parallel body the next chunk is under way already, so this one
      * must be filled. In any other, the next begins where this one stopped. */
     piece->size += piece->last_read;
-    if (piece->size < (producer->order.reply->parallel ? piece->capacity : 1)) {
+    if (piece->size < (producer->order.body->parallel ? piece->capacity : 1)) {
         submit(piece);
         return;
     }
@@ -130,10 +130,10 @@ sb_producer *sb_producer_start(const sb_producer_order *order) {
     }
     producer_count++;
     *producer = (sb_producer){.order = *order};
-    producer->order.depth = order->reply->parallel ? order->depth : SEQUENTIAL_DEPTH;
+    producer->order.depth = order->body->parallel ? order->depth : SEQUENTIAL_DEPTH;
     STAILQ_INIT(&producer->chunks);
     refill(producer);
-    if (producer->next_offset < order->reply->size && producer->chunk_count == 0) {
+    if (producer->next_offset < order->size && producer->chunk_count == 0) {
         sb_producer_free(producer);
         return NULL;
     }

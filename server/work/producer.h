@@ -4,14 +4,15 @@
 #ifndef SB_PRODUCER_H
 #define SB_PRODUCER_H
 
-#include "api/api.h"
+#include "api/body/body.h"
 #include "server/config/budget.h"
 #include "server/work/pool.h"
 
 typedef struct sb_producer sb_producer;
 
 typedef struct {
-    const sb_reply *reply;
+    sb_body *body;
+    uint64_t offset, size; /* the stretch of it that is wanted */
     sb_jobs *jobs;
     size_t depth;                /* chunks held at once, if the body can be read in parallel */
     sb_budget *budget;           /* of the chunks' bytes, which all producers divide evenly */

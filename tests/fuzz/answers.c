@@ -47,19 +47,17 @@ void ask(sb_call call, answer *out) {
     out->body = call.body_size ? malloc(call.body_size) : NULL;
     call.body = out->body ? memcpy(out->body, call.body, call.body_size) : NULL;
     sb_reply *reply = &out->reply;
-    budget_begin(&call);
-    sb_api_answer(&small_limits, &call, reply);
-    for (;; sb_reply_step(reply, 1)) {
-        if (!reply->borrows_body) {
-            free(out->body);
-            out->body = NULL;
-        }
-        if (!reply->task) {
-            break;
-        }
-        budget_step();
+    sb_progress progress = budget_begin();
+    sb_api_answer(&small_limits, &progress, &call, reply);
+    budget_end(&progress);
+    if (progress.was_stopped) {
+        CHECK(!reply->body && !reply->text);
+        sb_reply_problem(reply, 422, NULL, "it takes too long to fuzz");
     }
-    budget_end();
+    if (!reply->borrows_body) {
+        free(out->body);
+        out->body = NULL;
+    }
     for (size_t i = 0; i < reply->header_count; i++) {
         for (const char *at = reply->headers[i].value; *at; at++) {
             CHECK(*at >= ' ' && *at <= '~');
@@ -87,7 +85,7 @@ char *read_body(const answer *given, uint64_t offset, size_t size, size_t piece)
     for (size_t done = 0; done < size;) {
         size_t wanted = SB_MIN(piece, size - done);
         size_t got = sb_reply_read(&given->reply, offset + done, wanted, bytes + done, 1);
-        CHECK(got <= wanted && (got || !given->reply.parallel));
+        CHECK(got <= wanted && (got || !given->reply.body->parallel));
         done += got;
     }
     return bytes;

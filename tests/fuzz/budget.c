@@ -2,18 +2,14 @@
  * the fuzzer's tracing make it some thirty times what the plain build takes. */
 #include "tests/fuzz/budget.h"
 
-#include "core/base/error.h"
-
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 #include <time.h>
 
-#define FIXED_BYTES (4 << 20)
-#define BYTES_PER_BYTE 25
-#define FIXED_SECONDS 2.0
-#define SECONDS_PER_BYTE 150e-6
-#define SECONDS_PER_STEP 1.0
+/* A server limits the size of one tensor's fields, and counts no memory for decoding those. */
+#define UNTOLD_BYTES (32 << 20)
+#define SECONDS_PER_TURN 1.0
+#define SECONDS_UNTIL_STOP 2.0
 
 /* The sanitizer's own. Its header is missing where only the linter is installed. */
 // NOLINTBEGIN(bugprone-reserved-identifier)
@@ -23,9 +19,8 @@ size_t __sanitizer_get_allocated_size(const volatile void *block);
 // NOLINTEND(bugprone-reserved-identifier)
 
 static _Thread_local struct {
-    size_t request_bytes;
     int64_t held, peak;
-    double start, step_start, longest_step;
+    double start, turn_start;
 } spent;
 
 static void on_malloc(const volatile void *block, size_t size) {
@@ -48,29 +43,26 @@ static double cpu_seconds(void) {
     return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
 }
 
-void budget_begin(const sb_call *call) {
-    spent.request_bytes = call->body_size + (call->query ? strlen(call->query) : 0);
-    spent.held = spent.peak = 0;
-    spent.longest_step = 0;
-    spent.start = spent.step_start = cpu_seconds();
-}
-
-void budget_step(void) {
+static bool check_turn(sb_progress *progress) {
     double now = cpu_seconds();
-    spent.longest_step = SB_MAX(spent.longest_step, now - spent.step_start);
-    spent.step_start = now;
-}
-
-void budget_end(void) {
-    size_t request_bytes = spent.request_bytes;
-    budget_step();
-    double seconds = spent.step_start - spent.start;
-    if (spent.peak > FIXED_BYTES + BYTES_PER_BYTE * (int64_t)request_bytes ||
-        seconds > FIXED_SECONDS + SECONDS_PER_BYTE * (double)request_bytes ||
-        spent.longest_step > SECONDS_PER_STEP) {
-        fprintf(stderr,
-                "over budget: %zu bytes took %lld in memory, and %.2f s (%.2f in one step)\n",
-                request_bytes, (long long)spent.peak, seconds, spent.longest_step);
+    if (spent.peak > UNTOLD_BYTES + 2 * (int64_t)progress->memory_bytes ||
+        now - spent.turn_start > SECONDS_PER_TURN) {
+        fprintf(stderr, "over budget: a turn took %.2f s and %lld bytes, and told of %llu\n",
+                now - spent.turn_start, (long long)spent.peak,
+                (unsigned long long)progress->memory_bytes);
         abort();
     }
+    spent.peak = spent.held;
+    spent.turn_start = now;
+    return now - spent.start < SECONDS_UNTIL_STOP;
+}
+
+sb_progress budget_begin(void) {
+    spent.held = spent.peak = 0;
+    spent.start = spent.turn_start = cpu_seconds();
+    return (sb_progress){.hook = check_turn, .threads = 1};
+}
+
+void budget_end(sb_progress *progress) {
+    check_turn(progress);
 }

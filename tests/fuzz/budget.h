@@ -1,15 +1,13 @@
-/* What answering a request may cost for each of its bytes, up to the first byte of the body. */
+/* What answering may cost. It calls its hook often, and tells the hook of the memory that it takes,
+ * so that a server can share out both. */
 #ifndef SB_FUZZ_BUDGET_H
 #define SB_FUZZ_BUDGET_H
 
-#include "api/reply/call.h"
+#include "core/base/progress.h"
 
-void budget_begin(const sb_call *call);
-
-/* Between two steps, each of which must be short. */
-void budget_step(void);
-
-/* Ends the program if the work since budget_begin was too much for that call. */
-void budget_end(void);
+/* Its hook aborts if the work on this thread breaks either rule, and stops work that goes on for
+ * long. */
+sb_progress budget_begin(void);
+void budget_end(sb_progress *progress);
 
 #endif

@@ -47,7 +47,8 @@ static void check_tail(sb_call call, const answer *whole) {
     if (tail.reply.status == 206) {
         CHECK(tail.reply.size == whole->reply.size - first && is_part_of(&tail, whole, first));
     } else {
-        CHECK(!whole->reply.parallel && strstr(text_member(&tail, "detail"), "max-replay-draws"));
+        CHECK(!whole->reply.body->parallel &&
+              strstr(text_member(&tail, "detail"), "max-replay-draws"));
     }
     forget(&tail);
 }

@@ -36,7 +36,7 @@ def test_the_manual_lists_every_flag_with_its_default():
         (["--port"], "--port needs a value"),
         (["--host", "--port", "0"], "--host needs a value"),
         (["--port=70000"], "from 0 to 65535"),
-        (["--port", "80\n80"], '"80?80"'),
+        (["--port", "80\n80"], r'"80\u000A80"'),
         (["--threads", "0"], "from 1 to 1024"),
         (["--threads", "1.5"], "whole number"),
         (["--max-streams", "-1"], '"-1"'),

@@ -36,14 +36,14 @@ static bool is_same(const sb_json *ours, json_t *theirs) {
 static void compare_parsers(const char *text, size_t size) {
     json_error_t failure;
     json_t *theirs = json_loadb(text, size, JSON_REJECT_DUPLICATES | JSON_DECODE_ANY, &failure);
-    sb_arena arena = {0}, *outer = sb_arena_enter(&arena);
-    const sb_json *ours = sb_json_parse(&small_limits, text, size, NULL, &(sb_error){0});
+    sb_arena arena = {0};
+    const sb_json *ours = sb_json_parse(&(sb_context){&small_limits, &(sb_progress){0}, &arena},
+                                        text, size, NULL, &(sb_error){0});
     if (theirs) {
         CHECK(ours ? is_same(ours, theirs) : memchr(text, '\0', size) != NULL);
     } else {
         CHECK(!ours || json_error_code(&failure) == json_error_numeric_overflow || *text == '\xEF');
     }
-    sb_arena_enter(outer);
     sb_arena_free(&arena);
     json_decref(theirs);
 }

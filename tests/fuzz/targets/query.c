@@ -8,7 +8,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
 
     sb_reply reply;
     sb_error error;
-    if (sb_api_answer_text(&small_limits, (const char *)data, size, NULL, &reply, &error)) {
+    sb_text_request request = {.text = (const char *)data, .size = size};
+    if (sb_api_answer_text(&small_limits, &(sb_progress){0}, &request, &reply, &error)) {
         CHECK(reply.status == 200);
         sb_reply_free(&reply);
     } else {

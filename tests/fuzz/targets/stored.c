@@ -4,10 +4,10 @@
 #include "tests/fuzz/answers.h"
 
 static void read_file(const char *bytes, size_t size) {
-    sb_arena arena = {0}, *outer = sb_arena_enter(&arena);
+    sb_arena arena = {0};
     sb_stored_file file;
     sb_error error;
-    bool valid = sb_stored_read(sb_format_sniff(bytes, size), bytes, size, &file, &error);
+    bool valid = sb_stored_read(sb_format_sniff(bytes, size), bytes, size, &file, &arena, &error);
     CHECK(valid || error.detail[0]);
     for (size_t i = 0; valid && i < file.count; i++) {
         const sb_stored_tensor *tensor = &file.tensors[i];
@@ -15,7 +15,6 @@ static void read_file(const char *bytes, size_t size) {
         CHECK((size_t)(tensor->data - bytes) <= size - tensor->size);
         CHECK(!tensor->name || sb_stored_find(&file, tensor->name) == tensor);
     }
-    sb_arena_enter(outer);
     sb_arena_free(&arena);
 }
 

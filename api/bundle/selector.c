@@ -1,4 +1,4 @@
-#include "api/bundle/rule.h"
+#include "api/bundle/selector.h"
 
 #include "api/tensor/tensor.h"
 #include "core/base/spelling.h"
@@ -16,9 +16,9 @@ static bool is_integer(const sb_dtype *dtype) {
     return dtype->kind == SB_KIND_SIGNED || dtype->kind == SB_KIND_UNSIGNED;
 }
 
-static bool read_dtypes(const sb_json *value, uint64_t *bits, sb_error *error) {
+static bool read_dtypes(const sb_json *value, uint64_t *bits, sb_arena *arena, sb_error *error) {
     const char *name;
-    if (!sb_json_name(value, "dtype", &name, error)) {
+    if (!sb_json_name(value, "dtype", &name, arena, error)) {
         return false;
     }
     bool (*is_of_kind)(const sb_dtype *) = sb_spelled_as(name, "float")         ? is_float
@@ -35,7 +35,8 @@ static bool read_dtypes(const sb_json *value, uint64_t *bits, sb_error *error) {
     return is_of_kind || named;
 }
 
-static bool read_rank(const sb_json *value, uint64_t *bits, sb_error *error) {
+static bool read_rank(const sb_json *value, uint64_t *bits, sb_arena *arena, sb_error *error) {
+    (void)arena;
     sb_int128 rank;
     if (!sb_json_read_integer(value, "rank", 0, SB_MAX_RANK, &rank, error)) {
         return false;
@@ -45,19 +46,20 @@ static bool read_rank(const sb_json *value, uint64_t *bits, sb_error *error) {
 }
 
 /* One value or a list of them. With none, every bit is set. */
-static bool read_set(const sb_json *value, bool (*read)(const sb_json *, uint64_t *, sb_error *),
-                     uint64_t *bits, sb_error *error) {
+static bool read_set(const sb_json *value,
+                     bool (*read)(const sb_json *, uint64_t *, sb_arena *, sb_error *),
+                     uint64_t *bits, sb_arena *arena, sb_error *error) {
     *bits = value ? 0 : UINT64_MAX;
     for (size_t i = 0; i < sb_json_item_count(value); i++) {
-        if (!read(sb_json_item(value, i), bits, error)) {
+        if (!read(sb_json_item(value, i), bits, arena, error)) {
             return false;
         }
     }
-    return !value || sb_json_is(value, SB_JSON_ARRAY) || read(value, bits, error);
+    return !value || sb_json_is(value, SB_JSON_ARRAY) || read(value, bits, arena, error);
 }
 
 bool sb_selector_read(const sb_json *match, const sb_json *when, sb_selector *selector,
-                      sb_error *error) {
+                      sb_arena *arena, sb_error *error) {
     if (match ? !sb_json_quoted(match) : !when) {
         return sb_fail_value(error, "match",
                              match ? "a glob, such as \"*.bias\""
@@ -71,55 +73,32 @@ bool sb_selector_read(const sb_json *match, const sb_json *when, sb_selector *se
     static const char *const names[] = {"dtype", "rank"};
     const sb_json *members[2] = {NULL, NULL};
     uint64_t dtypes;
-    if ((when && !sb_json_members(when, names, 2, members, error)) ||
-        !read_set(members[0], read_dtypes, &dtypes, error) ||
-        !read_set(members[1], read_rank, &selector->ranks, error)) {
+    if ((when && !sb_json_members(when, names, 2, members, arena, error)) ||
+        !read_set(members[0], read_dtypes, &dtypes, arena, error) ||
+        !read_set(members[1], read_rank, &selector->kinds.ranks, arena, error)) {
         return sb_fail_within(error, "when");
     }
-    selector->dtypes = (sb_dtype_set)dtypes;
-    selector->glob = match ? sb_glob_new(sb_json_string(match)) : NULL;
-    return !match || selector->glob || sb_fail_no_memory(error);
+    selector->kinds.dtypes = (sb_dtype_set)dtypes;
+    selector->glob = match ? sb_glob_read(sb_json_string(match), arena, error) : NULL;
+    return !match || selector->glob;
 }
 
-sb_candidate sb_candidate_named(const char *name) {
-    return (sb_candidate){.name = name,
-                          .name_length = strlen(name),
-                          .rank_bit = NO_RANK,
-                          .dtype_bit = SB_ONLY(FLOAT32)};
-}
-
-bool sb_candidate_describe(sb_candidate *candidate, sb_decoded *decoded, sb_error *error) {
+bool sb_kind_of(sb_decoded *decoded, sb_kinds *kind, sb_error *error) {
     const sb_spec *spec = &decoded->spec;
     const sb_input *input = spec->like ? spec->like : spec->x;
     const sb_shape *shape = spec->shape ? spec->shape : input ? &input->shape : NULL;
-    candidate->rank_bit = shape ? (uint64_t)1 << shape->rank : NO_RANK;
+    kind->ranks = shape ? (uint64_t)1 << shape->rank : NO_RANK;
 
     /* The op has the last word on a dtype that is not named, but a rule may yet have to give it. */
     sb_tensor tensor = {.x_data = decoded->x_data};
     const char *name = spec->dtype ? spec->dtype : input && input->dtype ? input->dtype : "float32";
-    bool planned = !spec->dtype && sb_tensor_plan_decoded(decoded, &tensor, error);
+    bool planned = !spec->dtype && sb_tensor_plan(decoded, &tensor, error);
     bool starved = !spec->dtype && !planned && error->status == SB_NO_MEMORY;
     const sb_dtype *dtype = planned   ? sb_draw_dtype(&tensor.plan->draw)
                             : starved ? NULL
                                       : sb_dtype_find(name, "dtype", error);
     sb_tensor_free(&tensor);
     decoded->x_data = NULL;
-    candidate->dtype_bit = dtype ? 1U << dtype->id : 0;
+    kind->dtypes = dtype ? 1U << dtype->id : 0;
     return dtype != NULL;
-}
-
-sb_glob_verdict sb_selector_match(const sb_selector *selector, sb_candidate *candidate,
-                                  int64_t *budget) {
-    *budget -= 1;
-    if (!(selector->dtypes & candidate->dtype_bit) || !(selector->ranks & candidate->rank_bit)) {
-        return SB_GLOB_DIFFERS;
-    }
-    sb_glob_verdict verdict =
-        selector->glob ? sb_glob_match(selector->glob, candidate->name, candidate->name_length,
-                                       &candidate->search, budget)
-                       : SB_GLOB_MATCHES;
-    if (verdict != SB_GLOB_UNDECIDED) {
-        candidate->search = (sb_glob_search){0};
-    }
-    return verdict;
 }
