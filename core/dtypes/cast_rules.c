@@ -12,20 +12,28 @@ const sb_cast_rule sb_cast_philox = {.rounds_once = SB_ANY_DTYPE};
 /* With the types of ml_dtypes. */
 const sb_cast_rule sb_cast_numpy = {.rounds_once = SB_ANY_DTYPE, .overflows_to_nan = E4M3 | FNUZ};
 
-const sb_cast_rule sb_cast_torch = {.overflows_to_nan = FNUZ, .full_nans = {SB_ANY_DTYPE, E5M2}};
+/* PyTorch's and JAX's rules changed somewhere in the gaps between these ranges. */
+static const sb_cast_rule older_torch = {.releases = {.before = SB_RELEASE(2, 7, 0)},
+                                         .overflows_to_nan = E4M3 | FNUZ,
+                                         .full_nans = {SB_ANY_DTYPE, E5M2}};
 
-const sb_cast_rule sb_cast_torch_2_6 = {.overflows_to_nan = E4M3 | FNUZ,
-                                        .full_nans = {SB_ANY_DTYPE, E5M2}};
+const sb_cast_rule sb_cast_torch = {.releases = {.from = SB_RELEASE(2, 14, 0)},
+                                    .older = &older_torch,
+                                    .overflows_to_nan = FNUZ,
+                                    .full_nans = {SB_ANY_DTYPE, E5M2}};
 
-const sb_cast_rule sb_cast_jax = {.rounds_once = BUT_16_BITS,
+static const sb_cast_rule older_jax = {.releases = {.before = SB_RELEASE(0, 5, 0)},
+                                       .rounds_once = BUT_16_BITS,
+                                       .by_float16 = E4M3 | E5M2,
+                                       .overflows_to_nan = E4M3 | FNUZ,
+                                       .flushes = true};
+
+const sb_cast_rule sb_cast_jax = {.releases = {.from = SB_RELEASE(0, 10, 2)},
+                                  .older = &older_jax,
+                                  .rounds_once = BUT_16_BITS,
                                   .overflows_to_nan = E4M3 | FNUZ,
                                   .full_nans = {SB_HALF_FLOATS, E5M2},
                                   .flushes = true};
-
-const sb_cast_rule sb_cast_jax_0_4 = {.rounds_once = BUT_16_BITS,
-                                      .by_float16 = E4M3 | E5M2,
-                                      .overflows_to_nan = E4M3 | FNUZ,
-                                      .flushes = true};
 
 const sb_cast_rule sb_cast_tensorflow = {
     .rounds_once = BUT_16_BITS, .overflows_to_nan = E4M3, .flushes = true};

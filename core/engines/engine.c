@@ -29,31 +29,33 @@ const sb_engine *sb_engine_find(const char *spelling, sb_error *error) {
     return NULL;
 }
 
-static sb_dtype_set dtypes_of_rows(const sb_engine *engine, sb_op_id op) {
+static sb_dtype_set dtypes_of_rows(const sb_engine *engine, sb_release release, sb_op_id op) {
     sb_dtype_set dtypes = 0;
     for (size_t i = 0; i < engine->sampler_count; i++) {
-        dtypes |= engine->samplers[i].op == op ? engine->samplers[i].dtypes : 0;
+        const sb_sampler *row = &engine->samplers[i];
+        dtypes |= row->op == op && sb_release_in(release, row->releases) ? row->dtypes : 0;
     }
     return dtypes;
 }
 
-static sb_op_id op_of_rows(const sb_engine *engine, const sb_op *op) {
-    bool borrows = (op->traits & SB_IS_NORMAL) && !dtypes_of_rows(engine, op->id);
+static sb_op_id op_of_rows(const sb_engine *engine, sb_release release, const sb_op *op) {
+    bool borrows = (op->traits & SB_IS_NORMAL) && !dtypes_of_rows(engine, release, op->id);
     return borrows ? SB_OP_NORMAL : op->id;
 }
 
-const sb_sampler *sb_engine_sampler(const sb_engine *engine, const sb_op *op,
+const sb_sampler *sb_engine_sampler(const sb_engine *engine, sb_release release, const sb_op *op,
                                     const sb_dtype *dtype) {
-    sb_op_id wanted = op_of_rows(engine, op);
+    sb_op_id wanted = op_of_rows(engine, release, op);
     for (size_t i = 0; i < engine->sampler_count; i++) {
-        const sb_sampler *sampler = &engine->samplers[i];
-        if (sampler->op == wanted && (!dtype || sb_dtype_in(dtype, sampler->dtypes))) {
-            return sampler;
+        const sb_sampler *row = &engine->samplers[i];
+        if (row->op == wanted && sb_release_in(release, row->releases) &&
+            (!dtype || sb_dtype_in(dtype, row->dtypes))) {
+            return row;
         }
     }
     return NULL;
 }
 
-sb_dtype_set sb_engine_dtypes(const sb_engine *engine, const sb_op *op) {
-    return dtypes_of_rows(engine, op_of_rows(engine, op));
+sb_dtype_set sb_engine_dtypes(const sb_engine *engine, sb_release release, const sb_op *op) {
+    return dtypes_of_rows(engine, release, op_of_rows(engine, release, op));
 }

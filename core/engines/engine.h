@@ -35,6 +35,9 @@ struct sb_engine {
     bool like_lends_dtype;       /* even to an op that follows ONNX */
     bool has_bare_random;        /* PyTorch's Tensor.random_() */
     const sb_word_source *words; /* only for a stream of seedbed's own; see words.h */
+    /* Engines that are releases of one framework share the rules and rows. 0 suits a table with no
+     * ranges. A sampler reads its draw's release, and never this. */
+    sb_release release;
     const sb_cast_rule *cast;
     const sb_sampler *samplers;
     size_t sampler_count;
@@ -75,8 +78,12 @@ extern const size_t sb_engine_count;
 const sb_engine *sb_engine_find(const char *spelling, sb_error *error);
 
 /* The row for an op and dtype, or with a NULL dtype the op's first row; NULL if there is none. */
-const sb_sampler *sb_engine_sampler(const sb_engine *engine, const sb_op *op,
+const sb_sampler *sb_engine_sampler(const sb_engine *engine, sb_release release, const sb_op *op,
                                     const sb_dtype *dtype);
-sb_dtype_set sb_engine_dtypes(const sb_engine *engine, const sb_op *op);
+sb_dtype_set sb_engine_dtypes(const sb_engine *engine, sb_release release, const sb_op *op);
+
+static inline const sb_cast_rule *sb_draw_cast_rule(const sb_draw *draw) {
+    return sb_cast_rule_at(draw->engine->cast, draw->release);
+}
 
 #endif

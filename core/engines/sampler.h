@@ -52,9 +52,11 @@ typedef enum {
 } sb_slice_cost;
 
 struct sb_sampler {
+    /* No two rows of a table share an op, a dtype and a release. */
     sb_op_id op;
     sb_dtype_set dtypes;
-    sb_dtype_id default_dtype; /* read from the op's first row */
+    sb_releases releases;
+    sb_dtype_id default_dtype; /* read from the op's first row at a release */
     sb_dtype_set libm_dtypes;
     unsigned takes; /* sb_takes */
     sb_slice_cost slice_cost;

@@ -62,8 +62,8 @@ void sb_stage_run(const sb_plan *plan, const sb_tile *tile, void *values, void *
     if (plan->dtype != drawn) {
         void *to = is_aligned ? out : cast.bytes;
         bool minds_edges = plan->corrections & SB_CORRECTED_CAST;
-        sb_cast((sb_casting){plan->engine->cast, drawn, plan->dtype, minds_edges}, values,
-                tile->count, to);
+        sb_cast((sb_casting){sb_draw_cast_rule(&plan->draw), drawn, plan->dtype, minds_edges},
+                values, tile->count, to);
         values = to;
     }
     if (values != out) {

@@ -2,6 +2,7 @@
 #ifndef SB_OPS_DRAW_H
 #define SB_OPS_DRAW_H
 
+#include "core/base/release.h"
 #include "core/dtypes/dtype.h"
 #include "core/ops/op.h"
 
@@ -59,7 +60,8 @@ struct sb_draw {
     /* PyTorch's int32 random_(), which takes fewer words than a randint with its bounds. */
     bool is_bare_random;
 
-    uint64_t seed; /* the low 64 bits, in two's complement */
+    sb_release release; /* of the framework, at which the engine's table is read */
+    uint64_t seed;      /* the low 64 bits, in two's complement */
     uint64_t seed2;
     sb_full_seed full_seed; /* only in a form that the engine's `seed_forms` lists */
     const sb_key_step *key_path;

@@ -13,7 +13,7 @@ static bool fail_other_engine(const sb_spec *spec, const sb_draw *draw,
                               const sb_framework_call *call, sb_error *error) {
     int length = (int)strcspn(call->engines, " ");
     const char *engine = draw->engine->name;
-    if (!sb_engine_dtypes(draw->engine, draw->op)) {
+    if (!sb_engine_dtypes(draw->engine, draw->release, draw->op)) {
         return sb_fail(error, "op", "engine %s has no %.80s; that call belongs to engine %.*s",
                        engine, spec->op, length, call->engines);
     }

@@ -89,7 +89,7 @@ static bool draw_reaches_edges(sb_casting casting, const sb_draw *draw) {
 /* philox's rule has no edges. Under any other engine no draw is complex, and each patch is a
  * constant. */
 static bool cast_reaches_edges(const sb_plan *plan) {
-    sb_casting casting = {plan->engine->cast, plan->draw.dtype, plan->dtype, false};
+    sb_casting casting = {sb_draw_cast_rule(&plan->draw), plan->draw.dtype, plan->dtype, false};
     if (sb_has_own_stream(plan->engine) || casting.from == casting.to ||
         (sb_dtype_is_integer(casting.from) && sb_dtype_is_integer(casting.to))) {
         return false;

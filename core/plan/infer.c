@@ -65,15 +65,17 @@ bool sb_infer_reshaped(const sb_op *op, const sb_spec *spec, sb_shape *shape, sb
     return !(op->traits & SB_RESHAPES_X) || check_agreement(spec, shape, "the result", error);
 }
 
-static bool fail_op_not_offered(const sb_engine *engine, const sb_op *op, sb_error *error) {
+static bool fail_op_not_offered(const sb_draw *draw, sb_error *error) {
+    const sb_engine *engine = draw->engine;
+    const sb_op *op = draw->op;
     sb_phrase offered = {""};
     for (size_t i = 0; i < SB_OP_COUNT; i++) {
-        if (sb_engine_dtypes(engine, &sb_ops[i])) {
+        if (sb_engine_dtypes(engine, draw->release, &sb_ops[i])) {
             sb_phrase_list(&offered, sb_ops[i].name);
         }
     }
     const char *reason = engine->why_not[op->id];
-    if (!reason && sb_engine_dtypes(&sb_engine_philox, op)) {
+    if (!reason && sb_engine_dtypes(&sb_engine_philox, sb_engine_philox.release, op)) {
         reason = "engine philox does, with no framework's numbers, and a bundle can name it for a "
                  "rule or a tensor";
     }
@@ -92,9 +94,9 @@ static bool infer_x_dtype(const sb_input *x, sb_draw *draw, sb_error *error) {
 bool sb_infer_dtype(const sb_spec *spec, sb_draw *draw, sb_error *error) {
     const sb_engine *engine = draw->engine;
     const sb_op *op = draw->op;
-    const sb_sampler *first = sb_engine_sampler(engine, op, NULL);
+    const sb_sampler *first = sb_engine_sampler(engine, draw->release, op, NULL);
     if (!first) {
-        return fail_op_not_offered(engine, op, error);
+        return fail_op_not_offered(draw, error);
     }
     sb_dtype_set allowed = spec->x ? ~SB_COMPLEX : SB_ANY_DTYPE;
     const char *origin = "";
@@ -103,7 +105,8 @@ bool sb_infer_dtype(const sb_spec *spec, sb_draw *draw, sb_error *error) {
         if (!infer_x_dtype(spec->x, draw, error)) {
             return false;
         }
-        draw->dtype = sb_engine_sampler(engine, op, draw->x_dtype) ? draw->x_dtype : draw->dtype;
+        draw->dtype = sb_engine_sampler(engine, draw->release, op, draw->x_dtype) ? draw->x_dtype
+                                                                                  : draw->dtype;
     }
     if (spec->like && spec->like->dtype) {
         const sb_dtype *like = sb_dtype_find(spec->like->dtype, "like.dtype", error);
@@ -120,11 +123,12 @@ bool sb_infer_dtype(const sb_spec *spec, sb_draw *draw, sb_error *error) {
             return false;
         }
     }
-    draw->sampler = sb_engine_sampler(engine, op, draw->dtype);
+    draw->sampler = sb_engine_sampler(engine, draw->release, op, draw->dtype);
     if (!draw->sampler || !sb_dtype_in(draw->dtype, allowed)) {
-        return sb_fail(error, "dtype", "%s under engine %s does not come as %s%s. Offered: %s",
-                       op->name, engine->name, draw->dtype->name, origin,
-                       sb_dtype_set_text(sb_engine_dtypes(engine, op) & allowed).text);
+        return sb_fail(
+            error, "dtype", "%s under engine %s does not come as %s%s. Offered: %s", op->name,
+            engine->name, draw->dtype->name, origin,
+            sb_dtype_set_text(sb_engine_dtypes(engine, draw->release, op) & allowed).text);
     }
     draw->parts = draw->dtype->kind == SB_KIND_COMPLEX ? 2 : 1;
     draw->dtype = sb_dtype_part(draw->dtype);

@@ -90,6 +90,7 @@ bool sb_resolve_generator(const sb_spec *spec, sb_draw *draw, sb_error *error) {
     if (!engine) {
         return false;
     }
+    draw->release = engine->release;
     const char *ignored = spec->device && !engine->find_device        ? "device"
                           : spec->has_offset && !engine->takes_offset ? "offset"
                           : spec->has_spare && !engine->takes_spare   ? "spare"

@@ -71,6 +71,9 @@ static bool print_digest(const sb_engine *engine, const sb_op *op, const sb_dtyp
 }
 
 static void print_sampler(const sb_engine *engine, const sb_sampler *sampler) {
+    if (!sb_release_in(engine->release, sampler->releases)) {
+        return;
+    }
     const sb_op *op = &sb_ops[sampler->op];
     for (const sb_dtype *dtype = sb_dtypes; dtype < sb_dtypes + SB_DTYPE_COUNT; dtype++) {
         if (!sb_dtype_in(dtype, sampler->dtypes)) {

@@ -1,4 +1,4 @@
-/* usage: tables words
+/* usage: tables words|releases
  * Holds every row of the engines' tables to a rule. Prints each row that it checked. */
 #include "core/engines/words.h"
 #include "core/fill/bytes.h"
@@ -87,12 +87,60 @@ static void check_words(const sb_engine *engine) {
     }
 }
 
+static bool overlap(sb_releases a, sb_releases b) {
+    return sb_release_in(a.from, b) || sb_release_in(b.from, a);
+}
+
+static bool is_read_by_an_engine(const sb_sampler *table, const sb_sampler *row) {
+    for (size_t i = 0; i < sb_engine_count; i++) {
+        if (sb_engines[i]->samplers == table &&
+            sb_release_in(sb_engines[i]->release, row->releases)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static void check_releases_of_row(const sb_engine *engine, const sb_sampler *row) {
+    const sb_op *op = &sb_ops[row->op];
+    for (const sb_sampler *other = engine->samplers; other < row; other++) {
+        require(other->op != row->op || !(other->dtypes & row->dtypes) ||
+                    !overlap(other->releases, row->releases),
+                "two rows overlap", engine, op->name);
+    }
+    require(is_read_by_an_engine(engine->samplers, row), "no engine reads it", engine, op->name);
+    bool holds = sb_release_in(engine->release, row->releases);
+    require(holds || engine->why_not[op->id] || sb_engine_dtypes(engine, engine->release, op),
+            "other releases have it, and no reason is given", engine, op->name);
+    for (const sb_dtype *dtype = sb_dtypes; dtype < sb_dtypes + SB_DTYPE_COUNT; dtype++) {
+        bool is_found = sb_engine_sampler(engine, engine->release, op, dtype) == row;
+        require(is_found == (holds && sb_dtype_in(dtype, row->dtypes)), "the wrong row is found",
+                engine, op->name);
+    }
+    if (holds) {
+        printf("%s %s\n", engine->name, op->name);
+    }
+}
+
+static void check_releases(const sb_engine *engine) {
+    for (size_t i = 0; i < engine->sampler_count; i++) {
+        check_releases_of_row(engine, &engine->samplers[i]);
+    }
+    require(sb_cast_rule_at(engine->cast, engine->release), "no rule holds", engine, "cast");
+    for (const sb_cast_rule *rule = engine->cast; rule; rule = rule->older) {
+        for (const sb_cast_rule *older = rule->older; older; older = older->older) {
+            require(!overlap(rule->releases, older->releases), "two rules overlap", engine, "cast");
+        }
+    }
+}
+
 int main(int argc, char **argv) {
-    if (argc != 2 || strcmp(argv[1], "words") != 0) {
-        fputs("usage: tables words\n", stderr);
+    bool words = argc == 2 && !strcmp(argv[1], "words");
+    if (!words && (argc != 2 || strcmp(argv[1], "releases") != 0)) {
+        fputs("usage: tables words|releases\n", stderr);
         return 1;
     }
     for (size_t i = 0; i < sb_engine_count; i++) {
-        check_words(sb_engines[i]);
+        (words ? check_words : check_releases)(sb_engines[i]);
     }
 }

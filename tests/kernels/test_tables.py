@@ -30,3 +30,9 @@ def test_only_the_engine_names_the_generator_of_its_words():
         if any(f"sb_philox_{name}" in line for name in ("block", "words", "threads", "source"))
     ]
     assert naming == [("philox.c", ".words = &sb_philox_source,")]
+
+
+def test_ranges_of_releases_never_overlap_and_each_engine_finds_its_rows():
+    rows = rows_checked("releases")
+    assert rows >= {"torch exponential", "torch-2.6 uniform", "jax normal", "jax-0.4 normal"}
+    assert "torch-2.6 exponential" not in rows

@@ -25,8 +25,13 @@ static bool is_64_bit(const sb_draw *draw) {
     return (draw->x_dtype ? draw->x_dtype : draw->dtype)->id == SB_FLOAT64;
 }
 
-static bool is_old(const sb_draw *draw) {
-    return draw->engine != &sb_engine_jax;
+/* jax_threefry_partitionable is off by default. */
+static bool has_old_layout(const sb_draw *draw) {
+    return draw->release < SB_RELEASE(0, 5, 0);
+}
+
+static bool has_old_logarithm(const sb_draw *draw) {
+    return draw->release < SB_RELEASE(0, 7, 0);
 }
 
 /* How many random bits an element takes. */
@@ -44,7 +49,7 @@ static bool check_step(const sb_draw *draw, const sb_key_step *step, sb_error *e
     if (step->kind != SB_KEY_SPLIT) {
         return sb_fail_key_step(error, draw, step, "split and fold_in");
     }
-    if (is_old(draw) && step->parts > SB_JAX_MOST_OLD_WORDS / 2) {
+    if (has_old_layout(draw) && step->parts > SB_JAX_MOST_OLD_WORDS / 2) {
         return sb_fail(error, "split", "jax-0.4 splits a key into at most %u parts; got %" PRIu64,
                        SB_JAX_MOST_OLD_WORDS / 2, step->parts);
     }
@@ -62,9 +67,9 @@ static bool check_key_path(const sb_draw *draw, sb_error *error) {
     return true;
 }
 
-static bool check_old_layout(const sb_draw *draw, sb_error *error) {
+static bool check_layout(const sb_draw *draw, sb_error *error) {
     uint64_t most = (uint64_t)SB_JAX_MOST_OLD_WORDS * 32 / bits_of(draw);
-    if (draw->count > most) {
+    if (has_old_layout(draw) && draw->count > most) {
         return sb_fail(error, "shape",
                        "jax-0.4 makes at most %" PRIu64 " such elements, which is 16 GiB of random "
                        "bits; got %" PRIu64 ". JAX lays a larger tensor out in another way",
@@ -74,7 +79,7 @@ static bool check_old_layout(const sb_draw *draw, sb_error *error) {
 }
 
 static sb_jax_key derive_key(const sb_draw *draw) {
-    sb_jax_key key = {is_64_bit(draw) ? draw->seed : (uint32_t)draw->seed, is_old(draw)};
+    sb_jax_key key = {is_64_bit(draw) ? draw->seed : (uint32_t)draw->seed, has_old_layout(draw)};
     for (size_t i = 0; i < draw->key_path_count; i++) {
         const sb_key_step *step = &draw->key_path[i];
         key = step->kind == SB_KEY_SPLIT ? sb_jax_split(key, step->parts, step->index)
@@ -125,7 +130,7 @@ static sb_line between(const sb_dtype *dtype, double low, double high) {
 static bool prepare_normal(sb_draw *draw, sb_error *error) {
     params *p = keyed(draw);
     p->uniform = between(draw->dtype, next_above(draw->dtype, -1), 1);
-    p->normal = (sb_jax_normal){-INFINITY, INFINITY, is_old(draw)};
+    p->normal = (sb_jax_normal){-INFINITY, INFINITY, has_old_logarithm(draw)};
     return check_unscaled(draw, error);
 }
 
@@ -150,7 +155,8 @@ static bool prepare_truncated_normal(sb_draw *draw, sb_error *error) {
     double low = sb_dtype_round(dtype, draw->attr[SB_LOW]);
     double high = sb_dtype_round(dtype, draw->attr[SB_HIGH]);
     p->uniform = between(dtype, erf_of_bound(dtype, low), erf_of_bound(dtype, high));
-    p->normal = (sb_jax_normal){next_above(dtype, low), -next_above(dtype, -high), is_old(draw)};
+    p->normal =
+        (sb_jax_normal){next_above(dtype, low), -next_above(dtype, -high), has_old_logarithm(draw)};
     return check_unscaled(draw, error);
 }
 
@@ -330,7 +336,8 @@ static const sb_sampler samplers[] = {
     "key = jax.random.key({seed})"
 
 #define BOTH_ENGINES                                                                               \
-    .stream_version = 1, .samplers = samplers, .sampler_count = SB_COUNT_OF(samplers),             \
+    .stream_version = 1, .cast = &sb_cast_jax, .check_seeds = check_layout, .samplers = samplers,  \
+    .sampler_count = SB_COUNT_OF(samplers),                                                        \
     .why_not = {[SB_OP_LOG_NORMAL] =                                                               \
                     "jax.random.lognormal, which takes no mean, is not reproduced"}
 
@@ -340,9 +347,8 @@ const sb_engine sb_engine_jax = {
     .seeding = SEEDING("True"),
     .quirks = "Except in float64, the seed's upper half is dropped. Subnormals count as zero, "
               "except in float16. Under a caller's jit, truncated_normal can give other bits.",
-    .cast = &sb_cast_jax,
+    .release = SB_RELEASE(0, 10, 2),
     BOTH_ENGINES,
-    .check_seeds = check_key_path,
 };
 
 const sb_engine sb_engine_jax_0_4 = {
@@ -351,7 +357,6 @@ const sb_engine sb_engine_jax_0_4 = {
     .seeding = SEEDING("False"),
     .quirks = "As jax, but every value depends on the tensor's size, so a shorter tensor is not a "
               "prefix of a longer one. A few normals are rounded otherwise.",
-    .cast = &sb_cast_jax_0_4,
+    .release = SB_RELEASE(0, 4, 38),
     BOTH_ENGINES,
-    .check_seeds = check_old_layout,
 };

@@ -166,6 +166,7 @@ const sb_engine sb_engine_torch_cuda = {
     .stream_version = 1,
     .takes_after = true,
     .takes_offset = true,
+    .release = SB_RELEASE(2, 14, 0),
     .cast = &sb_cast_torch,
     .samplers = samplers,
     .sampler_count = SB_COUNT_OF(samplers),

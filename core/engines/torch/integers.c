@@ -11,7 +11,7 @@
 /* PyTorch 2.6 overlooks uint64, which so gets only the first 2^32 values of its range. */
 static bool takes_two_words(const sb_draw *draw) {
     sb_int128 range = draw->high - draw->low;
-    if (sb_torch_is_2_6(draw)) {
+    if (draw->release < SB_RELEASE(2, 7, 0)) {
         return range >= ONE_WORD && sb_dtype_in(draw->dtype, SB_ONLY(INT64) | SB_ONLY(FLOAT64));
     }
     return sb_pytorch_takes_two_words(draw);

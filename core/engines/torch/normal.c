@@ -29,7 +29,8 @@ static sb_torch_normal_params lay_out(const sb_draw *draw) {
         return (sb_torch_normal_params){
             .pace = {WORDS_PER_PAIR / 2}, .in_pairs = true, .working = &sb_dtypes[SB_FLOAT64]};
     }
-    bool in_dtype = sb_dtype_in(draw->dtype, SB_WIDE_FLOATS) || sb_torch_is_2_6(draw);
+    bool in_dtype =
+        sb_dtype_in(draw->dtype, SB_WIDE_FLOATS) || draw->release < SB_RELEASE(2, 12, 0);
     return (sb_torch_normal_params){
         .pace = {sb_torch_unit_words(draw->dtype)},
         .working = in_dtype ? draw->dtype : &sb_dtypes[SB_FLOAT32],

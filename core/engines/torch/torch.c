@@ -1,18 +1,127 @@
-/* PyTorch 2.14 on the CPU: x86-64 Linux, AVX2 kernels. */
-#include "core/engines/torch/rows.h"
+/* PyTorch on the CPU, as its makers built it: x86-64 Linux, AVX2 kernels, Intel's MKL. Where only
+ * some of a row's dtypes or bounds differ between releases, its `prepare` reads the release. */
+#include "core/engines/torch/torch.h"
+
+#include "core/distributions/shuffle.h"
+
+#define FROM(major, minor) .releases = {.from = SB_RELEASE(major, minor, 0)}
+#define BEFORE(major, minor) .releases = {.before = SB_RELEASE(major, minor, 0)}
+
+#define TORCH_FLOATS (SB_WIDE_FLOATS | SB_HALF_FLOATS)
+/* PyTorch has few kernels for the wider unsigned types. */
+#define TORCH_INTEGERS ((SB_INTEGERS & ~SB_UNSIGNED) | SB_ONLY(UINT8))
+#define IN_FLOATS .dtypes = TORCH_FLOATS, .default_dtype = SB_FLOAT32
+#define EMPTY "torch.empty({shape}, dtype=torch.{dtype})"
+
+#define PACED                                                                                      \
+    .slice_cost = SB_SLICE_JUMP, .skip = sb_torch_paced_skip, .skip_work = sb_torch_paced_skip_work
+#define BUILT .slice_cost = SB_SLICE_WHOLE, .skip = sb_built_skip, .skip_work = sb_built_skip_work
+
+#define UNIFORM .op = SB_OP_UNIFORM, IN_FLOATS, .call = EMPTY ".uniform_({low}, {high})", PACED
+#define BOX_MULLER                                                                                 \
+    IN_FLOATS, .libm_dtypes = TORCH_FLOATS, .slice_cost = SB_SLICE_JUMP,                           \
+               .next = sb_torch_normal_next, .skip = sb_torch_normal_skip,                         \
+               .skip_work = sb_torch_paced_skip_work
+#define BERNOULLI                                                                                  \
+    .op = SB_OP_BERNOULLI, .takes = SB_TAKES_X, .prepare = sb_torch_bernoulli_prepare,             \
+    .next = sb_torch_bernoulli_next, PACED
+#define BERNOULLI_SCALAR                                                                           \
+    .op = SB_OP_BERNOULLI_SCALAR, .dtypes = TORCH_FLOATS | TORCH_INTEGERS | SB_ONLY(BOOL),         \
+    .default_dtype = SB_FLOAT32, .call = EMPTY ".bernoulli_({p})"
+#define DROPOUT_MASK                                                                               \
+    .op = SB_OP_DROPOUT_MASK, IN_FLOATS,                                                           \
+    .call = "torch.nn.functional.dropout(" EMPTY ".fill_(1), {p}).ne(0).to(torch.{dtype})",        \
+    .note = "With p of 0 or 1, the generator does not move."
+#define RANDINT                                                                                    \
+    .op = SB_OP_RANDINT, .call = "torch.randint({low}, {high}, {shape}, dtype=torch.{dtype})",     \
+    .prepare = sb_torch_randint_prepare, .next = sb_torch_randint_next, PACED
+#define PERMUTATION                                                                                \
+    .op = SB_OP_PERMUTATION, .call = "torch.randperm({n}, dtype=torch.{dtype})",                   \
+    .prepare = sb_shuffle_prepare, .build = sb_torch_permutation_build, .next = sb_shuffle_next,   \
+    BUILT
+#define MULTINOMIAL                                                                                \
+    .op = SB_OP_MULTINOMIAL, .dtypes = SB_ONLY(INT64), .default_dtype = SB_INT64,                  \
+    .takes = SB_TAKES_X, .call = "torch.multinomial(x, {samples}, {replacement})",                 \
+    .build = sb_torch_multinomial_build, .next = sb_shuffle_next, BUILT
 
 #define IN_FLOAT64 .prepare = sb_torch_scalar_mask_prepare, .next = sb_torch_bernoulli_next, PACED
+#define BY_MKL                                                                                     \
+    .slice_cost = SB_SLICE_DIRECT, .prepare = sb_torch_scalar_mask_prepare,                        \
+    .next = sb_torch_mkl_mask_next, .skip = sb_torch_mkl_mask_skip,                                \
+    .skip_work = sb_built_skip_work
+#define CLOSED_LOGARITHM                                                                           \
+    "takes its logarithms from Intel's closed MKL; the torch engine has that of PyTorch 2.7 and "  \
+    "later"
+
+static const char no_exponential[] = "its exponential_ " CLOSED_LOGARITHM;
+static const char no_truncated_normal[] = "its trunc_normal_ takes erfinv from Intel's closed MKL; "
+                                          "the torch engine has that of PyTorch 2.12 and later";
+
+static bool old_multinomial_prepare(sb_draw *draw, sb_error *error) {
+    if (sb_torch_multinomial_races(draw)) {
+        return sb_fail(error, "attrs",
+                       "torch-2.6 offers only several samples with replacement, since any other "
+                       "multinomial " CLOSED_LOGARITHM);
+    }
+    return sb_torch_multinomial_prepare(draw, error);
+}
 
 static const sb_sampler samplers[] = {
     {
         UNIFORM,
+        FROM(2, 12),
         .note = "torch.rand is the defaults. A value that rounds to high becomes low.",
         .prepare = sb_torch_uniform_prepare,
         .next = sb_torch_uniform_next,
     },
-#include "core/engines/torch/shared_rows.def"
+    {
+        UNIFORM,
+        BEFORE(2, 12),
+        .note = "torch.rand is the defaults. Rounding can give high itself.",
+        .prepare = sb_torch_old_uniform_prepare,
+        .next = sb_torch_uniform_next,
+    },
+    {
+        .op = SB_OP_NORMAL,
+        .takes = SB_TAKES_STRIDED,
+        .call = EMPTY ".normal_({mean}, {std})",
+        .note = "torch.randn is the defaults. A shorter tensor is not a prefix of a longer one. "
+                "From 16 elements on, only float64 and strided draws depend on libm.",
+        .prepare = sb_torch_normal_prepare,
+        BOX_MULLER,
+    },
+    {
+        .op = SB_OP_LOG_NORMAL,
+        .call = EMPTY ".log_normal_({mean}, {std})",
+        .prepare = sb_torch_log_normal_prepare,
+        BOX_MULLER,
+    },
+    {
+        BERNOULLI,
+        IN_FLOATS,
+        .call = "torch.bernoulli(torch.full({shape}, {p}, dtype=torch.{dtype}))",
+        .note =
+            "With x it is torch.bernoulli(x).to(dtype). Tensor.bernoulli_(p) is bernoulli_scalar.",
+    },
+    {
+        BERNOULLI,
+        .dtypes = SB_INTEGERS | SB_ONLY(BOOL),
+        .call = "torch.bernoulli(torch.full({shape}, float({p}))).to(torch.{dtype})",
+    },
+    {
+        RANDINT,
+        .dtypes = SB_INTEGERS | SB_ONLY(BOOL),
+        .default_dtype = SB_INT64,
+        .note =
+            "A remainder without rejection, so wide ranges favour their low values. In int64, a "
+            "high of 2^63 is Tensor.random_(low, None).",
+    },
+    {RANDINT, .dtypes = TORCH_FLOATS, .working = &sb_dtypes[SB_INT64]},
+    {PERMUTATION, .dtypes = TORCH_INTEGERS, .default_dtype = SB_INT64},
+    {PERMUTATION, .dtypes = TORCH_FLOATS, .working = &sb_dtypes[SB_INT64]},
     {
         .op = SB_OP_TRUNCATED_NORMAL,
+        FROM(2, 12),
         IN_FLOATS,
         .libm_dtypes = TORCH_FLOATS,
         .takes = SB_TAKES_STRIDED,
@@ -24,10 +133,13 @@ static const sb_sampler samplers[] = {
         .next = sb_torch_truncated_next,
         BUILT,
     },
-    {BERNOULLI_SCALAR, IN_FLOAT64},
-    {DROPOUT_MASK, IN_FLOAT64},
+    {BERNOULLI_SCALAR, FROM(2, 7), IN_FLOAT64},
+    {BERNOULLI_SCALAR, BEFORE(2, 7), BY_MKL},
+    {DROPOUT_MASK, FROM(2, 7), IN_FLOAT64},
+    {DROPOUT_MASK, BEFORE(2, 7), BY_MKL},
     {
         .op = SB_OP_EXPONENTIAL,
+        FROM(2, 7),
         IN_FLOATS,
         .libm_dtypes = TORCH_FLOATS,
         .call = EMPTY ".exponential_({rate})",
@@ -37,21 +149,46 @@ static const sb_sampler samplers[] = {
     },
     {
         MULTINOMIAL,
+        FROM(2, 7),
         .libm_dtypes = SB_ONLY(INT64),
         .note = "The dtype of x matters. Several samples with replacement do not depend on libm.",
         .prepare = sb_torch_multinomial_prepare,
     },
+    {
+        MULTINOMIAL,
+        BEFORE(2, 7),
+        .note = "Only several samples with replacement.",
+        .prepare = old_multinomial_prepare,
+    },
 };
+
+#define CPU_QUIRKS                                                                                 \
+    "The CPU generator with its AVX2 kernels; GPUs and Arm give other numbers. The upper 32 bits " \
+    "of the seed are dropped. A normal made in a pair waits for the next draw that makes pairs."
+#define BOTH_ENGINES                                                                               \
+    .has_bare_random = true, .stream_version = 1, .cast = &sb_cast_torch, .samplers = samplers,    \
+    .sampler_count = SB_COUNT_OF(samplers), .seeding = "torch.manual_seed({seed})",                \
+    .takes_after = true, .takes_offset = true, .takes_spare = true,                                \
+    .find_device = sb_torch_find_device, .generator_size = sizeof(sb_torch_generator),             \
+    .seed_generator = sb_torch_seed, .tell = sb_torch_tell
 
 const sb_engine sb_engine_torch = {
     .name = "torch",
     .aliases = "pytorch",
     .reference = "PyTorch 2.14",
+    .release = SB_RELEASE(2, 14, 0),
     .quirks = CPU_QUIRKS,
-    .has_bare_random = true,
-    .stream_version = 1,
-    .cast = &sb_cast_torch,
-    .samplers = samplers,
-    .sampler_count = SB_COUNT_OF(samplers),
-    CPU_GENERATOR,
+    BOTH_ENGINES,
+};
+
+const sb_engine sb_engine_torch_2_6 = {
+    .name = "torch-2.6",
+    .aliases = "pytorch-2.6",
+    .reference = "PyTorch 2.6",
+    .release = SB_RELEASE(2, 6, 0),
+    .quirks =
+        (CPU_QUIRKS " The 16-bit types are drawn in their own precision, so they are coarse."),
+    .why_not =
+        {[SB_OP_TRUNCATED_NORMAL] = no_truncated_normal, [SB_OP_EXPONENTIAL] = no_exponential},
+    BOTH_ENGINES,
 };

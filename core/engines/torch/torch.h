@@ -36,13 +36,6 @@ static inline unsigned sb_torch_unit_words(const sb_dtype *dtype) {
     return sb_torch_is_double(dtype) ? 2 : 1;
 }
 
-#define SB_TORCH_2_6 "torch-2.6"
-
-/* By name, since the tables depend on the samplers and not the other way round. */
-static inline bool sb_torch_is_2_6(const sb_draw *draw) {
-    return strcmp(draw->engine->name, SB_TORCH_2_6) == 0;
-}
-
 void sb_torch_seed(void *state, const sb_draw *draw);
 sb_position sb_torch_tell(const void *state, const sb_draw *draw);
 bool sb_torch_find_device(const sb_device_spec *given, sb_device *device, sb_error *error);
@@ -80,7 +73,7 @@ sb_torch_interval sb_torch_interval_of(const sb_dtype *dtype, double low, double
 void sb_torch_uniform(sb_torch_generator *generator, const sb_dtype *dtype,
                       const sb_torch_interval *interval, size_t count, void *out);
 bool sb_torch_uniform_prepare(sb_draw *draw, sb_error *error);
-bool sb_torch_2_6_uniform_prepare(sb_draw *draw, sb_error *error);
+bool sb_torch_old_uniform_prepare(sb_draw *draw, sb_error *error);
 void sb_torch_uniform_next(sb_walk *walk, size_t count, void *out);
 
 /* truncated_normal's `params` begin with these, so that it can walk through its own draw as a

@@ -66,7 +66,7 @@ bool sb_torch_uniform_prepare(sb_draw *draw, sb_error *error) {
     return true;
 }
 
-bool sb_torch_2_6_uniform_prepare(sb_draw *draw, sb_error *error) {
+bool sb_torch_old_uniform_prepare(sb_draw *draw, sb_error *error) {
     const sb_dtype *dtype = draw->dtype;
     double low = sb_dtype_round(dtype, draw->attr[SB_LOW]);
     double span = sb_dtype_round(dtype, sb_dtype_round(dtype, draw->attr[SB_HIGH]) - low);

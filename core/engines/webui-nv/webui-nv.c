@@ -66,6 +66,7 @@ const sb_engine sb_engine_webui_nv = {
     .stream_version = 1,
     .takes_after = true,
     .takes_offset = true,
+    .release = SB_RELEASE(2, 14, 0),
     .cast = &sb_cast_torch,
     .samplers = samplers,
     .sampler_count = SB_COUNT_OF(samplers),
