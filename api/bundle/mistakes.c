@@ -137,7 +137,7 @@ static bool check_disjoint(const start *from, const region *added, const sb_engi
 
 bool sb_check_words_are_new(sb_tree *starts, const char *name, const sb_plan *plan,
                             sb_field_set own, sb_arena *arena, sb_error *error) {
-    if (plan->engine == &sb_engine_philox || (own & SEEDING) || !plan->count) {
+    if (sb_has_own_stream(plan->engine) || (own & SEEDING) || !plan->count) {
         return true;
     }
     start wanted = start_of(plan);

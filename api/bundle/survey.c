@@ -44,11 +44,12 @@ static bool plan_entry(const surveying *survey, sb_entry *entry, const sb_own_fi
     if (!plan_as_it_is(survey, entry, own, decoded, tensor, arena, error)) {
         return false;
     }
-    if (tensor->plan->engine == &sb_engine_philox && decoded->spec.has_seed2 &&
+    if (sb_has_own_stream(tensor->plan->engine) && decoded->spec.has_seed2 &&
         !(own->given & SB_FIELD_BIT(SEED2))) {
         return sb_fail(error, "seed2",
-                       "a shared seed2 would give tensors the same values; under philox each takes "
-                       "its own from its name");
+                       "a shared seed2 would give tensors the same values; under %s each takes "
+                       "its own from its name",
+                       tensor->plan->engine->name);
     }
     entry->takes_cast = survey->index->bundle.cast && entry->name && !decoded->spec.cast &&
                         tensor->plan->dtype->kind == SB_KIND_FLOAT;

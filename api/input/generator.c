@@ -55,8 +55,10 @@ bool sb_decode_seed(const sb_json *value, sb_spec *spec, sb_arena *arena, sb_err
 }
 
 void sb_derive_seed2(const char *name, sb_spec *spec) {
-    if (!name || spec->has_seed2 ||
-        (spec->engine && !sb_spelled_as(spec->engine, sb_engine_philox.name))) {
+    sb_error left_to_the_plan;
+    const sb_engine *engine =
+        name && !spec->has_seed2 ? sb_engine_find(spec->engine, &left_to_the_plan) : NULL;
+    if (!engine || !sb_has_own_stream(engine)) {
         return;
     }
     struct sha256_ctx hash;

@@ -51,14 +51,15 @@ static json_t *describe_op(const sb_op *op) {
     }
     json_t *engines = json_array();
     for (size_t i = 0; i < sb_engine_count; i++) {
-        if (sb_engine_sampler(sb_engines[i], op, NULL)) {
+        if (sb_engine_sampler(sb_engines[i], sb_engines[i]->release, op, NULL)) {
             json_array_append_new(engines, json_string(sb_engines[i]->name));
         }
     }
-    const sb_sampler *sampler = sb_engine_sampler(&sb_engine_philox, op, NULL);
+    const sb_engine *usual = &sb_engine_philox;
+    const sb_sampler *sampler = sb_engine_sampler(usual, usual->release, op, NULL);
     return json_pack("{ss so ss so so ss? so}", "name", op->name, "aliases",
                      split_words(op->aliases), "summary", op->summary, "attrs", attrs, "dtypes",
-                     dtype_names(sb_engine_dtypes(&sb_engine_philox, op)), "default_dtype",
+                     dtype_names(sb_engine_dtypes(usual, usual->release, op)), "default_dtype",
                      sampler ? sb_dtypes[sampler->default_dtype].name : NULL, "engines", engines);
 }
 
@@ -137,7 +138,8 @@ static json_t *describe_sampler(const sb_engine *engine, const sb_op *op,
     sb_dtype_set libm = sampler->libm_dtypes & sampler->dtypes;
     json_t *row = json_pack(
         "{ss so ss sb so so ss ss? ss?}", "op", op->name, "dtypes", dtype_names(sampler->dtypes),
-        "default_dtype", sb_dtypes[sb_engine_sampler(engine, op, NULL)->default_dtype].name, "libm",
+        "default_dtype",
+        sb_dtypes[sb_engine_sampler(engine, engine->release, op, NULL)->default_dtype].name, "libm",
         libm != 0, "libm_dtypes", dtype_names(libm), "takes", takes, "slice_cost",
         slice_costs[sampler->slice_cost], "call", sampler->call, "note", sampler->note);
     json_object_set_new(row, "defaults", own_defaults(engine, op));
@@ -154,7 +156,7 @@ static json_t *describe_calls(const sb_engine *engine) {
     for (size_t i = 0; i < sb_framework_call_count; i++) {
         const sb_framework_call *call = &sb_framework_calls[i];
         if (call->arguments && sb_spelled_as(engine->name, call->engines) &&
-            sb_engine_dtypes(engine, &sb_ops[call->op])) {
+            sb_engine_dtypes(engine, engine->release, &sb_ops[call->op])) {
             json_array_append_new(calls,
                                   json_pack("{so ss ss so}", "modules", split_words(call->modules),
                                             "function", call->function, "op", sb_ops[call->op].name,
@@ -167,10 +169,11 @@ static json_t *describe_calls(const sb_engine *engine) {
 static json_t *describe_engine(const sb_engine *engine) {
     json_t *rows = json_array(), *not_offered = json_object();
     for (const sb_op *op = sb_ops; op < sb_ops + SB_OP_COUNT; op++) {
-        const sb_sampler *first = sb_engine_sampler(engine, op, NULL);
+        const sb_sampler *first = sb_engine_sampler(engine, engine->release, op, NULL);
         for (size_t i = 0; first && i < engine->sampler_count; i++) {
-            if (engine->samplers[i].op == first->op) {
-                json_array_append_new(rows, describe_sampler(engine, op, &engine->samplers[i]));
+            const sb_sampler *row = &engine->samplers[i];
+            if (row->op == first->op && sb_release_in(engine->release, row->releases)) {
+                json_array_append_new(rows, describe_sampler(engine, op, row));
             }
         }
         if (engine->why_not[op->id]) {

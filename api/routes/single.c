@@ -9,7 +9,7 @@
 
 /* For a name that is written nowhere. */
 static bool check_name_seeds(const sb_decoded *decoded, const sb_engine *engine, sb_error *error) {
-    if (decoded->name && engine != &sb_engine_philox) {
+    if (decoded->name && !sb_has_own_stream(engine)) {
         return sb_fail(error, "name",
                        "under engine %s every name gives the same values, and this format holds "
                        "none; leave it out, and for other values give another seed%s",

@@ -1,7 +1,6 @@
 #include "core/plan/x_values.h"
 
-#include "core/engines/engine.h"
-#include "core/generators/philox.h"
+#include "core/engines/words.h"
 
 #include <float.h>
 #include <inttypes.h>
@@ -43,7 +42,7 @@ static void add_witness(const sb_draw *draw, uint64_t flat, double p, witnesses 
         }
     }
     uint32_t block[4];
-    sb_philox_block(draw->seed, draw->seed2, flat / 4, block);
+    sb_plane_block(draw, 0, flat / 4, block);
     uint32_t word = block[flat % 4];
     for (size_t i = 0; i < seen->count; i++) {
         *((p > seen->p[i]) == (word > seen->words[i]) ? &seen->some_rise : &seen->some_fall) = true;
@@ -68,7 +67,7 @@ bool sb_check_x_values(const sb_plan *plan, sb_progress *progress, sb_error *err
     bool are_weights = !(draw->op->traits & SB_X_GIVES_P), is_wide = draw->x_dtype->size == 8;
     const char *rule =
         are_weights ? "weight must be finite, and 0 or more" : "probability must lie in [0, 1]";
-    bool is_philox = draw->engine == &sb_engine_philox;
+    bool has_words = sb_has_own_stream(draw->engine);
     double largest = are_weights ? DBL_MAX : 1;
     witnesses seen = {0};
     bool row_has_weight = false;
@@ -82,7 +81,7 @@ bool sb_check_x_values(const sb_plan *plan, sb_progress *progress, sb_error *err
         }
         if (!are_weights) {
             /* 0 and 1 are certain whatever the word, and are what a mask leaves. */
-            if (is_philox && needs_witnesses(&seen) && value > 0 && value < 1) {
+            if (has_words && needs_witnesses(&seen) && value > 0 && value < 1) {
                 add_witness(draw, flat, value, &seen);
             }
             continue;

@@ -21,7 +21,7 @@ def test_every_op_of_an_own_stream_follows_its_source_of_words():
 
 def test_only_the_engine_names_the_generator_of_its_words():
     """This reaches the branches that no seed is known to take, such as bernoulli's ties."""
-    folders = ["core/engines/philox", "core/fill"]
+    folders = ["core/engines/philox", "core/plan", "core/fill"]
     naming = [
         (path.name, line.strip())
         for folder in folders

@@ -58,12 +58,26 @@ def uses(request):
     return graph
 
 
-def test_no_files_form_a_circle(uses):
+def check_no_circle(uses):
     try:
         graphlib.TopologicalSorter(uses).prepare()
     except graphlib.CycleError as error:
         steps = itertools.pairwise(error.args[1])
         pytest.fail("\n".join(f"{user} uses {uses[user][used]} of {used}" for used, user in steps))
+
+
+def test_no_files_form_a_circle(uses):
+    check_no_circle(uses)
+
+
+def test_no_folders_form_a_circle():
+    """By includes alone, since a table of engines or formats names the symbols of its rows."""
+    uses = {}
+    for user, included in files_included().items():
+        others = {used.parent: used.name for used in included if used.parent != user.parent}
+        uses.setdefault(user.parent, {}).update(others)
+    assert {folder.parts[0] for folder in uses if uses[folder]} == set(LAYERS)
+    check_no_circle(uses)
 
 
 def test_no_layer_uses_a_later_one(uses):
