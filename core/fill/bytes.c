@@ -2,6 +2,7 @@
 
 #include "core/dtypes/encode.h"
 #include "core/fill/parallel.h"
+#include "core/platform/clock.h"
 
 #include <string.h>
 
@@ -12,15 +13,14 @@ typedef struct {
     const sb_plan *plan;
     sb_reader *reader;
     int threads;
-    bool stopped; /* the reader has spent its budget */
+    uint64_t turn_end;
+    bool stopped; /* short of what was asked for */
 } source;
 
 static size_t read_elements(source *from, uint64_t first, size_t count, void *out) {
-    if (!from->reader) {
-        sb_fill_parallel(from->plan, NULL, first, count, out, from->threads);
-        return count;
-    }
-    size_t done = sb_read(from->reader, first, count, out, from->threads);
+    size_t done = from->reader ? sb_read(from->reader, first, count, out, from->threads)
+                               : sb_fill_parallel(from->plan, NULL, first, count, out,
+                                                  from->threads, from->turn_end);
     from->stopped = done < count;
     return done;
 }
@@ -52,9 +52,9 @@ static size_t read_packed(source *from, uint64_t offset, size_t size, char *out)
 
 size_t sb_read_bytes(const sb_plan *plan, sb_reader *reader, uint64_t offset, size_t size,
                      void *out, int threads) {
-    source from = {plan, reader, threads, false};
+    source from = {plan, reader, threads, sb_turn_end(), false};
     size_t done = 0;
-    while (done < size && !from.stopped) {
+    while (done < size && !from.stopped && (!done || sb_nanoseconds() < from.turn_end)) {
         done += (plan->dtype->bits < 8 ? read_packed : read_unpacked)(
             &from, offset + done, size - done, (char *)out + done);
     }

@@ -4,9 +4,9 @@
 
 #include "core/plan/plan.h"
 
-/* Writes up to `size` bytes, which lie within sb_plan_bytes, and returns how many. A sequential
- * plan needs its reader, and may stop early as sb_read does. Any other takes NULL, and never
- * stops. */
+/* Writes up to `size` bytes, which lie within sb_plan_bytes, and returns how many. It stops after
+ * about a turn. A sequential plan needs its reader, and may have written nothing by then. Any other
+ * may take NULL, and writes at least one byte. */
 size_t sb_read_bytes(const sb_plan *plan, sb_reader *reader, uint64_t offset, size_t size,
                      void *out, int threads);
 

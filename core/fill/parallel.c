@@ -4,72 +4,109 @@
 #include "core/fill/reorder.h"
 #include "core/fill/stage.h"
 #include "core/isa/dispatch.h"
+#include "core/plan/cost.h"
 #include "core/plan/runs.h"
+#include "core/platform/clock.h"
 #include "core/platform/team.h"
+
+#include <stdatomic.h>
 
 /* Several pieces a thread, so that one slow core does not hold up the rest. */
 #define PIECES_PER_THREAD 8
 #define SHORTEST_SHARED_RUN ((size_t)32 * 1024)
+#define SHORTEST_PIECE 16
+/* Shares and reordered results are slow in thin pieces, so theirs may take a few turns. */
+#define THICK_PIECE_WORK (16 * SB_STEP_WORK)
 
 typedef struct {
     const sb_plan *plan;
-    const void *whole;
-    uint64_t first;
-    size_t count, piece, pieces;
+    const void *held;
+    uint64_t first, turn_end;
+    size_t count, piece, shares;
     char *out;
+    atomic_size_t taken; /* elements; it may pass `count` */
 } filling;
 
-static void fill_piece(void *context, size_t index) {
-    const filling *f = context;
-    size_t start = index * f->piece, count = SB_MIN(f->piece, f->count - start);
-    char *out = f->out + start * f->plan->dtype->size;
-    if (sb_plan_is_reordered(f->plan)) {
-        sb_fill_reordered(f->plan, f->whole, f->first + start, count, out);
-    } else {
-        sb_fill_direct(f->plan, f->whole, f->plan->axes, f->first + start, count, out);
+static bool has_time(const filling *f) {
+    return f->turn_end == SB_ENDLESS_TURN || sb_nanoseconds() < f->turn_end;
+}
+
+/* `count`, or else a power of two below it that takes no more than `work`. */
+static size_t piece_within(const filling *f, size_t count, uint64_t work) {
+    while (f->turn_end != SB_ENDLESS_TURN && count > SHORTEST_PIECE &&
+           sb_making_work(f->plan, count) > (double)work) {
+        count = (size_t)1 << (63 - __builtin_clzll(count - 1));
     }
+    return count;
+}
+
+/* Pieces are taken in order and all are finished, so what is written has no gap. */
+static void fill_pieces(void *context, size_t thread) {
+    (void)thread;
+    filling *f = context;
+    while (f->taken < f->count && (!f->taken || has_time(f))) {
+        size_t start = atomic_fetch_add(&f->taken, f->piece);
+        if (start >= f->count) {
+            return;
+        }
+        size_t count = SB_MIN(f->piece, f->count - start);
+        char *out = f->out + start * f->plan->dtype->size;
+        if (sb_plan_is_reordered(f->plan)) {
+            sb_fill_reordered(f->plan, f->held, f->first + start, count, out);
+        } else {
+            sb_fill_direct(f->plan, NULL, f->plan->axes, f->first + start, count, out);
+        }
+    }
+}
+
+static size_t fill_by_pieces(filling *f, int team) {
+    bool is_reordered = sb_plan_is_reordered(f->plan);
+    size_t pieces = team > 1 && !is_reordered ? (size_t)team * PIECES_PER_THREAD : (size_t)team;
+    size_t even = ((f->count + pieces - 1) / pieces + SB_TILE - 1) / SB_TILE * SB_TILE;
+    f->piece =
+        piece_within(f, SB_MIN(even, f->count), is_reordered ? THICK_PIECE_WORK : 2 * SB_STEP_WORK);
+    sb_run_jobs((size_t)team, team, fill_pieces, f);
+    return SB_MIN((size_t)f->taken, f->count);
 }
 
 static void fill_share(void *context, size_t index) {
     const filling *f = context;
     const sb_draw *draw = &f->plan->draw;
-    draw->sampler->fill_share(draw, f->first, f->count, index, f->pieces, f->out);
+    draw->sampler->fill_share(draw, f->first, f->piece, index, f->shares, f->out);
 }
 
-/* Returns false if the sampler's `fill_share` does not apply. */
-static bool fill_by_shares(filling f, int team) {
-    const sb_plan *plan = f.plan;
-    if (!plan->draw.sampler->fill_share || f.count < SHORTEST_SHARED_RUN || plan->patch_count ||
-        sb_plan_is_reordered(plan) || !sb_stage_in_place(plan, f.out)) {
-        return false;
+/* Returns 0 if the sampler's `fill_share` does not apply. */
+static size_t fill_by_shares(filling *f, int team) {
+    const sb_plan *plan = f->plan;
+    if (!plan->draw.sampler->fill_share || f->count < SHORTEST_SHARED_RUN ||
+        sb_plan_is_reordered(plan) || !sb_stage_is_needless(plan, f->out)) {
+        return 0;
     }
     sb_runs runs;
-    sb_runs_start(&runs, plan->axes, plan->rank, f.first);
+    sb_runs_start(&runs, plan->axes, plan->rank, f->first);
     if (runs.length < SHORTEST_SHARED_RUN) {
-        return false;
+        return 0;
     }
-    for (size_t left = f.count; left; left -= f.count) {
-        f.first = runs.source;
-        f.count = SB_MIN(runs.left, left);
-        sb_run_jobs(f.pieces, team, fill_share, &f);
-        sb_runs_advance(&runs, f.count);
-        f.out += f.count * plan->dtype->size;
+    f->shares = team > 1 ? (size_t)team * PIECES_PER_THREAD : 1;
+    size_t most = piece_within(f, f->count, (uint64_t)team * THICK_PIECE_WORK), done = 0;
+    while (done < f->count && (done < SHORTEST_PIECE || has_time(f))) {
+        f->first = runs.source;
+        f->piece = SB_MIN(SB_MIN(runs.left, most), f->count - done);
+        sb_run_jobs(f->shares, team, fill_share, f);
+        sb_runs_advance(&runs, f->piece);
+        f->out += f->piece * plan->dtype->size;
+        done += f->piece;
     }
-    return true;
+    return done;
 }
 
-void sb_fill_parallel(const sb_plan *plan, const void *whole, uint64_t first, size_t count,
-                      void *out, int threads) {
+size_t sb_fill_parallel(const sb_plan *plan, const void *held, uint64_t first, size_t count,
+                        void *out, int threads, uint64_t turn_end) {
     int team = sb_team_size(count, threads);
-    filling f = {plan, whole, first, count, .piece = count, .pieces = 1, out};
-    if (team > 1) {
-        /* A thin piece of a reordered result would be drawn in short runs. */
-        f.pieces = (size_t)team * (sb_plan_is_reordered(plan) ? 1 : PIECES_PER_THREAD);
-        f.piece = ((count + f.pieces - 1) / f.pieces + SB_TILE - 1) / SB_TILE * SB_TILE;
-    }
+    filling f = {plan, held, first, turn_end, count, .out = out};
     sb_isa_narrowed = count <= SB_TILE || plan->draw.mostly_scalar;
-    if (count && !fill_by_shares(f, team)) {
-        sb_run_jobs(team > 1 ? (count + f.piece - 1) / f.piece : 1, team, fill_piece, &f);
-    }
+    size_t done = fill_by_shares(&f, team);
+    done = done ? done : fill_by_pieces(&f, team);
     sb_isa_narrowed = false;
+    return done;
 }

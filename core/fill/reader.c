@@ -1,18 +1,19 @@
 /* Reading a plan in order. A sequential sampler is driven through the earlier draws, then along the
- * slice's runs, within a budget of work per call. */
+ * slice's runs, for a turn in each call. */
 #include "core/fill/reader.h"
 
 #include "core/fill/parallel.h"
 #include "core/fill/walk.h"
 #include "core/isa/dispatch.h"
 #include "core/plan/cost.h"
+#include "core/plan/held.h"
 #include "core/plan/runs.h"
+#include "core/platform/clock.h"
 #include "core/platform/fp_mode.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-#define WORK_PER_READ (2 * SB_STEP_WORK)
 #define NOTHING UINT64_MAX
 
 struct sb_reader {
@@ -23,8 +24,8 @@ struct sb_reader {
     sb_draw earlier;  /* the current draw, while that is one of `after` */
     uint64_t settled; /* elements that `settle` has seen; it works on a copy in `earlier` */
     sb_walker walker;
-    char *whole; /* see sb_whole_copy_bytes */
-    uint64_t whole_count;
+    char *held;          /* see plan/held.h */
+    uint64_t held_count; /* elements so far */
     /* The last element read. A range of bytes may need it twice, and going back means a replay. */
     uint64_t last_index;
     char last[SB_WIDEST_ELEMENT];
@@ -33,18 +34,18 @@ struct sb_reader {
 
 sb_reader *sb_reader_open(const sb_plan *plan) {
     size_t generator_bytes = sb_plan_is_sequential(plan) ? plan->engine->generator_size : 0;
-    size_t scratch_bytes = sb_scratch_bytes(plan), whole_bytes = sb_whole_copy_bytes(plan);
+    size_t scratch_bytes = sb_scratch_bytes(plan),
+           held_bytes = sb_held_count(plan) * plan->dtype->size;
     sb_reader *reader = calloc(1, sizeof *reader + generator_bytes);
     if (!reader) {
         return NULL;
     }
     reader->plan = plan;
     reader->last_index = NOTHING;
-    reader->walker.budget = WORK_PER_READ;
     sb_walk *walk = &reader->walker.walk;
     walk->generator = reader->generator;
     if ((scratch_bytes && !(walk->scratch = malloc(scratch_bytes))) ||
-        (whole_bytes && !(reader->whole = malloc(whole_bytes)))) {
+        (held_bytes && !(reader->held = malloc(held_bytes)))) {
         sb_reader_close(reader);
         return NULL;
     }
@@ -54,7 +55,7 @@ sb_reader *sb_reader_open(const sb_plan *plan) {
 void sb_reader_close(sb_reader *reader) {
     if (reader) {
         free(reader->walker.walk.scratch);
-        free(reader->whole);
+        free(reader->held);
         free(reader);
     }
 }
@@ -82,7 +83,7 @@ static void start_from_seed(sb_reader *reader) {
     begin_draw(reader);
 }
 
-/* Passes over every draw before number `end`. Returns false if the budget ran out first. */
+/* Passes over every draw before number `end`. Returns false if the turn ended first. */
 static bool pass_draws(sb_reader *reader, size_t end) {
     while (reader->current < end) {
         const sb_draw *draw = reader->walker.walk.draw;
@@ -126,18 +127,23 @@ static size_t read_runs(sb_reader *reader, sb_runs *runs, size_t count, char *ou
 static size_t read_reordered(sb_reader *reader, uint64_t first, size_t count, char *out,
                              int threads) {
     const sb_plan *plan = reader->plan;
-    uint64_t total = plan->draw.count, made = reader->whole_count;
-    if (made < total) {
-        sb_runs runs;
-        sb_runs_start(&runs, &(sb_axis){.size = (int64_t)total, .length = (int64_t)total}, 1, made);
-        reader->whole_count += read_runs(reader, &runs, total - made,
-                                         reader->whole + made * plan->dtype->size, threads);
+    sb_held held;
+    sb_held_boxes(plan, &held);
+    for (uint64_t i = 0, end = 0; i < SB_COUNT_OF(held.counts); i++) {
+        end += held.counts[i];
+        if (reader->held_count < end) {
+            uint64_t left = end - reader->held_count;
+            char *next = reader->held + reader->held_count * plan->dtype->size;
+            sb_runs runs;
+            sb_runs_start(&runs, held.boxes[i], plan->rank, held.counts[i] - left);
+            reader->held_count += read_runs(reader, &runs, left, next, threads);
+        }
+        if (reader->held_count < end) {
+            return 0;
+        }
     }
-    if (reader->whole_count < total) {
-        return 0;
-    }
-    sb_fill_parallel(plan, reader->whole, first, count, out, threads);
-    return count;
+    return sb_fill_parallel(plan, reader->held, first, count, out, threads,
+                            reader->walker.turn_end);
 }
 
 static size_t read_in_order(sb_reader *reader, uint64_t first, size_t count, char *out,
@@ -172,14 +178,13 @@ size_t sb_read(sb_reader *reader, uint64_t first, size_t count, void *out, int t
         return 0;
     }
     if (!sb_plan_is_sequential(plan)) {
-        sb_fill_parallel(plan, NULL, first, count, out, threads);
-        return count;
+        return sb_fill_parallel(plan, NULL, first, count, out, threads, sb_turn_end());
     }
     femode_t callers = sb_fp_mode_enter();
     sb_isa_narrowed = has_little_vector_work(plan);
-    reader->walker.spent = 0;
+    sb_walker_start_turn(&reader->walker);
     size_t done =
-        (reader->whole ? read_reordered : read_in_order)(reader, first, count, out, threads);
+        (reader->held ? read_reordered : read_in_order)(reader, first, count, out, threads);
     sb_isa_narrowed = false;
     sb_fp_mode_leave(&callers);
     return done;
@@ -190,7 +195,7 @@ sb_status sb_fill(const sb_plan *plan, uint64_t first, size_t count, void *out, 
         return SB_INVALID;
     }
     if (!count || !sb_plan_is_sequential(plan)) {
-        sb_fill_parallel(plan, NULL, first, count, out, threads);
+        sb_fill_parallel(plan, NULL, first, count, out, threads, SB_ENDLESS_TURN);
         return SB_OK;
     }
     sb_reader *reader = sb_reader_open(plan);
@@ -211,13 +216,15 @@ static bool settle(sb_reader *reader) {
         reader->earlier = *draw;
     }
     femode_t callers = sb_fp_mode_enter();
-    uint64_t end = SB_MIN(draw->count, reader->settled + SB_STEP_WORK);
-    for (size_t count; reader->settled < end; reader->settled += count) {
-        count = SB_MIN(end - reader->settled, SB_TILE);
+    uint64_t turn_end = sb_turn_end();
+    for (bool has_time = true; has_time && reader->settled < draw->count;) {
+        size_t count = SB_MIN(draw->count - reader->settled, SB_TILE);
         draw->settle(&reader->earlier, reader->settled, count);
+        reader->settled += count;
+        has_time = sb_nanoseconds() < turn_end;
     }
     sb_fp_mode_leave(&callers);
-    return end == draw->count;
+    return reader->settled == draw->count;
 }
 
 bool sb_reader_finish(sb_reader *reader) {
@@ -228,7 +235,7 @@ bool sb_reader_finish(sb_reader *reader) {
         return true;
     }
     femode_t callers = sb_fp_mode_enter();
-    reader->walker.spent = 0;
+    sb_walker_start_turn(&reader->walker);
     if (!reader->seeded) {
         start_from_seed(reader);
     }

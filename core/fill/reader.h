@@ -4,7 +4,7 @@
 
 #include "core/plan/plan.h"
 
-/* Works one step towards the end of the plan's draw, repeats and all. Returns true once it is
+/* Works for a turn towards the end of the plan's draw, repeats and all. Returns true once it is
  * there. */
 bool sb_reader_finish(sb_reader *reader);
 

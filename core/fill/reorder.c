@@ -1,6 +1,7 @@
 #include "core/fill/reorder.h"
 
 #include "core/fill/direct.h"
+#include "core/plan/held.h"
 
 #include <string.h>
 
@@ -11,7 +12,8 @@
 /* The axes are in the drawn tensor's order. */
 typedef struct {
     const sb_plan *plan;
-    const void *whole;
+    const char *held; /* the elements of `boxes`, or NULL */
+    sb_held boxes;
     int rank;
     size_t size;
     sb_axis box[SB_MAX_RANK];
@@ -24,6 +26,24 @@ static size_t box_count(const reordering *r) {
         count *= (size_t)r->box[axis].length;
     }
     return count;
+}
+
+static void draw_box(const reordering *r, const sb_axis *box, bool is_image, size_t count,
+                     char *out) {
+    if (!r->held) {
+        sb_fill_direct(r->plan, NULL, box, 0, count, out);
+        return;
+    }
+    bool is_second = is_image && r->boxes.counts[1];
+    const sb_axis *around = r->boxes.boxes[is_second];
+    sb_axis within[SB_MAX_RANK];
+    for (int axis = 0; axis < r->rank; axis++) {
+        within[axis] = (sb_axis){.size = around[axis].length,
+                                 .start = box[axis].start - around[axis].start,
+                                 .length = box[axis].length};
+    }
+    const char *elements = r->held + (is_second ? r->boxes.counts[0] * r->size : 0);
+    sb_fill_direct(r->plan, elements, within, 0, count, out);
 }
 
 static inline __attribute__((always_inline)) void
@@ -56,7 +76,7 @@ static void mirror(const reordering *r, size_t count, char *values) {
     mirrored[r->rank - 2] = columns;
     mirrored[r->rank - 1] = rows;
     _Alignas(64) char image[BOX_BYTES];
-    sb_fill_direct(r->plan, r->whole, mirrored, 0, count, image);
+    draw_box(r, mirrored, true, count, image);
     size_t height = (size_t)rows.length, width = (size_t)columns.length;
     for (size_t matrix = 0; matrix < count; matrix += height * width) {
         for (size_t i = 0; i < height; i++) {
@@ -94,7 +114,7 @@ static __attribute__((noinline)) void fill_small_box(const reordering *r, size_t
     bool symmetric = r->plan->symmetric;
     _Alignas(64) char values[BOX_BYTES];
     if (!symmetric || columns->start < rows->start + rows->length) {
-        sb_fill_direct(r->plan, r->whole, r->box, 0, count, values);
+        draw_box(r, r->box, false, count, values);
     }
     if (symmetric && rows->start < columns->start + columns->length) {
         mirror(r, count, values);
@@ -158,9 +178,12 @@ static void take_box(reordering *r, uint64_t first, size_t count) {
     }
 }
 
-void sb_fill_reordered(const sb_plan *plan, const void *whole, uint64_t first, size_t count,
+void sb_fill_reordered(const sb_plan *plan, const void *held, uint64_t first, size_t count,
                        void *out) {
-    reordering r = {.plan = plan, .whole = whole, .rank = plan->rank, .size = plan->dtype->size};
+    reordering r = {.plan = plan, .held = held, .rank = plan->rank, .size = plan->dtype->size};
+    if (held) {
+        sb_held_boxes(plan, &r.boxes);
+    }
     for (size_t done = 0; done < count; done += box_count(&r)) {
         take_box(&r, first + done, count - done);
         fill_box(&r, (char *)out + done * r.size);

@@ -5,8 +5,8 @@
 
 #include "core/plan/plan.h"
 
-/* `count` elements of the result, on this thread. `whole` is as for sb_fill_direct. */
-void sb_fill_reordered(const sb_plan *plan, const void *whole, uint64_t first, size_t count,
+/* `count` elements of the result, on this thread. `held` is as for sb_fill_parallel. */
+void sb_fill_reordered(const sb_plan *plan, const void *held, uint64_t first, size_t count,
                        void *out);
 
 #endif

@@ -13,6 +13,10 @@ static inline bool sb_stage_in_place(const sb_plan *plan, const void *out) {
            !((uintptr_t)out & (draw->dtype->size - 1));
 }
 
+static inline bool sb_stage_is_needless(const sb_plan *plan, const void *out) {
+    return !sb_plan_has_stage(plan) && sb_stage_in_place(plan, out);
+}
+
 /* `values` is the sampler's output, and may be overwritten. It is `out` itself only in place. */
 void sb_stage_run(const sb_plan *plan, const sb_tile *tile, void *values, void *out);
 

@@ -2,14 +2,30 @@
 
 #include "core/fill/stage.h"
 #include "core/plan/cost.h"
+#include "core/platform/clock.h"
 #include "core/platform/team.h"
 
 #include <string.h>
 
 /* In one shared step: some milliseconds, and enough to pay for a jump. */
-#define MOST_WORK_PER_THREAD (32 * SB_STEP_WORK)
+#define MOST_WORK_PER_THREAD (16 * SB_STEP_WORK)
 #define SHORTEST_PIECE ((size_t)32 * 1024)
 #define LARGEST_COPIED_GENERATOR 16384
+
+/* Enough that the clock costs nothing. Every turn does this much, however slow the machine. */
+#define WORK_BETWEEN_LOOKS 4096
+
+void sb_walker_start_turn(sb_walker *walker) {
+    walker->spent = 0;
+    walker->turn_end = sb_turn_end();
+}
+
+static bool has_time(sb_walker *walker) {
+    if (walker->spent >= WORK_BETWEEN_LOOKS && sb_nanoseconds() < walker->turn_end) {
+        walker->spent = 0;
+    }
+    return walker->spent < WORK_BETWEEN_LOOKS;
+}
 
 void sb_walker_begin(sb_walker *walker, const sb_draw *draw) {
     walker->walk.draw = draw;
@@ -27,7 +43,7 @@ static void generate(sb_walker *walker, size_t count, void *out) {
 bool sb_walker_advance(sb_walker *walker, uint64_t position) {
     sb_walk *walk = &walker->walk;
     const sb_sampler *sampler = walk->draw->sampler;
-    while (walker->spent < walker->budget) {
+    while (has_time(walker)) {
         if (!walker->built) {
             walker->built = sampler->build(walk);
             walker->spent += SB_MIN(walk->draw->build_work, SB_STEP_WORK) + SB_CALL_WORK;
@@ -51,7 +67,7 @@ static size_t make_tile(sb_walker *walker, const sb_plan *plan, size_t count, vo
     sb_tile_buffer buffer;
     void *values = sb_stage_in_place(plan, out) ? out : buffer.bytes;
     generate(walker, count, values);
-    if (values != out || plan->patch_count) {
+    if (!sb_stage_is_needless(plan, out)) {
         sb_tile tile;
         sb_tile_clear(&tile);
         sb_tile_add(&tile, first, count);
@@ -93,7 +109,7 @@ static void make_piece(void *context, size_t index) {
     sb_walker walker = *shared->start;
     walker.walk.generator = memcpy(end == shared->count ? shared->end_generator : generator,
                                    walker.walk.generator, plan->engine->generator_size);
-    walker.budget = UINT64_MAX;
+    walker.turn_end = UINT64_MAX;
     sb_walker_advance(&walker, walker.walk.position + at);
     while (at < end) {
         at += make_tile(&walker, plan, end - at, shared->out + at * plan->dtype->size);
@@ -124,13 +140,14 @@ static __attribute__((noinline)) size_t make_long_run(sb_walker *walker, const s
                                                       size_t count, void *out, int threads) {
     const sb_draw *draw = &plan->draw;
     size_t team = SB_MIN((size_t)sb_team_size(count, threads), count / SHORTEST_PIECE);
-    size_t work = SB_MIN(count / team, MOST_WORK_PER_THREAD);
+    size_t most = (size_t)(MOST_WORK_PER_THREAD * (double)count / sb_making_work(plan, count));
+    size_t work = SB_MIN(count / team, most);
     uint64_t skipped = work * (team - 1);
     if (team == 1 || sb_skip_work(draw, skipped) > skipped / 2) {
         return make_tile(walker, plan, count, out);
     }
     /* Makes up for what the skipping takes from the pieces. */
-    while (work < MOST_WORK_PER_THREAD && piece_start(draw, work, team) < count) {
+    while (work < most && piece_start(draw, work, team) < count) {
         work += (count - piece_start(draw, work, team)) / team + SB_TILE;
     }
     return make_shared(walker, plan, count, work, team, out);

@@ -1,4 +1,4 @@
-/* What a plan costs beyond its own elements, known before any work starts. */
+/* What a plan costs, known before any work starts. */
 #ifndef SB_COST_H
 #define SB_COST_H
 
@@ -8,6 +8,9 @@
 #define SB_CALL_WORK 16
 
 uint64_t sb_skip_work(const sb_draw *draw, uint64_t count);
+
+/* Roughly the work of making `count` neighbouring elements of the result, once they are reached. */
+double sb_making_work(const sb_plan *plan, uint64_t count);
 
 /* The work that a sequential plan throws away in reading from element `first` to the end: the
  * earlier draws, what lies before that element, and the gaps between a slice's runs. */
@@ -19,10 +22,7 @@ double sb_finish_work(const sb_plan *plan);
 /* The largest `scratch_bytes` of any draw. */
 size_t sb_scratch_bytes(const sb_plan *plan);
 
-/* A sequential tensor that is reordered is first made whole, in memory. This is its size, or 0. */
-size_t sb_whole_copy_bytes(const sb_plan *plan);
-
-/* The elements of the largest tensor that a reader holds whole. */
+/* The elements of the largest tensor, or part of one, that a reader holds. */
 uint64_t sb_held_elements(const sb_plan *plan);
 
 /* What the plan occupies, and what a reader of it does. */

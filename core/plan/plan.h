@@ -86,6 +86,13 @@ static inline bool sb_plan_replays(const sb_plan *plan) {
     return sb_plan_is_sequential(plan) && !plan->engine->advance;
 }
 
+/* Whether the stage does anything to the sampler's output. Every way of filling asks this before it
+ * leaves the stage out, so a new step in fill/stage.c needs only a term here. */
+static inline bool sb_plan_has_stage(const sb_plan *plan) {
+    const sb_draw *draw = &plan->draw;
+    return draw->working != draw->dtype || plan->patch_count || plan->dtype != sb_draw_dtype(draw);
+}
+
 static inline bool sb_plan_is_reordered(const sb_plan *plan) {
     return plan->symmetric || plan->transposed;
 }
