@@ -8,7 +8,7 @@
 #include <string.h>
 
 /* In one shared step: some milliseconds, and enough to pay for a jump. */
-#define MOST_WORK_PER_THREAD (16 * SB_STEP_WORK)
+#define MOST_WORK_PER_THREAD (32 * SB_STEP_WORK)
 #define SHORTEST_PIECE ((size_t)32 * 1024)
 #define LARGEST_COPIED_GENERATOR 16384
 
