@@ -192,9 +192,9 @@ typedef struct sb_reader sb_reader;
 SB_PUBLIC sb_reader *sb_reader_open(const sb_plan *plan);
 SB_PUBLIC void sb_reader_close(sb_reader *reader);
 
-/* As sb_fill, for a range inside the result, but returns how many elements it wrote. A sequential
- * engine stops after some milliseconds, perhaps with none written: call again for the rest.
- * Reading backwards makes it start again from the seed. */
+/* As sb_fill, for a range inside the result, but it stops after some milliseconds, and returns how
+ * many elements it wrote: call again for the rest. A sequential engine may have written none, and
+ * reading backwards makes it start again from the seed. */
 SB_PUBLIC size_t sb_read(sb_reader *reader, uint64_t first, size_t count, void *out, int threads);
 
 SB_PUBLIC const char *sb_version(void);

@@ -24,7 +24,8 @@ static rate rate_of(const sb_draw *draw) {
         return (rate){plain, SB_CALL_WORK};
     }
     if (sampler->fill_quads) {
-        return (rate){draw->weight_count ? 8 * plain : plain, 8 * plain};
+        double slowdown = draw->weight_count ? 8 : draw->op->id == SB_OP_TRUNCATED_NORMAL ? 4 : 1;
+        return (rate){slowdown * plain, 8 * slowdown * plain};
     }
     if (draw->op->id == SB_OP_PERMUTATION) {
         return (rate){4 + 256 / (double)SB_MAX(draw->row_length, 1), 1024};

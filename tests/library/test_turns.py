@@ -9,13 +9,14 @@ from slow_loads import CUDA, ROUNDS, SLOW_LOADS
 
 pytestmark = pytest.mark.plain_build
 
-# About 30 ms of each.
+# No more than some tens of milliseconds of each.
 MOST_BYTES = {
     "cuda column": 8192,
     "cuda rounds in a column": 2048,
     "cuda rounds": 1 << 20,
     "cuda transposed": 8192,
     "cuda symmetric": 8192,
+    "mindspore transposed": 1 << 19,
     "permutation column": 16384,
     "permutation column of nibbles": 16384,
     "offsets": 1 << 21,
@@ -58,7 +59,7 @@ def test_a_slow_load_looks_at_the_clock_often(read, name):
     load = {**load, "shape": [2**19]} if name == "torch rounds" else load
     _, sizes = read("/v1/tensor", load, size=1)
     assert sizes[-1] <= MOST_BYTES[name]
-    is_random_access = load.get("engine") in (None, "torch-cuda")
+    is_random_access = load.get("engine") in (None, "torch-cuda", "mindspore")
     assert len(sizes) == 1 or not is_random_access
 
 

@@ -19,6 +19,13 @@ SLOW_LOADS: dict[str, dict[str, Any]] = {
     "cuda rounds": {**ROUNDS, "dtype": "float16", "shape": [2**30]},
     "cuda transposed": {**ROUNDS, "shape": [2**27, 2**33 - 1], "transpose": [1, 0], "slice": "5"},
     "cuda symmetric": {**ROUNDS, "shape": [2**30 - 1] * 2, "symmetric": True, "slice": "5"},
+    "mindspore transposed": {
+        "engine": "mindspore",
+        "op": "truncated_normal",
+        "seed": 1,
+        "shape": [2**26, 9],
+        "transpose": [1, 0],
+    },
     "permutation column": {
         "op": "permutation",
         "shape": [2**28, 200],
@@ -31,7 +38,7 @@ SLOW_LOADS: dict[str, dict[str, Any]] = {
         "dtype": "uint4",
         "slice": ":,5",
     },
-    "offsets": {**LENGTHS},
+    "offsets": LENGTHS,
     "patches of permutations": {
         "op": "constant",
         "value": 0,
