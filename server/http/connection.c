@@ -229,6 +229,10 @@ static void on_watched(uv_poll_t *poll, int status, int events) {
         if (ready[i].events & EPOLLERR) {
             abandon_work(connection);
         }
+        if (!connection->has_left) {
+            /* It may still be reading. If not, the next write brings an error. */
+            watch(connection, EPOLL_CTL_MOD, EPOLLONESHOT);
+        }
         connection->has_left = true;
         remind_daemon(connection);
     }

@@ -14,7 +14,7 @@ typedef struct chunk {
     uint64_t offset;
     size_t capacity, size, taken;
     size_t last_read; /* what the last job added to `size`, or SB_READ_FAILED */
-    bool ready;
+    bool is_complete;
     char *bytes; /* aligned, within `space` */
     char space[];
 } chunk;
@@ -97,7 +97,7 @@ static void remove_first(sb_producer *producer) {
 
 static void carry_on(sb_producer *producer, chunk *piece) {
     if (piece->last_read == SB_READ_FAILED) {
-        producer->failed = true; /* the chunk never becomes ready, so the body ends there */
+        producer->failed = true; /* the chunk is never complete, so the body ends there */
         return;
     }
     /* A read may stop short. In a parallel body the next chunk is under way already, so this one
@@ -107,7 +107,7 @@ static void carry_on(sb_producer *producer, chunk *piece) {
         submit(piece);
         return;
     }
-    piece->ready = true;
+    piece->is_complete = true;
     producer->next_offset -= piece->capacity - piece->size;
     refill(producer);
 }
@@ -140,9 +140,11 @@ sb_producer *sb_producer_start(const sb_producer_order *order) {
     return producer;
 }
 
+/* A slow chunk is handed over as it grows, since only a failed write shows that a client has left.
+ * Its job writes past `size` meanwhile. */
 size_t sb_producer_peek(const sb_producer *producer, const char **bytes) {
     const chunk *piece = STAILQ_FIRST(&producer->chunks);
-    if (!piece || !piece->ready) {
+    if (!piece) {
         return 0;
     }
     *bytes = piece->bytes + piece->taken;
@@ -152,7 +154,7 @@ size_t sb_producer_peek(const sb_producer *producer, const char **bytes) {
 void sb_producer_consume(sb_producer *producer, size_t size) {
     chunk *piece = STAILQ_FIRST(&producer->chunks);
     piece->taken += size;
-    if (piece->taken == piece->size) {
+    if (piece->is_complete && piece->taken == piece->size) {
         remove_first(producer);
         refill(producer);
     }

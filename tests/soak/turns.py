@@ -58,7 +58,7 @@ def measure(server: Server, request: bytes) -> tuple[float, float]:
     for client, reader in zip(clients, readers, strict=True):
         client.socket.shutdown(SHUT_RDWR)
         reader.join()
-        client.reset()
+        client.close()
     return waited, ms_until_rest(server)
 
 
