@@ -1,4 +1,4 @@
-"""Reads under a clock that ends every turn at once: how much they do between two looks at it."""
+"""Reads under a clock that ends a turn at the second look, so that counts stand for time."""
 
 import json
 import subprocess
@@ -47,7 +47,7 @@ def read(tmp_path_factory):
 
     def run(target, request, threads=1, size=2**40):
         command = [program, target, json.dumps(request), str(threads), str(size)]
-        result = subprocess.run(command, capture_output=True, check=True)
+        result = subprocess.run(command, capture_output=True, check=True, timeout=60)
         return result.stdout, [int(line) for line in result.stderr.split()]
 
     return run

@@ -1,5 +1,5 @@
 /* usage: turns TARGET REQUEST THREADS BYTES
- * Reads up to BYTES of an answer under a clock on which every turn is over at the first look. The
+ * Reads up to BYTES of an answer under a clock on which every turn is over at the second look. The
  * bytes go to stdout, and the size of each read to stderr. */
 #include "core/seedbed.h"
 
@@ -11,9 +11,10 @@
 
 /* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name) */
 int clock_gettime(clockid_t clock, struct timespec *now) {
-    static atomic_long seconds;
+    static atomic_long looks;
     (void)clock;
-    *now = (struct timespec){.tv_sec = ++seconds};
+    long milliseconds = 2 * ++looks;
+    *now = (struct timespec){milliseconds / 1000, milliseconds % 1000 * 1000000};
     return 0;
 }
 
