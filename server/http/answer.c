@@ -50,9 +50,16 @@ static void call_api(sb_exchange *exchange, sb_progress *progress) {
     }
 }
 
+/* What an attempt has learnt before it is given up decides where the request goes next. */
+static void try_within(sb_exchange *exchange, unsigned turns) {
+    sb_attempt attempt = sb_attempt_of(turns);
+    call_api(exchange, &attempt.progress);
+    exchange->turns.progress.memory_bytes = attempt.progress.memory_bytes;
+    exchange->turns.progress.has_planned = attempt.progress.has_planned;
+}
+
 static void try_as_small(sb_job *job) {
-    sb_attempt attempt = sb_attempt_of(SMALL_TURNS);
-    call_api((sb_exchange *)job, &attempt.progress);
+    try_within((sb_exchange *)job, SMALL_TURNS);
 }
 
 static void answer_in_turns(void *context) {
@@ -189,10 +196,10 @@ void sb_answer_start(sb_exchange *exchange) {
     sb_holding_await_server(&exchange->holding);
     if (!exchange->has_reply &&
         call->body_size + (call->query ? strlen(call->query) : 0) <= BYTES_READ_ON_LOOP) {
-        sb_attempt attempt = sb_attempt_of(0);
-        call_api(exchange, &attempt.progress);
+        try_within(exchange, 0);
     }
-    if (!exchange->has_reply && call->body_size <= SB_LITTLE_MEMORY) {
+    uint64_t memory = SB_MAX(call->body_size, exchange->turns.progress.memory_bytes);
+    if (!exchange->has_reply && memory <= SB_LITTLE_MEMORY) {
         submit(exchange, try_as_small, SB_JOB_SMALL);
     } else {
         advance(exchange);

@@ -141,7 +141,7 @@ def test_every_engine_and_field_equals_its_single_request(server, level):
         assert part.body == answer.body[first : first + 401]
 
 
-def test_rules_past_those_that_are_kept_decoded_give_the_same_tensors(server):
+def test_a_rule_for_each_tensor_equals_fields_of_its_own(server):
     rules = [{"match": f"t{i}", "seed": i} for i in range(2000)]
     tensors = {f"t{i}": {} for i in range(2000)}
     file = fetch(server, {"op": "bits", "shape": 2, "rules": rules, "tensors": tensors}).body
@@ -149,11 +149,31 @@ def test_rules_past_those_that_are_kept_decoded_give_the_same_tensors(server):
     assert file == fetch(server, {"op": "bits", "shape": 2, "tensors": own}).body
 
 
-@pytest.mark.parametrize("glob", ["[a[=]*", "[a[=b]]", "[ab-[:x:]]*", "[a[.]b", "[ab[.c.]-[]*"])
-@pytest.mark.parametrize("start", ["", "x" * 1100], ids=["short", "long"])
-def test_a_malformed_bracket_matches_as_in_the_c_library(server, start, glob):
-    endings = (letters for n in (1, 2, 3) for letters in itertools.product("ab[]=:", repeat=n))
-    names, glob = [start + "".join(letters) for letters in endings], start + glob
+@pytest.mark.parametrize(
+    ("glob", "cause"),
+    [
+        ("w[0-9", "never closed"),
+        ("w[]", "never closed"),
+        ("w[a-", "never closed"),
+        ("w\\", "escapes nothing"),
+        ("[9-0]", "backwards"),
+        ("[[:digit:]]", "such as [0-9]"),
+        ("[é]", "outside ASCII"),
+    ],
+)
+def test_a_malformed_glob_is_refused(server, glob, cause):
+    rules = [{"match": glob, "op": "ones", "optional": True}]
+    problem = server.refusal("/v1/bundle", op="zeros", shape=1, rules=rules, tensors={"w": {}})
+    assert problem["field"] == "rules[0].match"
+    assert cause in problem["detail"]
+
+
+@pytest.mark.parametrize(
+    "glob", ["[]a]*", "*[!]-]", "[a-]?", "*a*a", "\\[*\\]", "[\\]b]*[^a]", "*", "a**", "?*?", "[[]*"]
+)
+def test_a_glob_matches_as_in_the_c_library(server, glob):
+    endings = (letters for n in (1, 2, 3) for letters in itertools.product("ab[]-", repeat=n))
+    names = ["".join(letters) for letters in endings]
     rules = [{"match": glob, "op": "ones", "optional": True}]
     request = {"op": "zeros", "shape": 1, "rules": rules, "tensors": {name: {} for name in names}}
     found = raw_tensors(fetch(server, request).body)
@@ -201,7 +221,7 @@ CANDIDATES = {
         ({"when": {"rank": [0, 3]}}, {"like", "steps"}),
         ({"when": {"rank": 1, "dtype": "float32"}}, {"a.weight"}),
         ({"when": {"rank": 2}, "match": "*.weight"}, {"b.weight"}),
-        ({"match": "[!a]*[[:alpha:]]t"}, {"b.weight"}),
+        ({"match": "[!a]*[a-z]t"}, {"b.weight"}),
         ({"match": "*l?*"}, {"like", "flag"}),
         ({"match": "a\\.weight"}, {"a.weight"}),
     ],
@@ -292,7 +312,8 @@ def test_the_format_may_stand_in_the_query(server):
         ({"tensors": {"w": {"shape": 1, "name": "v"}}}, "tensors.w.name", "unknown field"),
         ({"tensors": {"__metadata__": {"a": 1}}}, "tensors.__metadata__", "strings"),
         ({"tensors": {str(i): {"shape": [2**60]} for i in range(32)}}, "tensors", str(2**40)),
-        ({"rules": [{"match": "*a" * 50_000}], "tensors": {"a" * 50_000: {}}}, "rules", "2^32"),
+        ({"rules": [{"match": "*a" * 2**19}] * 2, "tensors": {"a" * 2**20: {}}}, "rules", "2^40"),
+        ({"rules": [{"match": "a" * (2**20 + 1)}], "tensors": {}}, "rules[0].match", "1 MiB"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )

@@ -177,7 +177,7 @@ def test_a_header_with_float4_is_a_bundle(server):
 
 @pytest.mark.plain_build
 def test_a_header_that_safetensors_would_not_load_is_refused():
-    name = "w" * 100_000_000
+    tensors = {f"{i}{'w' * 1_000_000}": {} for i in range(100)}
     with Server("--max-json-body-bytes", "128MiB") as server:
-        problem = server.refusal("/v1/bundle", op="bits", tensors={name: {"shape": 1}})
+        problem = server.refusal("/v1/bundle", op="bits", shape=1, tensors=tensors)
     assert "over 100 MB" in problem["detail"]

@@ -111,8 +111,11 @@ def test_seeds_are_echoed_as_strings(server):
         ({**CLEAN, "seed": str(2**64)}, 422, str(2**64 - 1)),
         ({**CLEAN, "attrs": {"std": "0,5"}}, 422, '"0,5"'),
         ({**CLEAN, "attrs": {"std": "1e999"}}, 422, '"1e999"'),
-        ({**CLEAN, "op": "é" * 100 + '"\n'}, 422, "unknown op"),
-        ({**CLEAN, "op": "a" + "é" * 100}, 422, "unknown op"),
+        ({**CLEAN, "op": "é" * 30 + '"\n'}, 422, "unknown op"),
+        ({**CLEAN, "op": "a" + "é" * 100}, 422, "the limit is 64 bytes"),
+        ({**CLEAN, "attrs": {"s" + "_" * 62 + "td": 1}}, 422, "the limit is 64 bytes"),
+        ({**CLEAN, "s" + "_" * 62 + "ed": 1}, 422, "the limit is 64 bytes"),
+        ({**CLEAN, "name": "w" * (2**20 + 1)}, 422, "1 MiB"),
     ],
 )
 def test_bad_bodies(server, body, status, words):

@@ -53,7 +53,7 @@ SAME = [
     ({"size": [4], "shape": None}, {"shape": [4]}),
     ({"loc": 2, "scale": 3}, SCALED),
     ({"stddev": 3, "attrs": {"mu": 2}}, SCALED),
-    ({"attrs": {"mean": 2, "s" + "_" * 5000 + "td": 3}}, SCALED),
+    ({"attrs": {"mean": 2, "s" + "_" * 61 + "td": 3}}, SCALED),
     *[
         ({"op": "uniform", low: -3, high: 4}, UNIFORM)
         for low, high in [("min", "max"), ("minval", "maxval"), ("from", "to"), ("lower", "upper")]

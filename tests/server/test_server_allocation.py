@@ -65,6 +65,8 @@ def starved(tmp_path):
     env = {
         "LD_PRELOAD": str(BINARY.parent / "failing_allocator.so"),
         "FAILING_ALLOCATOR": str(path),
+        # glibc would keep a block with the stack of each thread that has ended.
+        "GLIBC_TUNABLES": "glibc.pthread.stack_cache_size=0",
     }
     flags = ["--threads", "2", "--cors-origins", "*", "--access-log", str(tmp_path / "log")]
     with Server(*flags, env=env) as server:

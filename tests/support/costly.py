@@ -28,10 +28,6 @@ def long_shared_shape(count: int = 35_000) -> bytes:
     return empty_entries(count, shape=["0" * 2047 + "1"] * 32)
 
 
-def long_shared_attribute(count: int = 100_000) -> bytes:
-    return empty_entries(count, attrs={"s" + "_" * 3_000_000 + "td": 1})
-
-
 def long_glob(glob: str = "*[" + "b" * 65_000 + "]") -> bytes:
     rule = {"match": glob, "op": "uniform", "optional": True}
     return compact({"op": "normal", "shape": 1, "rules": [rule], "tensors": {"a" * 65_000: {}}})
