@@ -32,7 +32,7 @@ static bool lay_out_data(const sb_context *context, sb_index *index, sb_error *e
 }
 
 static uint64_t memory_held(const sb_context *context, const sb_body *body) {
-    return context->arena->bytes + body->metadata.size + body->header.size;
+    return context->arena->bytes + body->metadata.capacity + body->header.capacity;
 }
 
 uint64_t sb_bundle_memory(const sb_context *context, const sb_index *index,

@@ -14,6 +14,7 @@
 #include "server/work/trim.h"
 
 #include <inttypes.h>
+#include <malloc.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/resource.h>
@@ -63,6 +64,8 @@ static void divide_threads(int threads, char **argv) {
         sb_restart_without_spinning(argv);
     }
     int workers = threads / team;
+    /* Long requests come and go with their threads, and would each leave a heap of free memory. */
+    mallopt(M_ARENA_MAX, threads + 1);
     sb_pool_configure(workers, team);
     sb_pool_staff(SB_JOB_SMALL, (workers + 1) / 2);
 }

@@ -135,7 +135,7 @@ def test_a_single_request_costs_in_proportion_too(name):
     ids=["after", "a list in a string"],
 )
 def test_a_long_list_cannot_be_multiplied_by_many_tensors(server, shared):
-    answer = server.post("/v1/bundle", costly.empty_entries(5000, shape=0, **shared))
+    answer = server.post("/v1/bundle", costly.empty_entries(150_000, shape=0, **shared))
     assert answer.status == 422
     assert "shorten the shared lists" in answer.json()["detail"]
 

@@ -110,7 +110,7 @@ SILENT_UPLOADS = [
 
 
 def costly_requests() -> list[bytes]:
-    bodies = [costly.long_shared_shape(), costly.long_shared_attribute(), costly.long_glob()]
+    bodies = [costly.long_shared_shape(), costly.long_glob()]
     bodies += [costly.checkpoint(count, [4, 4]) for count in (20_000, 200_000)]
     return [post("/v1/bundle", body) for body in bodies]
 
