@@ -6,3 +6,8 @@
 loaders openapi-client: $(BUILD)/seedbed $(VENVS)/outside/ready
 	SEEDBED_BINARY=$(abspath $<) $(VENVS)/outside/bin/python -m pytest -q --noconftest \
 	    tests/api/check_$(subst -,_,$@).py
+
+test-tools: $(BUILD)/tests/api/containers
+
+$(BUILD)/tests/api/containers: %: %.o $(BUILD)/libseedbed.a
+	@$(LINK) $^ -o $@ $(API_LIBS) -lm

@@ -169,7 +169,8 @@ def test_a_malformed_glob_is_refused(server, glob, cause):
 
 
 @pytest.mark.parametrize(
-    "glob", ["[]a]*", "*[!]-]", "[a-]?", "*a*a", "\\[*\\]", "[\\]b]*[^a]", "*", "a**", "?*?", "[[]*"]
+    "glob",
+    ["[]a]*", "*[!]-]", "[a-]?", "*a*a", "\\[*\\]", "[\\]b]*[^a]", "*", "a**", "?*?", "[[]*"],
 )
 def test_a_glob_matches_as_in_the_c_library(server, glob):
     endings = (letters for n in (1, 2, 3) for letters in itertools.product("ab[]-", repeat=n))
