@@ -1,4 +1,4 @@
-#include "server/cli/check_tally.h"
+#include "api/check/tally.h"
 
 #include "core/base/shape.h"
 

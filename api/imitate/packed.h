@@ -2,7 +2,7 @@
 #ifndef SB_IMITATE_PACKED_H
 #define SB_IMITATE_PACKED_H
 
-#include "server/cli/imitate_model.h"
+#include "api/imitate/model.h"
 
 /* That width, from config.json or else from the shapes. Exits if neither tells. A model with no
  * such tensor gets the usual 4. */

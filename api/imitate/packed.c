@@ -1,4 +1,4 @@
-#include "server/cli/imitate_packed.h"
+#include "api/imitate/packed.h"
 
 #include <fnmatch.h>
 #include <inttypes.h>

@@ -4,7 +4,7 @@
 #ifndef SB_IMITATE_ROLES_H
 #define SB_IMITATE_ROLES_H
 
-#include "server/cli/imitate_model.h"
+#include "api/imitate/model.h"
 
 #define SB_ANY_RANK (-1)
 

@@ -1,4 +1,4 @@
-#include "server/cli/check_match.h"
+#include "api/check/match.h"
 
 #include "api/formats/extension.h"
 #include "core/base/shape.h"

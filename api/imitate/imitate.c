@@ -7,8 +7,8 @@
 #include "api/base/text.h"
 #include "api/formats/safetensors.h"
 #include "server/cli/commands.h"
-#include "server/cli/imitate_packed.h"
-#include "server/cli/imitate_roles.h"
+#include "api/imitate/packed.h"
+#include "api/imitate/roles.h"
 #include "server/config/flags.h"
 
 #include <errno.h>

@@ -1,4 +1,4 @@
-#include "server/cli/imitate_roles.h"
+#include "api/imitate/roles.h"
 
 #include <fnmatch.h>
 #include <math.h>

@@ -1,4 +1,4 @@
-#include "server/cli/imitate_model.h"
+#include "api/imitate/model.h"
 
 #include "api/formats/safetensors.h"
 #include "api/input/arrays.h"
