@@ -14,6 +14,7 @@ const sb_route sb_routes[] = {
     {"/v1/summary", READS | SB_POST, sb_route_summary},
     {"/v1/position", READS | SB_POST, sb_route_position},
     {"/v1/bundle", SB_POST, sb_route_bundle},
+    {"/v1/imitate", SB_POST, sb_route_imitate},
     {"/v1/ops", READS, sb_route_ops},
     {"/v1/engines", READS, sb_route_engines},
     {"/", READS, sb_route_page},

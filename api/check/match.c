@@ -1,28 +1,27 @@
 #include "api/check/match.h"
 
 #include "api/formats/extension.h"
+#include "api/json/file_kind.h"
 #include "core/base/shape.h"
 
 #include <inttypes.h>
 
-bool sb_check_read(const char *name, const char *bytes, size_t size, uint64_t raw_size,
-                   sb_stored_file *file, sb_arena *arena, sb_error *error) {
+bool sb_check_read(const sb_context *context, const char *name, const char *bytes, size_t size,
+                   uint64_t raw_size, sb_stored_file *file, sb_error *error) {
     const sb_format *format = sb_format_promised_by(name);
     format = format == &sb_format_indexed ? &sb_format_safetensors : format;
     if (format && format != &sb_format_json) {
-        return sb_stored_read(format, bytes, size, file, arena, error);
+        return sb_stored_read(context, format, bytes, size, file, error);
     }
     const char *other = format ? "text" : sb_other_kind_promised_by(name);
-    other = size >= 4 && memcmp(bytes, "PK\3\4", 4) == 0
-                ? "a zip archive, such as a .pt or .npz file"
-                : other;
+    other = sb_sniff(bytes, size) == SB_FILE_ZIP ? sb_file_kind_text(SB_FILE_ZIP) : other;
     /* Raw elements can spell any header, so the right size decides. */
     format = size == raw_size ? &sb_format_raw : sb_format_sniff(bytes, size);
     if (format == &sb_format_raw && size != raw_size && other) {
         return sb_fail_unreadable(
             error, NULL, "it is %s; save the tensors as safetensors, npy or raw bytes", other);
     }
-    return sb_stored_read(format, bytes, size, file, arena, error);
+    return sb_stored_read(context, format, bytes, size, file, error);
 }
 
 const sb_stored_tensor *sb_check_counterpart(const sb_stored_file *file, const sb_part *part,

@@ -1,6 +1,6 @@
 /* Comparing one tensor's elements with those of the file, and saying how they differ. */
-#ifndef SB_CHECK_TALLY_H
-#define SB_CHECK_TALLY_H
+#ifndef SB_API_CHECK_TALLY_H
+#define SB_API_CHECK_TALLY_H
 
 #include "api/base/text.h"
 #include "api/formats/stored.h"

@@ -5,17 +5,8 @@
 #include "api/json/parse.h"
 #include "core/base/shape.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
-
-#define LENGTH_BYTES 8
-
-bool sb_opens_as_safetensors(const char *bytes, size_t size) {
-    size_t at = LENGTH_BYTES;
-    while (at < size && bytes[at] && strchr(" \t\r\n", bytes[at])) {
-        at++;
-    }
-    return at < size && bytes[at] == '{' && memcmp(bytes + 4, "\0\0\0", 4) == 0;
-}
 
 static const sb_dtype *dtype_of(const char *text) {
     for (const sb_dtype *dtype = sb_dtypes; dtype < sb_dtypes + SB_DTYPE_COUNT; dtype++) {
@@ -36,25 +27,41 @@ static bool read_sizes(const sb_json *list, size_t most, int64_t *sizes) {
     return valid;
 }
 
-static bool read_entry(const sb_json *entry, const char *data, size_t size,
-                       sb_stored_tensor *tensor, sb_error *error) {
+static bool read_entry(const sb_json *entry, sb_stored_tensor *tensor, sb_error *error) {
     const sb_json *dims = sb_json_get(entry, "shape");
-    int64_t ends[2] = {0, -1};
     tensor->dtype_text = sb_json_string(sb_json_get(entry, "dtype"));
-    if (!tensor->dtype_text || !read_sizes(dims, SB_MAX_RANK, tensor->shape.dims) ||
-        !read_sizes(sb_json_get(entry, "data_offsets"), 2, ends) || ends[0] > ends[1]) {
-        return sb_fail_unreadable(
-            error, NULL, "\"%.200s\" lacks a valid dtype, shape or data_offsets", tensor->name);
+    if (!tensor->dtype_text || !dims) {
+        return sb_fail_unreadable(error, NULL, "\"%.200s\" needs a dtype and a shape",
+                                  tensor->name);
+    }
+    tensor->dtype = dtype_of(tensor->dtype_text);
+    tensor->shape.rank = (int)SB_MIN(sb_json_item_count(dims), SB_MAX_RANK);
+    bool valid = sb_json_item_count(dims) > SB_MAX_RANK
+                     ? sb_fail_rank(error, "shape", sb_json_item_count(dims))
+                 : read_sizes(dims, SB_MAX_RANK, tensor->shape.dims)
+                     ? sb_shape_check(&tensor->shape, "shape", error)
+                     : sb_fail_value(error, "shape", "a list of sizes from 0 up", dims);
+    if (!valid) {
+        sb_error cause = *error;
+        sb_fail(error, NULL, "\"%.200s\" lacks a valid shape: %s", tensor->name, cause.detail);
+    }
+    return valid;
+}
+
+static bool place_entry(const sb_json *entry, const char *data, size_t size,
+                        sb_stored_tensor *tensor, sb_error *error) {
+    int64_t ends[2] = {0, -1};
+    if (!read_sizes(sb_json_get(entry, "data_offsets"), 2, ends) || ends[0] > ends[1]) {
+        return sb_fail_unreadable(error, NULL, "\"%.200s\" lacks a valid pair of data_offsets",
+                                  tensor->name);
     }
     if ((uint64_t)ends[1] > size) {
         return sb_fail_unreadable(error, NULL, "it is cut short before the end of \"%.200s\"",
                                   tensor->name);
     }
-    tensor->dtype = dtype_of(tensor->dtype_text);
-    tensor->shape.rank = (int)sb_json_item_count(dims);
     tensor->data = data + ends[0];
     tensor->size = (size_t)(ends[1] - ends[0]);
-    return sb_shape_check(&tensor->shape, "shape", error);
+    return true;
 }
 
 static bool check_metadata(const sb_json *metadata, sb_error *error) {
@@ -89,33 +96,66 @@ static bool check_places(sb_stored_file *file, const char *data, size_t size, sb
                               size - used);
 }
 
-bool sb_safetensors_read(const char *bytes, size_t size, sb_stored_file *file, sb_arena *arena,
-                         sb_error *error) {
-    uint64_t length;
-    memcpy(&length, bytes, LENGTH_BYTES);
-    if (length > size - LENGTH_BYTES) {
-        return sb_fail_unreadable(error, NULL, "it is cut short in its safetensors header");
+static uint64_t header_end(const char *bytes) {
+    uint32_t length;
+    memcpy(&length, bytes, sizeof length);
+    return (uint64_t)length + SB_SAFETENSORS_LENGTH_BYTES;
+}
+
+const sb_json *sb_safetensors_parse(const sb_context *context, const char *bytes, size_t size,
+                                    sb_error *error) {
+    uint64_t end = header_end(bytes);
+    if (end > size) {
+        sb_fail_unreadable(
+            error, NULL,
+            "it is cut short: it ends inside its header, which needs its first %" PRIu64 " bytes",
+            end);
+        return NULL;
     }
-    const sb_json *header =
-        sb_json_parse_stored(bytes + LENGTH_BYTES, length, "its safetensors header", arena, error);
-    file->tensors =
-        header ? sb_take((sb_json_member_count(header) + 1) * sizeof *file->tensors, arena, error)
-               : NULL;
-    if (!file->tensors) {
+    return sb_json_parse_stored(context, bytes + SB_SAFETENSORS_LENGTH_BYTES,
+                                end - SB_SAFETENSORS_LENGTH_BYTES, "its safetensors header", error);
+}
+
+/* With NULL for `data`, no offsets are read. */
+static bool read_header(const sb_context *context, const sb_json *header, const char *data,
+                        size_t size, sb_stored_file *file, sb_error *error) {
+    if (!sb_json_is(header, SB_JSON_OBJECT)) {
+        return sb_fail_unreadable(error, NULL, "its header is no JSON object");
+    }
+    size_t room = (sb_json_member_count(header) + 1) * sizeof *file->tensors;
+    uint64_t memory = context->arena->bytes + room;
+    *file = (sb_stored_file){.format = &sb_format_safetensors};
+    if (!sb_go_on_holding(context, memory, error) ||
+        (room > SB_LITTLE_MEMORY && !sb_tell_hook(context->progress, error)) ||
+        !(file->tensors = sb_take(room, context->arena, error))) {
         return false;
     }
-    const char *data = bytes + LENGTH_BYTES + length;
-    size -= LENGTH_BYTES + length;
     for (size_t i = 0; i < sb_json_member_count(header); i++) {
         const sb_json *value = sb_json_value_at(header, i);
         sb_stored_tensor *tensor = &file->tensors[file->count];
         *tensor = (sb_stored_tensor){.name = sb_json_key_at(header, i)};
         bool is_metadata = strcmp(tensor->name, SB_SAFETENSORS_METADATA) == 0;
-        if (!(is_metadata ? check_metadata(value, error)
-                          : read_entry(value, data, size, tensor, error))) {
+        bool valid = is_metadata ? check_metadata(value, error)
+                                 : read_entry(value, tensor, error) &&
+                                       (!data || place_entry(value, data, size, tensor, error));
+        if (!valid || !sb_go_on(context->progress, error)) {
             return false;
         }
+        file->metadata = is_metadata ? value : file->metadata;
         file->count += !is_metadata;
     }
-    return check_places(file, data, size, error);
+    return true;
+}
+
+bool sb_safetensors_list(const sb_context *context, const sb_json *header, sb_stored_file *file,
+                         sb_error *error) {
+    return read_header(context, header, NULL, 0, file, error);
+}
+
+bool sb_safetensors_read(const sb_context *context, const char *bytes, size_t size,
+                         sb_stored_file *file, sb_error *error) {
+    const sb_json *header = sb_safetensors_parse(context, bytes, size, error);
+    uint64_t end = header_end(bytes);
+    return header && read_header(context, header, bytes + end, size - end, file, error) &&
+           check_places(file, bytes + end, size - end, error);
 }

@@ -20,16 +20,21 @@ typedef struct {
 
 typedef struct {
     const sb_format *format;   /* `indexed` counts as safetensors; raw has no dtype and no shape */
-    sb_stored_tensor *tensors; /* in the order of their names */
+    sb_stored_tensor *tensors; /* a whole file's are in the order of their names */
     size_t count;
+    const sb_json *metadata; /* an object of strings, or NULL */
 } sb_stored_file;
 
 /* By its first bytes: npy, safetensors or onnx, or else raw. */
 const sb_format *sb_format_sniff(const char *bytes, size_t size);
 
 /* `format` is one of those four. */
-bool sb_stored_read(const sb_format *format, const char *bytes, size_t size, sb_stored_file *file,
-                    sb_arena *arena, sb_error *error);
+bool sb_stored_read(const sb_context *context, const sb_format *format, const char *bytes,
+                    size_t size, sb_stored_file *file, sb_error *error);
+
+/* Refuses data of another size than the dtype and the shape take. The message calls it `what`. */
+bool sb_stored_check_size(const sb_stored_tensor *tensor, const char *what, const char *field,
+                          sb_error *error);
 
 /* NULL if there is none of this name. */
 const sb_stored_tensor *sb_stored_find(const sb_stored_file *file, const char *name);

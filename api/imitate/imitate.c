@@ -1,101 +1,89 @@
-/* `seedbed imitate`: a bundle request for a random checkpoint that is shaped like a real one.
- *
- * Each tensor's role gives it a fill. The request then says those fills as briefly as it can: a
+/* Each tensor's role gives it a fill. The request then says those fills as briefly as it can: a
  * rule for each role, a rule for each family of layers that differs from its role's usual fill, and
  * in a tensor's own entry whatever the rules leave wrong. */
+#include "api/imitate/imitate.h"
+
 #include "api/base/escape.h"
-#include "api/base/text.h"
+#include "api/bundle/selector.h"
 #include "api/formats/safetensors.h"
-#include "server/cli/commands.h"
 #include "api/imitate/packed.h"
 #include "api/imitate/roles.h"
-#include "server/config/flags.h"
-
-#include <errno.h>
-#include <stdio.h>
-#include <stdlib.h>
 
 /* More rules than these would not be read by a person. */
 #define MOST_FAMILY_RULES 32
-
-static const sb_usage usage = {
-    .synopsis = "imitate MODEL",
-    .about =
-        "Prints a bundle request with the model's names, shapes and dtypes, and rules under\n"
-        "which it runs. MODEL is a .safetensors file, its header as JSON, an index of shards,\n"
-        "a folder, or - (standard input). Of the weights, only headers are read.\n\n"
-        "  seedbed imitate real/model.safetensors > model.json\n"
-        "  seedbed get @model.json -o model.safetensors\n",
-    .most_operands = 1,
-};
+#define TRIES_BETWEEN_LOOKS 1024
 
 typedef struct {
+    sb_condition condition;
     sb_selector selector;
     const char *fill;
     bool used;
 } rule;
 
 typedef struct {
-    const sb_role *role;
-    const char *fill;
+    const sb_stored_tensor *tensor;
+    const char *fill; /* NULL until it has a role */
     bool states_fill; /* in its own entry */
 } choice;
 
 typedef struct {
-    sb_model model;
-    choice *choices; /* one for each tensor */
-    rule *rules;     /* one that selects all comes last, and is the top level */
+    sb_model *model;
+    sb_arena *arena;
+    choice *choices, *choices_end; /* one for each tensor */
+    rule *rules;                   /* one that selects all comes last, and is the top level */
     size_t rule_count, family_rule_count;
+    uint64_t tries, glob_work;
 } imitation;
 
-static bool has_tensor(const sb_model *model, const char *glob) {
-    sb_selector selector = {glob, NULL, SB_ANY_RANK};
-    for (size_t i = 0; i < model->count; i++) {
-        if (sb_selects(&selector, &model->tensors[i])) {
-            return true;
-        }
-    }
-    return false;
+/* Reads the condition as a bundle will. */
+static bool make_rule(const imitation *plan, sb_condition condition, const char *fill, rule *made) {
+    *made = (rule){condition, .fill = fill};
+    sb_json match = sb_json_of_text(condition.glob ? condition.glob : "");
+    sb_json items[] = {sb_json_of_text("dtype"),
+                       sb_json_of_text(condition.dtype ? condition.dtype : ""),
+                       sb_json_of_text("rank"),
+                       {.kind = SB_JSON_INTEGER, .integer = condition.rank}};
+    sb_json when = {.kind = SB_JSON_OBJECT,
+                    .size = (condition.dtype != NULL) + (condition.rank != SB_ANY_RANK),
+                    .items = condition.dtype ? items : items + 2};
+    return sb_selector_read(condition.glob ? &match : NULL, &when, &made->selector, plan->arena,
+                            plan->model->error);
 }
 
-static void assign_role(imitation *plan, const sb_role *role) {
-    const sb_model *model = &plan->model;
-    if (role->only_beside && !has_tensor(model, role->only_beside)) {
-        return;
-    }
-    for (size_t i = 0; i < model->count; i++) {
-        const sb_model_tensor *tensor = &model->tensors[i];
-        if (plan->choices[i].role || !sb_selects(&role->selector, tensor)) {
-            continue;
-        }
-        plan->choices[i].role = role;
-        plan->choices[i].fill = role->fill ? role->fill : role->fill_for(model, tensor);
-    }
+/* Returns false only if the work is stopped. */
+static bool try_rule(imitation *plan, const rule *tried, const sb_stored_tensor *tensor,
+                     bool *selects) {
+    const sb_model *model = plan->model;
+    sb_kinds kind = {(uint64_t)1 << tensor->shape.rank, 1U << tensor->dtype->id};
+    *selects = sb_kinds_meet(tried->selector.kinds, kind);
+    return (++plan->tries % TRIES_BETWEEN_LOOKS || sb_model_go_on(model, 0)) &&
+           (!*selects || !tried->selector.glob ||
+            sb_glob_match(tried->selector.glob, tensor->name, selects, &plan->glob_work,
+                          model->context->progress, model->error));
 }
 
-/* A tally is an object of counts. */
-static void count_in(json_t *tally, const char *key) {
-    json_int_t before = json_integer_value(json_object_get(tally, key));
-    sb_table_set(tally, key, json_integer(before + 1));
+static bool has_tensor(imitation *plan, const char *glob, bool *has) {
+    rule wanted;
+    bool goes_on = make_rule(plan, (sb_condition){glob, NULL, SB_ANY_RANK}, NULL, &wanted);
+    *has = false;
+    for (const choice *each = plan->choices; goes_on && !*has && each < plan->choices_end; each++) {
+        goes_on = try_rule(plan, &wanted, each->tensor, has);
+    }
+    return goes_on;
 }
 
-/* NULL for an empty tally. */
-static const char *commonest(json_t *tally) {
-    const char *best = NULL, *key;
-    json_int_t most = 0;
-    json_t *count;
-    json_object_foreach(tally, key, count) {
-        if (json_integer_value(count) > most) {
-            most = json_integer_value(count);
-            best = key;
-        }
+/* NULL for an empty table. */
+static const char *commonest(const sb_table *table) {
+    const sb_entry *best = table->first;
+    for (const sb_entry *entry = best; entry; entry = entry->next) {
+        best = entry->count > best->count ? entry : best;
     }
-    return best ? sb_arena_text("%s", best) : NULL;
+    return best ? best->key : NULL;
 }
 
 /* "layers.12.fc1.weight" is of the family "layers.*.fc1.weight". */
-static const char *family_of(const char *name) {
-    char *family = (char *)sb_arena_text("%s", name), *end = family;
+static const char *family_of(const char *name, char *family) {
+    char *end = family;
     for (const char *at = name; *at;) {
         size_t digits = at == name || at[-1] == '.' ? strspn(at, "0123456789") : 0;
         bool is_number = digits > 0 && (at[digits] == '.' || !at[digits]);
@@ -106,160 +94,191 @@ static const char *family_of(const char *name) {
     return family;
 }
 
-static void add_rules(imitation *plan, const sb_role *role) {
-    json_t *fills = json_object(), *families = json_object();
-    for (size_t i = 0; i < plan->model.count; i++) {
-        if (plan->choices[i].role == role) {
-            const char *family = family_of(plan->model.tensors[i].name);
-            if (!json_object_get(families, family)) {
-                sb_table_set(families, family, json_object());
-            }
-            count_in(json_object_get(families, family), plan->choices[i].fill);
-            count_in(fills, plan->choices[i].fill);
-        }
+/* The tensors of one role. A family's value is the fill of its first member. */
+typedef struct {
+    sb_table fills, families, mixed_families;
+} casting;
+
+static bool assign_role(imitation *plan, const sb_role *role, choice *chosen, casting *cast) {
+    const sb_model *model = plan->model;
+    chosen->fill = role->fill ? role->fill : role->fill_for(model, chosen->tensor);
+    if (!chosen->fill) {
+        return false;
     }
-    const char *usual = commonest(fills), *family;
-    json_t *tally;
-    json_object_foreach(families, family, tally) {
-        const char *fill = commonest(tally);
-        if (json_object_size(tally) == 1 && json_integer_value(json_object_get(tally, fill)) > 1 &&
-            strcmp(fill, usual) != 0 && plan->family_rule_count < MOST_FAMILY_RULES) {
-            plan->rules[plan->rule_count++] =
-                (rule){{sb_arena_text("%s", family), NULL, SB_ANY_RANK}, .fill = fill};
+    const char *name = family_of(chosen->tensor->name, model->spare_name);
+    const sb_entry *family = sb_table_add(&cast->families, name, chosen->fill, plan->arena);
+    if (family && strcmp(family->value, chosen->fill) != 0) {
+        sb_table_add(&cast->mixed_families, name, NULL, plan->arena);
+    }
+    sb_table_add(&cast->fills, chosen->fill, NULL, plan->arena);
+    return sb_model_go_on(model, 0);
+}
+
+static bool add_family_rules(imitation *plan, const casting *cast, const char *usual) {
+    bool goes_on = true;
+    for (const sb_entry *family = cast->families.first;
+         goes_on && family && plan->family_rule_count < MOST_FAMILY_RULES; family = family->next) {
+        if (family->count > 1 && strcmp(family->value, usual) != 0 &&
+            !sb_table_find(&cast->mixed_families, family->key)) {
             plan->family_rule_count++;
+            goes_on = make_rule(plan, (sb_condition){family->key, NULL, SB_ANY_RANK}, family->value,
+                                &plan->rules[plan->rule_count++]);
+        }
+        goes_on = goes_on && sb_model_go_on(plan->model, 0);
+    }
+    return goes_on;
+}
+
+static bool add_role(imitation *plan, const sb_role *role) {
+    rule own;
+    bool applies = true;
+    if (!make_rule(plan, role->condition, NULL, &own) ||
+        (role->only_beside && !has_tensor(plan, role->only_beside, &applies))) {
+        return false;
+    }
+    casting cast = {0};
+    for (choice *each = plan->choices; applies && each < plan->choices_end; each++) {
+        bool selects;
+        if (!each->fill && (!try_rule(plan, &own, each->tensor, &selects) ||
+                            (selects && !assign_role(plan, role, each, &cast)))) {
+            return false;
         }
     }
-    if (usual) {
-        plan->rules[plan->rule_count++] = (rule){role->selector, .fill = usual};
+    own.fill = commonest(&cast.fills);
+    if (own.fill) {
+        if (!add_family_rules(plan, &cast, own.fill)) {
+            return false;
+        }
+        plan->rules[plan->rule_count++] = own;
     }
-    json_decref(fills);
-    json_decref(families);
+    return true;
 }
 
 /* Tries the rules as a bundle will. */
-static void apply_rules(imitation *plan) {
-    for (size_t i = 0; i < plan->model.count; i++) {
-        rule *first = plan->rules;
-        while (!sb_selects(&first->selector, &plan->model.tensors[i])) {
-            first++;
+static bool apply_rules(imitation *plan) {
+    for (choice *each = plan->choices; each < plan->choices_end; each++) {
+        bool selects = false;
+        for (rule *tried = plan->rules; !selects; tried++) {
+            if (!try_rule(plan, tried, each->tensor, &selects)) {
+                return false;
+            }
+            tried->used |= selects;
+            each->states_fill = selects && strcmp(tried->fill, each->fill) != 0;
         }
-        first->used = true;
-        plan->choices[i].states_fill = strcmp(first->fill, plan->choices[i].fill) != 0;
     }
+    return true;
 }
 
 static bool is_top_level(const rule *candidate) {
-    const sb_selector *selector = &candidate->selector;
-    return !selector->glob && !selector->dtype && selector->rank == SB_ANY_RANK;
+    const sb_condition *condition = &candidate->condition;
+    return !condition->glob && !condition->dtype && condition->rank == SB_ANY_RANK;
 }
 
-static void write_rule(const rule *written, sb_text *text) {
-    const sb_selector *selector = &written->selector;
-    bool has_rank = selector->rank != SB_ANY_RANK;
+static void write_rule(const sb_model *model, const rule *written, sb_text *text) {
+    const sb_condition *condition = &written->condition;
+    bool has_rank = condition->rank != SB_ANY_RANK;
     sb_text_add(text, "{");
-    if (selector->glob) {
+    if (condition->glob) {
         sb_text_add(text, "\"match\": ");
-        sb_text_add_escaped_json_string(text, selector->glob);
+        sb_text_add_escaped_json_string(text, condition->glob);
         sb_text_add(text, ", ");
     }
-    if (selector->dtype || has_rank) {
+    if (condition->dtype || has_rank) {
         const char *dtype =
-            selector->dtype ? sb_arena_text("\"dtype\": \"%s\"", selector->dtype) : "";
-        const char *rank = has_rank ? sb_arena_text("\"rank\": %d", selector->rank) : "";
-        sb_text_add(
-            text, sb_arena_text("\"when\": {%s%s%s}, ", dtype, *dtype && *rank ? ", " : "", rank));
+            condition->dtype ? sb_model_text(model, "\"dtype\": \"%s\"", condition->dtype) : "";
+        const char *rank = has_rank ? sb_model_text(model, "\"rank\": %d", condition->rank) : "";
+        sb_text_add(text, sb_model_text(model, "\"when\": {%s%s%s}, ", dtype,
+                                        *dtype && *rank ? ", " : "", rank));
     }
     sb_text_add(text, written->fill);
     sb_text_add(text, "}");
 }
 
 static void write_rules(const imitation *plan, sb_text *text) {
+    const sb_model *model = plan->model;
     const rule *last = &plan->rules[plan->rule_count - 1];
     if (is_top_level(last)) {
-        sb_text_add(text, sb_arena_text("  %s,\n", last->fill));
+        sb_text_add(text, sb_model_text(model, "  %s,\n", last->fill));
     }
     const char *separator = "\n    ";
     sb_text_add(text, "  \"rules\": [");
     for (const rule *each = plan->rules; each <= last; each++) {
         if (each->used && !is_top_level(each)) {
             sb_text_add(text, separator);
-            write_rule(each, text);
+            write_rule(model, each, text);
             separator = ",\n    ";
         }
     }
     sb_text_add(text, "\n  ],\n");
 }
 
-/* Older releases of transformers refuse a file whose metadata names no format. */
-static void write_metadata(json_t *metadata, sb_text *text) {
-    if (!json_object_get(metadata, "format")) {
-        sb_table_set(metadata, "format", json_string("pt"));
-    }
-    const char *separator = "    \"" SB_SAFETENSORS_METADATA "\": {", *key;
-    json_t *value;
-    json_object_foreach(metadata, key, value) {
-        sb_text_add(text, separator);
-        sb_text_add_escaped_json_string(text, key);
+static bool write_metadata(sb_model *model, sb_text *text) {
+    /* Older releases of transformers refuse a file whose metadata names no format. */
+    sb_table_add(&model->metadata, "format", "pt", model->context->arena);
+    sb_text_add(text, "    \"" SB_SAFETENSORS_METADATA "\": {");
+    for (const sb_entry *entry = model->metadata.first; entry; entry = entry->next) {
+        sb_text_add_escaped_json_string(text, entry->key);
         sb_text_add(text, ": ");
-        sb_text_add_escaped_json_string(text, json_string_value(value));
-        separator = ", ";
+        sb_text_add_escaped_json_string(text, entry->value);
+        sb_text_add(text, entry->next ? ", " : "}");
+        if (!sb_model_go_on(model, text->capacity)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static void write_tensor(const choice *chosen, const char *usual_dtype, sb_text *text) {
+    const sb_stored_tensor *tensor = chosen->tensor;
+    sb_text_add(text, ",\n    ");
+    sb_text_add_escaped_json_string(text, tensor->name);
+    sb_text_add(text, ": {\"shape\": ");
+    sb_text_add(text, sb_shape_text(&tensor->shape).text);
+    if (strcmp(tensor->dtype->name, usual_dtype) != 0) {
+        sb_text_add(text, ", \"dtype\": ");
+        sb_text_add_json_string(text, tensor->dtype->name);
+    }
+    if (chosen->states_fill) {
+        sb_text_add(text, ", ");
+        sb_text_add(text, chosen->fill);
     }
     sb_text_add(text, "}");
 }
 
-static void write_request(const imitation *plan, sb_text *text) {
-    const sb_model *model = &plan->model;
-    json_t *dtypes = json_object();
-    for (size_t i = 0; i < model->count; i++) {
-        count_in(dtypes, model->tensors[i].dtype->name);
-    }
-    const char *usual_dtype = commonest(dtypes);
-    json_decref(dtypes);
-    sb_text_add(text, sb_arena_text("{\n  \"seed\": 0,\n  \"dtype\": \"%s\",\n", usual_dtype));
+static bool write_request(const imitation *plan, const char *usual_dtype, sb_text *text) {
+    sb_model *model = plan->model;
+    sb_text_add(text,
+                sb_model_text(model, "{\n  \"seed\": 0,\n  \"dtype\": \"%s\",\n", usual_dtype));
     write_rules(plan, text);
     sb_text_add(text, "  \"tensors\": {\n");
-    write_metadata(model->metadata, text);
-    for (size_t i = 0; i < model->count; i++) {
-        const sb_model_tensor *tensor = &model->tensors[i];
-        sb_text_add(text, ",\n    ");
-        sb_text_add_escaped_json_string(text, tensor->name);
-        sb_text_add(text, ": {\"shape\": ");
-        sb_text_add(text, sb_shape_text(&tensor->shape).text);
-        if (strcmp(tensor->dtype->name, usual_dtype) != 0) {
-            sb_text_add(text, sb_arena_text(", \"dtype\": \"%s\"", tensor->dtype->name));
-        }
-        if (plan->choices[i].states_fill) {
-            sb_text_add(text, ", ");
-            sb_text_add(text, plan->choices[i].fill);
-        }
-        sb_text_add(text, "}");
+    bool goes_on = write_metadata(model, text);
+    for (const choice *each = plan->choices; goes_on && each < plan->choices_end; each++) {
+        write_tensor(each, usual_dtype, text);
+        goes_on = sb_model_go_on(model, text->capacity);
     }
     sb_text_add(text, "\n  }\n}\n");
+    return goes_on && (!text->failed || sb_fail_no_memory(model->error));
 }
 
-int sb_imitate_main(int argc, char **argv) {
-    if (sb_flags_parse(&usage, argc, argv) == 0) {
-        sb_quit(SB_EXIT_USAGE, "imitate needs a model, such as model.safetensors or its folder; "
-                               "see seedbed imitate --help");
+bool sb_imitate(sb_model *model, sb_text *request) {
+    if (!model->tensors.count) {
+        return sb_fail(model->error, NULL, "the model has no tensors");
     }
-    imitation plan = {.model = sb_model_read(argv[1])};
-    plan.model.packed_bits = sb_packed_bits(&plan.model);
-    plan.choices = sb_or_quit(calloc(plan.model.count, sizeof *plan.choices));
-    plan.rules = sb_or_quit(calloc(sb_role_count + MOST_FAMILY_RULES, sizeof *plan.rules));
-    for (size_t i = 0; i < sb_role_count; i++) {
-        assign_role(&plan, &sb_roles[i]);
-        add_rules(&plan, &sb_roles[i]);
+    imitation plan = {model, .arena = model->context->arena};
+    plan.choices = plan.choices_end =
+        sb_take(model->tensors.count * sizeof(choice), plan.arena, model->error);
+    plan.rules =
+        sb_take((sb_role_count + MOST_FAMILY_RULES) * sizeof(rule), plan.arena, model->error);
+    bool goes_on = plan.choices && plan.rules && sb_find_packed_bits(model);
+    sb_table dtypes = {0};
+    for (const sb_entry *entry = model->tensors.first; goes_on && entry; entry = entry->next) {
+        const sb_stored_tensor *tensor = entry->value;
+        *plan.choices_end++ = (choice){.tensor = tensor};
+        sb_table_add(&dtypes, tensor->dtype->name, NULL, plan.arena);
+        goes_on = sb_model_go_on(model, 0);
     }
-    apply_rules(&plan);
-    sb_text text = {0};
-    write_request(&plan, &text);
-    sb_need_memory(!text.failed);
-    if (fwrite(text.data, 1, text.size, stdout) < text.size || fflush(stdout) != 0) {
-        sb_quit(EXIT_FAILURE, "cannot write the request: %s", strerror(errno));
+    for (size_t i = 0; goes_on && i < sb_role_count; i++) {
+        goes_on = add_role(&plan, &sb_roles[i]);
     }
-    free(text.data);
-    free(plan.choices);
-    free(plan.rules);
-    sb_model_free(&plan.model);
-    return EXIT_SUCCESS;
+    return goes_on && apply_rules(&plan) && write_request(&plan, commonest(&dtypes), request);
 }

@@ -1,53 +1,45 @@
-/* A checkpoint's names, shapes and dtypes, read from its safetensors headers alone. */
-#ifndef SB_IMITATE_MODEL_H
-#define SB_IMITATE_MODEL_H
+/* A checkpoint's names, shapes and dtypes, gathered from what the formats' readers return. */
+#ifndef SB_API_IMITATE_MODEL_H
+#define SB_API_IMITATE_MODEL_H
 
-#include "api/base/arena.h"
-#include "api/json/value.h"
-#include "core/dtypes/dtype.h"
+#include "api/formats/stored.h"
+#include "api/imitate/table.h"
 
-#include <jansson.h>
-
+/* Set the first two members, and leave the rest zero. All else lives in the arena. */
 typedef struct {
-    const char *name;
-    const sb_dtype *dtype;
-    sb_shape shape;
-} sb_model_tensor;
+    const sb_context *context;
+    sb_error *error; /* why a function that was given the model returned false or NULL */
 
-/* The names live in the arena. jansson's objects serve as hash tables. */
-typedef struct {
-    json_t *metadata;
-    json_t *places; /* each name's index in `tensors` */
-    json_t *shards; /* the files that an index has named so far */
-    sb_model_tensor *tensors;
-    size_t count, capacity;
-    const char *folder; /* NULL for standard input */
-    int packed_bits;    /* of a code in `weight_packed`; see imitate_packed.h */
+    sb_table tensors;      /* each value is an sb_stored_tensor with a dtype */
+    sb_table metadata;     /* each value is a string */
+    const sb_json *config; /* its config.json, which the caller may set */
+    int packed_bits;       /* of a code in `weight_packed`; see packed.h */
+    char *spare_name;      /* room for any tensor's name and a leaf */
+    size_t longest_name;
 } sb_model;
 
-/* `path` is a safetensors file, its header as JSON, an index of shards, a folder, or "-" for
- * standard input. Exits with the cause if it is none of them. */
-sb_model sb_model_read(const char *path);
-void sb_model_free(sb_model *model);
+/* The JSON object that a model's file is, or that a safetensors file begins with. */
+const sb_json *sb_model_parse(const sb_model *model, const char *bytes, size_t size);
 
-/* The config.json beside the model, or NULL. */
-const sb_json *sb_model_config(const sb_model *model);
+/* Adds a shard. Where shards' metadata disagree, the first counts. */
+bool sb_model_add(sb_model *model, const sb_stored_file *shard);
+bool sb_model_add_header(sb_model *model, const sb_json *header);
 
-/* Exits, saying that `tensor` cannot be imitated. `cause` follows its name. */
-_Noreturn void sb_refuse_tensor(const sb_model_tensor *tensor, const char *cause);
+/* As sb_go_on_holding, with the arena and `more` bytes. It also fails if the arena has. */
+bool sb_model_go_on(const sb_model *model, size_t more);
+
+/* Says that `tensor` cannot be imitated, and returns NULL. `cause` follows its name. */
+const char *sb_refuse_tensor(const sb_model *model, const sb_stored_tensor *tensor,
+                             const char *cause);
 
 /* The tensor called `leaf` in the same module as `tensor`, or NULL. */
-const sb_model_tensor *sb_model_sibling(const sb_model *model, const sb_model_tensor *tensor,
-                                        const char *leaf);
+#define SB_LONGEST_LEAF 32
+const sb_stored_tensor *sb_model_sibling(const sb_model *model, const sb_stored_tensor *tensor,
+                                         const char *leaf);
 
-/* These exit if an allocation has failed. */
-void sb_need_memory(bool got_it);
-void *sb_or_quit(void *memory);
+bool sb_name_ends_in(const sb_stored_tensor *tensor, const char *end);
 
-/* json_object_set_new, which exits if memory runs out. */
-void sb_table_set(json_t *table, const char *key, json_t *value);
-
-/* printf into the arena. */
-const char *sb_arena_text(const char *format, ...) SB_PRINTF(1);
+/* printf into the arena. If that fails, the text is empty. */
+const char *sb_model_text(const sb_model *model, const char *format, ...) SB_PRINTF(2);
 
 #endif

@@ -1,18 +1,15 @@
 #include "api/imitate/packed.h"
 
-#include <fnmatch.h>
-#include <inttypes.h>
-
 #define WORD_BITS 32
 #define USUAL_BITS 4
 
-static bool is_packed(const sb_model_tensor *tensor) {
+static bool is_packed(const sb_stored_tensor *tensor) {
     return tensor->dtype->id == SB_INT32 && tensor->shape.rank >= 2 &&
-           fnmatch("*weight_packed", tensor->name, 0) == 0;
+           sb_name_ends_in(tensor, "weight_packed");
 }
 
-/* 0 if the config names none. */
-static int configured_bits(const sb_json *config, const sb_model_tensor *packed) {
+/* 0 if the config names none, and -1 if it names several. */
+static int configured_bits(const sb_json *config) {
     const sb_json *groups =
         sb_json_get(sb_json_get(config, "quantization_config"), "config_groups");
     int64_t found = 0;
@@ -24,73 +21,72 @@ static int configured_bits(const sb_json *config, const sb_model_tensor *packed)
             continue;
         }
         if (found && bits != found) {
-            sb_refuse_tensor(packed, "is in a model whose config.json mixes widths of codes");
+            return -1;
         }
         found = bits;
     }
     return (int)found;
 }
 
-static const char *key_of(int64_t size) {
-    return sb_arena_text("%" PRId64, size);
-}
-
-/* The sizes that the model's layers are seen to give or take, as a set. */
-static json_t *layer_widths(const sb_model *model) {
-    json_t *widths = json_object();
-    for (size_t i = 0; i < model->count; i++) {
-        const sb_model_tensor *tensor = &model->tensors[i];
-        int axes = fnmatch("*weight", tensor->name, 0) == 0 ? tensor->shape.rank
-                   : is_packed(tensor)                      ? tensor->shape.rank - 1
-                                                            : 0;
+/* The sizes that the model's layers are seen to give or take. */
+static bool list_widths(const sb_model *model, sb_table *widths) {
+    for (const sb_entry *entry = model->tensors.first; entry; entry = entry->next) {
+        const sb_stored_tensor *tensor = entry->value;
+        int axes = sb_name_ends_in(tensor, "weight") ? tensor->shape.rank
+                   : is_packed(tensor)               ? tensor->shape.rank - 1
+                                                     : 0;
         for (int axis = 0; axis < axes; axis++) {
-            sb_table_set(widths, key_of(tensor->shape.dims[axis]), json_null());
+            sb_table_add(widths, sb_integer_text(tensor->shape.dims[axis]).text, NULL,
+                         model->context->arena);
         }
-    }
-    return widths;
-}
-
-/* Whether, with such codes, every packed layer would have as many inputs as some layer is wide. */
-static bool layers_fit(const sb_model *model, const json_t *widths, int bits) {
-    for (size_t i = 0; i < model->count; i++) {
-        const sb_model_tensor *tensor = &model->tensors[i];
-        if (is_packed(tensor)) {
-            uint64_t words = (uint64_t)tensor->shape.dims[tensor->shape.rank - 1];
-            if (!json_object_get(widths, key_of((int64_t)(words * (uint64_t)(WORD_BITS / bits))))) {
-                return false;
-            }
+        if (!sb_model_go_on(model, 0)) {
+            return false;
         }
     }
     return true;
 }
 
-/* 0 unless just one width fits. */
-static int fitting_bits(const sb_model *model) {
-    json_t *widths = layer_widths(model);
-    int found = 0, fitting = 0;
-    for (int bits = 2; bits <= 8; bits *= 2) {
-        if (layers_fit(model, widths, bits)) {
-            found = bits;
-            fitting++;
+/* A width of codes fits if every packed layer then has as many inputs as some layer is wide. It
+ * sets `packed_bits` if just one does. */
+static bool fit_bits(sb_model *model) {
+    sb_table widths = {0};
+    int fitting = 2 | 4 | 8;
+    bool goes_on = list_widths(model, &widths);
+    for (const sb_entry *entry = model->tensors.first; goes_on && entry; entry = entry->next) {
+        const sb_stored_tensor *tensor = entry->value;
+        for (int bits = 2; bits <= 8 && is_packed(tensor); bits *= 2) {
+            sb_int128 words = tensor->shape.dims[tensor->shape.rank - 1];
+            if (!sb_table_find(&widths, sb_integer_text(words * (WORD_BITS / bits)).text)) {
+                fitting &= ~bits;
+            }
         }
+        goes_on = sb_model_go_on(model, 0);
     }
-    json_decref(widths);
-    return fitting == 1 ? found : 0;
+    model->packed_bits = fitting & (fitting - 1) ? 0 : fitting;
+    return goes_on;
 }
 
-int sb_packed_bits(const sb_model *model) {
-    for (size_t i = 0; i < model->count; i++) {
-        const sb_model_tensor *tensor = &model->tensors[i];
-        if (is_packed(tensor)) {
-            int bits = configured_bits(sb_model_config(model), tensor);
-            bits = bits ? bits : fitting_bits(model);
-            if (!bits) {
-                sb_refuse_tensor(tensor,
-                                 "has codes whose width the shapes do not show. Put the "
-                                 "model's config.json beside the file, and give their folder");
-            }
-            return bits;
-        }
+const sb_stored_tensor *sb_first_packed(const sb_model *model) {
+    const sb_entry *entry = model->tensors.first;
+    while (entry && !is_packed(entry->value)) {
+        entry = entry->next;
     }
-    return USUAL_BITS;
+    return entry ? entry->value : NULL;
+}
+
+bool sb_find_packed_bits(sb_model *model) {
+    const sb_stored_tensor *packed = sb_first_packed(model);
+    model->packed_bits = packed ? configured_bits(model->config) : USUAL_BITS;
+    if (!model->packed_bits && !fit_bits(model)) {
+        return false;
+    }
+    if (model->packed_bits <= 0) {
+        sb_refuse_tensor(
+            model, packed,
+            model->packed_bits
+                ? "is in a model whose config.json mixes widths of codes"
+                : "has codes whose width the shapes do not show. Put the model's config.json "
+                  "beside the file, and give their folder; or give it as config");
+    }
+    return model->packed_bits > 0;
 }

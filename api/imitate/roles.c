@@ -1,6 +1,5 @@
 #include "api/imitate/roles.h"
 
-#include <fnmatch.h>
 #include <math.h>
 #include <string.h>
 
@@ -38,25 +37,14 @@
 #define MXFP4_BLOCK 32
 #define E8M0_BIAS 127
 
-bool sb_selects(const sb_selector *selector, const sb_model_tensor *tensor) {
-    sb_dtype_kind kind = tensor->dtype->kind;
-    const char *family = kind == SB_KIND_FLOAT                                ? "float"
-                         : kind == SB_KIND_SIGNED || kind == SB_KIND_UNSIGNED ? "integer"
-                                                                              : "";
-    return (selector->rank == SB_ANY_RANK || selector->rank == tensor->shape.rank) &&
-           (!selector->dtype || strcmp(selector->dtype, family) == 0 ||
-            strcmp(selector->dtype, tensor->dtype->name) == 0) &&
-           (!selector->glob || fnmatch(selector->glob, tensor->name, 0) == 0);
-}
-
 /* Counts from the end if `axis` is negative. An axis that is missing or empty counts as 1. */
-static double size_of(const sb_model_tensor *tensor, int axis) {
+static double size_of(const sb_stored_tensor *tensor, int axis) {
     axis += axis < 0 ? tensor->shape.rank : 0;
     return axis >= 0 && axis < tensor->shape.rank ? fmax(1, (double)tensor->shape.dims[axis]) : 1;
 }
 
 /* How many inputs each output sums. PyTorch's layers put the outputs on the first axis. */
-static double fan_in(const sb_model_tensor *weight) {
+static double fan_in(const sb_stored_tensor *weight) {
     double inputs = 1;
     for (int axis = 1; axis < weight->shape.rank; axis++) {
         inputs *= size_of(weight, axis);
@@ -65,20 +53,17 @@ static double fan_in(const sb_model_tensor *weight) {
 }
 
 /* A layer with such weights passes its input on at the same size. */
-static const char *weights(const sb_model *model, const sb_model_tensor *tensor) {
-    (void)model;
-    return sb_arena_text(NORMAL("%.2g"), 1 / sqrt(fan_in(tensor)));
+static const char *weights(const sb_model *model, const sb_stored_tensor *tensor) {
+    return sb_model_text(model, NORMAL("%.2g"), 1 / sqrt(fan_in(tensor)));
 }
 
 /* The first axis counts experts. */
-static const char *stacked_weights(const sb_model *model, const sb_model_tensor *tensor) {
-    (void)model;
-    return sb_arena_text(NORMAL("%.2g"), 1 / sqrt(size_of(tensor, -1)));
+static const char *stacked_weights(const sb_model *model, const sb_stored_tensor *tensor) {
+    return sb_model_text(model, NORMAL("%.2g"), 1 / sqrt(size_of(tensor, -1)));
 }
 
-static const char *positions(const sb_model *model, const sb_model_tensor *tensor) {
-    (void)model;
-    return sb_arena_text(IOTA("\"period\": %.0f"), size_of(tensor, -1));
+static const char *positions(const sb_model *model, const sb_stored_tensor *tensor) {
+    return sb_model_text(model, IOTA("\"period\": %.0f"), size_of(tensor, -1));
 }
 
 /* The matrix that a quantised module's codes stand for, and the codes' standard deviation. */
@@ -97,42 +82,44 @@ typedef struct {
     bool is_gptq;
 } packing;
 
-static packing packing_of(const sb_model *model, const sb_model_tensor *member) {
-    const sb_model_tensor *codes = sb_model_sibling(model, member, "qweight");
-    const sb_model_tensor *scales = sb_model_sibling(model, member, "scales");
-    const sb_model_tensor *zeros = sb_model_sibling(model, member, "qzeros");
+static packing packing_of(const sb_model *model, const sb_stored_tensor *member) {
+    const sb_stored_tensor *codes = sb_model_sibling(model, member, "qweight");
+    const sb_stored_tensor *scales = sb_model_sibling(model, member, "scales");
+    const sb_stored_tensor *zeros = sb_model_sibling(model, member, "qzeros");
     double outputs = size_of(scales ? scales : member, -1);
     return (packing){outputs, zeros ? 32 * size_of(zeros, -1) / outputs : 4,
                      !codes || size_of(codes, -1) == outputs};
 }
 
-static quantised gptq_or_awq(const sb_model *model, const sb_model_tensor *codes) {
+static quantised gptq_or_awq(const sb_model *model, const sb_stored_tensor *codes) {
     packing layout = packing_of(model, codes);
     double per_row = layout.is_gptq ? 32 / layout.bits : 1;
     return (quantised){layout.outputs, size_of(codes, 0) * per_row, spread_of_bits(layout.bits)};
 }
 
-static const char *codes_of_width(double bits, const sb_model_tensor *tensor) {
+static const char *codes_of_width(const sb_model *model, double bits,
+                                  const sb_stored_tensor *tensor) {
     if (bits != 2 && bits != 4 && bits != 8) {
-        sb_refuse_tensor(tensor,
-                         sb_arena_text("has codes of %.2g bits; 2, 4 and 8 are known", bits));
+        return sb_refuse_tensor(
+            model, tensor,
+            sb_model_text(model, "has codes of %.2g bits; 2, 4 and 8 are known", bits));
     }
     return bits == 2 ? BALANCED_2_BIT_CODES : bits == 4 ? BALANCED_CODES : BITS;
 }
 
-static const char *gptq_or_awq_codes(const sb_model *model, const sb_model_tensor *tensor) {
+static const char *gptq_or_awq_codes(const sb_model *model, const sb_stored_tensor *tensor) {
     if (!sb_model_sibling(model, tensor, "scales")) {
-        sb_refuse_tensor(tensor, UNKNOWN_LAYOUT);
+        return sb_refuse_tensor(model, tensor, UNKNOWN_LAYOUT);
     }
-    return codes_of_width(packing_of(model, tensor).bits, tensor);
+    return codes_of_width(model, packing_of(model, tensor).bits, tensor);
 }
 
-static const char *packed_codes(const sb_model *model, const sb_model_tensor *tensor) {
-    return codes_of_width(model->packed_bits, tensor);
+static const char *packed_codes(const sb_model *model, const sb_stored_tensor *tensor) {
+    return codes_of_width(model, model->packed_bits, tensor);
 }
 
 /* Codes stand for weights of the right size only beside a scale that is understood. */
-static const char *byte_codes(const sb_model *model, const sb_model_tensor *tensor) {
+static const char *byte_codes(const sb_model *model, const sb_stored_tensor *tensor) {
     static const char *const scale_names[] = {"weight_scale", "weight_scale_inv", "scales", "SCB"};
     bool is_known = tensor == sb_model_sibling(model, tensor, "weight") ||
                     tensor == sb_model_sibling(model, tensor, "weight_packed");
@@ -143,52 +130,48 @@ static const char *byte_codes(const sb_model *model, const sb_model_tensor *tens
                        : BITS;
         }
     }
-    sb_refuse_tensor(tensor, UNKNOWN_LAYOUT);
+    return sb_refuse_tensor(model, tensor, UNKNOWN_LAYOUT);
 }
 
-static const char *bitsandbytes_settings(const sb_model *model, const sb_model_tensor *tensor) {
-    (void)model;
-    sb_refuse_tensor(tensor,
-                     "holds the shape and settings of a 4-bit bitsandbytes layer, which no "
-                     "header shows. Imitate the unquantised model, and load that in 4 bits");
+static const char *bitsandbytes_settings(const sb_model *model, const sb_stored_tensor *tensor) {
+    return sb_refuse_tensor(model, tensor,
+                            "holds the shape and settings of a 4-bit bitsandbytes layer, which no "
+                            "header shows. Imitate the unquantised model, and load that in 4 bits");
 }
 
 /* Zero is a valid index, and a valid count. But a matrix of narrow integers holds codes, unless
  * its name says otherwise. */
-static const char *indices(const sb_model *model, const sb_model_tensor *tensor) {
-    (void)model;
-    static const char *const names[] = {"*ids", "*idx*", "*index*", "*indices*"};
-    bool is_index = tensor->shape.rank < 2 || tensor->dtype->bits == 64;
-    for (size_t i = 0; i < SB_COUNT_OF(names); i++) {
-        is_index |= fnmatch(names[i], tensor->name, 0) == 0;
-    }
+static const char *indices(const sb_model *model, const sb_stored_tensor *tensor) {
+    bool is_index = tensor->shape.rank < 2 || tensor->dtype->bits == 64 ||
+                    sb_name_ends_in(tensor, "ids") || strstr(tensor->name, "idx") ||
+                    strstr(tensor->name, "index") || strstr(tensor->name, "indices");
     if (!is_index) {
-        sb_refuse_tensor(tensor, UNKNOWN_LAYOUT);
+        return sb_refuse_tensor(model, tensor, UNKNOWN_LAYOUT);
     }
     return CONSTANT("0");
 }
 
 /* The middle code in every place. Other widths are refused with their codes. */
-static const char *middle_codes(double width, unsigned less) {
+static const char *middle_codes(const sb_model *model, double width, unsigned less) {
     unsigned bits = width == 2 || width == 8 ? (unsigned)width : 4;
     uint32_t ones = UINT32_MAX / ((1U << bits) - 1);
-    return sb_arena_text(CONSTANT("\"bits:0x%08x\""), ones * ((1U << (bits - 1)) - less));
+    return sb_model_text(model, CONSTANT("\"bits:0x%08x\""), ones * ((1U << (bits - 1)) - less));
 }
 
 /* GPTQ stores one less. */
-static const char *zero_points(const sb_model *model, const sb_model_tensor *tensor) {
+static const char *zero_points(const sb_model *model, const sb_stored_tensor *tensor) {
     packing layout = packing_of(model, tensor);
-    return middle_codes(layout.bits, layout.is_gptq);
+    return middle_codes(model, layout.bits, layout.is_gptq);
 }
 
-static const char *packed_zero_points(const sb_model *model, const sb_model_tensor *tensor) {
+static const char *packed_zero_points(const sb_model *model, const sb_stored_tensor *tensor) {
     (void)tensor;
-    return middle_codes(model->packed_bits, 0);
+    return middle_codes(model, model->packed_bits, 0);
 }
 
 /* Float codes of 8 bits are drawn as weights, and need no scale. They get a spread of 0. */
-static quantised module_of(const sb_model *model, const sb_model_tensor *member) {
-    const sb_model_tensor *codes = sb_model_sibling(model, member, "qweight");
+static quantised module_of(const sb_model *model, const sb_stored_tensor *member) {
+    const sb_stored_tensor *codes = sb_model_sibling(model, member, "qweight");
     if (codes) {
         return gptq_or_awq(model, codes);
     }
@@ -218,35 +201,35 @@ static double scale_of(quantised module) {
     return module.spread > 0 ? 1 / (module.spread * sqrt(module.inputs)) : 1;
 }
 
-static const char *scales(const sb_model *model, const sb_model_tensor *tensor) {
-    return sb_arena_text(CONSTANT("%.2g"), scale_of(module_of(model, tensor)));
+static const char *scales(const sb_model *model, const sb_stored_tensor *tensor) {
+    return sb_model_text(model, CONSTANT("%.2g"), scale_of(module_of(model, tensor)));
 }
 
 /* bitsandbytes stores the weight that the largest code stands for. */
-static const char *row_maxima(const sb_model *model, const sb_model_tensor *tensor) {
-    return sb_arena_text(CONSTANT("%.2g"), INT8_MAX * scale_of(module_of(model, tensor)));
+static const char *row_maxima(const sb_model *model, const sb_stored_tensor *tensor) {
+    return sb_model_text(model, CONSTANT("%.2g"), INT8_MAX * scale_of(module_of(model, tensor)));
 }
 
-static const char *power_of_two_scales(const sb_model *model, const sb_model_tensor *tensor) {
-    return sb_arena_text(CONSTANT("%.17g"), exp2(round(log2(scale_of(module_of(model, tensor))))));
+static const char *power_of_two_scales(const sb_model *model, const sb_stored_tensor *tensor) {
+    return sb_model_text(model, CONSTANT("%.17g"),
+                         exp2(round(log2(scale_of(module_of(model, tensor))))));
 }
 
-static const char *mxfp4_exponents(const sb_model *model, const sb_model_tensor *tensor) {
-    (void)model;
+static const char *mxfp4_exponents(const sb_model *model, const sb_stored_tensor *tensor) {
     quantised module = {.inputs = MXFP4_BLOCK * size_of(tensor, -1), .spread = FLOAT4_SPREAD};
-    return sb_arena_text(CONSTANT("%.0f"), E8M0_BIAS + log2(scale_of(module)));
+    return sb_model_text(model, CONSTANT("%.0f"), E8M0_BIAS + log2(scale_of(module)));
 }
 
 /* Which group of scales each input belongs to. */
-static const char *group_numbers(const sb_model *model, const sb_model_tensor *tensor) {
-    const sb_model_tensor *groups = sb_model_sibling(model, tensor, "scales");
-    return sb_arena_text(IOTA("\"each\": %.0f"),
+static const char *group_numbers(const sb_model *model, const sb_stored_tensor *tensor) {
+    const sb_stored_tensor *groups = sb_model_sibling(model, tensor, "scales");
+    return sb_model_text(model, IOTA("\"each\": %.0f"),
                          ceil(size_of(tensor, 0) / (groups ? size_of(groups, 0) : 1)));
 }
 
-static const char *unpacked_shape(const sb_model *model, const sb_model_tensor *tensor) {
+static const char *unpacked_shape(const sb_model *model, const sb_stored_tensor *tensor) {
     quantised module = module_of(model, tensor);
-    return sb_arena_text(IOTA("\"values\": [%.0f, %.0f]"), module.outputs, module.inputs);
+    return sb_model_text(model, IOTA("\"values\": [%.0f, %.0f]"), module.outputs, module.inputs);
 }
 
 #define ANY SB_ANY_RANK

@@ -1,28 +1,12 @@
 #include "api/input/upload.h"
 
-#include "api/formats/npy_header.h"
+#include "api/formats/readers.h"
 #include "core/base/shape.h"
 #include "core/dtypes/dtype.h"
 
 #include <string.h>
 
 #define PIECE_ELEMENTS 4096
-
-static const sb_dtype *dtype_of_descr(const char *descr, sb_error *error) {
-    const sb_dtype *dtype = sb_dtypes;
-    const char *code = descr + (strchr("<>|=", descr[0]) != NULL);
-    while (dtype < sb_dtypes + SB_DTYPE_COUNT &&
-           !(dtype->npy_descr && strcmp(dtype->npy_descr, code) == 0)) {
-        dtype++;
-    }
-    bool known = dtype < sb_dtypes + SB_DTYPE_COUNT;
-    if (!known || !sb_dtype_in(dtype, SB_WIDE_FLOATS)) {
-        sb_fail(error, "x", "x must be float32 or float64; the .npy file holds %s ('%s')",
-                known ? dtype->name : "another dtype", descr);
-        return NULL;
-    }
-    return dtype;
-}
 
 static void swap_bytes(char *data, size_t count, size_t size) {
     for (size_t i = 0; i < count; i++) {
@@ -119,43 +103,42 @@ static bool reorder(const sb_context *context, reordering order, size_t count, s
     return true;
 }
 
-static bool rewrite(const sb_context *context, const sb_npy_header *header, const char *stored,
-                    reordering order, sb_error *error) {
-    for (int axis = 0; header->fortran_order && axis < header->shape.rank; axis++) {
-        if (header->shape.dims[axis] > 1) {
-            order.long_axes.dims[order.long_axes.rank++] = header->shape.dims[axis];
+static bool rewrite(const sb_context *context, const sb_stored_tensor *array, reordering order,
+                    sb_error *error) {
+    for (int axis = 0; array->is_fortran && axis < array->shape.rank; axis++) {
+        if (array->shape.dims[axis] > 1) {
+            order.long_axes.dims[order.long_axes.rank++] = array->shape.dims[axis];
         }
     }
-    size_t count = sb_shape_count(&header->shape);
-    bool is_swapped = header->descr[0] == '>', moves = is_swapped || order.data != stored;
+    size_t count = sb_shape_count(&array->shape);
+    bool moves = array->is_swapped || order.data != array->data;
     bool is_fortran = order.long_axes.rank > 1; /* with one long axis, both orders are the same */
     sb_progress *progress = context->progress;
     progress->changes_body = moves || is_fortran;
     return !progress->changes_body || (sb_tell_hook(progress, error) &&
-                                       move_data(order.data, stored, moves ? count : 0, order.size,
-                                                 is_swapped, progress, error) &&
+                                       move_data(order.data, array->data, moves ? count : 0,
+                                                 order.size, array->is_swapped, progress, error) &&
                                        (!is_fortran || reorder(context, order, count, error)));
 }
 
 const sb_input *sb_upload_read(const sb_context *context, char *file, size_t size,
                                sb_error *error) {
-    sb_npy_header header;
-    const sb_dtype *dtype = sb_npy_read_header(file, size, true, &header, error)
-                                ? dtype_of_descr(header.descr, error)
-                                : NULL;
-    sb_input *x = dtype ? sb_take(sizeof *x, context->arena, error) : NULL;
-    if (!x) {
+    sb_stored_tensor array;
+    sb_input *x = sb_take(sizeof *x, context->arena, error);
+    if (!x || !sb_npy_read(file, size, true, &array, context->arena, error)) {
         return NULL;
     }
-    size_t count = sb_shape_count(&header.shape), present = size - header.data_start;
-    if (present != count * dtype->size) {
-        sb_fail_unreadable(error, "x", "the .npy file is %s: %s %s takes %zu bytes, and it has %zu",
-                           present < count * dtype->size ? "cut short" : "too long", dtype->name,
-                           sb_shape_text(&header.shape).text, count * dtype->size, present);
+    const sb_dtype *dtype = array.dtype;
+    if (!dtype || !sb_dtype_in(dtype, SB_WIDE_FLOATS)) {
+        sb_fail(error, "x", "x must be float32 or float64; the .npy file holds %s ('%s')",
+                dtype ? dtype->name : "another dtype", array.dtype_text);
         return NULL;
     }
-    char *data = file + header.data_start / dtype->size * dtype->size;
-    *x = (sb_input){header.shape, dtype->name, data};
+    char *data = file + (size - array.size) / dtype->size * dtype->size;
+    *x = (sb_input){array.shape, dtype->name, data};
     reordering order = {.data = data, .size = dtype->size};
-    return rewrite(context, &header, file + header.data_start, order, error) ? x : NULL;
+    return sb_stored_check_size(&array, "the .npy file", "x", error) &&
+                   rewrite(context, &array, order, error)
+               ? x
+               : NULL;
 }

@@ -1,5 +1,7 @@
 #include "api/json/mistakes.h"
 
+#include "api/json/file_kind.h"
+
 #include <ctype.h>
 #include <stdio.h>
 #include <string.h>
@@ -21,32 +23,21 @@ static const char *find_hint(const char *text, size_t size, const hint_row *rows
     return rows->hint;
 }
 
-static const char *kind_of_file(const char *text, size_t size) {
-    if (size > 8 && memcmp(text + 4, "\0\0\0\0{", 5) == 0) {
-        return "a .safetensors file. `seedbed imitate FILE` turns one into a request";
-    }
-    if (size >= 2 && (!text[0] != !text[1] || (unsigned char)text[0] >= 0xFE)) {
-        return "UTF-16; save it as UTF-8";
-    }
-    static const hint_row kinds[] = {
-        {"\x93NUMPY", "a .npy file. To upload one, name the op in the query: ?op=bernoulli"},
-        {"PK\3\4", "a zip archive, such as a .pt or .npz file"},
-        {"GGUF", "a GGUF file"},
-        {"\x1F\x8B", "compressed with gzip; send it plain"},
-        {"----", "a multipart form; with curl, use -d in place of -F"},
-        {0},
-    };
-    return find_hint(text, size, kinds);
-}
-
 bool sb_check_is_text(const char *text, size_t size, const char *field, sb_error *error) {
     if (!size) {
         return sb_fail_unreadable(error, field, "%s is empty; it must be JSON",
                                   field ? field : "the request");
     }
-    const char *kind = kind_of_file(text, size);
-    return !kind || sb_fail_unreadable(error, field, "%s is not valid JSON: it seems to be %s",
-                                       field ? field : "the request", kind);
+    static const char *const advice[SB_FILE_KIND_COUNT] = {
+        [SB_FILE_SAFETENSORS] = ". `seedbed imitate FILE` turns one into a request",
+        [SB_FILE_NPY] = ". To upload one, name the op in the query: ?op=bernoulli",
+        [SB_FILE_GZIP] = "; send it plain",
+        [SB_FILE_MULTIPART] = "; with curl, use -d in place of -F",
+    };
+    sb_file_kind kind = sb_sniff(text, size);
+    return !kind || sb_fail_unreadable(error, field, "%s is not valid JSON: it seems to be %s%s",
+                                       field ? field : "the request", sb_file_kind_text(kind),
+                                       advice[kind] ? advice[kind] : "");
 }
 
 static bool is_file_name(const char *text, size_t size) {

@@ -250,10 +250,10 @@ const sb_json *sb_json_parse_bundle(const sb_context *context, const char *text,
     return parse((json_parser){context, .is_bundle = true}, text, size, error);
 }
 
-const sb_json *sb_json_parse_stored(const char *text, size_t size, const char *field,
-                                    sb_arena *arena, sb_error *error) {
-    static const sb_limits none = {.json_values = UINT64_MAX};
-    const sb_context context = {&none, &(sb_progress){0}, arena};
-    return parse((json_parser){&context, .field = field, .scan.keeps_nul = true}, text, size,
-                 error);
+const sb_limits sb_any_json = {.json_values = UINT64_MAX / SB_BUNDLE_VALUES_FACTOR};
+
+const sb_json *sb_json_parse_stored(const sb_context *context, const char *text, size_t size,
+                                    const char *field, sb_error *error) {
+    return parse((json_parser){context, .field = field, .is_bundle = true, .scan.keeps_nul = true},
+                 text, size, error);
 }

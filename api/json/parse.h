@@ -16,9 +16,12 @@ const sb_json *sb_json_parse(const sb_context *context, const char *text, size_t
 const sb_json *sb_json_parse_bundle(const sb_context *context, const char *text, size_t size,
                                     sb_error *error);
 
-/* The same for a file's header: without limits, and with \u0000 kept as the bytes C0 80, which no
- * other string has. */
-const sb_json *sb_json_parse_stored(const char *text, size_t size, const char *field,
-                                    sb_arena *arena, sb_error *error);
+/* The same for a file's header, with \u0000 kept as bytes that no other string has. */
+#define SB_STORED_NUL "\xC0\x80"
+const sb_json *sb_json_parse_stored(const sb_context *context, const char *text, size_t size,
+                                    const char *field, sb_error *error);
+
+/* For the user's own files: these limits take any JSON. */
+extern const sb_limits sb_any_json;
 
 #endif

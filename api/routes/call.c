@@ -14,7 +14,8 @@ static bool is_bundle(const sb_call *call) {
 }
 
 bool sb_call_is_upload(const sb_call *call) {
-    return call->method == SB_POST && !is_bundle(call) && sb_query_names_op(call->query);
+    return call->method == SB_POST && !is_bundle(call) && strcmp(call->path, "/v1/imitate") != 0 &&
+           sb_query_names_op(call->query);
 }
 
 bool sb_refuse_query(const sb_call *call, sb_error *error) {

@@ -227,7 +227,8 @@ static json_t *build_document(void) {
     sb_error error;
     sb_arena arena = {0};
     const sb_json *file =
-        sb_json_parse_stored(sb_openapi_text, strlen(sb_openapi_text), NULL, &arena, &error);
+        sb_json_parse_stored(&(sb_context){&sb_any_json, &(sb_progress){0}, &arena},
+                             sb_openapi_text, strlen(sb_openapi_text), NULL, &error);
     json_t *document = file ? editable(file) : NULL;
     sb_arena_free(&arena);
     if (!document) {

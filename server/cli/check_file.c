@@ -1,5 +1,6 @@
 #include "server/cli/check_file.h"
 
+#include "api/formats/safetensors.h"
 #include "server/cli/get_progress.h"
 #include "server/cli/operand.h"
 
@@ -9,9 +10,6 @@
 #include <signal.h>
 #include <sys/mman.h>
 #include <unistd.h>
-
-/* What a pipe may hold beyond the request's bytes: the largest header that safetensors allows. */
-#define MOST_HEADER_BYTES 100000000
 
 static struct {
     int fd;
@@ -42,7 +40,7 @@ static const char *map(const char *path, size_t *size) {
 }
 
 static const char *read_stream(const char *path, uint64_t raw_size, size_t *size) {
-    uint64_t limit = 2 * raw_size + MOST_HEADER_BYTES;
+    uint64_t limit = 2 * raw_size + SB_SAFETENSORS_MOST_HEADER_BYTES;
     const char *bytes = sb_read_file(path, limit, size);
     if (bytes && *size > limit) {
         sb_quit(SB_EXIT_USAGE, "\"%s\" is far longer than the request's %" PRIu64 " bytes", path,

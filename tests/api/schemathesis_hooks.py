@@ -11,6 +11,7 @@ from schemathesis.core.parameters import ParameterLocation
 
 JSON_TEXT = {"like", "x", "after", "key_path", "patches"}
 ONE_OF_EACH_KIND = {"std", "total", "signed", "value", "values", "weights"}
+HEADER = b'{"w": {"dtype": "F32", "shape": [2, 3]}}'
 UPLOAD = io.BytesIO()
 np.save(UPLOAD, np.full((2, 3), 0.5))
 
@@ -24,7 +25,10 @@ def before_call(context: schemathesis.HookContext, case: Any, kwargs: dict[str, 
     if not is_meant_to_fail(ParameterLocation.QUERY):
         for name in JSON_TEXT & set(case.query or {}):
             case.query[name] = json.dumps(case.query[name])
-    if case.method != "POST" or case.path == "/v1/bundle":
+    is_file = case.path == "/v1/imitate" and case.media_type == "application/octet-stream"
+    if is_file and not is_meant_to_fail(ParameterLocation.BODY):
+        case.body = len(HEADER).to_bytes(8, "little") + HEADER
+    if case.method != "POST" or case.path in ("/v1/bundle", "/v1/imitate"):
         return
     if case.media_type == "application/json":
         if not is_meant_to_fail(ParameterLocation.QUERY):

@@ -204,6 +204,16 @@ def test_it_does_not_wait_for_the_rest_of_a_pipe():
         assert process.wait(60) == 0
 
 
+def test_float4_weights_get_random_codes_and_a_scale():
+    tensors = {"fc.weight": ("F4", [64, 256]), "fc.weight_scale": ("F32", [64, 1])}
+    entries = dict(safetensors.deserialize(output_of("get", "@-", stdin=request_for(tensors))))
+    assert {name: (e["dtype"], e["shape"]) for name, e in entries.items()} == tensors
+    pairs = np.frombuffer(entries["fc.weight"]["data"], np.uint8)
+    codes = np.stack([pairs & 15, pairs >> 4]).view(numpy_dtype("float4_e2m1fn"))
+    scale = np.frombuffer(entries["fc.weight_scale"]["data"], np.float32)[0]
+    assert (codes.astype(np.float32) * scale).std() == pytest.approx(256**-0.5, rel=0.1)
+
+
 def test_metadata_is_kept_and_names_a_format():
     def metadata(**given):
         text = output_of("imitate", "-", stdin=file_start(SMALL, __metadata__=given))
@@ -296,6 +306,7 @@ def test_a_layout_that_cannot_be_imitated_is_refused_by_name(tensors, cause):
         (file_start({"w": ("F32", [2**40, 2**40])}), b"2^60"),
         (file_start(SMALL, __metadata__={"step": 1}), b"object of strings"),
         (b'{"model_type": "bert", "hidden_size": 8}', b"config"),
+        (file_start({"a\0b": ("F32", [1])}), b"u0000"),
         (b"[1, 2]", b"no JSON object"),
         (b"PK\3\4\0\0\x08\x08 and more", b"zip"),
         (b"\x08\x0a\x12\x07pytorch\x1a\x032.9", b"is an ONNX model"),

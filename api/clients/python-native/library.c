@@ -211,5 +211,9 @@ static PyModuleDef module = {PyModuleDef_HEAD_INIT, .m_name = "seedbed_native.li
 
 PyMODINIT_FUNC PyInit_library(void);
 PyMODINIT_FUNC PyInit_library(void) {
-    return PyModuleDef_Init(&module);
+    PyObject *made = PyModule_Create(&module);
+    if (made && PyModule_AddStringConstant(made, "VERSION", sb_version()) != 0) {
+        Py_CLEAR(made);
+    }
+    return made;
 }

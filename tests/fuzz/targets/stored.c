@@ -1,13 +1,15 @@
 /* The input is a file of tensors, such as `seedbed check` reads. */
 #include "api/formats/stored.h"
 #include "api/base/arena.h"
+#include "api/json/parse.h"
 #include "tests/fuzz/answers.h"
 
 static void read_file(const char *bytes, size_t size) {
     sb_arena arena = {0};
     sb_stored_file file;
     sb_error error;
-    bool valid = sb_stored_read(sb_format_sniff(bytes, size), bytes, size, &file, &arena, &error);
+    const sb_context context = {&sb_any_json, &(sb_progress){0}, &arena};
+    bool valid = sb_stored_read(&context, sb_format_sniff(bytes, size), bytes, size, &file, &error);
     CHECK(valid || error.detail[0]);
     for (size_t i = 0; valid && i < file.count; i++) {
         const sb_stored_tensor *tensor = &file.tensors[i];

@@ -2,6 +2,8 @@
 
 from typing import NewType
 
+VERSION: str
+
 Options = NewType("Options", object)
 Result = NewType("Result", object)
 Checkpoint = NewType("Checkpoint", object)

@@ -16,6 +16,7 @@ from ._client import Client
 from ._default import default_source, in_process
 from ._destination import Destination
 from ._generator import Generator
+from ._imitate import Model
 
 __all__ = [
     "Client",
@@ -24,6 +25,7 @@ __all__ = [
     "SeedbedWarning",
     "bundle",
     "configure",
+    "imitate",
     "infer",
     "summary",
     "tensor",
@@ -57,6 +59,12 @@ def bundle(
 ) -> dict[str, NDArray[Any]] | Path:
     """A bundle's arrays by name; or its safetensors file, written whole or not at all."""
     return default_source().bundle(request, path)
+
+
+def imitate(model: Model, *, config: Mapping[str, Any] | None = None) -> dict[str, Any]:
+    """A request for bundle(), for random weights under which the model runs. `model` is a path,
+    as for the command, or a state_dict(). `config` stands for its config.json."""
+    return default_source().imitate(model, config=config)
 
 
 def configure(**settings: int) -> None:

@@ -13,6 +13,8 @@ from ._source import Source
 if TYPE_CHECKING:
     from ._in_process import InProcess
 
+VERSION = "1.2.0"
+
 
 def import_native() -> ModuleType | None:
     installed = importlib.util.find_spec("seedbed_native")
@@ -23,6 +25,10 @@ def import_native() -> ModuleType | None:
 def in_process() -> "InProcess | None":
     if not import_native():
         return None
+    # What passes between the two is private, and pip lets either be upgraded alone.
+    found = getattr(importlib.import_module("seedbed_native.library"), "VERSION", "an older one")
+    if found != VERSION:
+        raise ImportError(f"seedbed {VERSION} needs seedbed-native {VERSION}; found {found}")
     from ._in_process import InProcess
 
     return InProcess()

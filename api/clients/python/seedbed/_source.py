@@ -8,10 +8,11 @@ from typing import Any, BinaryIO, Protocol, overload
 
 from numpy.typing import NDArray
 
-from ._answer import Bytes, RawTensor
+from ._answer import Bytes, RawTensor, SeedbedError
 from ._arrays import as_array, split_indexed
 from ._destination import Destination, check_destination
 from ._files import remove_abandoned_drafts, replacing
+from ._imitate import Model, NoHeaderError, imitate_request
 from ._request import Request, array_request, bundle_request, tensor_request
 
 
@@ -57,6 +58,19 @@ class Source(ABC):
     def summary(self, op: str, shape: Any = None, **keywords: Any) -> dict[str, Any]:
         """The tensor's SHA-256, range, moments and histogram, without holding it in memory."""
         return self._ask(tensor_request("/v1/summary", {"op": op, "shape": shape, **keywords}))
+
+    def imitate(self, model: Model, *, config: Mapping[str, Any] | None = None) -> dict[str, Any]:
+        """A request for bundle(), for random weights under which the model runs. `model` is a
+        path, as for the command, or a state_dict(). `config` stands for its config.json."""
+        try:
+            return self._ask(imitate_request(model, config))
+        except NoHeaderError as unread:
+            path, start = unread.path, unread.request
+        try:
+            self._ask(start)
+        except SeedbedError as refusal:
+            raise SeedbedError(f'"{path}": {refusal.detail}', refusal.status) from None
+        raise SeedbedError(f'"{path}" has a header of over 100 MB', 422)
 
     def _ask(self, request: Request) -> dict[str, Any]:
         return dict(json.loads(self._text(request)))
