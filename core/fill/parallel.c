@@ -15,14 +15,19 @@
 #define PIECES_PER_THREAD 8
 #define SHORTEST_SHARED_RUN ((size_t)32 * 1024)
 #define SHORTEST_PIECE 16
-/* Shares and reordered results are slow in thin pieces, so theirs may take a few turns. */
-#define THICK_PIECE_WORK (16 * SB_STEP_WORK)
+/* On a crowded machine a turn may pass before a team has gathered, and gathering is what costs. */
+#define LEAST_PIECES_PER_THREAD 4
+/* Reordered results and shares are slow in thin pieces, so theirs may take a few turns. */
+#define PIECE_WORK (2 * SB_STEP_WORK)
+#define REORDERED_PIECE_WORK (8 * SB_STEP_WORK)
+#define SHARED_PIECE_WORK (16 * SB_STEP_WORK)
 
 typedef struct {
     const sb_plan *plan;
     const void *held;
     uint64_t first, turn_end;
     size_t count, piece, shares;
+    size_t least; /* elements that are taken whatever the time */
     char *out;
     atomic_size_t taken; /* elements; it may pass `count` */
 } filling;
@@ -44,7 +49,7 @@ static size_t piece_within(const filling *f, size_t count, uint64_t work) {
 static void fill_pieces(void *context, size_t thread) {
     (void)thread;
     filling *f = context;
-    while (f->taken < f->count && (!f->taken || has_time(f))) {
+    while (f->taken < f->count && (f->taken < f->least || has_time(f))) {
         size_t start = atomic_fetch_add(&f->taken, f->piece);
         if (start >= f->count) {
             return;
@@ -64,7 +69,8 @@ static size_t fill_by_pieces(filling *f, int team) {
     size_t pieces = team > 1 && !is_reordered ? (size_t)team * PIECES_PER_THREAD : (size_t)team;
     size_t even = ((f->count + pieces - 1) / pieces + SB_TILE - 1) / SB_TILE * SB_TILE;
     f->piece =
-        piece_within(f, SB_MIN(even, f->count), is_reordered ? THICK_PIECE_WORK : 2 * SB_STEP_WORK);
+        piece_within(f, SB_MIN(even, f->count), is_reordered ? REORDERED_PIECE_WORK : PIECE_WORK);
+    f->least = f->piece * (size_t)team * (team > 1 && !is_reordered ? LEAST_PIECES_PER_THREAD : 1);
     sb_run_jobs((size_t)team, team, fill_pieces, f);
     return SB_MIN((size_t)f->taken, f->count);
 }
@@ -78,7 +84,9 @@ static void fill_share(void *context, size_t index) {
 /* Returns 0 if the sampler's `fill_share` does not apply. */
 static size_t fill_by_shares(filling *f, int team) {
     const sb_plan *plan = f->plan;
-    if (!plan->draw.sampler->fill_share || f->count < SHORTEST_SHARED_RUN ||
+    /* A turn's worth of a draw in rounds is too short to use a block twice. */
+    bool is_too_slow = plan->draw.settle && f->turn_end != SB_ENDLESS_TURN;
+    if (!plan->draw.sampler->fill_share || is_too_slow || f->count < SHORTEST_SHARED_RUN ||
         sb_plan_is_reordered(plan) || !sb_stage_is_needless(plan, f->out)) {
         return 0;
     }
@@ -88,7 +96,7 @@ static size_t fill_by_shares(filling *f, int team) {
         return 0;
     }
     f->shares = team > 1 ? (size_t)team * PIECES_PER_THREAD : 1;
-    size_t most = piece_within(f, f->count, (uint64_t)team * THICK_PIECE_WORK), done = 0;
+    size_t most = piece_within(f, f->count, (uint64_t)team * SHARED_PIECE_WORK), done = 0;
     while (done < f->count && (done < SHORTEST_PIECE || has_time(f))) {
         f->first = runs.source;
         f->piece = SB_MIN(SB_MIN(runs.left, most), f->count - done);

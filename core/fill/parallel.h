@@ -6,9 +6,9 @@
 
 #define SB_ENDLESS_TURN UINT64_MAX
 
-/* Returns how many elements it wrote. It begins no piece after `turn_end`, but writes two elements
- * at least, which is a byte. `held` has a sequential plan's boxes (plan/held.h), and is NULL for
- * any other plan. */
+/* Returns how many elements it wrote. It stops soon after `turn_end`, but writes two elements at
+ * least, which is a byte. `held` has a sequential plan's boxes (plan/held.h), and is NULL for any
+ * other plan. */
 size_t sb_fill_parallel(const sb_plan *plan, const void *held, uint64_t first, size_t count,
                         void *out, int threads, uint64_t turn_end);
 

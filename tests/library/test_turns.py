@@ -13,10 +13,10 @@ pytestmark = pytest.mark.plain_build
 MOST_BYTES = {
     "cuda column": 8192,
     "cuda rounds in a column": 2048,
-    "cuda rounds": 1 << 20,
+    "cuda rounds": 1 << 17,
     "cuda transposed": 8192,
     "cuda symmetric": 8192,
-    "mindspore transposed": 1 << 19,
+    "mindspore transposed": 1 << 18,
     "permutation column": 16384,
     "permutation column of nibbles": 16384,
     "offsets": 1 << 21,
