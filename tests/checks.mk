@@ -1,6 +1,6 @@
 # `make test`: the linters and a short fuzzing run, then pytest on the real binary and on one with
 # sanitizers. Other *.mk files add what their tests need to `test-tools`.
-.PHONY: test test-long suites suites-beside-lint test-tools pytest lint lint-c lint-python format
+.PHONY: quick test test-long suites suites-beside-lint test-tools pytest lint lint-c lint-python format
 
 TEST_BIN := $(VENVS)/test/bin
 C_FILES = $(shell find core api server tests -name '*.[ch]')
@@ -43,6 +43,10 @@ test-tools: all $(VENVS)/test/ready
 
 pytest: test-tools
 	SEEDBED_BINARY=$(abspath $(BUILD)/seedbed) $(TEST_BIN)/pytest -q -n 2 -m 'not long' $(PYTEST_ARGS)
+
+quick: all $(VENVS)/test/ready
+	SEEDBED_BINARY=$(abspath $(BUILD)/seedbed) SEEDBED_TEST_ISAS=fastest $(TEST_BIN)/pytest -q -n 2 \
+	    -m 'not long and not plain_build' tests/api tests/cli tests/stream $(PYTEST_ARGS)
 
 lint: lint-c lint-python
 
