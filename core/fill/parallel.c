@@ -16,7 +16,7 @@
 #define SHORTEST_SHARED_RUN ((size_t)32 * 1024)
 #define SHORTEST_PIECE 16
 /* On a crowded machine a turn may pass before a team has gathered, and gathering is what costs. */
-#define LEAST_PIECES_PER_THREAD 4
+#define LEAST_WORK_PER_THREAD (10 * SB_STEP_WORK)
 /* Reordered results and shares are slow in thin pieces, so theirs may take a few turns. */
 #define PIECE_WORK (2 * SB_STEP_WORK)
 #define REORDERED_PIECE_WORK (8 * SB_STEP_WORK)
@@ -70,7 +70,7 @@ static size_t fill_by_pieces(filling *f, int team) {
     size_t even = ((f->count + pieces - 1) / pieces + SB_TILE - 1) / SB_TILE * SB_TILE;
     f->piece =
         piece_within(f, SB_MIN(even, f->count), is_reordered ? REORDERED_PIECE_WORK : PIECE_WORK);
-    f->least = f->piece * (size_t)team * (team > 1 && !is_reordered ? LEAST_PIECES_PER_THREAD : 1);
+    f->least = team > 1 ? piece_within(f, f->count, (uint64_t)team * LEAST_WORK_PER_THREAD) : 1;
     sb_run_jobs((size_t)team, team, fill_pieces, f);
     return SB_MIN((size_t)f->taken, f->count);
 }
