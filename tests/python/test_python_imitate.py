@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 import seedbed
 from harness import BINARY, ROOT
+from python_sources import NATIVE
 from safetensors.numpy import save_file
 from seedbed import _default
 
@@ -71,6 +72,7 @@ def test_the_two_packages_need_each_other_in_one_version(monkeypatch):
     project = (ROOT / "api/clients/python/pyproject.toml").read_text()
     assert f'version = "{_default.VERSION}"' in project
     assert f'"seedbed-native=={_default.VERSION}"' in project
+    monkeypatch.syspath_prepend(NATIVE)
     assert _default.in_process.__wrapped__()
     monkeypatch.setattr("seedbed_native.library.VERSION", "9.9.9")
     with pytest.raises(ImportError, match=r"needs seedbed-native .*found 9\.9\.9"):

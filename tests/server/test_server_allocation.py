@@ -33,6 +33,11 @@ REQUESTS = {
     "infer": ("POST", "/v1/infer", {"op": "random_normal", "shape": [2], "attrs": {"scale": 2}}),
     "summary": ("GET", "/v1/summary?op=normal&shape=1e5", None),
     "bundle": ("POST", "/v1/bundle", BUNDLE),
+    "imitate": (
+        "POST",
+        "/v1/imitate",
+        {f"layers.{i}.weight": {"dtype": "F32", "shape": [4, 1 + i % 3]} for i in range(60)},
+    ),
     "replay": (
         "POST",
         "/v1/tensor",
