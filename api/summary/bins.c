@@ -1,7 +1,5 @@
 #include "api/summary/bins.h"
 
-#include "api/summary/nibbles.h"
-
 #include <float.h>
 #include <math.h>
 #include <string.h>
@@ -9,9 +7,10 @@
 /* Each call is compiled for its own constant arguments. */
 #define SPECIALISED static inline __attribute__((always_inline))
 
-/* A sum is a chain of additions that each wait for the last, so several run side by side. */
-#define CHAINS 4
-#define TOGETHER ((size_t)CHAINS * SB_BLOCK)
+#define BLOCK 1024
+
+/* Sums run side by side in a fixed number of lanes, so that every CPU rounds them alike. */
+#define LANES 8
 
 /* Rounds as a cast does, in steps that vectorise. Each half is written into the last digits of a
  * power of two, which is then taken away. */
@@ -54,8 +53,8 @@ static const double *widen(const sb_dtype *dtype, const void *values, size_t cou
     if (dtype->id == SB_FLOAT64) {
         return values;
     }
-    if (count == SB_BLOCK) {
-        widen_exactly(dtype, values, SB_BLOCK, room);
+    if (count == BLOCK) {
+        widen_exactly(dtype, values, BLOCK, room);
     } else {
         widen_exactly(dtype, values, count, room);
     }
@@ -63,7 +62,7 @@ static const double *widen(const sb_dtype *dtype, const void *values, size_t cou
 }
 
 /* Chan, Golub and LeVeque's formula. */
-void sb_moments_join(sb_moments *moments, const sb_moments *more) {
+static void join_moments(sb_moments *moments, const sb_moments *more) {
     if (more->count == 0) {
         return;
     }
@@ -71,6 +70,13 @@ void sb_moments_join(sb_moments *moments, const sb_moments *more) {
     moments->squares += more->squares + shift * shift * (moments->count * more->count / total);
     moments->mean += shift * (more->count / total);
     moments->count = total;
+}
+
+void sb_figures_join(sb_figures *figures, const sb_figures *more) {
+    for (size_t bin = 0; bin < SB_BINS; bin++) {
+        figures->counts[bin] += more->counts[bin];
+    }
+    join_moments(&figures->moments, &more->moments);
 }
 
 /* For a value that rounding has put beside its bin, and for a constant, whose edges are equal. */
@@ -85,38 +91,7 @@ static __attribute__((noinline)) int search_bin(const double *edges, double valu
     return bin;
 }
 
-static size_t table_room(const sb_dtype *dtype) {
-    return (size_t)1 << SB_MIN(dtype->bits, 16);
-}
-
-size_t sb_bins_table_bytes(const sb_dtype *dtype, uint64_t values) {
-    bool may_fit = dtype->bits <= 16 || sb_dtype_is_integer(dtype);
-    bool repays = values >= SB_MAX(table_room(dtype), TOGETHER) || dtype->bits == 4;
-    return may_fit && repays ? (sizeof(double) + 1) * table_room(dtype) : 0;
-}
-
-/* A narrow type's table has every code. A wider one's has the range, if that fits. */
-static void fill_table(sb_bins *bins, double *table) {
-    const sb_extent *range = &bins->range;
-    bool is_wide = bins->dtype->bits > 16;
-    sb_int128 entries = is_wide ? range->whole_max - range->whole_min + 1 : table_room(bins->dtype);
-    if (entries > table_room(bins->dtype)) {
-        return;
-    }
-    bins->first_code = is_wide ? (uint64_t)range->whole_min : 0;
-    bins->offset_of = table;
-    bins->bin_of = (uint8_t *)(table + entries);
-    for (size_t i = 0; i < entries; i++) {
-        double value = sb_dtype_real(bins->dtype, &(uint64_t){bins->first_code + i}, 0);
-        double offset =
-            is_wide ? (double)i * bins->scale : value * bins->scale - range->min * bins->scale;
-        bool occurs = value >= range->min && value <= range->max;
-        bins->offset_of[i] = occurs ? offset : 0;
-        bins->bin_of[i] = occurs ? (uint8_t)search_bin(bins->edges, value) : SB_BINS;
-    }
-}
-
-void sb_bins_lay_out(const sb_dtype *dtype, const sb_extent *range, void *table, sb_bins *bins) {
+void sb_bins_lay_out(const sb_dtype *dtype, const sb_extent *range, sb_bins *bins) {
     double largest = SB_MAX(SB_MAX(-range->min, range->max), 0x1p-1000);
     double scale = ldexp(1, -ilogb(largest));
     *bins = (sb_bins){dtype, *range, scale, .span = range->max * scale - range->min * scale};
@@ -125,9 +100,6 @@ void sb_bins_lay_out(const sb_dtype *dtype, const sb_extent *range, void *table,
     }
     bins->edges[0] = range->min;
     bins->edges[SB_BINS] = INFINITY;
-    if (table) {
-        fill_table(bins, table);
-    }
 }
 
 /* The values are doubles, or else long integers, which a double cannot hold. */
@@ -143,7 +115,7 @@ SPECIALISED double offset_at(const sb_bins *bins, bool is_long, const void *valu
 SPECIALISED size_t count_exactly(const sb_bins *restrict bins, bool is_long, const void *values,
                                  size_t count, uint64_t *restrict counts,
                                  double *restrict offsets) {
-    double room[SB_BLOCK];
+    double room[BLOCK];
     const double *reals = is_long ? widen(bins->dtype, values, count, room) : values;
     double bins_per_offset = bins->span > 0 ? SB_BINS / bins->span : 0;
     size_t kept = 0;
@@ -172,9 +144,9 @@ SPECIALISED bool count_quickly(const sb_bins *restrict bins, bool is_long,
                                double *restrict offsets) {
     enum { STEP_BITS = 24, MARGIN = 2 };
     double steps_per_offset = (SB_BINS << STEP_BITS) / bins->span;
-    int32_t steps[SB_BLOCK], near_edge = 0;
+    int32_t steps[BLOCK], near_edge = 0;
 #pragma omp simd reduction(| : near_edge)
-    for (size_t i = 0; i < SB_BLOCK; i++) {
+    for (size_t i = 0; i < BLOCK; i++) {
         offsets[i] = offset_at(bins, is_long, values, i);
         steps[i] = (int32_t)(offsets[i] * steps_per_offset);
         near_edge |= ((steps[i] + MARGIN) & ((1 << STEP_BITS) - 1)) - 2 * MARGIN;
@@ -183,167 +155,69 @@ SPECIALISED bool count_quickly(const sb_bins *restrict bins, bool is_long,
         return false;
     }
 #pragma GCC unroll 8
-    for (size_t i = 0; i < SB_BLOCK; i++) {
+    for (size_t i = 0; i < BLOCK; i++) {
         counts[(uint32_t)steps[i] >> STEP_BITS]++;
     }
     return true;
 }
 
+static bool is_long_integer(const sb_dtype *dtype) {
+    return dtype->id == SB_INT64 || dtype->id == SB_UINT64;
+}
+
 static size_t count_block(const sb_bins *bins, const void *values, size_t count, uint64_t *counts,
                           double *offsets) {
     const sb_dtype *dtype = bins->dtype;
-    bool is_plain = count == SB_BLOCK && dtype->bits >= 32 && !bins->range.may_skip_values &&
+    bool is_plain = count == BLOCK && dtype->bits >= 32 && !bins->range.may_skip_values &&
                     bins->span >= 0x1p-16;
-    if (dtype->id == SB_INT64 || dtype->id == SB_UINT64) {
+    if (is_long_integer(dtype)) {
         return is_plain && count_quickly(bins, true, values, counts, offsets)
                    ? count
                    : count_exactly(bins, true, values, count, counts, offsets);
     }
-    double room[SB_BLOCK];
+    double room[BLOCK];
     const double *reals = widen(dtype, values, count, room);
     return is_plain && count_quickly(bins, false, reals, counts, offsets)
                ? count
                : count_exactly(bins, false, reals, count, counts, offsets);
 }
 
-/* Fills each chain up to `length` with its mean, which adds nothing to a sum of deviations, and
- * before the mean is known, nothing to a sum. */
-static void pad(double offsets[CHAINS][SB_BLOCK], const sb_moments *found, size_t length) {
-    for (size_t chain = 0; chain < CHAINS; chain++) {
-        for (size_t i = (size_t)found[chain].count; i < length; i++) {
-            offsets[chain][i] = found[chain].mean;
+/* The sum of the offsets' distances from `centre`, or of their squares. */
+SPECIALISED double sum_about(double centre, bool squares, const double *offsets, size_t count) {
+    double lanes[LANES] = {0}, sum = 0;
+    size_t done = 0;
+    for (; done + LANES <= count; done += LANES) {
+#pragma GCC unroll 8
+        for (size_t lane = 0; lane < LANES; lane++) {
+            double distance = offsets[done + lane] - centre;
+            lanes[lane] += squares ? distance * distance : distance;
         }
+    }
+    for (; done < count; done++) {
+        double distance = offsets[done] - centre;
+        sum += squares ? distance * distance : distance;
+    }
+    for (size_t lane = 0; lane < LANES; lane++) {
+        sum += lanes[lane];
+    }
+    return sum;
+}
+
+void sb_bins_take(const sb_bins *bins, const void *raw, size_t count, sb_figures *figures) {
+    double offsets[BLOCK];
+    for (size_t done = 0; done < count; done += BLOCK) {
+        size_t kept = count_block(bins, (const char *)raw + done * bins->dtype->size,
+                                  SB_MIN(BLOCK, count - done), figures->counts, offsets);
+        double mean = sum_about(0, false, offsets, kept) / (double)SB_MAX(kept, 1);
+        join_moments(&figures->moments,
+                     &(sb_moments){(double)kept, mean, sum_about(mean, true, offsets, kept)});
     }
 }
 
-/* Completes moments that have only their count, from the first `length` offsets at most. */
-static void measure_chains(double offsets[CHAINS][SB_BLOCK], sb_moments *found, size_t length) {
-    double sums[CHAINS] = {0}, means[CHAINS], squares[CHAINS] = {0};
-    pad(offsets, found, length);
-    for (size_t i = 0; i < length; i++) {
-#pragma GCC unroll 4
-        for (size_t chain = 0; chain < CHAINS; chain++) {
-            sums[chain] += offsets[chain][i];
-        }
-    }
-    for (size_t chain = 0; chain < CHAINS; chain++) {
-        found[chain].mean = means[chain] = sums[chain] / SB_MAX(found[chain].count, 1);
-    }
-    pad(offsets, found, length);
-    for (size_t i = 0; i < length; i++) {
-#pragma GCC unroll 4
-        for (size_t chain = 0; chain < CHAINS; chain++) {
-            double deviation = offsets[chain][i] - means[chain];
-            squares[chain] += deviation * deviation;
-        }
-    }
-    for (size_t chain = 0; chain < CHAINS; chain++) {
-        found[chain].squares = squares[chain];
-    }
-}
-
-/* At most a block for each chain. */
-static void take_by_value(const sb_bins *bins, const char *values, size_t count, uint64_t *counts,
-                          sb_moments found[CHAINS]) {
-    double offsets[CHAINS][SB_BLOCK];
-    for (size_t chain = 0, done = 0; chain < CHAINS; chain++, done += SB_BLOCK) {
-        found[chain] = (sb_moments){0};
-        if (done < count) {
-            found[chain].count =
-                (double)count_block(bins, values + done * bins->dtype->size,
-                                    SB_MIN(SB_BLOCK, count - done), counts, offsets[chain]);
-        }
-    }
-    measure_chains(offsets, found, SB_MIN(SB_BLOCK, count));
-}
-
-/* Where in the table a chain's value is. */
-SPECIALISED size_t entry_at(size_t size, uint64_t first_code, const void *codes, size_t chain,
-                            size_t i) {
-    i += chain * SB_BLOCK;
-    return size == 1   ? ((const uint8_t *)codes)[i]
-           : size == 2 ? ((const uint16_t *)codes)[i]
-           : size == 4 ? ((const uint32_t *)codes)[i] - (uint32_t)first_code
-                       : ((const uint64_t *)codes)[i] - first_code;
-}
-
-SPECIALISED void add_squares(size_t size, bool skips, const sb_bins *bins, const void *codes,
-                             sb_moments found[CHAINS]) {
-    uint64_t first_code = bins->first_code;
-    double squares[CHAINS] = {0};
-    for (size_t i = 0; i < SB_BLOCK; i++) {
-#pragma GCC unroll 4
-        for (size_t chain = 0; chain < CHAINS; chain++) {
-            size_t code = entry_at(size, first_code, codes, chain, i);
-            double deviation = bins->offset_of[code] - found[chain].mean;
-            squares[chain] += deviation * deviation * (!skips || bins->bin_of[code] < SB_BINS);
-        }
-    }
-#pragma GCC unroll 4
-    for (size_t chain = 0; chain < CHAINS; chain++) {
-        found[chain].squares = squares[chain];
-    }
-}
-
-/* The same to the last bit, from the table, for a full block in each chain. Each chain has counts
- * of its own, so that equal values wait less for each other. */
-SPECIALISED void take_by_code(size_t size, const sb_bins *bins, const void *codes, uint64_t *counts,
-                              sb_moments found[CHAINS]) {
-    const double *offset_of = bins->offset_of;
-    const uint8_t *bin_of = bins->bin_of;
-    uint64_t first_code = bins->first_code;
-    uint32_t tallies[CHAINS][SB_BINS + 1] = {0};
-    double sums[CHAINS] = {0};
-    for (size_t i = 0; i < SB_BLOCK; i++) {
-#pragma GCC unroll 4
-        for (size_t chain = 0; chain < CHAINS; chain++) {
-            size_t code = entry_at(size, first_code, codes, chain, i);
-            tallies[chain][bin_of[code]]++;
-            sums[chain] += offset_of[code];
-        }
-    }
-    uint32_t skipped = 0;
-#pragma GCC unroll 4
-    for (size_t chain = 0; chain < CHAINS; chain++) {
-        for (size_t bin = 0; bin < SB_BINS; bin++) {
-            counts[bin] += tallies[chain][bin];
-        }
-        skipped += tallies[chain][SB_BINS];
-        found[chain].count = SB_BLOCK - tallies[chain][SB_BINS];
-        found[chain].mean = sums[chain] / SB_MAX(found[chain].count, 1);
-    }
-    skipped ? add_squares(size, true, bins, codes, found)
-            : add_squares(size, false, bins, codes, found);
-}
-
-static void take_nibbles(const sb_bins *bins, const void *pairs, size_t count, uint64_t *counts,
-                         sb_moments *blocks) {
-    uint32_t tally[SB_NIBBLE_CODES];
-    sb_tally_nibbles(pairs, count, tally);
-    memset(blocks, 0, sb_blocks_of(count) * sizeof *blocks);
-    for (size_t code = 0; code < SB_NIBBLE_CODES; code++) {
-        if (tally[code]) {
-            counts[bins->bin_of[code]] += tally[code];
-            sb_moments_join(blocks, &(sb_moments){tally[code], bins->offset_of[code], 0});
-        }
-    }
-}
-
-void sb_bins_take(const sb_bins *bins, const void *raw, size_t count, uint64_t counts[SB_BINS],
-                  sb_moments *blocks) {
-    if (bins->dtype->bits == 4) {
-        take_nibbles(bins, raw, count, counts, blocks);
-        return;
-    }
-    for (size_t done = 0; done < count; done += TOGETHER, blocks += CHAINS) {
-        size_t length = SB_MIN(TOGETHER, count - done);
-        const char *values = (const char *)raw + done * bins->dtype->size;
-        sb_moments found[CHAINS];
-        if (!bins->offset_of || length < TOGETHER) {
-            take_by_value(bins, values, length, counts, found);
-        } else {
-            SB_WITH_CONSTANT_SIZE(bins->dtype->size, take_by_code, bins, values, counts, found);
-        }
-        memcpy(blocks, found, sb_blocks_of(length) * sizeof *found);
-    }
+void sb_bins_take_equal(const sb_bins *bins, uint64_t code, uint64_t count, sb_figures *figures) {
+    double value = sb_dtype_real(bins->dtype, &code, 0);
+    double offset = is_long_integer(bins->dtype) ? offset_at(bins, true, &code, 0)
+                                                 : offset_at(bins, false, &value, 0);
+    figures->counts[search_bin(bins->edges, value)] += count;
+    join_moments(&figures->moments, &(sb_moments){(double)count, offset, 0});
 }

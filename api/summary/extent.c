@@ -1,8 +1,6 @@
 /* Codes are compared as integers, so that only the two ends of each block have to be decoded. */
 #include "api/summary/extent.h"
 
-#include "api/summary/nibbles.h"
-
 #include <math.h>
 
 #define BLOCK 2048
@@ -42,26 +40,29 @@ static uint64_t code_of_key(flips by, int64_t key, const sb_dtype *dtype) {
         keys[0] = (int64_t)least;                                                                  \
         keys[1] = (int64_t)most;                                                                   \
     }
-FIND_ENDS(int8_t)
 FIND_ENDS(int16_t)
 FIND_ENDS(int32_t)
 FIND_ENDS(int64_t)
 
-/* An end may be infinite or NaN. */
-static sb_extent ends_of(const sb_dtype *dtype, const void *codes, size_t count) {
-    flips by = flips_of(dtype);
-    int64_t keys[2];
-    dtype->size == 1   ? find_ends_int8_t(by, codes, count, keys)
-    : dtype->size == 2 ? find_ends_int16_t(by, codes, count, keys)
-    : dtype->size == 4 ? find_ends_int32_t(by, codes, count, keys)
-                       : find_ends_int64_t(by, codes, count, keys);
-    uint64_t least = code_of_key(by, keys[0], dtype), most = code_of_key(by, keys[1], dtype);
-    sb_extent ends = {sb_dtype_real(dtype, &least, 0), sb_dtype_real(dtype, &most, 0), 0, 0, false};
+sb_extent sb_extent_between(const sb_dtype *dtype, uint64_t least, uint64_t most) {
+    /* -0 + 0 is 0. */
+    sb_extent ends = {.min = sb_dtype_real(dtype, &least, 0) + 0.0,
+                      .max = sb_dtype_real(dtype, &most, 0) + 0.0};
     if (sb_dtype_is_integer(dtype)) {
         ends.whole_min = sb_dtype_integer(dtype, &least, 0);
         ends.whole_max = sb_dtype_integer(dtype, &most, 0);
     }
     return ends;
+}
+
+static sb_extent ends_of(const sb_dtype *dtype, const void *codes, size_t count) {
+    flips by = flips_of(dtype);
+    int64_t keys[2];
+    dtype->size == 2   ? find_ends_int16_t(by, codes, count, keys)
+    : dtype->size == 4 ? find_ends_int32_t(by, codes, count, keys)
+                       : find_ends_int64_t(by, codes, count, keys);
+    return sb_extent_between(dtype, code_of_key(by, keys[0], dtype),
+                             code_of_key(by, keys[1], dtype));
 }
 
 static inline __attribute__((always_inline)) size_t
@@ -78,50 +79,19 @@ keep_finite(size_t size, const sb_dtype *dtype, const char *codes, size_t count,
     return kept_count;
 }
 
-static double last_zero(const sb_dtype *dtype, const void *codes, size_t count) {
-    uint64_t magnitude = ~sb_dtype_sign_bit(dtype);
-    do {
-        count--;
-    } while ((sb_dtype_code(dtype, codes, count) & magnitude) ||
-             sb_dtype_real(dtype, codes, count) != 0);
-    return sb_dtype_real(dtype, codes, count);
-}
-
 static sb_extent extent_of_block(const sb_dtype *dtype, const void *codes, size_t count) {
     sb_extent ends = ends_of(dtype, codes, count);
     uint64_t finite[BLOCK];
     if (!isfinite(ends.min) || !isfinite(ends.max)) {
         count =
             SB_WITH_CONSTANT_SIZE(dtype->size, keep_finite, dtype, codes, count, (char *)finite);
-        codes = finite;
-        ends = count ? ends_of(dtype, codes, count) : sb_empty_extent;
+        ends = count ? ends_of(dtype, finite, count) : sb_empty_extent;
         ends.may_skip_values = true;
-    }
-    /* A key of -0 comes before that of 0, so without a negative end there is no -0. */
-    if (signbit(ends.min) && (ends.min == 0 || ends.max == 0) && !sb_dtype_is_integer(dtype)) {
-        double zero = last_zero(dtype, codes, count);
-        ends.min = SB_MIN(ends.min, zero);
-        ends.max = SB_MAX(ends.max, zero);
     }
     return ends;
 }
 
-static sb_extent extent_of_nibbles(const sb_dtype *dtype, const void *pairs, size_t count) {
-    uint32_t tally[SB_NIBBLE_CODES];
-    sb_tally_nibbles(pairs, count, tally);
-    uint8_t present[SB_NIBBLE_CODES];
-    size_t present_count = 0;
-    for (uint8_t code = 0; code < SB_NIBBLE_CODES; code++) {
-        present[present_count] = code;
-        present_count += tally[code] != 0;
-    }
-    return extent_of_block(dtype, present, present_count);
-}
-
 sb_extent sb_extent_of(const sb_dtype *dtype, const void *raw, size_t count) {
-    if (dtype->bits == 4) {
-        return extent_of_nibbles(dtype, raw, count);
-    }
     sb_extent extent = sb_empty_extent;
     for (size_t done = 0; done < count; done += BLOCK) {
         sb_extent block = extent_of_block(dtype, (const char *)raw + done * dtype->size,
@@ -137,11 +107,4 @@ void sb_extent_join(sb_extent *extent, const sb_extent *later) {
     extent->whole_min = SB_MIN(extent->whole_min, later->whole_min);
     extent->whole_max = SB_MAX(extent->whole_max, later->whole_max);
     extent->may_skip_values |= later->may_skip_values;
-}
-
-bool sb_extent_is_full(const sb_dtype *dtype, const sb_extent *extent) {
-    if (sb_dtype_is_integer(dtype)) {
-        return extent->whole_min == sb_dtype_min(dtype) && extent->whole_max == sb_dtype_max(dtype);
-    }
-    return extent->min == sb_dtype_lowest(dtype) && extent->max == dtype->largest;
 }

@@ -1,11 +1,12 @@
 /* The first pass finds the range, and the second takes the moments, the histogram and the hash. A
- * pass goes chunk by chunk, and threads share a chunk's pieces. Those always fall at the same
- * places, so the text cannot depend on threads or timing. A hash cannot be shared, so one thread
- * hashes the last chunk while the others work on the next. */
+ * narrow type needs no range to tally its codes, and so has only the second. A pass goes chunk by
+ * chunk, and threads share a chunk's pieces. Those always fall at the same places, so the text
+ * cannot depend on threads or timing. A hash or a tally cannot be shared, so each takes in the last
+ * chunk on one thread while the others work on the next. */
 #include "api/summary/summary.h"
 
 #include "api/base/sha256.h"
-#include "api/summary/bins.h"
+#include "api/summary/tally.h"
 #include "core/fill/bytes.h"
 #include "core/platform/clock.h"
 #include "core/platform/team.h"
@@ -19,13 +20,14 @@
 #define PIECE_BYTES ((size_t)64 << 10)
 #define CHUNK_BYTES (PIECES * PIECE_BYTES)
 
-enum { RANGE_PASS, BIN_PASS, PASSES };
+typedef enum { RANGE_PASS, BIN_PASS } pass;
+enum { HASH_JOB, TALLY_JOB, FIRST_PIECE_JOB };
 
 typedef struct {
     size_t made; /* bytes */
     bool is_taken;
     sb_extent range;
-    uint64_t counts[SB_BINS];
+    sb_figures figures;
 } piece;
 
 typedef struct {
@@ -40,16 +42,16 @@ typedef struct {
     const sb_dtype *dtype; /* of a value: for a complex tensor, a part */
     uint64_t values;
 
-    int pass;
-    chunk now, unhashed;
+    pass pass;
+    chunk now, last; /* the last has a size until it is hashed and tallied */
     uint64_t turn_end;
     piece pieces[PIECES];
 
     struct sha256_ctx hash;
     sb_extent range;
     sb_bins bins;
-    sb_moments moments;
-    sb_moments blocks[]; /* those of a chunk, and after them the bins' table */
+    sb_code_tally tally;
+    sb_figures figures;
 } summary;
 
 static uint64_t value_count(const sb_plan *plan) {
@@ -60,14 +62,8 @@ static size_t values_in(const sb_dtype *dtype, size_t bytes) {
     return bytes * 8 / (size_t)dtype->bits;
 }
 
-static size_t most_blocks(const sb_dtype *dtype, uint64_t values) {
-    return sb_blocks_of(SB_MIN(values, values_in(dtype, CHUNK_BYTES)));
-}
-
-static size_t state_bytes(const sb_plan *plan) {
-    const sb_dtype *dtype = sb_dtype_part(plan->dtype);
-    return sizeof(summary) + most_blocks(dtype, value_count(plan)) * sizeof(sb_moments) +
-           sb_bins_table_bytes(dtype, value_count(plan));
+static size_t tally_bytes(const sb_plan *plan) {
+    return sb_code_tally_bytes(sb_dtype_part(plan->dtype), value_count(plan));
 }
 
 static size_t buffer_bytes(const sb_plan *plan) {
@@ -75,7 +71,7 @@ static size_t buffer_bytes(const sb_plan *plan) {
 }
 
 uint64_t sb_summary_memory(const sb_plan *plan) {
-    return state_bytes(plan) + buffer_bytes(plan);
+    return sizeof(summary) + tally_bytes(plan) + buffer_bytes(plan);
 }
 
 static size_t piece_count(const summary *s) {
@@ -83,8 +79,8 @@ static size_t piece_count(const summary *s) {
 }
 
 /* An odd count of 4-bit values ends in padding. */
-static size_t chunk_values(const summary *s) {
-    return SB_MIN(values_in(s->dtype, s->now.size), s->values - values_in(s->dtype, s->now.offset));
+static size_t chunk_values(const summary *s, const chunk *of) {
+    return SB_MIN(values_in(s->dtype, of->size), s->values - values_in(s->dtype, of->offset));
 }
 
 /* Makes a piece and takes it in. Returns false if the turn ended first. */
@@ -99,40 +95,41 @@ static bool finish_piece(summary *s, size_t index) {
         own->made += sb_read_bytes(s->plan, s->reader, s->now.offset + start + own->made,
                                    size - own->made, raw + own->made, 1);
     }
-    size_t first = values_in(s->dtype, start);
-    size_t count = SB_MIN(values_in(s->dtype, size), chunk_values(s) - first);
     if (!own->is_taken && s->pass == RANGE_PASS) {
-        own->range = sb_extent_of(s->dtype, raw, count);
-    } else if (!own->is_taken && !sb_extent_is_empty(&s->range)) {
-        sb_bins_take(&s->bins, raw, count, own->counts, s->blocks + first / SB_BLOCK);
+        own->range = sb_extent_of(s->dtype, raw, values_in(s->dtype, size));
+    } else if (!own->is_taken && !sb_extent_is_empty(&s->range) && !s->tally.code_count) {
+        sb_bins_take(&s->bins, raw, values_in(s->dtype, size), &own->figures);
     }
     own->is_taken = true;
     return true;
 }
 
-static void hash_last_chunk(summary *s) {
-    if (s->unhashed.size) {
-        sha256_update(&s->hash, s->unhashed.size, (const uint8_t *)s->unhashed.bytes);
-        s->unhashed.size = 0;
-    }
-}
-
 /* The hash takes longest, so it starts first. A sequential plan's pieces are one job. */
 static void run_job(void *context, size_t job) {
     summary *s = context;
-    if (!job) {
-        hash_last_chunk(s);
-        return;
-    }
-    size_t index = job - 1, end = s->reader ? piece_count(s) : job;
-    while (index < end && finish_piece(s, index)) {
-        index++;
+    if (job == HASH_JOB && s->last.size) {
+        sha256_update(&s->hash, s->last.size, (const uint8_t *)s->last.bytes);
+    } else if (job == TALLY_JOB && s->last.size && s->tally.code_count) {
+        sb_code_tally_add(&s->tally, s->last.bytes, chunk_values(s, &s->last));
+    } else if (job >= FIRST_PIECE_JOB) {
+        size_t index = job - FIRST_PIECE_JOB, end = s->reader ? piece_count(s) : index + 1;
+        while (index < end && finish_piece(s, index)) {
+            index++;
+        }
     }
 }
 
-static bool take_chunk(summary *s, sb_progress *progress, sb_error *error) {
+static void share_jobs(summary *s, size_t piece_jobs, const sb_progress *progress) {
+    bool is_shared =
+        piece_jobs > 1 || (s->last.size > PIECE_BYTES && (piece_jobs || s->tally.code_count));
+    s->turn_end = sb_turn_end();
+    sb_share_jobs(FIRST_PIECE_JOB + piece_jobs,
+                  is_shared ? sb_team_size(SIZE_MAX, progress->threads) : 1, run_job, s);
+    s->last.size = 0;
+}
+
+static bool take_chunk(summary *s, bool is_made, sb_progress *progress, sb_error *error) {
     size_t count = piece_count(s);
-    bool is_made = s->pass == BIN_PASS && s->now.size == sb_plan_bytes(s->plan);
     for (size_t index = 0; index < count; index++) {
         s->pieces[index].made = is_made ? s->pieces[index].made : 0;
         s->pieces[index].is_taken = false;
@@ -141,11 +138,7 @@ static bool take_chunk(summary *s, sb_progress *progress, sb_error *error) {
         if (!sb_go_on(progress, error)) {
             return false;
         }
-        bool is_one_job = s->reader || count == 1;
-        int threads =
-            is_one_job && !s->unhashed.size ? 1 : sb_team_size(SIZE_MAX, progress->threads);
-        s->turn_end = sb_turn_end();
-        sb_share_jobs(1 + (is_one_job ? 1 : count), threads, run_job, s);
+        share_jobs(s, s->reader ? 1 : count, progress);
         while (taken < count && s->pieces[taken].is_taken) {
             taken++;
         }
@@ -153,48 +146,47 @@ static bool take_chunk(summary *s, sb_progress *progress, sb_error *error) {
     return true;
 }
 
-/* Returns true once the range is known. A narrow type's is often the widest that it can be. */
-static bool settle_range(summary *s) {
-    for (size_t index = 0; index < piece_count(s); index++) {
-        sb_extent_join(&s->range, &s->pieces[index].range);
+static bool make_pass(summary *s, pass which, char *buffers, sb_progress *progress,
+                      sb_error *error) {
+    uint64_t total = sb_plan_bytes(s->plan);
+    bool is_made = total <= CHUNK_BYTES && s->now.size; /* by the pass before */
+    s->pass = which;
+    for (uint64_t offset = 0; offset < total; offset += CHUNK_BYTES) {
+        s->now = (chunk){offset, SB_MIN(CHUNK_BYTES, total - offset),
+                         buffers + offset % (2 * CHUNK_BYTES)};
+        if (!take_chunk(s, is_made, progress, error)) {
+            return false;
+        }
+        for (size_t index = 0; which == RANGE_PASS && index < piece_count(s); index++) {
+            sb_extent_join(&s->range, &s->pieces[index].range);
+        }
+        s->last = which == BIN_PASS ? s->now : (chunk){0};
     }
-    bool is_last = s->now.offset + s->now.size == sb_plan_bytes(s->plan);
-    if (!is_last && !sb_extent_is_full(s->dtype, &s->range)) {
-        return false;
-    }
-    s->range.may_skip_values |= !is_last;
-    if (!sb_extent_is_empty(&s->range)) {
-        void *table = s->blocks + most_blocks(s->dtype, s->values);
-        sb_bins_lay_out(s->dtype, &s->range,
-                        sb_bins_table_bytes(s->dtype, s->values) ? table : NULL, &s->bins);
-    }
+    share_jobs(s, 0, progress);
     return true;
 }
 
-static void settle_moments(summary *s) {
-    for (size_t block = 0, end = sb_blocks_of(chunk_values(s)); block < end; block++) {
-        sb_moments_join(&s->moments, &s->blocks[block]);
-    }
-}
-
-static bool make_passes(summary *s, char *buffers, sb_progress *progress, sb_error *error) {
-    uint64_t total = sb_plan_bytes(s->plan);
-    for (s->pass = 0; s->pass < PASSES; s->pass++) {
-        for (uint64_t offset = 0; offset < total; offset += CHUNK_BYTES) {
-            s->now = (chunk){offset, SB_MIN(CHUNK_BYTES, total - offset),
-                             buffers + offset % (2 * CHUNK_BYTES)};
-            if (!take_chunk(s, progress, error)) {
-                return false;
-            }
-            if (s->pass == BIN_PASS) {
-                settle_moments(s);
-                s->unhashed = s->now;
-            } else if (settle_range(s)) {
-                break;
-            }
+static bool make_passes(summary *s, char *buffers, void *tally_room, sb_progress *progress,
+                        sb_error *error) {
+    s->tally = sb_code_tally_start(s->dtype, s->values, NULL, tally_room);
+    if (!s->tally.code_count) {
+        if (!make_pass(s, RANGE_PASS, buffers, progress, error)) {
+            return false;
+        }
+        if (!sb_extent_is_empty(&s->range)) {
+            sb_bins_lay_out(s->dtype, &s->range, &s->bins);
+            s->tally = sb_code_tally_start(s->dtype, s->values, &s->range, tally_room);
         }
     }
-    hash_last_chunk(s);
+    if (!make_pass(s, BIN_PASS, buffers, progress, error)) {
+        return false;
+    }
+    for (size_t index = 0; index < PIECES; index++) {
+        sb_figures_join(&s->figures, &s->pieces[index].figures);
+    }
+    if (s->tally.code_count) {
+        sb_code_tally_finish(&s->tally, &s->bins, &s->figures);
+    }
     return true;
 }
 
@@ -209,7 +201,7 @@ static void add_integer_member(sb_text *text, const char *prefix, sb_int128 valu
 }
 
 static void add_figures(sb_text *text, const summary *s) {
-    const sb_extent *range = &s->range;
+    const sb_extent *range = &s->bins.range;
     double scale = s->bins.scale;
     if (sb_dtype_is_integer(s->dtype)) {
         add_integer_member(text, ",\"min\":", range->whole_min);
@@ -218,18 +210,15 @@ static void add_figures(sb_text *text, const summary *s) {
         add_real(text, ",\"min\":", range->min);
         add_real(text, ",\"max\":", range->max);
     }
-    add_real(text, ",\"mean\":", (range->min * scale + s->moments.mean) / scale);
-    add_real(text, ",\"std\":", sqrt(s->moments.squares / s->moments.count) / scale);
+    add_real(text, ",\"mean\":", (range->min * scale + s->figures.moments.mean) / scale);
+    add_real(text,
+             ",\"std\":", sqrt(s->figures.moments.squares / s->figures.moments.count) / scale);
     for (int bin = 0; bin < SB_BINS; bin++) {
         add_real(text, bin ? "," : ",\"histogram\":{\"edges\":[", s->bins.edges[bin]);
     }
     add_real(text, ",", range->max);
     for (int bin = 0; bin < SB_BINS; bin++) {
-        uint64_t count = 0;
-        for (size_t index = 0; index < PIECES; index++) {
-            count += s->pieces[index].counts[bin];
-        }
-        add_integer_member(text, bin ? "," : "],\"counts\":[", count);
+        add_integer_member(text, bin ? "," : "],\"counts\":[", s->figures.counts[bin]);
     }
     sb_text_add(text, "]}");
 }
@@ -246,8 +235,8 @@ static void write_text(summary *s, sb_text *text) {
     sb_text_add_json_string(text, sb_plan_dtype(s->plan));
     sb_text_add(text, ",\"sha256\":");
     sb_text_add_json_string(text, hex);
-    add_integer_member(text, ",\"non_finite\":", s->values - (uint64_t)s->moments.count);
-    if (!sb_extent_is_empty(&s->range)) {
+    add_integer_member(text, ",\"non_finite\":", s->values - (uint64_t)s->figures.moments.count);
+    if (s->figures.moments.count > 0) {
         add_figures(text, s);
     } else {
         sb_text_add(text,
@@ -257,18 +246,19 @@ static void write_text(summary *s, sb_text *text) {
 }
 
 bool sb_write_summary(const sb_plan *plan, sb_progress *progress, sb_text *text, sb_error *error) {
-    summary *s = calloc(1, state_bytes(plan));
+    summary *s = calloc(1, sizeof *s);
+    void *tally_room = malloc(tally_bytes(plan) + 1);
     char *buffers = malloc(buffer_bytes(plan) + 1);
     sb_reader *reader = sb_plan_is_sequential(plan) ? sb_reader_open(plan) : NULL;
     bool made = false;
-    if (s && buffers && (reader || !sb_plan_is_sequential(plan))) {
+    if (s && tally_room && buffers && (reader || !sb_plan_is_sequential(plan))) {
         s->plan = plan;
         s->reader = reader;
         s->dtype = sb_dtype_part(plan->dtype);
         s->values = value_count(plan);
         s->range = sb_empty_extent;
         sha256_init(&s->hash);
-        made = make_passes(s, buffers, progress, error);
+        made = make_passes(s, buffers, tally_room, progress, error);
     } else {
         sb_fail_no_memory(error);
     }
@@ -277,6 +267,7 @@ bool sb_write_summary(const sb_plan *plan, sb_progress *progress, sb_text *text,
     }
     sb_reader_close(reader);
     free(buffers);
+    free(tally_room);
     free(s);
     return made;
 }

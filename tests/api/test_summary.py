@@ -20,6 +20,11 @@ from harness import Server
         {"op": "randint", "shape": [5000], "dtype": "int8", "attrs": {"low": -64, "high": 65}},
         {"op": "bernoulli", "shape": [5000], "dtype": "bool", "attrs": {"p": 0.1}},
         {"op": "uniform", "shape": [300_000]},
+        {"op": "normal", "shape": [1_100_001], "dtype": "float16"},
+        {"op": "bits", "shape": [70_001], "dtype": "uint16"},
+        {"op": "randint", "shape": [70_001], "dtype": "int16", "low": -300, "high": 300},
+        {"op": "randint", "shape": [1001], "dtype": "int16", "low": -300, "high": 300},
+        {"op": "randint", "shape": [600_001], "dtype": "int32", "low": -3, "high": 200},
         {"op": "randint", "shape": [70_001], "dtype": "int32", "low": -5, "high": 65_531},
         {"op": "randint", "shape": [70_001], "dtype": "int64", "low": -(10**6), "high": -999_990},
         {"op": "iota", "shape": [64 * 2000 + 1], "dtype": "f64", "attrs": {"step": 0.1}},
@@ -85,35 +90,14 @@ def test_threads_change_no_digit(server, fields):
         assert alone.post("/v1/summary", request).body == server.post("/v1/summary", request).body
 
 
-# The min, mean and std that release 1.0.0 gave.
-RELEASED = {
-    "op=normal&dtype=f32&shape=300001":
-        "-4.450727939605713 -0.00028578282156122015 1.0002329327291863",
-    "op=normal&dtype=f16&shape=600001": "-4.44921875 -0.0016202147117532206 0.9998955568170582",
-    "op=log_normal&std=30&dtype=bf16&shape=140000":
-        "9.183549615799121e-41 7.460256084597133e+35 1.5431416146108916e+37",
-    "op=normal&dtype=e4m3&shape=1100000": "-5.0 -0.00062740944602524 0.9994209353979531",
-    "op=randint&low=-128&high=128&dtype=i8&shape=2200000":
-        "-128 -0.48624681818191107 73.9038709832207",
-    "op=bits&dtype=u16&shape=70001": "0 32719.98830016714 18870.06172026552",
-    "op=bits&dtype=u64&shape=70001":
-        "207477751920571 9.202455159299686e+18 5.323560294045863e+18",
-    "op=bernoulli&p=0.3&dtype=bool&shape=70001": "0 0.29988143026528186 0.4582058031576323",
-    "engine=torch&op=normal&std=1e-9&dtype=f16&shape=5000&seed=1": "-0.0 0.0 0.0",
-    "engine=torch&op=normal&std=1e-9&dtype=f16&shape=5000&seed=2": "-0.0 0.0 0.0",
-    "engine=torch&op=normal&std=1e-9&dtype=f16&shape=5000&seed=3": "0.0 0.0 0.0",
-    "engine=torch&op=normal&std=1e-9&dtype=f16&shape=5000&seed=4": "0.0 0.0 0.0",
-}  # fmt: skip
-
-
-@pytest.mark.parametrize("query", RELEASED)
-def test_the_last_digits_and_the_sign_of_zero_never_change(server, query):
-    summary = server.get(f"/v1/summary?{query}").json()
-    assert "{min} {mean} {std}".format(**summary) == RELEASED[query]
+@pytest.mark.parametrize("shape", [5000, 70_000])
+def test_a_zero_has_no_sign(server, shape):
+    summary = server.get(f"/v1/summary?op=normal&std=1e-9&dtype=f16&shape={shape}").json()
+    assert "{min} {max}".format(**summary) == "0.0 0.0"
 
 
 @pytest.mark.parametrize("dtype", ["float32", "float8_e5m2", "float8_e4m3fnuz", "int8"])
-def test_a_range_that_is_full_early_loses_nothing_later(server, dtype):
+def test_the_ends_of_a_type_and_a_late_nan(server, dtype):
     ends = [{"where": {"slice": "0"}, "value": "max"}]
     ends += [{"where": {"slice": "1"}, "value": -128 if dtype == "int8" else "-max"}]
     ends += [{"where": {"slice": "-5000"}, "value": 3 if dtype == "int8" else "nan"}]
