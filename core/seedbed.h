@@ -153,7 +153,7 @@ typedef struct {
     const char *dtype;
     uint64_t seed;
     uint64_t seed2;
-    bool has_seed2; /* tells a seed2 of 0 from none, which matters to random_normal */
+    bool has_seed2; /* tells a seed2 of 0 from none, for random_normal and under tensorflow */
     const sb_attr *attrs;
     size_t attr_count;
     const char *engine;

@@ -2,11 +2,7 @@
 #ifndef SB_API_BASE_UTF8_H
 #define SB_API_BASE_UTF8_H
 
-#include <stdbool.h>
-#include <stddef.h>
-
-/* The length of the well-formed character that begins the `size` bytes of `text`, or 0. */
-size_t sb_utf8_length(const char *text, size_t size);
+#include "core/base/characters.h"
 
 bool sb_is_utf8(const char *text);
 

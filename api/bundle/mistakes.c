@@ -46,7 +46,11 @@ static start start_of(const sb_plan *plan) {
     const sb_draw *draw = &plan->draw;
     struct sha256_ctx hash;
     sha256_init(&hash);
-    add_numbers(&hash, (uintptr_t)plan->engine, plan->offset, draw->key_path_count);
+    /* Engines that seed one generator alike, as PyTorch's releases do, read the same words. */
+    const sb_engine *engine = plan->engine;
+    add_numbers(&hash,
+                engine->seed_generator ? (uintptr_t)engine->seed_generator : (uintptr_t)engine,
+                plan->offset, draw->key_path_count);
     add_numbers(&hash, draw->seed, draw->seed2, draw->full_seed.count);
     for (size_t i = 0; i < draw->full_seed.count; i++) {
         const sb_wide_integer *entry = &draw->full_seed.entries[i];

@@ -3,6 +3,7 @@
 #include "api/input/members.h"
 #include "core/plan/infer.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -64,6 +65,14 @@ static bool check_shape_text(const sb_json *value, const char *field, sb_error *
             return sb_fail(error, field,
                            "a comma separates the dimensions of %s, so write numbers without "
                            "thousands separators or leading zeros, as in 1000000 or 1,0,0; got %s",
+                           field, sb_json_text(value).text);
+        }
+    }
+    for (const char *at = text; (at = strcasestr(at, "0x")); at++) {
+        if (at == text || !isalnum((unsigned char)at[-1])) {
+            return sb_fail(error, field,
+                           "0x in %s could begin a hexadecimal number or follow a dimension of 0; "
+                           "write decimal numbers and commas, as in 16 or 0,10; got %s",
                            field, sb_json_text(value).text);
         }
     }

@@ -168,10 +168,6 @@ static bool decode_earlier_draw(const sb_json *object, void *item, const void *c
     }
     draw->repeat = (uint64_t)repeat;
     draw->never = !repeat;
-    if (draw->never && members[SHAPE] && !members[LIKE] && !members[X]) {
-        static const int64_t empty[] = {0}; /* Nothing is drawn, so any shape will do. */
-        draw->shape = (sb_outline){empty, 1, NULL};
-    }
     return true;
 }
 

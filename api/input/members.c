@@ -1,6 +1,7 @@
 #include "api/input/members.h"
 
 #include "core/base/spelling.h"
+#include "core/plan/arguments.h"
 
 #include <string.h>
 
@@ -64,12 +65,19 @@ static bool fail_unknown(const char *key, const char *const *names, size_t count
     return sb_fail_choice(error, key, "field", &choices);
 }
 
-/* An unknown op is the cause of its unknown attributes. */
+/* An op that is unknown, or not offered, is the cause of its unknown attributes. */
 static bool check_op(const sb_json *object, sb_arena *arena, sb_error *error) {
     const sb_json *op = sb_json_get(object, "op");
-    const char *name = NULL;
-    return !sb_json_is(op, SB_JSON_STRING) ||
-           (sb_json_name(op, "op", &name, arena, error) && sb_op_find(name, error));
+    const char *name = NULL, *engine_name = NULL;
+    if (!sb_json_is(op, SB_JSON_STRING)) {
+        return true;
+    }
+    if (!sb_json_name(op, "op", &name, arena, error) || !sb_op_find(name, error) ||
+        !sb_json_name(sb_json_get(object, "engine"), "engine", &engine_name, arena, error)) {
+        return false;
+    }
+    const sb_engine *engine = sb_engine_find(engine_name, error);
+    return !engine_name || (engine && sb_arguments_check_call(name, engine, error));
 }
 
 /* Attributes that stand outside "attrs". */

@@ -52,8 +52,12 @@ static bool set(sb_options *options, const char *name, uint64_t value, sb_error 
 
 sb_status sb_options_set(sb_options *options, const char *name, uint64_t value, sb_error *error) {
     sb_error unused;
+    error = error ? error : &unused;
     sb_host_state host = sb_host_leave();
-    bool accepted = set(options, name, value, error ? error : &unused);
+    bool accepted = set(options, name, value, error);
     sb_host_return(&host);
+    if (!accepted) {
+        sb_error_escape(error);
+    }
     return accepted ? SB_OK : SB_INVALID;
 }

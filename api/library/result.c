@@ -68,6 +68,7 @@ sb_result *sb_result_open(const char *request, const sb_options *options, sb_err
         answered = result->opened || sb_fail_no_memory(error);
     }
     if (!answered) {
+        sb_error_escape(error);
         free(result);
         return NULL;
     }

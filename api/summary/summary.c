@@ -66,12 +66,14 @@ static size_t tally_bytes(const sb_plan *plan) {
     return sb_code_tally_bytes(sb_dtype_part(plan->dtype), value_count(plan));
 }
 
-static size_t buffer_bytes(const sb_plan *plan) {
-    return SB_MIN(sb_plan_bytes(plan), 2 * CHUNK_BYTES);
+/* Chunks take turns in two buffers. Apart, these are small enough for malloc to reuse. */
+static size_t buffer_bytes(const sb_plan *plan, size_t which) {
+    uint64_t total = sb_plan_bytes(plan);
+    return SB_MIN(total - SB_MIN(total, which * CHUNK_BYTES), CHUNK_BYTES);
 }
 
 uint64_t sb_summary_memory(const sb_plan *plan) {
-    return sizeof(summary) + tally_bytes(plan) + buffer_bytes(plan);
+    return sizeof(summary) + tally_bytes(plan) + buffer_bytes(plan, 0) + buffer_bytes(plan, 1);
 }
 
 static size_t piece_count(const summary *s) {
@@ -146,14 +148,14 @@ static bool take_chunk(summary *s, bool is_made, sb_progress *progress, sb_error
     return true;
 }
 
-static bool make_pass(summary *s, pass which, char *buffers, sb_progress *progress,
+static bool make_pass(summary *s, pass which, char *const buffers[2], sb_progress *progress,
                       sb_error *error) {
     uint64_t total = sb_plan_bytes(s->plan);
     bool is_made = total <= CHUNK_BYTES && s->now.size; /* by the pass before */
     s->pass = which;
     for (uint64_t offset = 0; offset < total; offset += CHUNK_BYTES) {
-        s->now = (chunk){offset, SB_MIN(CHUNK_BYTES, total - offset),
-                         buffers + offset % (2 * CHUNK_BYTES)};
+        s->now =
+            (chunk){offset, SB_MIN(CHUNK_BYTES, total - offset), buffers[offset / CHUNK_BYTES % 2]};
         if (!take_chunk(s, is_made, progress, error)) {
             return false;
         }
@@ -166,7 +168,7 @@ static bool make_pass(summary *s, pass which, char *buffers, sb_progress *progre
     return true;
 }
 
-static bool make_passes(summary *s, char *buffers, void *tally_room, sb_progress *progress,
+static bool make_passes(summary *s, char *const buffers[2], void *tally_room, sb_progress *progress,
                         sb_error *error) {
     s->tally = sb_code_tally_start(s->dtype, s->values, NULL, tally_room);
     if (!s->tally.code_count) {
@@ -248,10 +250,10 @@ static void write_text(summary *s, sb_text *text) {
 bool sb_write_summary(const sb_plan *plan, sb_progress *progress, sb_text *text, sb_error *error) {
     summary *s = calloc(1, sizeof *s);
     void *tally_room = malloc(tally_bytes(plan) + 1);
-    char *buffers = malloc(buffer_bytes(plan) + 1);
+    char *buffers[] = {malloc(buffer_bytes(plan, 0) + 1), malloc(buffer_bytes(plan, 1) + 1)};
     sb_reader *reader = sb_plan_is_sequential(plan) ? sb_reader_open(plan) : NULL;
     bool made = false;
-    if (s && tally_room && buffers && (reader || !sb_plan_is_sequential(plan))) {
+    if (s && tally_room && buffers[0] && buffers[1] && (reader || !sb_plan_is_sequential(plan))) {
         s->plan = plan;
         s->reader = reader;
         s->dtype = sb_dtype_part(plan->dtype);
@@ -266,7 +268,8 @@ bool sb_write_summary(const sb_plan *plan, sb_progress *progress, sb_text *text,
         write_text(s, text);
     }
     sb_reader_close(reader);
-    free(buffers);
+    free(buffers[0]);
+    free(buffers[1]);
     free(tally_room);
     free(s);
     return made;

@@ -10,9 +10,9 @@
 #define COPIES 4
 #define FEW_CODES 256
 
-/* Clearing and reading a tally much larger than the tensor would cost more than it saves. */
+/* Clearing and reading a tally larger than the tensor would cost more than it saves. */
 static size_t most_codes(uint64_t values) {
-    return SB_MAX(SB_MIN(values, MOST_CODES / 4) * 4, FEW_CODES);
+    return SB_MAX(SB_MIN(values, MOST_CODES), FEW_CODES);
 }
 
 static size_t counters_for(size_t codes) {

@@ -1,5 +1,7 @@
 #include "core/base/error.h"
 
+#include "core/base/characters.h"
+
 #include <stdarg.h>
 #include <stdio.h>
 
@@ -44,4 +46,18 @@ bool sb_fail_within(sb_error *error, const char *format, ...) {
         sb_append(error->field, sizeof error->field, inner.field);
     }
     return false;
+}
+
+static void escape_in_place(char *text, size_t size) {
+    char escaped[SB_ESCAPE_GROWTH * sizeof(sb_error)];
+    size_t length = SB_MIN((size_t)(sb_escape(escaped, text) - escaped), size - 1);
+    while ((escaped[length] & 0xC0) == 0x80) { /* Do not cut a character in two. */
+        length--;
+    }
+    snprintf(text, size, "%.*s", (int)length, escaped);
+}
+
+void sb_error_escape(sb_error *error) {
+    escape_in_place(error->field, sizeof error->field);
+    escape_in_place(error->detail, sizeof error->detail);
 }

@@ -12,4 +12,7 @@ bool sb_fail_no_memory(sb_error *error);
 /* Places an error inside a part of the request: "op" within "after[2]" becomes "after[2].op". */
 bool sb_fail_within(sb_error *error, const char *format, ...) SB_PRINTF(2);
 
+/* For a failure that leaves the library, whose caller will print it. */
+void sb_error_escape(sb_error *error);
+
 #endif

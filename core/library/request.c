@@ -70,7 +70,10 @@ sb_plan *sb_plan_create(const sb_request *request, sb_error *error) {
     sb_plan *plan = sb_self_check(error) ? plan_request(request, error) : NULL;
     if (plan && !sb_plan_check_known(plan, error)) {
         sb_plan_free(plan);
-        return NULL;
+        plan = NULL;
+    }
+    if (!plan) {
+        sb_error_escape(error);
     }
     return plan;
 }

@@ -52,6 +52,11 @@ static bool find_call(const sb_spec *spec, sb_draw *draw, const sb_framework_cal
     return !found || found == *call || fail_other_engine(spec, draw, found, error);
 }
 
+bool sb_arguments_check_call(const char *op, const sb_engine *engine, sb_error *error) {
+    const sb_framework_call *call;
+    return find_call(&(sb_spec){.op = op}, &(sb_draw){.engine = engine}, &call, error);
+}
+
 static bool call_has(const sb_framework_call *call, const sb_op_attr *attr) {
     for (const char *rest = call->arguments; *rest; rest += *rest == ' ') {
         char name[16] = "";

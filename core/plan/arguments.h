@@ -17,4 +17,7 @@ typedef struct {
 const sb_spec *sb_arguments_read(const sb_spec *spec, sb_arguments *room, sb_draw *draw,
                                  sb_error *error);
 
+/* Refuses an op that is unknown, or that spells a call which the engine does not offer. */
+bool sb_arguments_check_call(const char *op, const sb_engine *engine, sb_error *error);
+
 #endif

@@ -93,7 +93,7 @@ static bool resolve_earlier(const sb_earlier_spec *earlier, const sb_plan *plan,
     sb_shape shape;
     return check_short_forms(&spec, plan->engine, error) &&
            sb_resolve_draw(&spec, last_draw(plan, &before), draw, &shape, error) &&
-           (earlier->never || sb_shape_is_known(&shape) ||
+           (sb_shape_is_known(&shape) ||
             sb_fail(error, "shape", "an earlier draw needs a known shape; got %s",
                     sb_shape_text(&shape).text));
 }

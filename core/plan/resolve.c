@@ -20,10 +20,26 @@ static bool fits_64_bits(const sb_wide_integer *seed, uint64_t *bits) {
     return !seed->negative || magnitude <= (uint64_t)1 << 63;
 }
 
+static bool fail_past_int64(const sb_engine *engine, const char *field, uint64_t bits,
+                            sb_error *error) {
+    return sb_fail(error, field,
+                   "under engine %s, %s must lie below 2^63; got %" PRIu64 ". If that stands for "
+                   "a negative seed, write %" PRId64,
+                   engine->name, field, bits, (int64_t)bits);
+}
+
 static bool take_pair(const sb_spec *spec, sb_draw *draw, sb_error *error) {
     const sb_full_seed *pair = &spec->full_seed;
     if (spec->has_seed2) {
         return sb_fail(error, "seed2", "seed is a pair, which gives seed2 too; leave seed2 out");
+    }
+    for (size_t i = 0; pair->count == 2 && i < 2 && (draw->engine->seed_forms & SB_SEED_INT64);
+         i++) {
+        uint64_t bits;
+        if (!pair->entries[i].negative && fits_64_bits(&pair->entries[i], &bits) &&
+            bits > INT64_MAX) {
+            return fail_past_int64(draw->engine, "seed", bits, error);
+        }
     }
     return (pair->count == 2 && fits_64_bits(&pair->entries[0], &draw->seed) &&
             fits_64_bits(&pair->entries[1], &draw->seed2)) ||
@@ -55,20 +71,15 @@ static bool take_full_seed(const sb_spec *spec, sb_draw *draw, sb_error *error) 
     return true;
 }
 
-static bool fail_past_int64(const sb_engine *engine, const char *field, uint64_t bits,
-                            sb_error *error) {
-    return sb_fail(error, field,
-                   "under engine %s, %s must lie below 2^63; got %" PRIu64 ". If that stands for "
-                   "a negative seed, write %" PRId64,
-                   engine->name, field, bits, (int64_t)bits);
-}
-
 static bool take_seeds(const sb_spec *spec, sb_draw *draw, sb_error *error) {
     const sb_engine *engine = draw->engine;
-    if ((engine->seed_forms & SB_SEED_INT64) && spec->seed_passes_int64) {
+    /* A stored URL may give a pair of negative seeds as seed and seed2, in two's complement. */
+    bool is_url_pair = (engine->seed_forms & SB_SEED_PAIR) && spec->has_seed && spec->has_seed2;
+    bool is_signed = (engine->seed_forms & SB_SEED_INT64) && !is_url_pair;
+    if (is_signed && spec->seed_passes_int64) {
         return fail_past_int64(engine, "seed", spec->seed, error);
     }
-    if ((engine->seed_forms & SB_SEED_INT64) && spec->seed2_passes_int64) {
+    if (is_signed && spec->seed2_passes_int64) {
         return fail_past_int64(engine, "seed2", spec->seed2, error);
     }
     if (engine->default_seeds) {

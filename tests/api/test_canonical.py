@@ -85,3 +85,9 @@ def test_a_draw_that_is_repeated_no_times_is_no_call(server):
     never = server.post("/v1/tensor", {**request, "after": {**SQUARE, "repeat": 0}})
     expected = server.post("/v1/tensor", request)
     assert (never.body, never.headers["ETag"]) == (expected.body, expected.headers["ETag"])
+
+
+@pytest.mark.parametrize("shape", [[2, -5], [2, -1], [2**40, 2**40]])
+def test_a_draw_that_is_repeated_no_times_still_needs_a_good_shape(server, shape):
+    problem = server.refusal(**TORCH, after={"op": "normal", "shape": shape, "repeat": 0})
+    assert problem["field"] == "after[0].shape"

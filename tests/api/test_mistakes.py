@@ -110,6 +110,11 @@ def sliced(*slices, **top):
         ({"engine": "jax"}, "tensors.b", "its own seed"),
         ({"engine": "numpy", "rules": [{"match": "*", "seed": 5}]}, "tensors.b", "in draws"),
         ({"engine": "torch", "rules": [{"match": "a", "op": "uniform"}]}, "tensors.b", "same"),
+        (
+            {"engine": "torch", "rules": [{"match": "a", "engine": "torch-2.6"}]},
+            "tensors.b",
+            "same",
+        ),
         (sliced(":3", "2:"), "tensors.b", "same noise"),
         (sliced("1", ":,1"), "tensors.b", "same noise"),
         (sliced("0", "3", "1:,3"), "tensors.c", '"b" and "c"'),
@@ -181,3 +186,14 @@ def test_a_header_that_safetensors_would_not_load_is_refused():
     with Server("--max-json-body-bytes", "128MiB") as server:
         problem = server.refusal("/v1/bundle", op="bits", shape=1, tensors=tensors)
     assert "over 100 MB" in problem["detail"]
+
+
+@pytest.mark.parametrize("shape", ["0x10", "[2, 0X10]"])
+def test_0x_in_a_shape_has_two_readings(server, shape):
+    assert "16 or 0,10" in server.refusal(op="normal", shape=shape)["detail"]
+
+
+def test_a_call_that_is_not_offered_is_blamed_before_its_arguments(server):
+    problem = server.get("/v1/tensor?op=choice&replace=false&a=5&shape=3&engine=numpy").json()
+    assert problem["field"] == "op"
+    assert "does not offer" in problem["detail"]

@@ -73,7 +73,7 @@ def test_op_spellings(server, spelling, op):
 
 @pytest.mark.parametrize(
     ("query", "shape"),
-    [("[]", []), ("()", []), ("0x3", [0, 3]), ("(3,)", [3]), ("2,None", [2, -1])],
+    [("[]", []), ("()", []), ("2x0x3", [2, 0, 3]), ("(3,)", [3]), ("2,None", [2, -1])],
 )
 def test_query_shapes(server, query, shape):
     assert server.get(f"/v1/infer?op=normal&shape={query}").json()["shape"] == shape

@@ -46,7 +46,7 @@ SAME = [
     *values("symmetric", True, "true", "True", 1, shape=[3, 3]),
     *values("seed", str(2**64 - 1), 2**64 - 1, -1, "0xFFFFFFFFFFFFFFFF"),
     *values("seed", 5, "0" * 70 + "5.0"),
-    *values("after", [], {"op": "permutation", "shape": [2, -5], "repeat": 0}, engine="torch"),
+    *values("after", [], {"op": "permutation", "shape": 5, "repeat": 0}, engine="torch"),
     *values("seed", [1, 2**70], f"(1, {2**70})", ["0x1", str(2**70)], engine="numpy"),
     *values("after", [EARLIER], EARLIER, {"op": "rand", "size": "7", "max": 2}, engine="torch"),
     *values("key_path", [{"fold_in": 3}], {"fold_in": 3}, engine="jax"),

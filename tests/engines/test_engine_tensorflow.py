@@ -181,6 +181,8 @@ def test_refusals(server, engine, change, field, reason):
         ({"after": [{**EARLIER, "repeat": 100_000}]}, "after", "100000"),
         ({"seed": str(2**64 - 1)}, "seed", "write -1"),
         ({"seed2": str(2**63)}, "seed2", "below 2^63"),
+        ({"engine": "tensorflow-stateless", "seed": [1, 2**63]}, "seed", "below 2^63"),
+        ({"engine": "tensorflow-stateless", "seed": 2**64 - 1}, "seed", "write -1"),
         ({"engine": "tensorflow-stateless", "after": [EARLIER]}, "after", "after"),
         ({"engine": "tensorflow-stateless", "seed": [1, 2, 3]}, "seed", "seed"),
         ({"engine": "tensorflow-generator", "seed2": 1}, "seed2", "seed2"),
@@ -204,3 +206,10 @@ def test_pythons_generator_counts_on_from_after(server, earlier):
 def test_pythons_generator_has_tensorflows_default_seed(server):
     generator = Generator("tf", seed2=1, client=Client(server.url))
     assert generator.tensor("normal", 3).tolist() == SEED_1_ALONE
+
+
+def test_a_stored_url_with_a_negative_stateless_seed_still_works(server):
+    start = "/v1/tensor?op=normal&shape=4&dtype=float32&engine=tensorflow-stateless&seed="
+    pair, stored = server.get(start + "[1,-2]"), server.get(f"{start}1&seed2={2**64 - 2}")
+    assert (stored.body, stored.headers["ETag"]) == (pair.body, pair.headers["ETag"])
+    assert "seed2=-2&" in server.get(start.replace("tensor", "infer", 1) + "[1,-2]").json()["url"]

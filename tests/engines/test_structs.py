@@ -7,14 +7,24 @@ from harness import BINARY, ROOT
 
 
 @pytest.mark.plain_build
-def test_a_field_that_is_zero_has_the_frameworks_default(tmp_path):
+def test_structs_have_the_frameworks_defaults_and_the_refusals_of_text(tmp_path):
     source, program = ROOT / "tests" / "engines" / "structs.c", tmp_path / "structs"
     links = [f"-L{BINARY.parent}", f"-Wl,-rpath,{BINARY.parent}", "-lseedbed"]
     subprocess.run(["cc", f"-I{ROOT}", source, "-o", program, *links], check=True)
-    assert subprocess.check_output([program], text=True).splitlines() == [
+    lines = subprocess.check_output([program], text=True).splitlines()
+    assert lines[:4] == [
         "-1.10122 1.54575",  # set_seed(1); normal([2])
         "0.40309 -1.08802",  # the call after it
         "0.91080 0.42241",  # set_seed(-1); normal([2], seed=1)
         "-0.39916 2.10444",  # normal([2], seed=0)
-        "attrs.std",
     ]
+    refusals = [
+        ("attrs.std", "std=0.01"),
+        ("dtype", "int8"),
+        ("dtype", "float8_e4m3fn"),
+        ("attrs.value", "-max"),
+        ("op", r"\u001B[2J\u009B\xFF"),
+    ]
+    for line, (field, words) in zip(lines[4:], refusals, strict=True):
+        assert line.startswith(f"{field}: ")
+        assert words in line

@@ -323,3 +323,10 @@ def test_a_bundles_extension_must_fit_its_format(source, tmp_path):
             source.bundle(request, tmp_path / name)
     assert list(tmp_path.iterdir()) == []
     assert source.bundle(named, tmp_path / "z.pt").is_file()
+
+
+def test_a_refusal_cannot_steer_the_terminal_that_shows_its_traceback(source):
+    with pytest.raises(SeedbedError) as refusal:
+        source.tensor("\x1b[2J\u202e", 2, seed=0)
+    assert r"\x1b[2J\u202e" in str(refusal.value)
+    assert refusal.value.detail.isprintable()

@@ -311,7 +311,7 @@ const sb_engine sb_engine_tensorflow_stateless = {
     .quirks = "Under jit_compile=True TensorFlow gives another stream. Subnormals count as zero, "
               "except in float16.",
     .stream_version = 1,
-    .seed_forms = SB_SEED_PAIR,
+    .seed_forms = SB_SEED_PAIR | SB_SEED_INT64,
     .cast = &sb_cast_tensorflow,
     .samplers = stateless_samplers,
     .sampler_count = SB_COUNT_OF(stateless_samplers),

@@ -10,10 +10,16 @@ Bytes = bytearray | memoryview
 RawTensor = tuple[Sequence[int], str, Bytes]
 
 
+def printable(text: str) -> str:
+    """A refusal quotes the request, which must not steer the terminal that shows a traceback."""
+    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
+
+
 class SeedbedError(Exception):
     """A refusal, in seedbed's words. `status` is that of HTTP, or None if no answer came."""
 
     def __init__(self, detail: str, status: int | None = None, field: str | None = None) -> None:
+        detail, field = printable(detail), field and printable(field)
         super().__init__(detail, status, field)
         self.detail, self.status, self.field = detail, status, field
 
