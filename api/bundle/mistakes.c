@@ -61,8 +61,8 @@ static start start_of(const sb_plan *plan) {
                     draw->key_path[i].parts);
     }
     for (size_t i = 0; i < plan->after_count; i++) {
-        sb_draw earlier = sb_draw_unpack(plan->after[i]);
-        add_numbers(&hash, (uintptr_t)earlier.sampler, earlier.count, earlier.repeat);
+        const sb_draw *earlier = &plan->after[i];
+        add_numbers(&hash, (uintptr_t)earlier->sampler, earlier->count, earlier->repeat);
     }
     uint8_t digest[SHA256_DIGEST_SIZE];
     sb_sha256_finish(&hash, digest);

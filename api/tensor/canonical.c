@@ -195,10 +195,10 @@ static void add_earlier(sb_text *json, const sb_draw *draw) {
 static void add_after(writer *w, const sb_plan *plan) {
     sb_text json = {0};
     for (size_t i = 0; i < plan->after_count; i++) {
-        sb_draw draw = sb_draw_unpack(plan->after[i]);
-        if (draw.count || plan->engine->advance) {
+        const sb_draw *draw = &plan->after[i];
+        if (draw->count || plan->engine->advance) {
             sb_text_add(&json, json.size ? "," : "[");
-            add_earlier(&json, &draw);
+            add_earlier(&json, draw);
         }
     }
     sb_text_add(&json, json.size ? "]" : "");

@@ -21,8 +21,8 @@ struct sb_reader {
     bool seeded;
     size_t current; /* an index into `after`; at its end, the draw asked for; past that, finished */
     uint64_t repeats; /* of the current draw, finished */
-    sb_draw earlier;  /* the current draw, while that is one of `after` */
-    uint64_t settled; /* elements that `settle` has seen; it works on a copy in `earlier` */
+    sb_draw settling; /* the copy of the draw on which `settle` works */
+    uint64_t settled; /* elements that `settle` has seen */
     sb_walker walker;
     char *held;          /* see plan/held.h */
     uint64_t held_count; /* elements so far */
@@ -63,10 +63,7 @@ void sb_reader_close(sb_reader *reader) {
 static void begin_draw(sb_reader *reader) {
     const sb_plan *plan = reader->plan;
     bool is_earlier = reader->current < plan->after_count;
-    if (is_earlier && !reader->repeats) {
-        reader->earlier = sb_draw_unpack(plan->after[reader->current]);
-    }
-    sb_walker_begin(&reader->walker, is_earlier ? &reader->earlier : &plan->draw);
+    sb_walker_begin(&reader->walker, is_earlier ? &plan->after[reader->current] : &plan->draw);
 }
 
 static void start_from_seed(sb_reader *reader) {
@@ -213,13 +210,13 @@ sb_status sb_fill(const sb_plan *plan, uint64_t first, size_t count, void *out, 
 static bool settle(sb_reader *reader) {
     const sb_draw *draw = &reader->plan->draw;
     if (!reader->settled) {
-        reader->earlier = *draw;
+        reader->settling = *draw;
     }
     femode_t callers = sb_fp_mode_enter();
     uint64_t turn_end = sb_turn_end();
     for (bool has_time = true; has_time && reader->settled < draw->count;) {
         size_t count = SB_MIN(draw->count - reader->settled, SB_TILE);
-        draw->settle(&reader->earlier, reader->settled, count);
+        draw->settle(&reader->settling, reader->settled, count);
         reader->settled += count;
         has_time = sb_nanoseconds() < turn_end;
     }
@@ -252,7 +249,7 @@ sb_checkpoint *sb_reader_checkpoint(const sb_reader *reader) {
         return NULL;
     }
     /* It outlives the plan, so it keeps none of the pointers into that. */
-    checkpoint->last = reader->settled ? reader->earlier : plan->draw;
+    checkpoint->last = reader->settled ? reader->settling : plan->draw;
     checkpoint->last.x = NULL;
     checkpoint->last.key_path = NULL;
     checkpoint->last.key_path_count = 0;

@@ -98,8 +98,7 @@ static double offset_work(uint64_t offset) {
 static double earlier_work(const sb_plan *plan) {
     double work = sb_plan_replays(plan) && !plan->resume ? offset_work(plan->offset) : 0;
     for (size_t i = 0; i < replayed_count(plan); i++) {
-        sb_draw earlier = sb_draw_unpack(plan->after[i]);
-        work += passing_work(&earlier);
+        work += passing_work(&plan->after[i]);
     }
     return work;
 }
@@ -153,7 +152,7 @@ double sb_finish_work(const sb_plan *plan) {
 size_t sb_scratch_bytes(const sb_plan *plan) {
     size_t largest = plan->draw.scratch_bytes;
     for (size_t i = 0; i < replayed_count(plan); i++) {
-        largest = SB_MAX(largest, sb_draw_unpack(plan->after[i]).scratch_bytes);
+        largest = SB_MAX(largest, plan->after[i].scratch_bytes);
     }
     return largest;
 }
@@ -161,8 +160,8 @@ size_t sb_scratch_bytes(const sb_plan *plan) {
 uint64_t sb_held_elements(const sb_plan *plan) {
     uint64_t largest = plan->draw.scratch_bytes ? plan->draw.count : sb_held_count(plan);
     for (size_t i = 0; i < replayed_count(plan); i++) {
-        sb_draw earlier = sb_draw_unpack(plan->after[i]);
-        largest = SB_MAX(largest, earlier.scratch_bytes ? earlier.count : 0);
+        const sb_draw *earlier = &plan->after[i];
+        largest = SB_MAX(largest, earlier->scratch_bytes ? earlier->count : 0);
     }
     return largest;
 }
@@ -176,7 +175,7 @@ size_t sb_plan_memory(const sb_plan *plan) {
                     plan->draw.key_path_count * sizeof(sb_key_step) +
                     plan->draw.full_seed.count * sizeof(sb_wide_integer);
     for (size_t i = 0; i < plan->after_count; i++) {
-        memory += sizeof(sb_packed_draw *) + sb_packed_bytes(plan->after[i]);
+        memory += sizeof(sb_draw) + list_memory(&plan->after[i]);
     }
     for (size_t i = 0; i < plan->patch_count; i++) {
         const sb_patch *patch = &plan->patches[i];

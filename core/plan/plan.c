@@ -18,9 +18,7 @@ void sb_plan_free(sb_plan *plan) {
         return;
     }
     for (size_t i = 0; i < plan->after_count; i++) {
-        sb_draw earlier = sb_draw_unpack(plan->after[i]);
-        sb_draw_release(&earlier);
-        free(plan->after[i]);
+        sb_draw_release(&plan->after[i]);
     }
     for (size_t i = 0; i < plan->patch_count; i++) {
         sb_draw_release(&plan->patches[i].values);

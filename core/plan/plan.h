@@ -3,7 +3,6 @@
 #ifndef SB_PLAN_H
 #define SB_PLAN_H
 
-#include "core/plan/packed.h"
 #include "core/plan/slice.h"
 #include "core/plan/spec.h"
 
@@ -38,7 +37,7 @@ struct sb_plan {
     const sb_dtype *dtype; /* the result's; it is a cast if it differs from sb_draw_dtype */
     uint64_t offset;       /* as the request gave it */
 
-    sb_packed_draw **after;
+    sb_draw *after;
     size_t after_count;
     const sb_checkpoint *resume;
     void *key_path, *seeds; /* what the draws point into */

@@ -40,13 +40,11 @@ static bool start_generator(const sb_spec *spec, sb_plan *plan, sb_error *error)
                 draw->full_seed.count * sizeof(sb_wide_integer), &plan->seeds, error);
 }
 
-/* `room` holds the result, unless that is the checkpoint's or NULL. */
-static const sb_draw *last_draw(const sb_plan *plan, sb_draw *room) {
+static const sb_draw *last_draw(const sb_plan *plan) {
     if (!plan->after_count) {
         return plan->resume ? &plan->resume->last : NULL;
     }
-    *room = sb_draw_unpack(plan->after[plan->after_count - 1]);
-    return room;
+    return &plan->after[plan->after_count - 1];
 }
 
 static const sb_input *input_of(const sb_outline *outline, sb_input *room) {
@@ -89,10 +87,9 @@ static bool resolve_earlier(const sb_earlier_spec *earlier, const sb_plan *plan,
                     .attrs = earlier->attrs,
                     .attr_count = earlier->attr_count,
                     .repeat = earlier->repeat};
-    sb_draw before;
     sb_shape shape;
     return check_short_forms(&spec, plan->engine, error) &&
-           sb_resolve_draw(&spec, last_draw(plan, &before), draw, &shape, error) &&
+           sb_resolve_draw(&spec, last_draw(plan), draw, &shape, error) &&
            (sb_shape_is_known(&shape) ||
             sb_fail(error, "shape", "an earlier draw needs a known shape; got %s",
                     sb_shape_text(&shape).text));
@@ -102,12 +99,11 @@ static bool add_earlier(const sb_earlier_spec *earlier, sb_plan *plan, sb_error 
     sb_draw draw = plan->draw;
     draw.is_earlier = true;
     bool resolved = resolve_earlier(earlier, plan, &draw, error);
-    sb_packed_draw *packed = resolved && !earlier->never ? sb_draw_pack(&draw) : NULL;
-    if (!packed) {
+    if (!resolved || earlier->never) {
         sb_draw_release(&draw);
-        return resolved && (earlier->never || sb_fail_no_memory(error));
+        return resolved;
     }
-    plan->after[plan->after_count++] = packed;
+    plan->after[plan->after_count++] = draw;
     plan->uses_libm |= draw.count && draw.uses_libm;
     return true;
 }
@@ -117,7 +113,7 @@ static bool resolve_after(const sb_spec *spec, sb_plan *plan, sb_error *error) {
     if (!spec->after_count || !plan->engine->takes_after) {
         return true;
     }
-    plan->after = malloc(spec->after_count * sizeof(sb_packed_draw *));
+    plan->after = malloc(spec->after_count * sizeof *plan->after);
     if (!plan->after) {
         return sb_fail_no_memory(error);
     }
@@ -164,10 +160,9 @@ static bool resolve_patches(const sb_spec *spec, const sb_shape *shape, sb_plan 
 
 static bool resolve_plan(const sb_spec *spec, sb_plan *plan, sb_error *error) {
     sb_shape shape;
-    sb_draw before;
     if (!start_generator(spec, plan, error) || !check_short_forms(spec, plan->engine, error) ||
         !resolve_after(spec, plan, error) ||
-        !sb_resolve_draw(spec, last_draw(plan, &before), &plan->draw, &shape, error)) {
+        !sb_resolve_draw(spec, last_draw(plan), &plan->draw, &shape, error)) {
         return false;
     }
     plan->known = sb_shape_is_known(&shape);
