@@ -156,13 +156,16 @@ static bool make_pass(summary *s, pass which, char *const buffers[2], sb_progres
     for (uint64_t offset = 0; offset < total; offset += CHUNK_BYTES) {
         s->now =
             (chunk){offset, SB_MIN(CHUNK_BYTES, total - offset), buffers[offset / CHUNK_BYTES % 2]};
+        if (is_made) { /* so the hash need not wait for it */
+            s->last = s->now;
+        }
         if (!take_chunk(s, is_made, progress, error)) {
             return false;
         }
         for (size_t index = 0; which == RANGE_PASS && index < piece_count(s); index++) {
             sb_extent_join(&s->range, &s->pieces[index].range);
         }
-        s->last = which == BIN_PASS ? s->now : (chunk){0};
+        s->last = which == BIN_PASS && !is_made ? s->now : (chunk){0};
     }
     share_jobs(s, 0, progress);
     return true;
