@@ -19,6 +19,8 @@
 #define PIECES 32
 #define PIECE_BYTES ((size_t)64 << 10)
 #define CHUNK_BYTES (PIECES * PIECE_BYTES)
+/* Below this, starting a thread costs more than it saves. */
+#define LEAST_SHARED_BYTES (4 * PIECE_BYTES)
 
 typedef enum { RANGE_PASS, BIN_PASS } pass;
 enum { HASH_JOB, TALLY_JOB, FIRST_PIECE_JOB };
@@ -122,8 +124,8 @@ static void run_job(void *context, size_t job) {
 }
 
 static void share_jobs(summary *s, size_t piece_jobs, const sb_progress *progress) {
-    bool is_shared =
-        piece_jobs > 1 || (s->last.size > PIECE_BYTES && (piece_jobs || s->tally.code_count));
+    bool has_several = piece_jobs > 1 || (s->last.size && (piece_jobs || s->tally.code_count));
+    bool is_shared = has_several && sb_plan_bytes(s->plan) > LEAST_SHARED_BYTES;
     s->turn_end = sb_turn_end();
     sb_share_jobs(FIRST_PIECE_JOB + piece_jobs,
                   is_shared ? sb_team_size(SIZE_MAX, progress->threads) : 1, run_job, s);
