@@ -46,8 +46,11 @@ def base_rows(build: Path, rounds: int) -> Iterator[Row]:
         base = stack.enter_context(Server(binary=build / "seedbed"))
         ours, theirs = stack.enter_context(our_workers()), stack.enter_context(Worker("seedbed"))
         for work, request in requests(base.get("/v1/engines").json()["engines"]):
-            theirs.choose(request=request, library=str(build / "libseedbed.so"), as_struct=True)
-            rates = ours.beside(rounds, request, {PEER: theirs}, as_struct=True)
+            as_struct = "device" not in request  # which the frozen struct lacks
+            theirs.choose(
+                request=request, library=str(build / "libseedbed.so"), as_struct=as_struct
+            )
+            rates = ours.beside(rounds, request, {PEER: theirs}, as_struct=as_struct)
             yield Row(work, rates, PEER, UNIT, NO_SLOWER)
 
         servers = {**stack.enter_context(our_servers()), PEER: base}

@@ -66,6 +66,9 @@ static unsigned expected_status(const sb_call *call, const answer *whole, uint64
     if ((!has_first && !has_last) || *last < *first) {
         return 200;
     }
+    if (!has_first && *last && !size) {
+        return 200; /* it is satisfiable, but no Content-Range could say so */
+    }
     if (!has_first) {
         *first = *last < size ? size - *last : 0;
         *last = UINT64_MAX;
