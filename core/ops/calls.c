@@ -31,8 +31,7 @@ static bool has_word(const char *words, const char *word, size_t length) {
 static bool is_spelled(const sb_framework_call *call, const char *spelling, const char *last_dot) {
     return last_dot ? !strcmp(last_dot + 1, call->function) &&
                           has_word(call->modules, spelling, (size_t)(last_dot - spelling))
-                    : (*spelling | ' ') == (*call->function | ' ') &&
-                          sb_spelled_as(spelling, call->function);
+                    : sb_spelled_as(spelling, call->function);
 }
 
 static bool is_under(const sb_framework_call *call, const char *engine) {
@@ -46,9 +45,12 @@ static bool is_of_framework(const sb_framework_call *call, const char *engine) {
 static const sb_framework_call *find(const char *spelling, const char *engine,
                                      bool (*fits)(const sb_framework_call *, const char *)) {
     const char *last_dot = strrchr(spelling, '.');
+    int initial = *(last_dot ? last_dot + 1 : spelling) | ' ';
+    /* Every draw comes here, so the cheapest test is first. */
     for (size_t i = 0; i < sb_framework_call_count; i++) {
         const sb_framework_call *call = &sb_framework_calls[i];
-        if (is_spelled(call, spelling, last_dot) && fits(call, engine)) {
+        if ((*call->function | ' ') == initial && fits(call, engine) &&
+            is_spelled(call, spelling, last_dot)) {
             return call;
         }
     }

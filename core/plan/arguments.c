@@ -25,9 +25,6 @@ static bool fail_other_engine(const sb_spec *spec, const sb_draw *draw,
 
 /* An op's alias, such as randn, is good under any engine whose framework has no such call. */
 static const sb_framework_call *call_elsewhere(const sb_spec *spec, const sb_draw *draw) {
-    if (sb_spelled_as(spec->op, draw->op->name)) {
-        return NULL;
-    }
     return sb_spelled_as(spec->op, draw->op->aliases)
                ? sb_sister_call_find(spec->op, draw->engine->name)
                : sb_framework_call_find(spec->op, NULL);
@@ -39,14 +36,17 @@ static bool find_call(const sb_spec *spec, sb_draw *draw, const sb_framework_cal
     if (!draw->op) {
         return false;
     }
-    *call = sb_framework_call_find(spec->op, draw->engine->name);
-    const sb_framework_call *found = *call ? *call : call_elsewhere(spec, draw);
+    bool is_plain = sb_spelled_as(spec->op, draw->op->name);
+    *call = is_plain && sb_has_own_stream(draw->engine)
+                ? NULL
+                : sb_framework_call_find(spec->op, draw->engine->name);
+    const sb_framework_call *found = *call || is_plain ? *call : call_elsewhere(spec, draw);
     if (found && !found->arguments) {
         return sb_fail(error, "op", "engine %s does not offer %.*s.%s; %s%s", draw->engine->name,
                        (int)strcspn(found->modules, " "), found->modules, found->function,
                        *call ? "" : "under its own framework's engine, ", found->advice);
     }
-    if (!found) { /* An alias means what the op's own name does. */
+    if (!found && !is_plain) { /* An alias means what the op's own name does. */
         *call = sb_framework_call_find(draw->op->name, draw->engine->name);
     }
     return !found || found == *call || fail_other_engine(spec, draw, found, error);
