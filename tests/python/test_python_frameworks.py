@@ -79,8 +79,83 @@ def test_bundle_like_a_torch_model_loads_into_it(torch, source):
     assert torch.equal(model.weight, expected)
 
 
+def test_torchs_own_keywords(torch, source):
+    keywords = {"seed": 1, "dtype": torch.bfloat16, "client": source}
+    plain = seedbed.torch.tensor("normal", (2, 3, 4, 5), **keywords)
+    for device in ("cpu", torch.device("cpu"), None):
+        got = seedbed.torch.tensor(
+            "normal",
+            (2, 3, 4, 5),
+            device=device,
+            requires_grad=True,
+            layout=torch.strided,
+            memory_format=torch.channels_last,
+            **keywords,
+        )
+        assert torch.equal(got, plain) and got.requires_grad and got.is_leaf
+        assert got.is_contiguous(memory_format=torch.channels_last)
+    with torch.device("meta"):
+        assert seedbed.torch.tensor("normal", 3, **keywords).is_meta
+    with pytest.raises(seedbed.SeedbedError, match="std"):
+        seedbed.torch.tensor("normal", 3, std=-1, device="meta", **keywords)
+    with pytest.raises(ValueError, match="strided"):
+        seedbed.torch.tensor("normal", 3, layout=torch.sparse_coo, **keywords)
+    card = {"engine": "Torch_CUDA", "device": "RTX 4090", "seed": 1}
+    got = seedbed.torch.tensor("normal", 9, client=source, **card)
+    assert same(got.numpy(), source.tensor("normal", 9, **card))
+    generator = seedbed.torch.Generator("torch", 1, client=source)
+    assert generator.tensor("normal", 3, device="meta", requires_grad=True).requires_grad
+
+
+@pytest.mark.parametrize("engine", ["philox", "torch"])
+@pytest.mark.parametrize("piece", [8, 100, 1 << 20])
+def test_fill_takes_any_strides(torch, source, monkeypatch, engine, piece):
+    monkeypatch.setattr("seedbed.torch._pieces.PIECE_BYTES", piece)
+    keywords = {"seed": 3, "engine": engine, "client": source}
+    for view in (
+        lambda whole: whole,
+        lambda whole: whole.permute(2, 0, 1),
+        lambda whole: whole[1:, ::2, 3:7],
+        lambda whole: whole[2, 3, 4],
+        lambda whole: whole[:, :0],
+    ):
+        whole, expected = torch.nn.Parameter(torch.zeros(4, 6, 9)), torch.zeros(4, 6, 9)
+        part = view(whole)
+        assert seedbed.torch.fill_(part, "normal", **keywords) is part
+        view(expected).copy_(seedbed.torch.tensor("normal", part.shape, **keywords))
+        assert torch.equal(whole, expected)
+
+
+def test_fill_takes_every_dtype(torch, source, monkeypatch):
+    monkeypatch.setattr("seedbed.torch._pieces.PIECE_BYTES", 16)
+    for name in (set(DTYPES) - {"bool", "int4", "uint4", "float4_e2m1fn"}) | {"float4_e2m1fn_x2"}:
+        got = torch.empty(5, 7, dtype=getattr(torch, name))
+        seedbed.torch.fill_(got, "bits", seed=0, client=source)
+        assert bytes(got.untyped_storage()) == bytes(
+            seedbed.torch.tensor("bits", like=got, seed=0, client=source).untyped_storage()
+        )
+    got = seedbed.torch.fill_(
+        torch.empty(7, 5, dtype=torch.int8).T, "bits", dtype="int4", seed=0, client=source
+    )
+    assert got.tolist() == source.tensor("bits", (5, 7), dtype="int4", seed=0).tolist()
+
+
+def test_fill_takes_a_part_and_refuses_what_does_not_fit(torch, source):
+    keywords = {"name": "w", "client": source}
+    whole = seedbed.torch.tensor("normal", (8, 3), **keywords)
+    got = seedbed.torch.fill_(torch.empty(2, 3), "normal", shape=(8, 3), slice="4:6", **keywords)
+    assert torch.equal(got, whole[4:6])
+    for tensor, fields, cause in [
+        (torch.empty(2, 3), {"shape": (3, 2)}, "shape"),
+        (torch.empty(2, 3), {"dtype": "float64"}, "cast"),
+        (torch.empty(3).expand(2, 3), {}, "share"),
+    ]:
+        with pytest.raises(ValueError, match=cause):
+            seedbed.torch.fill_(tensor, "normal", **fields, **keywords)
+
+
 def test_the_manuals_torch_example(torch, monkeypatch, capsys):
-    monkeypatch.setattr(seedbed.torch, "default_source", in_process)
+    monkeypatch.setattr("seedbed._default.in_process", in_process)
     exec(*examples("python.md", "torch", "python"), {})
     assert capsys.readouterr().out == "torch.Size([4, 8])\n"
 

@@ -2,13 +2,14 @@
 
 import math
 import operator
+from functools import partial
 from typing import Any, BinaryIO
 
 from seedbed_native import library
 
 from ._answer import RawTensor, SeedbedError, problem_error
 from ._request import Request, array_request
-from ._source import Draws, Source
+from ._source import Draws, OpenTensor, Source
 
 FILE_CHUNK_BYTES = 4 << 20
 
@@ -38,6 +39,10 @@ class InProcess(Source):
     def _tensor(self, request: Request) -> RawTensor:
         result, size, shape, dtype = self._post(request)
         return shape, dtype, library.read(result, 0, size)
+
+    def _open(self, request: Request) -> OpenTensor:
+        result, _, shape, dtype = self._post(request)
+        return OpenTensor(shape, dtype, partial(library.read, result))
 
     def _file(self, request: Request) -> bytearray:
         result, size, *_ = self._post(request)

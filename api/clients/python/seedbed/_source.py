@@ -2,9 +2,9 @@
 
 import json
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import Any, BinaryIO, Protocol, overload
+from typing import Any, BinaryIO, NamedTuple, Protocol, overload
 
 from numpy.typing import NDArray
 
@@ -24,6 +24,14 @@ class Draws(Protocol):
 
     def position(self) -> dict[str, Any]:
         """The fields that say where the last draw ended; none before the first."""
+
+
+class OpenTensor(NamedTuple):
+    """A request that was accepted. `read` takes an offset and a size, in bytes."""
+
+    shape: Sequence[int]
+    dtype: str
+    read: Callable[[int, int], Bytes]
 
 
 class Source(ABC):
@@ -80,6 +88,10 @@ class Source(ABC):
         tensors = split_indexed(self._file(bundle_request(request, format="indexed")))
         asked = [name for name in request.get("tensors") or () if name in tensors]
         return {name: tensors[name] for name in asked} | tensors
+
+    def _open(self, request: Request) -> OpenTensor:
+        shape, dtype, data = self._tensor(request)
+        return OpenTensor(shape, dtype, lambda at, size: memoryview(data)[at : at + size])
 
     @abstractmethod
     def _tensor(self, request: Request) -> RawTensor: ...

@@ -1,0 +1,56 @@
+"""Filling a tensor that exists."""
+
+import re
+from typing import Any
+
+import torch
+
+from .._client import Client
+from .._default import default_source
+from .._request import array_request, layout
+from .._source import OpenTensor
+from ._memory import torch_layout
+from ._pieces import copy_in_pieces
+
+
+def names_a_card(fields: dict[str, Any]) -> bool:
+    """Whether `device` is the request's field, and not torch's keyword."""
+    engine = re.sub(r"[-_.\s]", "", str(fields.get("engine")).lower())
+    return engine in ("torchcuda", "pytorchcuda")
+
+
+def write(tensor: Any, result: OpenTensor) -> None:
+    if tensor.numel() and not tensor.is_meta:
+        copy_in_pieces(tensor.detach(), result)
+
+
+def check_fits(tensor: Any, result: OpenTensor) -> None:
+    shape, dtype = torch_layout(result.shape, result.dtype)
+    if shape != tensor.shape:
+        raise ValueError(
+            f"the request gives the shape {shape}, but the tensor has {tuple(tensor.shape)}. "
+            "With slice or transpose, give the shape that is drawn"
+        )
+    if dtype != tensor.dtype:
+        raise ValueError(
+            f"the request gives {dtype}, but the tensor has {tensor.dtype}. "
+            f"Leave dtype out, or give cast={tensor.dtype}"
+        )
+    strides = zip(tensor.shape, tensor.stride(), strict=True)
+    if tensor.numel() and any(size > 1 and not stride for size, stride in strides):
+        raise ValueError("the tensor's elements share memory, as after expand(); fill a clone()")
+
+
+def fill_(tensor: Any, op: str, *, client: Client | None = None, **fields: Any) -> Any:
+    """Gives `tensor` the values of a request, whose shape and dtype are by default its own. Like
+    the functions of torch.nn.init, it returns the tensor, and autograd does not record it."""
+    if not isinstance(tensor, torch.Tensor):
+        raise TypeError(f"fill_ takes a torch tensor and then the op; got {type(tensor).__name__}")
+    own = layout(tensor)
+    if any(fields.get(name) is not None for name in ("shape", "size", "like", "x")):
+        del own["shape"]
+    given = {name: value for name, value in fields.items() if value is not None or name not in own}
+    result = (client or default_source())._open(array_request({"op": op, **own, **given}))
+    check_fits(tensor, result)
+    write(tensor, result)
+    return tensor
