@@ -1,5 +1,8 @@
 #include "api/imitate/roles.h"
 
+#include "core/math/libm.h"
+
+#include <float.h>
 #include <math.h>
 #include <string.h>
 
@@ -71,8 +74,20 @@ typedef struct {
     double outputs, inputs, spread;
 } quantised;
 
+/* These two are exact at whole powers, and the same on every host. */
+static double power_of_two(double power) {
+    double whole = floor(fmin(fmax(power, -DBL_MAX_EXP), DBL_MAX_EXP));
+    return ldexp(sb_exp((power - whole) * M_LN2), (int)whole);
+}
+
+static double binary_log(double x) {
+    int power = 0;
+    double fraction = frexp(x, &power);
+    return power + sb_log(fraction) / M_LN2;
+}
+
 static double spread_of_bits(double bits) {
-    return bits == 2 ? sqrt(2.0 / 3) : exp2(fmin(bits, 32)) / sqrt(12);
+    return bits == 2 ? sqrt(2.0 / 3) : power_of_two(fmin(bits, 32)) / sqrt(12);
 }
 
 /* GPTQ packs the inputs of `qweight` into int32, and AWQ its outputs. Both pack the outputs of
@@ -212,12 +227,12 @@ static const char *row_maxima(const sb_model *model, const sb_stored_tensor *ten
 
 static const char *power_of_two_scales(const sb_model *model, const sb_stored_tensor *tensor) {
     return sb_model_text(model, CONSTANT("%.17g"),
-                         exp2(round(log2(scale_of(module_of(model, tensor))))));
+                         power_of_two(round(binary_log(scale_of(module_of(model, tensor))))));
 }
 
 static const char *mxfp4_exponents(const sb_model *model, const sb_stored_tensor *tensor) {
     quantised module = {.inputs = MXFP4_BLOCK * size_of(tensor, -1), .spread = FLOAT4_SPREAD};
-    return sb_model_text(model, CONSTANT("%.0f"), E8M0_BIAS + log2(scale_of(module)));
+    return sb_model_text(model, CONSTANT("%.0f"), E8M0_BIAS + binary_log(scale_of(module)));
 }
 
 /* Which group of scales each input belongs to. */

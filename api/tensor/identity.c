@@ -40,7 +40,7 @@ bool sb_identity_add(const sb_tensor *tensor, struct sha256_ctx *hash, sb_text *
     uint64_t version = plan->engine->stream_version | (uint64_t)plan->corrections << 32;
     /* The sizes come first, so that no two requests run together into the same bytes. */
     const uint64_t preamble[] = {url->size, x_layout, version,
-                                 plan->uses_libm ? sb_libm_fingerprint() : 0};
+                                 plan->uses_libm ? SB_LIBM_FINGERPRINT : 0};
     sha256_update(hash, sizeof preamble, (const uint8_t *)preamble);
     return (!url->failed || sb_fail_no_memory(error)) &&
            sb_hash_bytes(hash, url->data, url->size, progress, error) &&

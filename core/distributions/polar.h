@@ -1,5 +1,4 @@
-/* Marsaglia's polar method, as libstdc++ and NumPy's RandomState round it. It calls libm's
- * logarithm.
+/* Marsaglia's polar method, as libstdc++ and NumPy's RandomState round it.
  *
  * With a = 2u - 1 and then b = 2u - 1 from two unit draws, and r = a * a + b * b inside the unit
  * circle, k = sqrt((-2 * log(r)) / r) gives b * k and then a * k. */

@@ -37,9 +37,7 @@ static void TYPED(to_normals)(TYPED(points) * kept, size_t first, size_t count, 
     for (size_t i = 0; i < count; i++) {
         r[i] = a[i] * a[i] + b[i] * b[i];
     }
-    for (size_t i = 0; i < count; i++) {
-        logs[i] = LOG(r[i]);
-    }
+    LOGS(count, r, logs);
 #pragma omp simd
     for (size_t i = 0; i < count; i++) {
         REAL k = SQRT(-2 * logs[i] / r[i]);
@@ -78,5 +76,5 @@ void SB_HERE(TYPED(sb_polar))(const sb_polar_source *source, sb_polar_spare *spa
 #undef REAL
 #undef TYPED
 #undef BELOW_ONE
-#undef LOG
+#undef LOGS
 #undef SQRT

@@ -3,6 +3,7 @@
 #include "core/distributions/ziggurat.h"
 
 #include "core/engines/engine.h"
+#include "core/math/libm.h"
 
 #include <math.h>
 
@@ -94,7 +95,7 @@ static double rounded(const supply *from, double value) {
 
 static double next_exponential(supply *from) {
     double unit = next_unit(from);
-    return from->single ? -log1pf((float)-unit) : -log1p(-unit);
+    return from->single ? -sb_log1pf((float)-unit) : -sb_log1p(-unit);
 }
 
 static double across(const supply *from, size_t layer, uint64_t magnitude) {
@@ -131,7 +132,7 @@ static bool doubtful_normal(supply *from, double *value) {
     }
     double x = across(from, layer, magnitude);
     *value = word & SIGN_BIT ? -x : x;
-    return next_height(from, layer) < exp(-0.5 * x * x);
+    return next_height(from, layer) < sb_exp(-0.5 * x * x);
 }
 
 static bool doubtful_exponential(supply *from, double *value) {
@@ -142,7 +143,7 @@ static bool doubtful_exponential(supply *from, double *value) {
         return true;
     }
     *value = across(from, layer, word / LAYERS);
-    return next_height(from, layer) < (from->single ? expf((float)-*value) : exp(-*value));
+    return next_height(from, layer) < (from->single ? sb_expf((float)-*value) : sb_exp(-*value));
 }
 
 /* These write values until a word is not accepted at once, and return how many. */

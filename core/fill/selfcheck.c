@@ -33,21 +33,9 @@ static bool take_checksum(const sb_plan *plan, uint64_t *checksum, sb_error *err
     return true;
 }
 
-static bool take_portable_checksum(const sb_plan *plan, uint64_t *checksum, sb_error *error) {
-    sb_isa_choice chosen = sb_isa_chosen;
-    bool taken = sb_isa_select("portable", error) && take_checksum(plan, checksum, error);
-    sb_isa_chosen = chosen;
-    return taken;
-}
-
 static bool gives(const sb_plan *plan, uint64_t expected, sb_error *error) {
     uint64_t checksum = 0;
     if (!take_checksum(plan, &checksum, error)) {
-        return false;
-    }
-    /* Another C library may round otherwise. Then the portable kernels are the only witness. */
-    if (checksum != expected && plan->uses_libm && sb_libm_fingerprint() != SB_REFERENCE_LIBM &&
-        !take_portable_checksum(plan, &expected, error)) {
         return false;
     }
     return checksum == expected ||
@@ -72,6 +60,9 @@ bool sb_known_answer_holds(const sb_engine *engine, const sb_known_answer *known
 
 static bool check_row(size_t isa, sb_error *error) {
     sb_isa_chosen = (sb_isa_choice){isa, isa};
+    if (!sb_libm_check(error)) {
+        return false;
+    }
     for (size_t i = 0; i < sb_engine_count; i++) {
         for (const sb_known_answer *known = sb_known_answers[i]; known->request.op; known++) {
             if (!sb_known_answer_holds(sb_engines[i], known, error)) {

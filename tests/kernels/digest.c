@@ -1,7 +1,6 @@
 /* usage: digest ISA THREADS
- * Prints a checksum for every engine, op, dtype and field, for comparing builds and CPUs. It is
- * linked with coarse_libm.c, so no line depends on the C library's last bits. It fails if a
- * sampler, a dtype or a variant gives no line. */
+ * Prints a checksum for every engine, op, dtype and field, for comparing builds and CPUs. It fails
+ * if a sampler, a dtype or a variant gives no line. */
 #include "core/base/checksum.h"
 #include "core/fill/bytes.h"
 #include "core/fill/selfcheck.h"

@@ -1,17 +1,13 @@
 # Checks that reach below HTTP; the test files beside this one run those of `make test`.
-.PHONY: accuracy quality known-answers cross-build long-builds
+.PHONY: accuracy quality against-glibc known-answers cross-build long-builds
 
 OTHER_ARCH := $(if $(filter x86_64,$(ARCH)),aarch64,x86_64)
 CROSS_PACKAGES := gcc-$(subst _,-,$(OTHER_ARCH))-linux-gnu \
                   libc6-dev-$(if $(filter x86_64,$(ARCH)),arm64,amd64)-cross
 KERNEL_CHECKS := $(BUILD)/tests/kernels
 
-$(addprefix $(KERNEL_CHECKS)/,known_answers teams tables): %: %.o $(CORE_OBJECTS)
+$(addprefix $(KERNEL_CHECKS)/,digest known_answers teams tables against_glibc): %: %.o $(CORE_OBJECTS)
 	@$(LINK) $^ -o $@ -lm
-
-COARSE_FUNCTIONS = sincos $(shell sed -n 's/^COARSE(\(.*\))$$/\1/p' tests/kernels/coarse_libm.c)
-$(KERNEL_CHECKS)/digest: %: %.o $(KERNEL_CHECKS)/coarse_libm.o $(CORE_OBJECTS)
-	@$(LINK) $^ -o $@ -lm $(foreach name,$(COARSE_FUNCTIONS),-Wl,--wrap=$(name),--wrap=$(name)f)
 
 # These two replace Philox's kernel, which the self-check would refuse.
 UNCHECKED_CORE := $(filter-out %/generators/philox.isa.o %/fill/selfcheck.o,$(CORE_OBJECTS)) \
@@ -42,6 +38,9 @@ test-tools: $(addprefix $(KERNEL_CHECKS)/,digest known_answers teams tables widt
 
 known-answers: $(KERNEL_CHECKS)/known_answers
 	$< auto
+
+against-glibc: $(KERNEL_CHECKS)/against_glibc
+	$< 30000000
 
 accuracy: $(KERNEL_CHECKS)/accuracy
 	$< 1 100000000

@@ -2,6 +2,7 @@
  * The start-up check, but it goes on after a wrong row and names each one. */
 #include "core/fill/selfcheck.h"
 #include "core/isa/dispatch.h"
+#include "core/math/libm.h"
 
 #include <stdio.h>
 
@@ -11,7 +12,10 @@ int main(int argc, char **argv) {
         fprintf(stderr, "%s\n", error.detail);
         return 2;
     }
-    bool passed = true;
+    bool passed = sb_libm_check(&error);
+    if (!passed) {
+        puts(error.detail);
+    }
     for (size_t i = 0; i < sb_engine_count; i++) {
         for (size_t row = 0; sb_known_answers[i][row].request.op; row++) {
             if (!sb_known_answer_holds(sb_engines[i], &sb_known_answers[i][row], &error)) {

@@ -3,6 +3,7 @@
 #include "core/engines/jax/floats.h"
 
 #include "core/distributions/flushing.h"
+#include "core/math/libm.h"
 
 #include <math.h>
 
@@ -177,7 +178,7 @@ void SB_HERE(sb_jax_normal_f64)(sb_jax_normal normal, size_t count, double *valu
         large_count += values[i] * values[i] >= 0x1.a827999fcef32p-2;
     }
     for (size_t i = 0; i < large_count; i++) {
-        logs[large[i]] = log(1 - values[large[i]] * values[large[i]]);
+        logs[large[i]] = sb_log(1 - values[large[i]] * values[large[i]]);
     }
     vf64 least = v_splat_f64(normal.least), most = v_splat_f64(normal.most);
     for (size_t i = 0; i < count; i += SB_LANES_64) {

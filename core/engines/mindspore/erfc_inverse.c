@@ -1,5 +1,6 @@
 /* The coefficients are John Maddock's, from Boost.Math's inverse error function. */
 #include "core/engines/mindspore/erfc_inverse.h"
+#include "core/math/libm.h"
 
 #include <math.h>
 
@@ -90,9 +91,9 @@ static double positive_side(double q) {
         return g * centre.lead + g * correction(&centre, p);
     }
     if (q >= 0.25) {
-        return sqrt(-2 * log(q)) / (shoulder.lead + correction(&shoulder, q));
+        return sqrt(-2 * sb_log(q)) / (shoulder.lead + correction(&shoulder, q));
     }
-    double x = sqrt(-log(q));
+    double x = sqrt(-sb_log(q));
     const piece *tail =
         &tails[(x >= tails[1].origin) + (x >= tails[2].origin) + (x >= tails[3].origin)];
     return tail->lead * x + correction(tail, x) * x;

@@ -4,6 +4,7 @@
 #include "core/engines/mindspore/erfc_inverse.h"
 #include "core/generators/mt19937.h"
 #include "core/generators/philox.h"
+#include "core/math/libm.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -88,7 +89,7 @@ bool sb_mindspore_prepare_normal(sb_draw *draw, sb_error *error) {
 }
 
 static double cdf(const initializer *init, double bound) {
-    return erfc(-((bound - init->mean) / init->std / ROOT_TWO)) / 2;
+    return sb_erfc(-((bound - init->mean) / init->std / ROOT_TWO)) / 2;
 }
 
 bool sb_mindspore_prepare_truncated(sb_draw *draw, sb_error *error) {

@@ -1,5 +1,6 @@
 #include "core/engines/mindspore/initializers.h"
 #include "core/math/elementary.h"
+#include "core/math/libm.h"
 
 #include <math.h>
 
@@ -29,11 +30,11 @@ SB_INLINE vf64 angle_of(vu64 word_pair) {
     return 2 * MINDSPORE_PI * positive_unit(word_pair >> 32);
 }
 
-static void pair_from_libm(double mean, double std, const uint32_t *words, float *out) {
+static void exact_pair(double mean, double std, const uint32_t *words, float *out) {
     vu64 word_pair = v_splat_u64((uint64_t)words[1] << 32 | words[0]);
-    double radius = sqrt(-2 * log(positive_unit(word_pair)[0])) * std;
+    double radius = sqrt(-2 * sb_log(positive_unit(word_pair)[0])) * std;
     double sine, cosine;
-    sincos(angle_of(word_pair)[0], &sine, &cosine);
+    sb_sincos(angle_of(word_pair)[0], &sine, &cosine);
     out[0] = (float)(mean + radius * cosine);
     out[1] = (float)(mean + radius * sine);
 }
@@ -97,7 +98,7 @@ void SB_HERE(sb_mindspore_normal)(double mean, double std, const uint32_t *words
     }
     for (size_t i = 0; any_doubt && i < pairs; i++) {
         if (doubt(&first, i) | doubt(&second, i)) {
-            pair_from_libm(mean, std, words + 2 * i, out + 2 * i);
+            exact_pair(mean, std, words + 2 * i, out + 2 * i);
         }
     }
 }

@@ -3,6 +3,7 @@
 #include "core/distributions/unit_doubles.h"
 #include "core/engines/numpy/numpy.h"
 #include "core/generators/mt19937.h"
+#include "core/math/libm.h"
 
 #include <math.h>
 
@@ -46,9 +47,16 @@ static void normals(void *generator, size_t count, double *out) {
 }
 
 static void exponentials(void *generator, size_t count, double *out) {
-    units(generator, count, out);
+    double rests[SB_TILE];
+    units(generator, count, rests);
+#pragma omp simd
     for (size_t i = 0; i < count; i++) {
-        out[i] = -log(1 - out[i]);
+        rests[i] = 1 - rests[i];
+    }
+    sb_log_each(count, rests, out);
+#pragma omp simd
+    for (size_t i = 0; i < count; i++) {
+        out[i] = -out[i];
     }
 }
 

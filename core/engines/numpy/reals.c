@@ -1,6 +1,7 @@
 /* The float64 draws of both NumPy engines. */
 #include "core/distributions/line.h"
 #include "core/engines/numpy/numpy.h"
+#include "core/math/libm.h"
 
 #include <math.h>
 
@@ -51,7 +52,7 @@ void sb_numpy_normal_next(sb_walk *walk, size_t count, void *out) {
     }
     if (draw->op->id == SB_OP_LOG_NORMAL) {
         for (size_t i = 0; i < count; i++) {
-            values[i] = exp(values[i]);
+            values[i] = sb_exp(values[i]);
         }
     }
 }

@@ -1,12 +1,13 @@
 #include "core/engines/paddle/truncated.h"
 
 #include "core/distributions/libstdcxx.h"
+#include "core/math/libm.h"
 
 #include <math.h>
 
 static double cdf(bool wide, const sb_paddle_truncation *cut, double bound) {
     double z = sb_paddle_round(wide, sb_paddle_round(wide, bound - cut->mean) / cut->std);
-    return sb_paddle_round(wide, (1 + erf(z / M_SQRT2)) / 2);
+    return sb_paddle_round(wide, (1 + sb_erf(z / M_SQRT2)) / 2);
 }
 
 bool sb_paddle_prepare_truncated(sb_draw *draw, sb_error *error) {

@@ -1,5 +1,6 @@
 #include "core/engines/paddle/truncated.h"
 #include "core/isa/vector.h"
+#include "core/math/libm.h"
 
 #include <math.h>
 
@@ -54,7 +55,7 @@ SB_INLINE double tail_inverse_erf(bool wide, double x) {
     if (fabs(x) == 1) {
         return x * INFINITY;
     }
-    double r = sb_paddle_round(wide, sqrt(sb_paddle_round(wide, M_LN2) - log(1 - fabs(x))));
+    double r = sb_paddle_round(wide, sqrt(sb_paddle_round(wide, M_LN2) - sb_log(1 - fabs(x))));
     return r <= 5 ? ratio(wide, &near_tail, sb_paddle_round(wide, r - 1.6), copysign(1, x))
                   : ratio(wide, &far_tail, sb_paddle_round(wide, r - 5), copysign(1, x));
 }

@@ -5,8 +5,11 @@
 #include "core/engines/engine.h"
 #include "core/generators/mt19937.h"
 #include "core/generators/wide_seed.h"
+#include "core/math/libm.h"
 
 #include <math.h>
+
+#define PAIRS_AT_ONCE ((size_t)128)
 
 typedef struct {
     sb_mt19937 mt;
@@ -67,21 +70,43 @@ static bool prepare_normal(sb_draw *draw, sb_error *error) {
 }
 
 /* Box-Muller: the angle is drawn first, and the cosine is given first. */
+static void draw_pairs(const sb_walk *walk, size_t pairs, double *normals) {
+    double angles[PAIRS_AT_ONCE], rests[PAIRS_AT_ONCE], logs[PAIRS_AT_ONCE];
+    double sines[PAIRS_AT_ONCE], cosines[PAIRS_AT_ONCE];
+    draw_units(walk, 2 * pairs, normals);
+#pragma omp simd
+    for (size_t i = 0; i < pairs; i++) {
+        angles[i] = normals[2 * i] * (2 * M_PI);
+        rests[i] = 1 - normals[2 * i + 1];
+    }
+    sb_log_each(pairs, rests, logs);
+    sb_sincos_each(pairs, angles, sines, cosines);
+    for (size_t i = 0; i < pairs; i++) {
+        double radius = sqrt(-2 * logs[i]);
+        normals[2 * i] = cosines[i] * radius;
+        normals[2 * i + 1] = sb_sin_from_sincos(angles[i], sines[i]) * radius;
+    }
+}
+
 static void next_normal(sb_walk *walk, size_t count, void *out) {
     python_generator *generator = walk->generator;
     double mean = walk->draw->attr[SB_MEAN], std = walk->draw->attr[SB_STD];
-    double units[SB_TILE], *pair = units, *values = out;
-    draw_units(walk, (count - generator->holds_sine + 1) / 2 * 2, units);
-    for (size_t i = 0; i < count; i++) {
-        double normal = generator->sine;
-        if (!generator->holds_sine) {
-            double angle = pair[0] * (2 * M_PI), radius = sqrt(-2 * log(1 - pair[1]));
-            normal = cos(angle) * radius;
-            generator->sine = sin(angle) * radius;
-            pair += 2;
+    double *values = out;
+    if (count > 0 && generator->holds_sine) {
+        *values++ = mean + generator->sine * std;
+        generator->holds_sine = false;
+        count--;
+    }
+    for (size_t done = 0; done < count; done += 2 * PAIRS_AT_ONCE) {
+        size_t wanted = SB_MIN(count - done, 2 * PAIRS_AT_ONCE);
+        double normals[2 * PAIRS_AT_ONCE];
+        draw_pairs(walk, (wanted + 1) / 2, normals);
+#pragma omp simd
+        for (size_t i = 0; i < wanted; i++) {
+            values[done + i] = mean + normals[i] * std;
         }
-        generator->holds_sine = !generator->holds_sine;
-        values[i] = mean + normal * std;
+        generator->holds_sine = wanted % 2;
+        generator->sine = normals[(wanted - 1) | 1];
     }
 }
 

@@ -5,6 +5,7 @@
 #include "core/engines/tensorflow/floats.h"
 #include "core/engines/tensorflow/seeds.h"
 #include "core/generators/philox.h"
+#include "core/math/libm.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -74,12 +75,22 @@ static void box_muller(const sb_draw *draw, const uint32_t *words, size_t count,
         return;
     }
     SB_KERNEL(sb_tensorflow_fractions_f64)(words, count, normals->wide);
-    for (double *pair = normals->wide; pair < normals->wide + count; pair += 2) {
-        double radius = sqrt(-2 * log(SB_MAX(pair[0], 1e-7)));
-        double sine, cosine;
-        sincos(2 * M_PI * pair[1], &sine, &cosine);
-        pair[0] = sine * radius;
-        pair[1] = cosine * radius;
+    enum { MOST_PAIRS = 64 };
+    double units[MOST_PAIRS], logs[MOST_PAIRS], sines[MOST_PAIRS], cosines[MOST_PAIRS];
+    for (size_t first = 0; first < count / 2; first += MOST_PAIRS) {
+        size_t pairs = SB_MIN(count / 2 - first, MOST_PAIRS);
+        double *values = normals->wide + 2 * first;
+        for (size_t i = 0; i < pairs; i++) {
+            units[i] = SB_MAX(values[2 * i], 1e-7);
+            sines[i] = 2 * M_PI * values[2 * i + 1];
+        }
+        sb_log_each(pairs, units, logs);
+        sb_sincos_each(pairs, sines, sines, cosines);
+        for (size_t i = 0; i < pairs; i++) {
+            double radius = sqrt(-2 * logs[i]);
+            values[2 * i] = sines[i] * radius;
+            values[2 * i + 1] = cosines[i] * radius;
+        }
     }
 }
 

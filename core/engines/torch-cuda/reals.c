@@ -6,6 +6,7 @@
 #include "core/engines/torch-cuda/samplers.h"
 #include "core/engines/torch-cuda/transforms.h"
 #include "core/generators/philox.h"
+#include "core/math/libm.h"
 
 #include <math.h>
 #include <string.h>
@@ -212,7 +213,8 @@ bool sb_cuda_truncated_prepare(sb_draw *draw, sb_error *error) {
         return sb_fail_attr(error, draw, SB_STD, "above 0");
     }
     /* This erf decides no value. The margin covers what two C libraries may differ by. */
-    double mass = (erf((high - mean) / std / M_SQRT2) - erf((low - mean) / std / M_SQRT2)) / 2;
+    double mass =
+        (sb_erf((high - mean) / std / M_SQRT2) - sb_erf((low - mean) / std / M_SQRT2)) / 2;
     if (!(mass > 0.3 + 1e-12)) {
         return sb_fail(error, "attrs",
                        "the bounds must hold more than 0.3 of the normal, and hold %.2g. For less, "

@@ -1,5 +1,6 @@
 /* Tensor.exponential_: -log1p(-u) / rate, from a float64 unit draw in every dtype. */
 #include "core/engines/torch/torch.h"
+#include "core/math/libm.h"
 
 #include <math.h>
 
@@ -9,7 +10,7 @@ void sb_torch_exponentials(sb_torch_generator *generator, double rate, size_t co
     sb_torch_draw_units(generator, &sb_dtypes[SB_FLOAT64], count, &tile);
     double factor = -1 / rate;
     for (size_t i = 0; i < count; i++) {
-        values[i] = factor * log1p(-tile.doubles[i]);
+        values[i] = factor * sb_log1p(-tile.doubles[i]);
     }
 }
 

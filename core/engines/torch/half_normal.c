@@ -2,6 +2,7 @@
  * type, and every step of Box-Muller rounds to the type. */
 #include "core/dtypes/convert.h"
 #include "core/engines/torch/torch.h"
+#include "core/math/libm.h"
 
 #include <math.h>
 #include <pthread.h>
@@ -9,7 +10,7 @@
 #define HALF_BLOCK (SB_TORCH_BLOCK / 2)
 #define MOST_UNITS 2048
 
-/* By unit draw. Rounding to 16 bits hides the last bits of any C library's float64 math. */
+/* By unit draw. */
 typedef struct {
     float radius[MOST_UNITS], cosine[MOST_UNITS], sine[MOST_UNITS];
 } circle_table;
@@ -24,10 +25,10 @@ static void fill_table(const sb_dtype *dtype, circle_table *table) {
     for (uint32_t i = 0; i < unit_count(dtype); i++) {
         double unit = (double)i / unit_count(dtype);
         double angle = sb_dtype_round(dtype, SB_TORCH_TAU * unit);
-        double squared = -2 * sb_dtype_round(dtype, log(1 - unit));
+        double squared = -2 * sb_dtype_round(dtype, sb_log(1 - unit));
         table->radius[i] = (float)sb_dtype_round(dtype, sqrt(squared));
-        table->cosine[i] = (float)sb_dtype_round(dtype, cos(angle));
-        table->sine[i] = (float)sb_dtype_round(dtype, sin(angle));
+        table->cosine[i] = (float)sb_dtype_round(dtype, sb_cos(angle));
+        table->sine[i] = (float)sb_dtype_round(dtype, sb_sin(angle));
     }
 }
 

@@ -21,8 +21,7 @@ SB_DECLARE_KERNEL(void, sb_torch_uniform_f32,
 SB_DECLARE_KERNEL(void, sb_torch_uniform_f64,
                   (const sb_torch_interval *interval, size_t count, double *tile))
 
-/* `count` is whole blocks, and no more is written. `out` may be the tile. The float64 kernel calls
- * libm. */
+/* `count` is whole blocks, and no more is written. `out` may be the tile. */
 SB_DECLARE_KERNEL(void, sb_torch_normal_f32,
                   (float mean, float std, size_t count, const void *tile, float *out))
 SB_DECLARE_KERNEL(void, sb_torch_normal_f64, (double mean, double std, size_t count, double *tile))

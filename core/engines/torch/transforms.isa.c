@@ -4,6 +4,7 @@
 
 #include "core/engines/engine.h"
 #include "core/math/elementary.h"
+#include "core/math/libm.h"
 
 #include <math.h>
 
@@ -168,16 +169,23 @@ void SB_HERE(sb_torch_normal_f32)(float mean, float std, size_t count, const voi
 }
 
 void SB_HERE(sb_torch_normal_f64)(double mean, double std, size_t count, double *tile) {
-    for (double *block = tile; block < tile + count; block += SB_TORCH_BLOCK) {
-        double radii[HALF_BLOCK];
-        for (size_t j = 0; j < HALF_BLOCK; j++) {
-            radii[j] = sqrt(-2 * log(1 - block[j]));
+    enum { MOST_PAIRS = 128 };
+    double rests[MOST_PAIRS], logs[MOST_PAIRS], sines[MOST_PAIRS], cosines[MOST_PAIRS];
+    for (size_t first = 0; first < count / 2; first += MOST_PAIRS) {
+        size_t pairs = SB_MIN(count / 2 - first, MOST_PAIRS);
+        for (size_t i = 0; i < pairs; i += SB_LANES_64) {
+            const double *units = tile + place_of_pair(first + i);
+            v_store_f64(rests + i, 1 - v_load_f64(units));
+            v_store_f64(sines + i, SB_TORCH_TAU * v_load_f64(units + HALF_BLOCK));
         }
-        for (size_t j = 0; j < HALF_BLOCK; j++) {
-            sincos(SB_TORCH_TAU * block[j + HALF_BLOCK], &block[j + HALF_BLOCK], &block[j]);
-        }
-        for (size_t j = 0; j < SB_TORCH_BLOCK; j++) {
-            block[j] = fma(radii[j % HALF_BLOCK] * block[j], std, mean);
+        sb_log_each(pairs, rests, logs);
+        sb_sincos_each(pairs, sines, sines, cosines);
+        vf64 scale = v_splat_f64(std), shift = v_splat_f64(mean);
+        for (size_t i = 0; i < pairs; i += SB_LANES_64) {
+            double *out = tile + place_of_pair(first + i);
+            vf64 radius = v_sqrt_f64(-2 * v_load_f64(logs + i));
+            v_store_f64(out, v_fma_f64(radius * v_load_f64(cosines + i), scale, shift));
+            v_store_f64(out + HALF_BLOCK, v_fma_f64(radius * v_load_f64(sines + i), scale, shift));
         }
     }
 }

@@ -4,6 +4,7 @@
  * Where the bounds hold over 0.3 of the normal, a round is one normal tensor. Otherwise it is a
  * tensor uniform between the bounds, then one of unit draws to hold against the density. */
 #include "core/engines/torch/torch.h"
+#include "core/math/libm.h"
 
 #include <math.h>
 #include <string.h>
@@ -72,7 +73,7 @@ static double normal_acceptance(const sb_draw *draw) {
     for (int eighths = -32; eighths <= 32; eighths++) {
         double z = eighths / 8.0;
         double x = sb_dtype_round(draw->dtype, fma(z, std, mean));
-        sum += inside(SB_PARAMS(const truncated_params, draw), x) ? exp(-0.5 * z * z) : 0;
+        sum += inside(SB_PARAMS(const truncated_params, draw), x) ? sb_exp(-0.5 * z * z) : 0;
     }
     return sum / 8 / sqrt(SB_TORCH_TAU);
 }
@@ -82,7 +83,7 @@ static double acceptance_at(const sb_draw *draw, double unit) {
     double x = sb_torch_working(draw->dtype, fma(unit, interval->span, interval->low));
     x = sb_dtype_round(draw->dtype, x < interval->limit ? x : interval->low);
     double log_ratio = log_density(draw, x);
-    return log_ratio < 0 ? exp(log_ratio) : 1;
+    return log_ratio < 0 ? sb_exp(log_ratio) : 1;
 }
 
 /* A lower sum, on cells that shrink towards both bounds, where a tail has all its weight. */
@@ -104,8 +105,8 @@ static double uniform_acceptance(const sb_draw *draw) {
 static bool estimate_cost(sb_draw *draw, sb_error *error) {
     bool normal = SB_PARAMS(truncated_params, draw)->first_pass == NORMAL_CANDIDATES;
     double acceptance = fmin(normal ? normal_acceptance(draw) : uniform_acceptance(draw), 0.999);
-    double count = (double)draw->count, decay = -log1p(-acceptance);
-    double rounds = acceptance > 0 ? 1 + (log1p(count) + MARGIN) / decay : INFINITY;
+    double count = (double)draw->count, decay = -sb_log1p(-acceptance);
+    double rounds = acceptance > 0 ? 1 + (sb_log1p(count) + MARGIN) / decay : INFINITY;
     if (rounds > MOST_ROUNDS) {
         return sb_fail(error, "attrs",
                        "PyTorch accepts about %.1g of its %s candidates between these bounds, so "
@@ -114,7 +115,7 @@ static bool estimate_cost(sb_draw *draw, sb_error *error) {
                        acceptance, draw->dtype->name, MOST_ROUNDS);
     }
     /* Once most tiles are closed, their words are passed over, which is cheaper. */
-    double drawn_rounds = 1 + log1p(fmin(count, SB_TILE)) / decay;
+    double drawn_rounds = 1 + sb_log1p(fmin(count, SB_TILE)) / decay;
     double skipped = (double)sb_mt19937_skip_work(SB_TILE) / SB_TILE;
     double passes = (normal ? 1 : 2) * (count * sb_torch_unit_words(draw->dtype) *
                                             (drawn_rounds + (rounds - drawn_rounds) * skipped) +
@@ -131,7 +132,7 @@ static bool estimate_cost(sb_draw *draw, sb_error *error) {
 }
 
 static double normal_cdf(double z) {
-    return (1 + erf(z / M_SQRT2)) / 2;
+    return (1 + sb_erf(z / M_SQRT2)) / 2;
 }
 
 static bool prepare_uniform_candidates(sb_draw *draw, sb_error *error) {
@@ -192,7 +193,7 @@ static bool settles(const sb_draw *draw, pass_kind kind, const void *drawn, size
     const sb_dtype *dtype = draw->dtype;
     double x = sb_dtype_real(dtype, drawn, i);
     if (kind == UNIT_DRAWS) {
-        return !(sb_dtype_round(dtype, log(x)) >
+        return !(sb_dtype_round(dtype, sb_log(x)) >
                  log_density(draw, sb_dtype_real(dtype, values, i)));
     }
     memcpy(values + i * dtype->size, (const char *)drawn + i * dtype->size, dtype->size);
