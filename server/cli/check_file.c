@@ -7,8 +7,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
-#include <signal.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
 static struct {
@@ -29,14 +27,12 @@ static void quit_as_changed(int unused) {
 
 /* A large file then takes no memory of its own. */
 static const char *map(const char *path, size_t *size) {
-    mapped.fd = open(path, O_RDONLY | O_CLOEXEC);
+    mapped.fd = open(path, O_RDONLY);
     if (mapped.fd < 0 || fstat(mapped.fd, &mapped.status) != 0) {
         return NULL;
     }
-    sigaction(SIGBUS, &(struct sigaction){.sa_handler = quit_as_changed}, NULL);
     *size = (size_t)mapped.status.st_size;
-    void *mapping = mmap(NULL, *size, PROT_READ, MAP_PRIVATE, mapped.fd, 0);
-    return mapping == MAP_FAILED ? NULL : mapping;
+    return sb_map_file(mapped.fd, *size, quit_as_changed);
 }
 
 static const char *read_stream(const char *path, uint64_t raw_size, size_t *size) {

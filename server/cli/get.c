@@ -8,6 +8,7 @@
 #include "server/cli/get_progress.h"
 #include "server/cli/operand.h"
 #include "server/config/settings.h"
+#include "server/system/system.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -78,6 +79,9 @@ static void write_file(sb_reply *reply, int threads) {
 int sb_get_main(int argc, char **argv) {
     sb_take_operands(&usage, 1, argc, argv);
     sb_settings_apply();
+    if (output_path) {
+        sb_straighten_path((char *)output_path); /* it lies in argv */
+    }
     bool is_folder = output_path && output_path[strlen(output_path) - 1] == '/';
     if (!is_folder && (may_replace || shard_bytes != SB_USUAL_SHARD_BYTES)) {
         sb_quit(SB_EXIT_USAGE, "%s needs a folder: write -o DIR/, with the slash",

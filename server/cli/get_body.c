@@ -2,56 +2,129 @@
 
 #include "server/cli/get_output.h"
 #include "server/cli/get_progress.h"
-#include "server/config/require.h"
-#include "server/work/producer.h"
+#include "server/config/flags.h"
+#include "server/system/system.h"
 
+#include <pthread.h>
+
+#define CHUNK_BYTES_PER_THREAD (512 << 10)
 #define CHUNKS_PER_WORKER 3
 
-static uv_loop_t loop;
-static sb_jobs jobs;
+typedef struct {
+    char *bytes;
+    size_t filled; /* or SB_READ_FAILED */
+} chunk;
 
-/* A parallel body has a worker per thread, which also spreads a bundle's small tensors over the
- * cores. A sequential one has a single worker, which leads a team. The pool cannot be resized,
- * so the first body decides. */
-static void start_pool(const sb_body *body, int threads) {
-    if (!sb_pool.workers) {
-        sb_pool_configure(body->parallel ? threads : 1, body->parallel ? 1 : threads);
-        sb_require(uv_loop_init(&loop), "start an event loop");
-        sb_jobs_init(&jobs, &loop);
+/* Workers begin the chunks in order, as far ahead of the writer as the ring is long. */
+static struct {
+    pthread_mutex_t lock;
+    pthread_cond_t has_room, has_bytes;
+    chunk *ring;
+    size_t depth, chunk_bytes;
+    int team;
+    sb_body *body;
+    uint64_t offset, total;
+    uint64_t begun, written; /* in chunks */
+} work = {.lock = PTHREAD_MUTEX_INITIALIZER,
+          .has_room = PTHREAD_COND_INITIALIZER,
+          .has_bytes = PTHREAD_COND_INITIALIZER};
+
+static void require_memory(bool had) {
+    if (!had) {
+        sb_quit(EXIT_FAILURE, "out of memory; try fewer --threads");
     }
 }
 
-static void ignore_job(void *context, bool made_bytes) {
-    (void)context, (void)made_bytes;
+/* 0 past the end. */
+static size_t size_of_chunk(uint64_t index) {
+    uint64_t start = index * work.chunk_bytes;
+    return start < work.total ? (size_t)SB_MIN(work.chunk_bytes, work.total - start) : 0;
+}
+
+/* A slow chunk is handed over as it grows, since only a failed write shows that a reader has left.
+ * It is entered and left with the lock. */
+static void fill_chunk(uint64_t index) {
+    chunk *piece = &work.ring[index % work.depth];
+    sb_body *body = work.body;
+    uint64_t start = work.offset + index * work.chunk_bytes;
+    for (size_t size = size_of_chunk(index), filled = 0; filled < size;) {
+        pthread_mutex_unlock(&work.lock);
+        size_t got =
+            sb_body_read(body, start + filled, size - filled, piece->bytes + filled, work.team);
+        pthread_mutex_lock(&work.lock);
+        piece->filled = filled = got == SB_READ_FAILED ? got : filled + got;
+        if (index == work.written) {
+            pthread_cond_signal(&work.has_bytes);
+        }
+    }
+}
+
+/* Workers last as long as the process. */
+static void *fill_chunks(void *unused) {
+    sb_become_batch_thread();
+    pthread_mutex_lock(&work.lock);
+    for (;;) {
+        if (size_of_chunk(work.begun) && work.begun - work.written < work.depth) {
+            fill_chunk(work.begun++);
+        } else {
+            pthread_cond_wait(&work.has_room, &work.lock);
+        }
+    }
+    return unused;
+}
+
+/* A parallel body has a worker per thread, which also spreads a bundle's small tensors over the
+ * cores. A sequential one has a single worker, which leads a team. The first body decides. */
+static void start_workers(const sb_body *body, int threads) {
+    int workers = body->parallel ? threads : 1;
+    work.team = body->parallel ? 1 : threads;
+    work.depth = (size_t)workers * CHUNKS_PER_WORKER;
+    work.chunk_bytes = (size_t)work.team * CHUNK_BYTES_PER_THREAD;
+    work.ring = calloc(work.depth, sizeof *work.ring);
+    char *space = malloc(work.depth * work.chunk_bytes + SB_CACHE_LINE);
+    require_memory(work.ring && space);
+    for (size_t i = 0; i < work.depth; i++) {
+        work.ring[i].bytes = space + -(uintptr_t)space % SB_CACHE_LINE + i * work.chunk_bytes;
+    }
+    for (int i = 0; i < workers; i++) {
+        pthread_t thread;
+        int cause = pthread_create(&thread, NULL, fill_chunks, NULL);
+        if (cause) {
+            sb_quit(EXIT_FAILURE, "cannot start as many --threads: %s", strerror(cause));
+        }
+    }
+}
+
+/* It is entered and left with the lock. */
+static void write_chunk(const chunk *piece, size_t size) {
+    for (size_t taken = 0, filled; taken < size; taken = filled) {
+        if (piece->filled == taken) {
+            pthread_cond_wait(&work.has_bytes, &work.lock);
+        }
+        filled = piece->filled;
+        pthread_mutex_unlock(&work.lock);
+        require_memory(filled != SB_READ_FAILED);
+        sb_output_write(piece->bytes + taken, filled - taken);
+        sb_progress_advance(filled - taken);
+        pthread_mutex_lock(&work.lock);
+    }
 }
 
 void sb_write_body(sb_body *body, uint64_t offset, uint64_t total, int threads) {
-    static const atomic_bool never;
-    static sb_budget unlimited = {.limit = UINT64_MAX};
-    start_pool(body, threads);
-    sb_producer *producer = sb_producer_start(&(sb_producer_order){
-        .body = body,
-        .offset = offset,
-        .size = total,
-        .jobs = &jobs,
-        .depth = (size_t)sb_pool.workers * CHUNKS_PER_WORKER,
-        .budget = &unlimited,
-        .unwanted = &never,
-        .after_job = ignore_job,
-    });
-    for (uint64_t done = 0; done < total;) {
-        const char *bytes;
-        size_t size = producer ? sb_producer_peek(producer, &bytes) : 0;
-        if (size) {
-            sb_output_write(bytes, size);
-            sb_producer_consume(producer, size);
-            done += size;
-        } else if (sb_producer_is_working(producer)) {
-            uv_run(&loop, UV_RUN_ONCE);
-        } else {
-            sb_quit(EXIT_FAILURE, "out of memory; try fewer --threads");
-        }
-        sb_progress_advance(size);
+    if (!work.ring) {
+        start_workers(body, threads);
     }
-    sb_producer_free(producer);
+    pthread_mutex_lock(&work.lock);
+    work.body = body;
+    work.offset = offset;
+    work.total = total;
+    work.begun = work.written = 0;
+    (size_of_chunk(1) ? pthread_cond_broadcast : pthread_cond_signal)(&work.has_room);
+    for (size_t size; (size = size_of_chunk(work.written)); work.written++) {
+        chunk *piece = &work.ring[work.written % work.depth];
+        write_chunk(piece, size);
+        piece->filled = 0;
+        pthread_cond_signal(&work.has_room);
+    }
+    pthread_mutex_unlock(&work.lock);
 }

@@ -4,7 +4,7 @@
 #include "server/config/flags.h"
 
 #include <errno.h>
-#include <signal.h>
+#include <sched.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -43,7 +43,6 @@ static void remove_drafts(void) {
     }
 }
 
-/* Dying of the signal tells a shell's loop to stop too. PID 1 cannot, and so it exits. */
 static void on_signal(int number) {
     if (atomic_exchange(&files_are_taken, true)) {
         postponed_signal = number;
@@ -51,24 +50,12 @@ static void on_signal(int number) {
     }
     remove_drafts();
     sb_progress_clear();
-    signal(number, SIG_DFL);
-    raise(number);
-    _exit(128 + number);
+    sb_die_of(number);
 }
 
 void sb_drafts_start(void) {
     atexit(remove_drafts);
-    static const int numbers[] = {SIGHUP,  SIGINT,  SIGQUIT, SIGPIPE, SIGALRM,
-                                  SIGTERM, SIGXCPU, SIGUSR1, SIGUSR2};
-    const struct sigaction action = {.sa_handler = on_signal, .sa_flags = SA_NODEFER | SA_RESTART};
-    for (size_t i = 0; i < SB_COUNT_OF(numbers); i++) {
-        struct sigaction inherited;
-        sigaction(numbers[i], NULL, &inherited);
-        if (inherited.sa_handler != SIG_IGN) { /* as under nohup */
-            sigaction(numbers[i], &action, NULL);
-        }
-    }
-    signal(SIGXFSZ, SIG_IGN); /* ulimit -f becomes a failed write */
+    sb_on_fatal_signal(on_signal);
 }
 
 static const char *last_part(const char *path) {
@@ -90,31 +77,12 @@ static move *new_move(move *older, const char *path) {
     return made;
 }
 
-static mode_t mode_of_new_files(void) {
-    mode_t mask = umask(0);
-    umask(mask);
-    return DEFFILEMODE & ~mask;
-}
-
-/* Only root can give a file away. A group that stands in for the old one gets what anyone has. */
-static mode_t inherit_owners(int fd, const struct stat *old) {
-    mode_t mode = old->st_mode & ACCESSPERMS;
-    bool same_group =
-        fchown(fd, old->st_uid, old->st_gid) == 0 || fchown(fd, (uid_t)-1, old->st_gid) == 0;
-    return same_group ? mode : mode & (S_IRWXU | S_IRWXO | (mode & S_IRWXO) << 3);
-}
-
 int sb_draft_open(const char *target, const struct stat *old) {
     move *draft = new_move(drafts, target);
     draft->from = beside(target, HIDDEN_NAME);
     draft->to = beside(target, last_part(target));
     drafts = draft; /* beforehand, so that no signal finds the file unaccounted for */
-    int fd = mkstemp(draft->from);
-    if (fd >= 0) {
-        /* Some file systems keep no modes. */
-        fchmod(fd, old ? inherit_owners(fd, old) : mode_of_new_files());
-    }
-    return fd;
+    return sb_create_like(draft->from, target, old);
 }
 
 void sb_draft_commit(void) {
@@ -169,7 +137,7 @@ static char *make_shelter(void) {
 
 void sb_drafts_commit_set(void) {
     while (atomic_exchange(&files_are_taken, true)) {
-        pause(); /* a handler on another thread is ending the program */
+        sched_yield(); /* a handler on another thread is ending the program */
     }
     char *shelter = displaced ? make_shelter() : NULL;
     const move *stuck_old = make_moves(displaced);

@@ -3,8 +3,7 @@
 #ifndef SB_GET_DRAFTS_H
 #define SB_GET_DRAFTS_H
 
-#include <stdbool.h>
-#include <sys/stat.h>
+#include "server/system/system.h"
 
 /* Unless it `succeeded`, exits with errno as the reason why `path` cannot be written. */
 void sb_require_written(bool succeeded, const char *path);

@@ -11,7 +11,6 @@
 
 #include <dirent.h>
 #include <errno.h>
-#include <fnmatch.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -19,7 +18,6 @@
 
 #define WHOLE_MODEL "model.safetensors"
 #define INDEX WHOLE_MODEL ".index.json"
-#define NUMBER "[0-9][0-9][0-9][0-9]+([0-9])" /* five digits or more */
 
 typedef struct {
     char text[NAME_MAX + 1];
@@ -64,7 +62,9 @@ static file_name file_name_of(const char *tensor, const sb_format *format) {
     size_t length = !tensor[0];
     for (const char *at = tensor; *at;) {
         size_t plain =
-            strchr("/\\%", *at) || (*at == '.' && at == tensor) ? 0 : sb_inert_length(at);
+            strchr("\\%", *at) || (*at == '.' && at == tensor) || sb_is_reserved_in_name(tensor, at)
+                ? 0
+                : sb_inert_length(at);
         if (length + (plain ? plain : 3) + strlen(extension) > NAME_MAX) {
             sb_quit(SB_EXIT_USAGE, "the name \"%.80s...\" is too long for a file's %d bytes",
                     tensor, NAME_MAX);
@@ -131,9 +131,16 @@ static void write_index(sb_body *body, const sb_folder *folder, size_t shards) {
     free(index.data);
 }
 
+/* What follows `word` and five digits or more; or "" if `text` does not begin so. */
+static const char *past_numbered(const char *text, const char *word) {
+    size_t length = strlen(word);
+    size_t digits = strncmp(text, word, length) == 0 ? strspn(text + length, "0123456789") : 0;
+    return digits >= 5 ? text + length + digits : "";
+}
+
 static bool is_of_a_checkpoint(const char *name) {
     return strcmp(name, WHOLE_MODEL) == 0 || strcmp(name, INDEX) == 0 ||
-           fnmatch("model-" NUMBER "-of-" NUMBER ".safetensors", name, FNM_EXTMATCH) == 0;
+           strcmp(past_numbered(past_numbered(name, "model-"), "-of-"), ".safetensors") == 0;
 }
 
 /* A loader would take an older model.safetensors in place of the new shards, or mix two sets. */

@@ -6,7 +6,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
-#include <poll.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -90,15 +89,28 @@ void sb_output_open(const char *path, bool binary) {
     }
 }
 
+/* `path` ends in a slash. Only what is missing is made, so never a drive or a network share. */
+static void make_folders(char *path) {
+    char *end = path + strlen(path) - 1;
+    struct stat status;
+    if (end < path || stat(path, &status) == 0) {
+        return;
+    }
+    *end = '\0';
+    char *slash = strrchr(path, '/');
+    char *name = slash ? slash + 1 : path, first = *name;
+    *name = '\0';
+    make_folders(path);
+    *name = first;
+    require(mkdir(path, 0777) == 0 || errno == EEXIST);
+    *end = '/';
+}
+
 void sb_output_make_folder(const char *folder) {
     sb_drafts_start();
     shown_name = folder;
     replace_name(target, folder);
-    for (char *slash = strchr(target + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
-        *slash = '\0';
-        require(mkdir(target, ACCESSPERMS) == 0 || errno == EEXIST);
-        *slash = '/';
-    }
+    make_folders(target);
     require(access(folder, W_OK) == 0);
 }
 
@@ -113,15 +125,7 @@ void sb_output_open_in(const char *folder, const char *name) {
 }
 
 void sb_output_write(const char *bytes, size_t size) {
-    for (size_t done = 0; done < size;) {
-        ssize_t written = write(fd, bytes + done, size - done);
-        if (written < 0 && errno == EAGAIN) { /* whoever made the pipe left it non-blocking */
-            poll(&(struct pollfd){.fd = fd, .events = POLLOUT}, 1, -1);
-            continue;
-        }
-        require(written >= 0);
-        done += (size_t)written;
-    }
+    require(sb_write_all(fd, bytes, size));
 }
 
 void sb_output_close(void) {

@@ -1,10 +1,11 @@
 #include "server/cli/get_progress.h"
 
+#include "core/platform/clock.h"
+#include "server/system/system.h"
+
 #include <signal.h>
 #include <stdbool.h>
 #include <stdio.h>
-#include <unistd.h>
-#include <uv.h>
 
 #define FIRST_DRAW_SECONDS 0.5
 #define REDRAW_SECONDS 0.1
@@ -15,7 +16,7 @@ static double total_bytes, done_bytes, started, next_draw;
 static volatile sig_atomic_t drawn;
 
 static double now(void) {
-    return (double)uv_hrtime() * 1e-9;
+    return (double)sb_nanoseconds() * 1e-9;
 }
 
 void sb_progress_start(uint64_t bytes) {

@@ -1,5 +1,6 @@
 /* `seedbed imitate`: finds a model's files, and reads them as far as their headers. */
 #include "api/imitate/imitate.h"
+#include "api/bundle/glob.h"
 #include "api/formats/safetensors.h"
 #include "api/imitate/packed.h"
 #include "api/json/file_kind.h"
@@ -9,7 +10,6 @@
 
 #include <dirent.h>
 #include <errno.h>
-#include <fnmatch.h>
 #include <libgen.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -47,7 +47,7 @@ static const char *folder_of(const sb_model *model, const char *path) {
 
 /* A safetensors file is read no further than its header, since it may be a pipe. */
 static const sb_json *read_json(const sb_model *model, const char *path) {
-    FILE *file = strcmp(path, "-") == 0 ? stdin : fopen(path, "re");
+    FILE *file = strcmp(path, "-") == 0 ? stdin : fopen(path, "rb");
     char *bytes = file ? malloc(MOST_BYTES + 1) : NULL;
     size_t size = bytes ? fread(bytes, 1, SB_SNIFF_BYTES, file) : 0;
     if (size == SB_SNIFF_BYTES) {
@@ -130,10 +130,20 @@ static const char *const model_files[] = {
 };
 #define SHARD_FILES "*-[0-9]*-of-[0-9]*.safetensors"
 
+static bool is_named_like(const sb_model *model, const char *name, const char *pattern) {
+    const sb_glob *glob = sb_glob_read(pattern, model->context->arena, model->error);
+    bool matches;
+    if (!glob || !sb_glob_match(glob, name, &matches, &(uint64_t){0}, model->context->progress,
+                                model->error)) {
+        quit_refused(model, name);
+    }
+    return matches && name[0] != '.';
+}
+
 /* Shards that have lost their index make one model, if none is missing. */
-static bool is_one_model(const char *const *files, size_t count) {
+static bool is_one_model(const sb_model *model, const char *const *files, size_t count) {
     for (size_t i = 0; i < count; i++) {
-        bool is_shard = fnmatch(SHARD_FILES, files[i], 0) == 0;
+        bool is_shard = is_named_like(model, files[i], SHARD_FILES);
         if (count != (is_shard ? strtoull(strrchr(files[i], '-') + 1, NULL, 10) : 1)) {
             return false;
         }
@@ -141,39 +151,43 @@ static bool is_one_model(const char *const *files, size_t count) {
     return true;
 }
 
+static int by_name(const void *left, const void *right) {
+    return strcmp(*(const char *const *)left, *(const char *const *)right);
+}
+
+/* They are sorted, and the caller frees the list. */
 static const char **find_model_files(const sb_model *model, const char *folder, size_t *found) {
-    struct dirent **entries;
-    int count = scandir(folder, &entries, NULL, alphasort);
-    if (count < 0) {
+    DIR *listing = opendir(folder);
+    if (!listing) {
         sb_quit(EXIT_FAILURE, "cannot read \"%s\": %s", folder, strerror(errno));
     }
-    const char **files =
-        sb_take((size_t)count * sizeof *files, model->context->arena, model->error);
-    if (!files) {
-        quit_refused(model, folder);
-    }
-    *found = 0;
-    for (size_t kind = 0; kind < SB_COUNT_OF(model_files) && !*found; kind++) {
-        for (int i = 0; i < count; i++) {
-            if (fnmatch(model_files[kind], entries[i]->d_name, FNM_PERIOD) == 0) {
-                files[(*found)++] = sb_model_text(model, "%s", entries[i]->d_name);
+    sb_text list = {0};
+    for (size_t kind = 0; kind < SB_COUNT_OF(model_files) && !list.size; kind++) {
+        rewinddir(listing);
+        for (const struct dirent *entry; (entry = readdir(listing));) {
+            if (is_named_like(model, entry->d_name, model_files[kind])) {
+                const char *name = sb_model_text(model, "%s", entry->d_name);
+                sb_text_add_bytes(&list, &name, sizeof name);
             }
         }
     }
-    for (int i = 0; i < count; i++) {
-        free(entries[i]);
+    closedir(listing);
+    if (list.failed) {
+        sb_quit(EXIT_FAILURE, "the names in \"%s\" do not fit in memory", folder);
     }
-    free(entries);
+    if (!list.size) {
+        sb_quit(SB_EXIT_USAGE, "\"%s\" holds no .safetensors file or index", folder);
+    }
+    const char **files = (const char **)(void *)list.data;
+    *found = list.size / sizeof *files;
+    qsort(files, *found, sizeof *files, by_name);
     return files;
 }
 
 static void add_folder(sb_model *model, const char *folder) {
     size_t count;
     const char **files = find_model_files(model, folder, &count);
-    if (count == 0) {
-        sb_quit(SB_EXIT_USAGE, "\"%s\" holds no .safetensors file or index", folder);
-    }
-    if (!is_one_model(files, count)) {
+    if (!is_one_model(model, files, count)) {
         sb_quit(SB_EXIT_USAGE,
                 "\"%s\" holds several models, or only some shards of one; name a file, such as "
                 "\"%s/%s\"",
@@ -182,6 +196,7 @@ static void add_folder(sb_model *model, const char *folder) {
     for (size_t i = 0; i < count; i++) {
         add_file(model, path_in(model, folder, files[i]));
     }
+    free(files);
 }
 
 int sb_imitate_main(int argc, char **argv) {
@@ -192,6 +207,7 @@ int sb_imitate_main(int argc, char **argv) {
     static sb_arena arena;
     sb_error error = {0};
     sb_model model = {&(sb_context){&sb_any_json, &(sb_progress){0}, &arena}, .error = &error};
+    sb_straighten_path(argv[1]);
     const char *path = argv[1];
     struct stat status;
     bool is_piped = strcmp(path, "-") == 0;

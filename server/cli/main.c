@@ -1,10 +1,23 @@
 #include "server/cli/commands.h"
 #include "server/config/flags.h"
-#include "server/config/process.h"
+#include "server/system/system.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+
+#ifdef SB_NO_SERVER
+#define sb_serve_main refuse_to_serve
+#define sb_health_main refuse_to_serve
+
+static int refuse_to_serve(int argc, char **argv) {
+    (void)argc;
+    sb_quit(SB_EXIT_USAGE,
+            "this build has no server, and so no %s. On Linux, make, make wheel and the container "
+            "image give one; get, and Python in process, need none",
+            argv[0]);
+}
+#endif
 
 static const struct {
     const char *name;
@@ -36,7 +49,7 @@ static void print_help(FILE *out) {
 }
 
 int main(int argc, char **argv) {
-    sb_reserve_standard_descriptors();
+    sb_system_start();
     if (argc < 2) {
         print_help(stderr);
         return SB_EXIT_USAGE;

@@ -11,6 +11,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#define PIECE_BYTES (1 << 16)
+
 static int status_if_unreadable;
 static char *upload; /* the reply borrows it */
 
@@ -40,26 +42,27 @@ void sb_take_operands(const sb_usage *usage, int count, int argc, char **argv) {
 }
 
 char *sb_read_file(const char *path, uint64_t limit, size_t *size) {
-    FILE *file = strcmp(path, "-") == 0 ? stdin : fopen(path, "re");
-    char *text = NULL, piece[1 << 16];
-    FILE *copy = file ? open_memstream(&text, size) : NULL;
-    bool copied = copy;
-    for (uint64_t total = 0; copied && total <= limit && !feof(file);) {
-        size_t got = fread(piece, 1, sizeof piece, file);
-        total += got;
-        copied = !ferror(file) && fwrite(piece, 1, got, copy) == got;
+    FILE *file = strcmp(path, "-") == 0 ? stdin : fopen(path, "rb");
+    if (!file) {
+        return NULL;
     }
-    int cause = errno;
-    copied &= copy && fclose(copy) == 0;
-    if (file && file != stdin) {
+    sb_text text = {0};
+    while (sb_text_reserve(&text, PIECE_BYTES) && text.size <= limit && !feof(file) &&
+           !ferror(file)) {
+        text.size += fread(text.data + text.size, 1, PIECE_BYTES, file);
+    }
+    bool failed = text.failed || ferror(file);
+    int cause = text.failed ? ENOMEM : errno;
+    if (file != stdin) {
         fclose(file);
     }
-    if (!copied) {
-        free(text);
+    if (failed) {
+        free(text.data);
         errno = cause;
         return NULL;
     }
-    return text;
+    text.data[ *size = text.size] = '\0';
+    return text.data;
 }
 
 static char *read_or_quit(input *source, const char *path, uint64_t limit, size_t *size) {

@@ -5,8 +5,7 @@
 
 #include "api/api.h"
 #include "server/config/flags.h"
-
-#include <sys/stat.h>
+#include "server/system/system.h"
 
 /* Parses the command line, which must leave exactly `count` operands. The last is a request. */
 void sb_take_operands(const sb_usage *usage, int count, int argc, char **argv);

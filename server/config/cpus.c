@@ -3,19 +3,16 @@
 #include "core/base/error.h"
 
 #include <limits.h>
-#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-
-#define MOST_CPUS 8192 /* that Linux can be built for */
 
 /* Reads the file's first two words. One that is missing or no number, as "max", gives 0. */
 static void read_numbers(const char *folder, const char *name, long long numbers[2]) {
     char path[PATH_MAX + 32];
     char line[64] = "";
     snprintf(path, sizeof path, "%s/%s", folder, name);
-    FILE *file = fopen(path, "re");
+    FILE *file = fopen(path, "r");
     if (file) {
         line[fread(line, 1, sizeof line - 1, file)] = '\0';
         fclose(file);
@@ -51,40 +48,28 @@ static unsigned tightest_quota(const char *mount, char *group, bool version_1) {
     return cpus;
 }
 
-static bool names_cpu(char *controllers) {
-    for (const char *name; (name = strsep(&controllers, ","));) {
-        if (strcmp(name, "cpu") == 0) {
-            return true;
-        }
-    }
-    return false;
+static bool names_cpu(const char *controllers) {
+    char list[PATH_MAX];
+    snprintf(list, sizeof list, ",%.*s,", (int)strcspn(controllers, ":"), controllers);
+    return strstr(list, ",cpu,");
 }
 
 unsigned sb_cgroup_cpus(const char *membership, const char *mount) {
     unsigned cpus = UINT_MAX;
-    FILE *file = fopen(membership, "re");
+    FILE *file = fopen(membership, "r");
     if (!file) {
         return cpus;
     }
     /* "0::/group" in version 2, "4:cpu,cpuacct:/group" in version 1. */
     for (char line[PATH_MAX / 2]; fgets(line, sizeof line, file);) {
-        char *group = line;
-        strsep(&group, ":");
-        char *controllers = strsep(&group, ":");
-        bool version_1 = group && *controllers;
+        char *controllers = strchr(line, ':');
+        char *group = controllers ? strchr(++controllers, ':') : NULL;
+        bool version_1 = group != controllers;
         if (group && (!version_1 || names_cpu(controllers))) {
-            unsigned quota = tightest_quota(mount, group, version_1);
+            unsigned quota = tightest_quota(mount, group + 1, version_1);
             cpus = SB_MIN(cpus, quota);
         }
     }
     fclose(file);
     return cpus;
-}
-
-unsigned sb_cpu_count(void) {
-    cpu_set_t mask[MOST_CPUS / CPU_SETSIZE];
-    unsigned affinity =
-        sched_getaffinity(0, sizeof mask, mask) == 0 ? (unsigned)CPU_COUNT_S(sizeof mask, mask) : 1;
-    unsigned quota = sb_cgroup_cpus("/proc/self/cgroup", "/sys/fs/cgroup");
-    return SB_MIN(affinity, quota);
 }

@@ -2,7 +2,6 @@
 
 #include "core/base/error.h"
 
-#include <fcntl.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
@@ -10,14 +9,6 @@
 #include <uv.h>
 
 static const char *ignored_binding;
-
-void sb_reserve_standard_descriptors(void) {
-    for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++) {
-        if (fcntl(fd, F_GETFD) < 0) {
-            open("/", O_PATH); /* it gets the lowest free number; an image may lack /dev/null */
-        }
-    }
-}
 
 /* Under these variables libgomp pins the first thread as it loads, and so every thread that the
  * program starts, to one CPU. They are replaced in place, since libc is not ready for setenv. */

@@ -1,8 +1,7 @@
 #include "server/work/pool.h"
 
 #include "server/config/require.h"
-
-#include <sched.h>
+#include "server/system/system.h"
 
 typedef struct {
     sb_job_list waiting;
@@ -57,10 +56,8 @@ static void hand_back(sb_job *job, uint64_t nanoseconds) {
 
 /* Workers last as long as the process. */
 static void work(void *crew) {
-    /* A batch thread keeps its share of the CPU, but on waking does not push aside the loop that
-     * has just given it a job and has more to send. */
-    if (crew != &crews[SB_JOB_SMALL] && sched_getscheduler(0) == SCHED_OTHER) {
-        sched_setscheduler(0, SCHED_BATCH, &(struct sched_param){0});
+    if (crew != &crews[SB_JOB_SMALL]) {
+        sb_become_batch_thread();
     }
     for (;;) {
         sb_job *job = take_job(crew);
