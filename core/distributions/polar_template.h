@@ -1,30 +1,37 @@
 /* The body of polar.isa.c, which includes it once per float type. */
 
 typedef struct {
-    REAL a[SB_TILE / 2], b[SB_TILE / 2], r[SB_TILE / 2];
+    SB_ALIGNED REAL a[SB_TILE / 2], b[SB_TILE / 2], r[SB_TILE / 2];
 } TYPED(points);
 
-/* Each round draws only as many points as are missing, so the generator never runs ahead. */
-static void TYPED(accept)(const sb_polar_source *source, size_t wanted, TYPED(points) * kept) {
-    REAL units[SB_TILE];
+/* Each round draws only as many points as are missing, so the generator never runs ahead.
+ * Inlined, it would make one stack frame too large. */
+__attribute__((noinline)) static void TYPED(accept)(const sb_polar_source *source, size_t wanted,
+                                                    TYPED(points) * kept) {
+    SB_ALIGNED REAL units[SB_TILE];
     REAL largest = source->keeps_rim ? 1 : BELOW_ONE;
     for (size_t have = 0; have < wanted;) {
         size_t first = have;
         source->draw(source->generator, 2 * (wanted - first), units);
-        int rejected[SB_TILE / 2];
 #pragma omp simd
         for (size_t i = first; i < wanted; i++) {
-            REAL a = 2 * units[2 * (i - first)] - 1;
-            REAL b = 2 * units[2 * (i - first) + 1] - 1;
-            REAL r = a * a + b * b;
-            kept->a[i] = a;
-            kept->b[i] = b;
-            rejected[i] = (r > largest) | (r == 0);
+            kept->a[i] = 2 * units[2 * (i - first)] - 1;
+            kept->b[i] = 2 * units[2 * (i - first) + 1] - 1;
         }
-        for (size_t i = first; i < wanted; i++) {
-            kept->a[have] = kept->a[i];
-            kept->b[have] = kept->b[i];
-            have += (size_t)(1 - rejected[i]);
+        size_t i = first;
+        for (; i + LANES <= wanted; i += LANES) {
+            VECTOR a = TYPED(v_load)(kept->a + i), b = TYPED(v_load)(kept->b + i);
+            VECTOR r = a * a + b * b;
+            vi32 inside = (vi32)((r <= largest) & (r != 0));
+            v_store_chosen((uint32_t *)(kept->a + have), inside, (vu32)a);
+            size_t words = v_store_chosen((uint32_t *)(kept->b + have), inside, (vu32)b);
+            have += words * sizeof(uint32_t) / sizeof(REAL);
+        }
+        for (; i < wanted; i++) {
+            REAL a = kept->a[i], b = kept->b[i], r = a * a + b * b;
+            kept->a[have] = a;
+            kept->b[have] = b;
+            have += (r <= largest) & (r != 0);
         }
     }
 }
@@ -32,14 +39,18 @@ static void TYPED(accept)(const sb_polar_source *source, size_t wanted, TYPED(po
 static void TYPED(to_normals)(TYPED(points) * kept, size_t first, size_t count, REAL *out) {
     const REAL *a = kept->a + first, *b = kept->b + first;
     REAL *r = kept->r;
-    REAL logs[SB_TILE / 2];
+    SB_ALIGNED REAL logs[SB_TILE / 2];
 #pragma omp simd
     for (size_t i = 0; i < count; i++) {
         r[i] = a[i] * a[i] + b[i] * b[i];
     }
     LOGS(count, r, logs);
-#pragma omp simd
-    for (size_t i = 0; i < count; i++) {
+    size_t whole = count / LANES * LANES;
+    for (size_t i = 0; i < whole; i += LANES) {
+        VECTOR k = TYPED(v_sqrt)(-2 * TYPED(v_load)(logs + i) / TYPED(v_load)(r + i));
+        TYPED(v_store_pairs)(out + 2 * i, TYPED(v_load)(b + i) * k, TYPED(v_load)(a + i) * k);
+    }
+    for (size_t i = whole; i < count; i++) {
         REAL k = SQRT(-2 * logs[i] / r[i]);
         out[2 * i] = b[i] * k;
         out[2 * i + 1] = a[i] * k;
@@ -74,6 +85,7 @@ void SB_HERE(TYPED(sb_polar))(const sb_polar_source *source, sb_polar_spare *spa
 }
 
 #undef REAL
+#undef VECTOR
 #undef TYPED
 #undef BELOW_ONE
 #undef LOGS

@@ -2,20 +2,21 @@
 
 #include "core/isa/vector.h"
 
-/* Exact below 2^52, and AVX2 has no instruction for it. */
-SB_INLINE vf64 to_doubles(vu64 whole) {
-    return (vf64)(whole | 0x4330000000000000) - 0x1p52;
+/* high * step + low * 2^-53, exactly. Each integer becomes the fraction of a power of two, since
+ * AVX2 has no instruction to convert it. */
+SB_INLINE vf64 join(vu64 high, double step, vu64 low) {
+    vf64 above = (vf64)(high | (vu64)v_splat_f64(0x1p52 * step));
+    return above - (0x1p52 * step + 0.5) + (vf64)(low | (vu64)v_splat_f64(0.5));
 }
 
 SB_INLINE vf64 units(sb_unit_bits bits, vu64 pair) {
-    vu64 first = pair & 0xFFFFFFFF, second = pair >> 32;
     if (bits == SB_LOW_21_THEN_32) {
-        return to_doubles(first & 0x1FFFFF) * 0x1p-21 + to_doubles(second) * 0x1p-53;
+        return join(pair & 0x1FFFFF, 0x1p-21, pair >> 32);
     }
     if (bits == SB_TOP_27_THEN_26) {
-        return to_doubles(first >> 5) * 0x1p-27 + to_doubles(second >> 6) * 0x1p-53;
+        return join((pair & 0xFFFFFFFF) >> 5, 0x1p-27, pair >> 38);
     }
-    return to_doubles(second) * 0x1p-32 + to_doubles(first >> 11) * 0x1p-53;
+    return join(pair >> 32, 0x1p-32, (pair & 0xFFFFFFFF) >> 11);
 }
 
 SB_INLINE void convert(sb_unit_bits bits, size_t count, double *values) {

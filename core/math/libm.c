@@ -7,7 +7,10 @@
 
 /* None uses more than eight lanes, so a call need not look up its thread's choice. */
 #define NARROW_KERNEL(name)                                                                        \
-    ((__typeof__(&name##_portable)[]){SB_ISAS(SB_KERNEL_ENTRY, name)}[sb_isa_chosen.narrow])
+    __extension__({                                                                                \
+        static __typeof__(&name##_portable) const rows[] = {SB_ISAS(SB_KERNEL_ENTRY, name)};       \
+        rows[sb_isa_chosen.narrow];                                                                \
+    })
 
 double sb_log(double x) {
     return NARROW_KERNEL(sb_log)(x);

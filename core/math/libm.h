@@ -26,7 +26,8 @@ double sb_sin(double angle);
 double sb_cos(double angle);
 void sb_sincos(double angle, double *sine, double *cosine);
 
-/* The same for many values, and faster. Arrays must not overlap, but `sines` may be `angles`. */
+/* The same for many values, and faster if logarithms are finite. Arrays must not overlap, but
+ * `sines` may be `angles`. */
 void sb_log_each(size_t count, const double *values, double *logs);
 void sb_logf_each(size_t count, const float *values, float *logs);
 void sb_sincos_each(size_t count, const double *angles, double *sines, double *cosines);

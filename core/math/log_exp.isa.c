@@ -18,11 +18,12 @@
  * DAMAGES OR OTHER LIABILITY, WHETHER IN AN ACTION OF CONTRACT, TORT OR OTHERWISE, ARISING FROM,
  * OUT OF OR IN CONNECTION WITH THE SOFTWARE OR THE USE OR OTHER DEALINGS IN THE SOFTWARE. */
 #define SB_MOST_LANES 8
+#include "core/isa/columns.h"
 #include "core/math/libm_kernels.h"
-#include "core/math/table_column.h"
 
 #include <float.h>
 
+#define LOGS_AT_ONCE 256
 #define LOG_LEAST 0.6875
 #define NEAR_ONE_FROM 0.9375
 #define NEAR_ONE_TO 0x1.109p0
@@ -62,15 +63,34 @@ SB_INLINE vf64 log_near_one(vf64 x) {
     return V_FMA(d3, p, rest) + lead;
 }
 
-/* For positive normal numbers that are not near 1. sb_log takes the same steps on one. */
-SB_INLINE vf64 log_far_from_one(vf64 x) {
+SB_INLINE const double *log_row(uint64_t bits) {
+    return log_rows[(bits - sb_bits_of(LOG_LEAST)) >> 45 & 127];
+}
+
+/* x is 2^e times a row's point times 1 + d. `base` is the logarithm of the first two, but for the
+ * low part of log 2. */
+typedef struct {
+    vf64 e, d, base;
+} log_parts;
+
+/* For positive normal numbers. The rows are found by integer loads, which run ahead. */
+SB_INLINE log_parts split_for_log(const double *values) {
+    const double *rows[SB_LANES_64];
+#pragma GCC unroll 4
+    for (int lane = 0; lane < SB_LANES_64; lane++) {
+        rows[lane] = log_row(sb_bits_of(((const volatile double *)values)[lane]));
+    }
+    v_columns row = v_columns_f64(rows, 0);
+    vu64 bits = v_load_u64(values), power = (bits - sb_bits_of(LOG_LEAST)) >> 52;
+    vf64 e = (vf64)(power ^ sb_bits_of(0x1p52 + 2048)) - (0x1p52 + 2048);
+    return (log_parts){e, V_FMA((vf64)(bits - (power << 52)), row.first, -1.0),
+                       V_FMA(e, log_two[0], row.second)};
+}
+
+/* sb_log takes the same steps on one number. */
+SB_INLINE vf64 log_far_from_one(log_parts parts) {
     const double *a = log_far_terms;
-    vu64 offset = (vu64)x - sb_bits_of(LOG_LEAST);
-    vu64 places = offset >> 44 & 254;
-    vf64 m = (vf64)((vu64)x - (offset >> 52 << 52));
-    vf64 e = (vf64)(offset >> 52 ^ sb_bits_of(0x1p52 + 2048)) - (0x1p52 + 2048);
-    vf64 d = V_FMA(m, v_column_f64((const double *)log_rows, places), -1.0), d2 = d * d;
-    vf64 base = V_FMA(e, log_two[0], v_column_f64((const double *)log_rows + 1, places));
+    vf64 e = parts.e, d = parts.d, base = parts.base, d2 = d * d;
     vf64 lead = base + d;
     vf64 rest = V_FMA(e, log_two[1], base - lead + d);
     vf64 p = V_FMA(d2, V_FMA(d, a[4], a[3]), V_FMA(d, a[2], a[1]));
@@ -81,10 +101,15 @@ static double log_of_special(double x) {
     return x == 0 ? -INFINITY : x < 0 ? NAN : x;
 }
 
+/* Inlined, its vectors would slow the usual case. */
+__attribute__((noinline)) static double one_log_near_one(double x) {
+    return log_near_one(v_splat_f64(x))[0];
+}
+
 double SB_HERE(sb_log)(double x) {
     uint64_t near_from = sb_bits_of(NEAR_ONE_FROM);
     if (sb_bits_of(x) - near_from < sb_bits_of(NEAR_ONE_TO) - near_from) {
-        return log_near_one(v_splat_f64(x))[0];
+        return one_log_near_one(x);
     }
     int power, scaled_by = 0;
     if (__builtin_expect(!(x >= DBL_MIN && x <= DBL_MAX), 0)) {
@@ -95,7 +120,7 @@ double SB_HERE(sb_log)(double x) {
         scaled_by = 52;
     }
     const double *a = log_far_terms;
-    const double *row = log_rows[(sb_bits_of(x) - sb_bits_of(LOG_LEAST)) >> 45 & 127];
+    const double *row = log_row(sb_bits_of(x));
     double m = sb_split(x, LOG_LEAST, &power), e = power - scaled_by;
     double d = fma(m, row[0], -1), d2 = d * d;
     double base = fma(e, log_two[0], row[1]);
@@ -105,45 +130,50 @@ double SB_HERE(sb_log)(double x) {
     return fma(d * d2, p, fma(d2, a[0], rest)) + lead;
 }
 
-SB_INLINE vi64 is_normal_positive(vf64 x) {
-    return (x >= DBL_MIN) & (x <= DBL_MAX);
+static void log_singly(size_t count, const double *values, double *logs) {
+    for (size_t i = 0; i < count; i++) {
+        logs[i] = SB_HERE(sb_log)(values[i]);
+    }
 }
 
 SB_INLINE vi64 is_near_one(vf64 x) {
     return (x >= NEAR_ONE_FROM) & (x < NEAR_ONE_TO);
 }
 
-/* Takes whole vectors, up to a tile. Those with a rare lane are listed and mended afterwards,
- * which spares a branch that nothing could predict. */
-static void log_tile(size_t count, const double *values, double *logs) {
-    uint16_t rare[SB_TILE / SB_LANES_64];
-    size_t rare_count = 0;
+/* Takes whole vectors. Short loops overlap better than one long chain of steps. Vectors with a lane
+ * near 1 are listed and mended afterwards, which spares a branch that nothing could predict. */
+static void log_batch(size_t count, const double *values, double *logs) {
+    log_parts parts[LOGS_AT_ONCE / SB_LANES_64];
+    uint16_t near_places[LOGS_AT_ONCE / SB_LANES_64];
+    size_t near_count = 0;
+    vu64 abnormal = {0}; /* in the top bit */
     for (size_t i = 0; i < count; i += SB_LANES_64) {
-        vf64 x = v_load_f64(values + i);
-        v_store_f64(logs + i, log_far_from_one(x));
-        rare[rare_count] = (uint16_t)i;
-        rare_count += v_mask_bits_64(is_near_one(x) | ~is_normal_positive(x)) != 0;
+        parts[i / SB_LANES_64] = split_for_log(values + i);
+        vu64 bits = v_load_u64(values + i);
+        abnormal |= (bits - sb_bits_of(DBL_MIN)) | (sb_bits_of(DBL_MAX) - bits);
+        near_places[near_count] = (uint16_t)i;
+        near_count += v_mask_bits_64(is_near_one((vf64)bits)) != 0;
     }
-    for (size_t k = 0; k < rare_count; k++) {
-        size_t i = rare[k];
-        vf64 x = v_load_f64(values + i);
-        v_store_f64(logs + i, v_select_f64(is_near_one(x), log_near_one(x), v_load_f64(logs + i)));
-        if (v_mask_bits_64(~is_normal_positive(x))) {
-            for (size_t lane = i; lane < i + SB_LANES_64; lane++) {
-                logs[lane] = SB_HERE(sb_log)(values[lane]);
-            }
-        }
+    if (v_mask_bits_64((vi64)abnormal)) {
+        log_singly(count, values, logs);
+        return;
+    }
+    for (size_t i = 0; i < count; i += SB_LANES_64) {
+        v_store_f64(logs + i, log_far_from_one(parts[i / SB_LANES_64]));
+    }
+    for (size_t k = 0; k < near_count; k++) {
+        double *out = logs + near_places[k];
+        vf64 x = v_load_f64(values + near_places[k]);
+        v_store_f64(out, v_select_f64(is_near_one(x), log_near_one(x), v_load_f64(out)));
     }
 }
 
 void SB_HERE(sb_log_each)(size_t count, const double *values, double *logs) {
     size_t whole = count / SB_LANES_64 * SB_LANES_64;
-    for (size_t i = 0; i < whole; i += SB_TILE) {
-        log_tile(SB_MIN(whole - i, SB_TILE), values + i, logs + i);
+    for (size_t i = 0; i < whole; i += LOGS_AT_ONCE) {
+        log_batch(SB_MIN(whole - i, LOGS_AT_ONCE), values + i, logs + i);
     }
-    for (size_t i = whole; i < count; i++) {
-        logs[i] = SB_HERE(sb_log)(values[i]);
-    }
+    log_singly(count - whole, values + whole, logs + whole);
 }
 
 /* Widened, a subnormal float is normal. */

@@ -3,8 +3,8 @@
  * glibc's files are under the LGPL, version 2.1 or later. No other file here draws on them, but for
  * eighteen numbers of this one's table. */
 #define SB_MOST_LANES 8
+#include "core/isa/columns.h"
 #include "core/math/libm_kernels.h"
-#include "core/math/table_column.h"
 
 #define ANGLE_SIGN (1ULL << 63)
 #define LAST_ROW 109
@@ -68,10 +68,14 @@ SB_INLINE void sincos_vector(vf64 x, double *sines, double *cosines) {
     /* The bound keeps even a NaN inside the table. */
     vf64 rounded = v_min_f64(z, v_splat_f64(LAST_ROW / 128.0)) + SB_ROUNDER / 128;
     vf64 f = z - (rounded - SB_ROUNDER / 128);
-    vu64 places = ((vu64)rounded & 127) << 2;
-    const double *table = (const double *)sincos_rows;
-    vf64 sin_high = v_column_f64(table, places), sin_low = v_column_f64(table + 1, places);
-    vf64 cos_high = v_column_f64(table + 2, places), cos_low = v_column_f64(table + 3, places);
+    const double *rows[SB_LANES_64];
+#pragma GCC unroll 4
+    for (int lane = 0; lane < SB_LANES_64; lane++) {
+        rows[lane] = sincos_rows[((vu64)rounded)[lane] & 127];
+    }
+    v_columns sine = v_columns_f64(rows, 0), cosine = v_columns_f64(rows, 2);
+    vf64 sin_high = sine.first, sin_low = sine.second;
+    vf64 cos_high = cosine.first, cos_low = cosine.second;
 
     vf64 t = f + low, q = t * t;
     vf64 u = V_FMA(t * q, odd_terms(q), t);

@@ -98,11 +98,18 @@ static void compare_batch(void) {
         values[i] = next_argument();
         angles[i] = fabs(values[i]) <= 7 ? values[i] : (double)(int64_t)next_word() * 0x7p-63;
     }
+    /* One value that is not positive and normal sends its neighbours past the vectors too. */
+    double sizes[BATCH], size_logs[BATCH];
+    for (size_t i = 0; i < BATCH; i++) {
+        sizes[i] = isnormal(values[i]) ? fabs(values[i]) : 1;
+    }
+    sb_log_each(BATCH, sizes, size_logs);
     sb_log_each(BATCH, values, logs);
     sb_sincos_each(BATCH, angles, sines, cosines);
     for (size_t i = 0; i < BATCH; i++) {
         double x = values[i], sine, cosine;
         compare("log_each", x, logs[i], log(x));
+        compare("log_each", sizes[i], size_logs[i], log(sizes[i]));
         COMPARE(log, x);
         COMPARE(log1p, x);
         COMPARE(exp, x);

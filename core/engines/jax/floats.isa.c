@@ -177,8 +177,18 @@ void SB_HERE(sb_jax_normal_f64)(sb_jax_normal normal, size_t count, double *valu
         large[large_count] = (uint16_t)i;
         large_count += values[i] * values[i] >= 0x1.a827999fcef32p-2;
     }
-    for (size_t i = 0; i < large_count; i++) {
-        logs[large[i]] = sb_log(1 - values[large[i]] * values[large[i]]);
+    enum { AT_ONCE = 128 };
+    for (size_t first = 0; first < large_count; first += AT_ONCE) {
+        const uint16_t *places = large + first;
+        size_t batch = SB_MIN(large_count - first, AT_ONCE);
+        double rests[AT_ONCE], found[AT_ONCE];
+        for (size_t i = 0; i < batch; i++) {
+            rests[i] = 1 - values[places[i]] * values[places[i]];
+        }
+        sb_log_each(batch, rests, found);
+        for (size_t i = 0; i < batch; i++) {
+            logs[places[i]] = found[i];
+        }
     }
     vf64 least = v_splat_f64(normal.least), most = v_splat_f64(normal.most);
     for (size_t i = 0; i < count; i += SB_LANES_64) {
