@@ -10,8 +10,8 @@
 #define SHAREABLE (SB_ALL_FIELDS & ~(BIT(NAME) | BIT(X) | BIT(FORMAT)))
 /* Those that place a generator, which all draws have in common. */
 #define OF_GENERATOR                                                                               \
-    (BIT(ENGINE) | BIT(SEED) | BIT(SEED2) | BIT(KEY_PATH) | BIT(DEVICE) | BIT(OFFSET) |            \
-     BIT(SPARE) | BIT(AFTER))
+    (BIT(ENGINE) | BIT(VERSION) | BIT(SEED) | BIT(SEED2) | BIT(KEY_PATH) | BIT(DEVICE) |           \
+     BIT(OFFSET) | BIT(SPARE) | BIT(AFTER))
 
 /* A string may be a list, such as "1,2,3". */
 static size_t count_listed(const sb_json *value) {

@@ -82,6 +82,24 @@ static bool decode_spare(const sb_json *value, sb_spec *spec, sb_error *error) {
     return spec->has_spare;
 }
 
+/* In a bundle, the version beside one engine does not pass to another that has none. */
+static bool decode_engine(const sb_json *value, sb_spec *spec, sb_arena *arena, sb_error *error) {
+    bool inherits_version = spec->engine && spec->version;
+    if (!sb_json_name(value, "engine", &spec->engine, arena, error)) {
+        return false;
+    }
+    const sb_engine *engine = inherits_version ? sb_engine_find(spec->engine, error) : NULL;
+    spec->version = engine && !engine->versions ? NULL : spec->version;
+    return engine || !inherits_version;
+}
+
+static bool decode_version(const sb_json *value, sb_spec *spec, sb_arena *arena, sb_error *error) {
+    return sb_json_is_number(value)
+               ? sb_fail_value(error, "version", "a string, since 2.1 and 2.10 are one number",
+                               value)
+               : sb_json_word(value, "version", &spec->version, arena, error);
+}
+
 static bool decode_transpose(const sb_json *value, sb_spec *spec, sb_arena *arena,
                              sb_error *error) {
     sb_shape *axes = sb_take(sizeof *axes, arena, error);
@@ -138,7 +156,9 @@ static bool decode_field(size_t field, const sb_json *value, sb_decoded *decoded
     case SB_FIELD_ATTRS:
         return sb_decode_attrs(value, false, &spec->attrs, &spec->attr_count, arena, error);
     case SB_FIELD_ENGINE:
-        return sb_json_name(value, name, &spec->engine, arena, error);
+        return decode_engine(value, spec, arena, error);
+    case SB_FIELD_VERSION:
+        return decode_version(value, spec, arena, error);
     case SB_FIELD_NAME:
         decoded->name = sb_json_quoted(value);
         return decoded->name ? sb_check_name_length(decoded->name, error)

@@ -8,7 +8,7 @@ const SUGGESTED_WEIGHTS = [[1, 2, 3, 4], [4, 3, 2, 1]];
 // Only some samplers take these fields and attributes. Each has its word in a sampler's `takes`.
 const NEEDS = {
   seed2: "seed2", key_path: "key_path", x: "x", offset: "offset", spare: "spare", device: "device",
-  strided: "strided", n: "rows",
+  version: "version", strided: "strided", n: "rows",
 };
 const isRefused = (sampler, name) => name in NEEDS && !sampler.takes.includes(NEEDS[name]);
 
@@ -114,7 +114,10 @@ function applyEdit(catalogue, request, control) {
   const [holder, text] = [holderOf(request, control), control.value.trim()];
   if (text) holder[control.name] = typedValue(control.name, text);
   else delete holder[control.name];
-  if (control.matches("#engine")) delete request.device; // no two engines take the same ones
+  if (control.matches("#engine")) { // no two engines take the same ones
+    delete request.device;
+    delete request.version;
+  }
   if (control.matches("#engine, #op, #dtype")) conform(catalogue, request);
   if (!Object.keys(request.attrs).length) delete request.attrs;
 }

@@ -37,7 +37,8 @@ function parseJson(text, asString = (number) => /^(-?\d{16,}|-0(\.0+)?)$/.test(n
 
 // A field's value as it is typed in a form or a query.
 function typedValue(name, text) {
-  const isText = name === "name" || name === "slice" || (name === "device" && text[0] !== "{");
+  const isText = ["name", "slice", "version"].includes(name)
+    || (name === "device" && text[0] !== "{");
   try {
     return isText ? text : parseJson(text);
   } catch {

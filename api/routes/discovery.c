@@ -135,6 +135,9 @@ static json_t *describe_sampler(const sb_engine *engine, const sb_op *op,
     if (engine->find_device) {
         json_array_append_new(takes, json_string("device"));
     }
+    if (engine->versions) {
+        json_array_append_new(takes, json_string("version"));
+    }
     sb_dtype_set libm = sampler->libm_dtypes & sampler->dtypes;
     json_t *row = json_pack(
         "{ss so ss sb so so ss ss? ss?}", "op", op->name, "dtypes", dtype_names(sampler->dtypes),
@@ -166,6 +169,12 @@ static json_t *describe_calls(const sb_engine *engine) {
     return calls;
 }
 
+static json_t *describe_versions(const sb_versions *versions) {
+    return versions ? json_pack("{ss ss}", "first", sb_release_text(versions->first).text, "last",
+                                sb_release_text(versions->last).text)
+                    : NULL;
+}
+
 static json_t *describe_engine(const sb_engine *engine) {
     json_t *rows = json_array(), *not_offered = json_object();
     for (const sb_op *op = sb_ops; op < sb_ops + SB_OP_COUNT; op++) {
@@ -176,17 +185,18 @@ static json_t *describe_engine(const sb_engine *engine) {
                 json_array_append_new(rows, describe_sampler(engine, op, row));
             }
         }
-        if (engine->why_not[op->id]) {
+        if (!first && engine->why_not[op->id]) {
             json_object_set_new(not_offered, op->name, json_string(engine->why_not[op->id]));
         }
     }
     static const char *const seed_forms[] = {"list", "wide", "signed", "pair", NULL};
     _Static_assert(SB_SEED_PAIR == 1 << 3, "each bit has its name");
-    return json_pack("{ss so ss so ss? ss? sb so so so}", "name", engine->name, "aliases",
+    return json_pack("{ss so ss so ss? ss? sb so so so so*}", "name", engine->name, "aliases",
                      split_words(engine->aliases), "reference", engine->reference, "seed_forms",
                      bit_names(engine->seed_forms, seed_forms), "seeding", engine->seeding,
                      "quirks", engine->quirks, "after", engine->takes_after, "ops", rows,
-                     "not_offered", not_offered, "calls", describe_calls(engine));
+                     "not_offered", not_offered, "calls", describe_calls(engine), "versions",
+                     describe_versions(engine->versions));
 }
 
 static json_t *describe_engines(void) {

@@ -337,6 +337,9 @@ static void add_fields(writer *w, const sb_plan *plan) {
     add_integers(w->text, shape.dims, (size_t)shape.rank);
     sb_text_add(key(w, "dtype"), sb_draw_dtype(draw)->name);
     sb_text_add(key(w, "engine"), plan->engine->name);
+    if (draw->release != plan->engine->release) {
+        sb_text_add(key(w, "version"), sb_release_text(draw->release).text);
+    }
     add_seeds(w, draw);
     add_attrs(w, draw);
     if (draw->is_unseeded && !draw->key_path_count) { /* Only the number of calls matters. */

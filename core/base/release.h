@@ -2,7 +2,7 @@
 #ifndef SB_BASE_RELEASE_H
 #define SB_BASE_RELEASE_H
 
-#include "core/base/basics.h"
+#include "core/base/error.h"
 
 /* Later releases are larger. Each part is below 1000. */
 typedef uint32_t sb_release;
@@ -16,5 +16,13 @@ typedef struct {
 static inline bool sb_release_in(sb_release release, sb_releases range) {
     return release >= range.from && (!range.before || release < range.before);
 }
+
+static inline sb_release sb_release_without_patch(sb_release release) {
+    return release - release % 1000;
+}
+
+/* From a framework's __version__. The name of a build, as in 2.9.1+cu128, does not count. */
+bool sb_release_parse(const char *version, sb_release *release, sb_error *error);
+sb_phrase sb_release_text(sb_release release);
 
 #endif

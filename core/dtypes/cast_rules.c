@@ -12,8 +12,7 @@ const sb_cast_rule sb_cast_philox = {.rounds_once = SB_ANY_DTYPE};
 /* With the types of ml_dtypes. */
 const sb_cast_rule sb_cast_numpy = {.rounds_once = SB_ANY_DTYPE, .overflows_to_nan = E4M3 | FNUZ};
 
-/* PyTorch's and JAX's rules changed somewhere in the gaps between these ranges. */
-static const sb_cast_rule older_torch = {.releases = {.before = SB_RELEASE(2, 7, 0)},
+static const sb_cast_rule older_torch = {.releases = {.before = SB_RELEASE(2, 14, 0)},
                                          .overflows_to_nan = E4M3 | FNUZ,
                                          .full_nans = {SB_ANY_DTYPE, E5M2}};
 
@@ -22,7 +21,7 @@ const sb_cast_rule sb_cast_torch = {.releases = {.from = SB_RELEASE(2, 14, 0)},
                                     .overflows_to_nan = FNUZ,
                                     .full_nans = {SB_ANY_DTYPE, E5M2}};
 
-static const sb_cast_rule older_jax = {.releases = {.before = SB_RELEASE(0, 5, 0)},
+static const sb_cast_rule older_jax = {.releases = {.before = SB_RELEASE(0, 10, 2)},
                                        .rounds_once = BUT_16_BITS,
                                        .by_float16 = E4M3 | E5M2,
                                        .overflows_to_nan = E4M3 | FNUZ,

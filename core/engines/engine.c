@@ -29,6 +29,34 @@ const sb_engine *sb_engine_find(const char *spelling, sb_error *error) {
     return NULL;
 }
 
+bool sb_engine_take_version(const char *version, sb_draw *draw, sb_error *error) {
+    const sb_engine *named = draw->engine;
+    const sb_versions *versions = named->versions;
+    sb_release release;
+    if (!sb_release_parse(version, &release, error)) {
+        return false;
+    }
+    if (release < versions->first || release > versions->last) {
+        return sb_fail(error, "version",
+                       "engine %s was compared with the releases from %s to %s; got %s",
+                       versions->engine->name, sb_release_text(versions->first).text,
+                       sb_release_text(versions->last).text, sb_release_text(release).text);
+    }
+    if (named != versions->engine &&
+        sb_release_without_patch(release) != sb_release_without_patch(named->release)) {
+        return sb_fail(error, "version", "%s names another release than %s; give the engine as %s",
+                       named->name, sb_release_text(release).text, versions->engine->name);
+    }
+    draw->release = versions->patches_agree ? sb_release_without_patch(release) : release;
+    draw->engine = versions->engine;
+    for (size_t i = 0; i < sb_engine_count; i++) {
+        if (sb_engines[i]->versions == versions && sb_engines[i]->release == draw->release) {
+            draw->engine = sb_engines[i];
+        }
+    }
+    return true;
+}
+
 static sb_dtype_set dtypes_of_rows(const sb_engine *engine, sb_release release, sb_op_id op) {
     sb_dtype_set dtypes = 0;
     for (size_t i = 0; i < engine->sampler_count; i++) {

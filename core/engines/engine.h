@@ -20,6 +20,13 @@ typedef struct {
     sb_device geometry;
 } sb_device_spec;
 
+/* What a request's `version` may name: the releases that were compared. */
+typedef struct {
+    const sb_engine *engine; /* which takes those that have no engine name of their own */
+    sb_release first, last;
+    bool patches_agree; /* then 2.9.1 counts as 2.9.0 */
+} sb_versions;
+
 typedef struct sb_word_source sb_word_source;
 
 struct sb_engine {
@@ -35,13 +42,17 @@ struct sb_engine {
     bool like_lends_dtype;       /* even to an op that follows ONNX */
     bool has_bare_random;        /* PyTorch's Tensor.random_() */
     const sb_word_source *words; /* only for a stream of seedbed's own; see words.h */
-    /* Engines that are releases of one framework share the rules and rows. 0 suits a table with no
-     * ranges. A sampler reads its draw's release, and never this. */
+    /* For a request with no `version`. 0 suits a table with no ranges. A sampler reads its draw's
+     * release, and never this. */
     sb_release release;
+    /* Optional; without it `version` is refused. Engines that share it are one engine, named at
+     * different releases. */
+    const sb_versions *versions;
     const sb_cast_rule *cast;
     const sb_sampler *samplers;
     size_t sampler_count;
-    /* Why an op that the framework has is not offered, or NULL. */
+    /* Why an op that the framework has is not offered, or NULL. It counts where no row has the op.
+     */
     const char *why_not[SB_OP_COUNT];
 
     /* Optional. Gives the seeds that a request left out their meaning, where that is not 0. */
@@ -76,6 +87,10 @@ extern const size_t sb_engine_count;
 
 /* A NULL spelling is the default engine. */
 const sb_engine *sb_engine_find(const char *spelling, sb_error *error);
+
+/* Moves to a release, and to the engine that is named for it if there is one. So a release has one
+ * canonical URL, however it was spelled. */
+bool sb_engine_take_version(const char *version, sb_draw *draw, sb_error *error);
 
 /* The row for an op and dtype, or with a NULL dtype the op's first row; NULL if there is none. */
 const sb_sampler *sb_engine_sampler(const sb_engine *engine, sb_release release, const sb_op *op,

@@ -34,6 +34,9 @@ static bool start_generator(const sb_spec *spec, sb_plan *plan, sb_error *error)
         return sb_fail(error, "engine", "one generator cannot go from engine %s to engine %s",
                        spec->resume->last.engine->name, plan->engine->name);
     }
+    if (spec->resume && spec->resume->last.release != draw->release) {
+        return sb_fail(error, "version", "one generator cannot change its version");
+    }
     return keep((const void **)&draw->key_path, draw->key_path_count * sizeof(sb_key_step),
                 &plan->key_path, error) &&
            keep((const void **)&draw->full_seed.entries,

@@ -103,6 +103,7 @@ bool sb_resolve_generator(const sb_spec *spec, sb_draw *draw, sb_error *error) {
     }
     draw->release = engine->release;
     const char *ignored = spec->device && !engine->find_device        ? "device"
+                          : spec->version && !engine->versions        ? "version"
                           : spec->has_offset && !engine->takes_offset ? "offset"
                           : spec->has_spare && !engine->takes_spare   ? "spare"
                                                                       : NULL;
@@ -110,7 +111,8 @@ bool sb_resolve_generator(const sb_spec *spec, sb_draw *draw, sb_error *error) {
         return sb_fail(error, ignored, "engine %s takes no %s; leave it out", engine->name,
                        ignored);
     }
-    return take_seeds(spec, draw, error) &&
+    return (!spec->version || sb_engine_take_version(spec->version, draw, error)) &&
+           take_seeds(spec, draw, error) &&
            (!spec->device || engine->find_device(spec->device, &draw->device, error));
 }
 

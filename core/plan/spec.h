@@ -89,6 +89,7 @@ struct sb_spec {
     const sb_spec_attr *attrs;
     size_t attr_count;
 
+    const char *version;
     uint64_t seed;          /* the low 64 bits, in two's complement; 0 for a list */
     sb_full_seed full_seed; /* set as well for a list, and for what is negative or past 64 bits */
     uint64_t seed2;

@@ -20,6 +20,7 @@ FIELD_CHANGES = {
     "seed2": (SQUARE, 1),
     "attrs": (SQUARE, {"std": 2}),
     "engine": (SQUARE, "jax"),
+    "version": ({**TORCH, "dtype": "float16"}, "2.9.1+cu128"),
     "name": (SQUARE, "w"),
     "slice": (SQUARE, "1:"),
     "format": (SQUARE, "npy"),

@@ -105,6 +105,8 @@ static variant variants[] = {
     {"offset", .request = {.offset = 123456, .has_offset = true}, WORKING},
     {"spare", .request = {SHAPE(3), .spare = 0.3, .has_spare = true}, WORKING},
     {"device", .request = {.device = &(const sb_device_spec){.geometry = {1, 256}}}, WORKING},
+    {"old-torch", .request = {.version = "1.13.1"}, .op = "normal"},
+    {"torch-2.12", .request = {.version = "2.12.0"}, .op = "normal"},
     {"spawn", .request = {KEY_STEP(.kind = SB_KEY_SPAWN, .index = 5)}, WORKING},
     {"fold-in", .request = {KEY_STEP(.kind = SB_KEY_FOLD_IN, .index = 5)}, WORKING},
     {"cast", .request = {.cast = "float16"}, .op = "normal", WORKING},

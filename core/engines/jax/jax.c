@@ -50,7 +50,7 @@ static bool check_step(const sb_draw *draw, const sb_key_step *step, sb_error *e
         return sb_fail_key_step(error, draw, step, "split and fold_in");
     }
     if (has_old_layout(draw) && step->parts > SB_JAX_MOST_OLD_WORDS / 2) {
-        return sb_fail(error, "split", "jax-0.4 splits a key into at most %u parts; got %" PRIu64,
+        return sb_fail(error, "split", "JAX 0.4 splits a key into at most %u parts; got %" PRIu64,
                        SB_JAX_MOST_OLD_WORDS / 2, step->parts);
     }
     return step->index < step->parts ||
@@ -71,7 +71,7 @@ static bool check_layout(const sb_draw *draw, sb_error *error) {
     uint64_t most = (uint64_t)SB_JAX_MOST_OLD_WORDS * 32 / bits_of(draw);
     if (has_old_layout(draw) && draw->count > most) {
         return sb_fail(error, "shape",
-                       "jax-0.4 makes at most %" PRIu64 " such elements, which is 16 GiB of random "
+                       "JAX 0.4 makes at most %" PRIu64 " such elements, which is 16 GiB of random "
                        "bits; got %" PRIu64 ". JAX lays a larger tensor out in another way",
                        most, draw->count);
     }
@@ -335,9 +335,12 @@ static const sb_sampler samplers[] = {
     "jax.config.update('jax_enable_x64', '{dtype}' == 'float64')\n"                                \
     "key = jax.random.key({seed})"
 
+static const sb_versions versions = {&sb_engine_jax, SB_RELEASE(0, 4, 34), SB_RELEASE(0, 12, 2),
+                                     false};
+
 #define BOTH_ENGINES                                                                               \
-    .stream_version = 1, .cast = &sb_cast_jax, .check_seeds = check_layout, .samplers = samplers,  \
-    .sampler_count = SB_COUNT_OF(samplers),                                                        \
+    .stream_version = 1, .versions = &versions, .cast = &sb_cast_jax, .check_seeds = check_layout, \
+    .samplers = samplers, .sampler_count = SB_COUNT_OF(samplers),                                  \
     .why_not = {[SB_OP_LOG_NORMAL] =                                                               \
                     "jax.random.lognormal, which takes no mean, is not reproduced"}
 

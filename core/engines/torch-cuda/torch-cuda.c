@@ -155,6 +155,9 @@ static bool advance(const sb_draw *earlier, sb_draw *next, sb_error *error) {
     return true;
 }
 
+static const sb_versions versions = {&sb_engine_torch_cuda, SB_RELEASE(2, 14, 0),
+                                     SB_RELEASE(2, 14, 1), true};
+
 const sb_engine sb_engine_torch_cuda = {
     .name = "torch-cuda",
     .aliases = "pytorch-cuda torch.cuda",
@@ -167,6 +170,7 @@ const sb_engine sb_engine_torch_cuda = {
     .takes_after = true,
     .takes_offset = true,
     .release = SB_RELEASE(2, 14, 0),
+    .versions = &versions,
     .cast = &sb_cast_torch,
     .samplers = samplers,
     .sampler_count = SB_COUNT_OF(samplers),

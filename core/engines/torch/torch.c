@@ -49,18 +49,16 @@
     .slice_cost = SB_SLICE_DIRECT, .prepare = sb_torch_scalar_mask_prepare,                        \
     .next = sb_torch_mkl_mask_next, .skip = sb_torch_mkl_mask_skip,                                \
     .skip_work = sb_built_skip_work
-#define CLOSED_LOGARITHM                                                                           \
-    "takes its logarithms from Intel's closed MKL; the torch engine has that of PyTorch 2.7 and "  \
-    "later"
+#define CLOSED_LOGARITHM "takes its logarithms from Intel's closed MKL before PyTorch 2.7"
 
 static const char no_exponential[] = "its exponential_ " CLOSED_LOGARITHM;
-static const char no_truncated_normal[] = "its trunc_normal_ takes erfinv from Intel's closed MKL; "
-                                          "the torch engine has that of PyTorch 2.12 and later";
+static const char no_truncated_normal[] =
+    "before PyTorch 2.12, trunc_normal_ takes erfinv from Intel's closed MKL";
 
 static bool old_multinomial_prepare(sb_draw *draw, sb_error *error) {
     if (sb_torch_multinomial_races(draw)) {
         return sb_fail(error, "attrs",
-                       "torch-2.6 offers only several samples with replacement, since any other "
+                       "this release offers only several samples with replacement, since any other "
                        "multinomial " CLOSED_LOGARITHM);
     }
     return sb_torch_multinomial_prepare(draw, error);
@@ -165,12 +163,18 @@ static const sb_sampler samplers[] = {
 #define CPU_QUIRKS                                                                                 \
     "The CPU generator with its AVX2 kernels; GPUs and Arm give other numbers. The upper 32 bits " \
     "of the seed are dropped. A normal made in a pair waits for the next draw that makes pairs."
+
+static const sb_versions versions = {&sb_engine_torch, SB_RELEASE(1, 13, 0), SB_RELEASE(2, 16, 0),
+                                     true};
+
 #define BOTH_ENGINES                                                                               \
     .has_bare_random = true, .stream_version = 1, .cast = &sb_cast_torch, .samplers = samplers,    \
     .sampler_count = SB_COUNT_OF(samplers), .seeding = "torch.manual_seed({seed})",                \
     .takes_after = true, .takes_offset = true, .takes_spare = true,                                \
     .find_device = sb_torch_find_device, .generator_size = sizeof(sb_torch_generator),             \
-    .seed_generator = sb_torch_seed, .tell = sb_torch_tell
+    .seed_generator = sb_torch_seed, .tell = sb_torch_tell, .versions = &versions,                 \
+    .why_not = {                                                                                   \
+        [SB_OP_TRUNCATED_NORMAL] = no_truncated_normal, [SB_OP_EXPONENTIAL] = no_exponential}
 
 const sb_engine sb_engine_torch = {
     .name = "torch",
@@ -188,7 +192,5 @@ const sb_engine sb_engine_torch_2_6 = {
     .release = SB_RELEASE(2, 6, 0),
     .quirks =
         (CPU_QUIRKS " The 16-bit types are drawn in their own precision, so they are coarse."),
-    .why_not =
-        {[SB_OP_TRUNCATED_NORMAL] = no_truncated_normal, [SB_OP_EXPONENTIAL] = no_exponential},
     BOTH_ENGINES,
 };

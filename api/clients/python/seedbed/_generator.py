@@ -22,7 +22,7 @@ Fields = dict[str, Any]
 
 # These say where a generator starts, so they belong to its first draw only.
 START = frozenset({"offset", "spare", "after"})
-SEEDING = START | {"engine", "seed", "seed2", "key_path", "device"}
+SEEDING = START | {"engine", "version", "seed", "seed2", "key_path", "device"}
 
 
 class CountedDraws:
