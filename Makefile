@@ -15,8 +15,7 @@ UNPACK := .ci/unpack-program
 # For a sub-make: every core, unless the caller has chosen a number.
 PARALLEL = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
 BUILD_PACKAGES := gcc libc6-dev libmicrohttpd-dev libjansson-dev libuv1-dev nettle-dev
-API_LIBS ?= -ljansson -lnettle
-SERVER_LIBS ?= -lmicrohttpd -luv
+SERVER_LIBS ?= -lmicrohttpd -luv -ljansson -lnettle -fopenmp
 
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla \
             $(if $(WERROR),-Werror)
@@ -24,9 +23,9 @@ WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvl
 # GCC 12's straight-line vectoriser drops the rounding from two neighbouring (double)(float)x.
 EXACT := -ffp-contract=off -fno-math-errno -fno-builtin-sin -fno-builtin-cos -fno-strict-aliasing \
          -fno-tree-slp-vectorize
-LANGUAGE := -std=c11 -D_GNU_SOURCE -DSB_VERSION='"$(VERSION)"' -I. -fopenmp
+LANGUAGE := -std=c11 -D_GNU_SOURCE -DSB_VERSION='"$(VERSION)"' -I. -fopenmp-simd
 COMPILE = $(CC) $(LANGUAGE) -fPIC -fvisibility=hidden $(WARNINGS) $(CPPFLAGS) $(CFLAGS) $(EXACT)
-LINK = $(CC) -fopenmp $(CFLAGS) $(LDFLAGS)
+LINK = $(CC) -pthread $(CFLAGS) $(LDFLAGS)
 
 include core/isa/isas.mk
 
@@ -35,8 +34,9 @@ objects_of = $(patsubst %.c,$(BUILD)/%.o,$1)
 KERNEL_SOURCES := $(filter %.isa.c,$(call sources_in,core))
 CORE_OBJECTS := $(call objects_of,$(filter-out $(KERNEL_SOURCES),$(call sources_in,core))) \
                 $(foreach isa,$(ISAS),$(KERNEL_SOURCES:%.c=$(BUILD)/$(isa)/%.o))
-API_OBJECTS := $(call objects_of,$(call sources_in,api))
-SERVER_OBJECTS := $(call objects_of,$(call sources_in,server))
+DOCUMENTS := $(patsubst %,api/routes/%.c,discovery document files openapi)
+API_OBJECTS := $(call objects_of,$(filter-out $(DOCUMENTS),$(call sources_in,api)))
+SERVER_OBJECTS := $(call objects_of,$(call sources_in,server) $(DOCUMENTS))
 
 all: $(BUILD)/seedbed $(BUILD)/libseedbed.a $(BUILD)/libseedbed.so
 
@@ -52,16 +52,18 @@ build-packages:
 
 $(BUILD)/seedbed: $(SERVER_OBJECTS) $(API_OBJECTS) $(CORE_OBJECTS)
 	@echo "link $@"
-	@$(LINK) $^ -o $@ $(SERVER_LIBS) $(API_LIBS) -lm
+	@$(LINK) $^ -o $@ $(SERVER_LIBS) -lm
 
 $(BUILD)/libseedbed.a: $(API_OBJECTS) $(CORE_OBJECTS)
 	@rm -f $@
 	@$(AR) rcs $@ $^
 
+# Its threads outlive each call, so it must never be unloaded.
 $(BUILD)/libseedbed.so: $(API_OBJECTS) $(CORE_OBJECTS)
 	@echo "link $@"
-	@$(LINK) -shared -Wl,-soname,libseedbed.so.1 $^ -o $@ $(API_LIBS) -lm
+	@$(LINK) -shared -Wl,-soname,libseedbed.so.1,-z,nodelete $^ -o $@ -lm
 
+$(BUILD)/server/cli/serve_parts.o: LANGUAGE += -fopenmp
 $(BUILD)/%.o: %.c Makefile | build-packages
 	@mkdir -p $(@D)
 	@echo "cc $<"

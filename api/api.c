@@ -8,34 +8,36 @@
 
 #define READS (SB_GET | SB_HEAD)
 
-const sb_route sb_routes[] = {
+static const sb_route routes[] = {
     {"/v1/tensor", READS | SB_POST, sb_route_tensor},
     {"/v1/infer", READS | SB_POST, sb_route_infer},
     {"/v1/summary", READS | SB_POST, sb_route_summary},
     {"/v1/position", READS | SB_POST, sb_route_position},
     {"/v1/bundle", SB_POST, sb_route_bundle},
     {"/v1/imitate", SB_POST, sb_route_imitate},
-    {"/v1/ops", READS, sb_route_ops},
-    {"/v1/engines", READS, sb_route_engines},
-    {"/", READS, sb_route_page},
-    {"/openapi.json", READS, sb_route_openapi},
 };
 
-const size_t sb_route_count = SB_COUNT_OF(sb_routes);
+const sb_route *sb_more_routes;
+
+const sb_route *sb_route_at(size_t index) {
+    if (index < SB_COUNT_OF(routes)) {
+        return &routes[index];
+    }
+    index -= SB_COUNT_OF(routes);
+    return sb_more_routes && sb_more_routes[index].path ? &sb_more_routes[index] : NULL;
+}
 
 const sb_route *sb_route_find(const char *path) {
-    for (size_t i = 0; i < sb_route_count; i++) {
-        if (strcmp(path, sb_routes[i].path) == 0) {
-            return &sb_routes[i];
-        }
+    const sb_route *route;
+    for (size_t i = 0; (route = sb_route_at(i)) && strcmp(path, route->path) != 0; i++) {
     }
-    return NULL;
+    return route;
 }
 
 static void refuse_path(const char *path, sb_reply *reply) {
     sb_choices choices = {.given = path};
-    for (size_t i = 0; i < sb_route_count; i++) {
-        sb_choices_add(&choices, sb_routes[i].path);
+    for (size_t i = 0; sb_route_at(i); i++) {
+        sb_choices_add(&choices, sb_route_at(i)->path);
     }
     sb_error error;
     sb_fail_choice(&error, NULL, "path", &choices);

@@ -7,7 +7,6 @@
 #include "api/reply/call.h"
 #include "api/reply/problem.h"
 #include "api/reply/reply.h"
-#include "api/routes/files.h"
 
 typedef struct sb_route {
     const char *path;
@@ -16,9 +15,11 @@ typedef struct sb_route {
                    sb_error *error);
 } sb_route;
 
-/* /healthz and /metrics belong to the server. */
-extern const sb_route sb_routes[];
-extern const size_t sb_route_count;
+/* A program's own routes, up to a row with no path. It sets this before its first call. */
+extern const sb_route *sb_more_routes;
+
+/* The api's routes, then those, and then NULL. */
+const sb_route *sb_route_at(size_t index);
 const sb_route *sb_route_find(const char *path);
 
 /* Both of these block, and call the hook of `progress` meanwhile. After a stop, `reply` is empty.

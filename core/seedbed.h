@@ -40,7 +40,7 @@ typedef struct {
 /* Requests as text. */
 
 /* Settings, named as the flags of `seedbed get` without the dashes in front: "threads" (0, the
- * default, leaves the number to OpenMP) and the limits, such as "max-replay-draws". */
+ * default, is one for each CPU) and the limits, such as "max-replay-draws". */
 typedef struct sb_options sb_options;
 
 /* Returns NULL if memory runs out. */
@@ -180,7 +180,7 @@ SB_PUBLIC uint64_t sb_plan_count(const sb_plan *plan);
 SB_PUBLIC size_t sb_plan_element_size(const sb_plan *plan);
 
 /* Writes `count` elements of the result, from flat index `first`, on up to `threads` threads
- * (0: OpenMP's default). A sequential engine replays from its seed on each call, so read such a
+ * (0: one for each CPU). A sequential engine replays from its seed on each call, so read such a
  * tensor in pieces through an sb_reader. */
 SB_PUBLIC sb_status sb_fill(const sb_plan *plan, uint64_t first, size_t count, void *out,
                             int threads);

@@ -9,7 +9,7 @@ typedef struct sb_tree_node {
     const void *item;
     size_t level;
 } node;
-_Static_assert(sizeof(node) == SB_TREE_NODE_BYTES, "memory is claimed by this size");
+_Static_assert(sizeof(node) <= SB_TREE_NODE_BYTES, "memory is claimed by this size");
 
 int sb_compare_strings(const void *left, const void *right) {
     return strcmp(left, right);

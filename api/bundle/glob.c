@@ -1,5 +1,7 @@
 #include "api/bundle/glob.h"
 
+#include "core/platform/gnu_strings.h"
+
 #include <string.h>
 
 #define LONGEST_GLOB (1 << 20)
@@ -128,7 +130,7 @@ bool sb_glob_match(const sb_glob *glob, const char *name, bool *matches, uint64_
             is_over = true;
         } else {
             token = run;
-            name = *run < STAR ? strchrnul(run_start + 1, (int)*run) : run_start + 1;
+            name = *run < STAR ? sb_strchrnul(run_start + 1, (int)*run) : run_start + 1;
             *work += (uint64_t)(name - run_start);
             run_start = name;
         }

@@ -35,17 +35,17 @@ static int compare_starts(const void *left, const void *right) {
     return memcmp(left, right, sizeof((start){0}).digest);
 }
 
-static void add_numbers(struct sha256_ctx *hash, uint64_t a, uint64_t b, uint64_t c) {
+static void add_numbers(sb_sha256 *hash, uint64_t a, uint64_t b, uint64_t c) {
     const uint64_t numbers[] = {a, b, c};
-    sha256_update(hash, sizeof numbers, (const uint8_t *)numbers);
+    sb_sha256_add(hash, numbers, sizeof numbers);
 }
 
 /* Where in which generator's stream a draw starts. Its op, shape and attributes are left out, since
  * they only make other values of the same words. */
 static start start_of(const sb_plan *plan) {
     const sb_draw *draw = &plan->draw;
-    struct sha256_ctx hash;
-    sha256_init(&hash);
+    sb_sha256 hash;
+    sb_sha256_begin(&hash);
     /* Engines that seed one generator alike, as PyTorch's releases do, read the same words. */
     const sb_engine *engine = plan->engine;
     add_numbers(&hash,
@@ -54,7 +54,7 @@ static start start_of(const sb_plan *plan) {
     add_numbers(&hash, draw->seed, draw->seed2, draw->full_seed.count);
     for (size_t i = 0; i < draw->full_seed.count; i++) {
         const sb_wide_integer *entry = &draw->full_seed.entries[i];
-        sha256_update(&hash, sizeof entry->words, (const uint8_t *)entry->words);
+        sb_sha256_add(&hash, entry->words, sizeof entry->words);
     }
     for (size_t i = 0; i < draw->key_path_count; i++) {
         add_numbers(&hash, draw->key_path[i].kind, draw->key_path[i].index,
@@ -64,7 +64,7 @@ static start start_of(const sb_plan *plan) {
         const sb_draw *earlier = &plan->after[i];
         add_numbers(&hash, (uintptr_t)earlier->sampler, earlier->count, earlier->repeat);
     }
-    uint8_t digest[SHA256_DIGEST_SIZE];
+    uint8_t digest[SB_SHA256_BYTES];
     sb_sha256_finish(&hash, digest);
     start found = {.first = UINT64_MAX};
     memcpy(found.digest, digest, sizeof found.digest);

@@ -90,14 +90,14 @@ bool sb_bundle_plan(const sb_context *context, sb_index *index, bool by_parts, s
 }
 
 static bool hash_segment(const sb_context *context, const sb_index *index, size_t at,
-                         struct sha256_ctx *hash, sb_text *url, sb_error *error) {
+                         sb_sha256 *hash, sb_text *url, sb_error *error) {
     sb_segment segment = {.is_open = true, .index = at};
     bool planned = sb_index_plan(index, &segment, context->progress, error);
     if (planned && index->bundle.is_program) {
         /* No identity starts with the first, so a program's ETag is never that of plain tensors. */
         const uint64_t marks[] = {UINT64_MAX, index->placed[at]->name != NULL,
                                   segment.plan->draw.repeat};
-        sha256_update(hash, sizeof marks, (const uint8_t *)marks);
+        sb_sha256_add(hash, marks, sizeof marks);
     }
     bool hashed = planned && sb_identity_add(&segment.tensor, hash, url, context->progress, error);
     sb_segment_close(&segment);
@@ -107,8 +107,8 @@ static bool hash_segment(const sb_context *context, const sb_index *index, size_
 bool sb_bundle_identify(const sb_context *context, const sb_index *index, sb_etag *etag,
                         sb_error *error) {
     const sb_body *body = &index->body;
-    struct sha256_ctx hash;
-    sha256_init(&hash);
+    sb_sha256 hash;
+    sb_sha256_begin(&hash);
     sb_text url = {0};
     bool hashed =
         sb_hash_bytes(&hash, body->header.data, body->header.size, context->progress, error);

@@ -1,6 +1,7 @@
 #include "api/formats/readers.h"
 #include "api/json/file_kind.h"
 #include "core/base/shape.h"
+#include "core/platform/gnu_strings.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -39,7 +40,7 @@ static bool take_string(scanner *text, char *out, size_t capacity) {
     if (!close || (size_t)(close - text->at) >= capacity) {
         return false;
     }
-    *(char *)mempcpy(out, text->at, (size_t)(close - text->at)) = '\0';
+    *(char *)sb_mempcpy(out, text->at, (size_t)(close - text->at)) = '\0';
     text->at = close + 1;
     return true;
 }

@@ -4,6 +4,7 @@
 
 #include "api/base/sort.h"
 #include "api/formats/format.h"
+#include "core/platform/gnu_strings.h"
 
 #define LENGTH_BYTES 8
 #define LONGEST_HEADER 100000000
@@ -14,8 +15,8 @@ static bool add_long_string(sb_text *text, const sb_json *string, sb_progress *p
     char piece[4096];
     sb_text_add(text, "\"");
     for (size_t at = 0; at < string->size && sb_go_on(progress, error); at += sizeof piece - 1) {
-        *(char *)mempcpy(piece, string->string + at, SB_MIN(sizeof piece - 1, string->size - at)) =
-            0;
+        *(char *)sb_mempcpy(piece, string->string + at,
+                            SB_MIN(sizeof piece - 1, string->size - at)) = 0;
         sb_text_add_json_characters(text, piece);
     }
     sb_text_add(text, "\"");

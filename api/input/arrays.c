@@ -2,6 +2,7 @@
 
 #include "api/input/members.h"
 #include "core/plan/infer.h"
+#include "core/platform/gnu_strings.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -68,7 +69,7 @@ static bool check_shape_text(const sb_json *value, const char *field, sb_error *
                            field, sb_json_text(value).text);
         }
     }
-    for (const char *at = text; (at = strcasestr(at, "0x")); at++) {
+    for (const char *at = text; (at = sb_strcasestr(at, "0x")); at++) {
         if (at == text || !isalnum((unsigned char)at[-1])) {
             return sb_fail(error, field,
                            "0x in %s could begin a hexadecimal number or follow a dimension of 0; "

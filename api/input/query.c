@@ -2,6 +2,7 @@
 
 #include "api/base/utf8.h"
 #include "core/base/spelling.h"
+#include "core/platform/gnu_strings.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -51,7 +52,7 @@ bool sb_query_names_op(const char *query) {
 /* Sets a key and its value, which point into `pair`. */
 static bool take_pair(const sb_context *context, char *pair, sb_json member[2], sb_error *error) {
     char *text = pair;
-    char *key = strsep(&text, "=");
+    char *key = sb_strsep(&text, "=");
     if (!percent_decode(key)) {
         return sb_fail_unreadable(
             error, NULL, "a name in the query has a broken %% escape or a NUL, or is not UTF-8");
@@ -97,9 +98,9 @@ bool sb_fields_add_query(const sb_context *context, const char *query, size_t si
     if (!object.items || !rest) {
         return false;
     }
-    *(char *)mempcpy(rest, query, size) = '\0';
+    *(char *)sb_mempcpy(rest, query, size) = '\0';
     while (rest && object.size < most) {
-        char *pair = strsep(&rest, "&");
+        char *pair = sb_strsep(&rest, "&");
         if (*pair && !take_pair(context, pair, object.items + 2 * (size_t)object.size++, error)) {
             return false;
         }

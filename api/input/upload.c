@@ -38,7 +38,7 @@ static size_t fortran_index(const sb_shape *shape, size_t index) {
     for (int axis = shape->rank - 1; axis > 0; axis--) {
         size_t dim = (size_t)shape->dims[axis];
         /* Many CPUs divide 32 bits several times as fast as 64. */
-        size_t rest = (index | dim) >> 32 ? index / dim : (uint32_t)index / (uint32_t)dim;
+        size_t rest = (uint64_t)(index | dim) >> 32 ? index / dim : (uint32_t)index / (uint32_t)dim;
         source = source * dim + (index - rest * dim);
         index = rest;
     }

@@ -1,6 +1,7 @@
 #include "api/input/values.h"
 
 #include "core/base/spelling.h"
+#include "core/platform/gnu_strings.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -138,7 +139,7 @@ static bool read_number(const sb_json *value, const char *field, const char *exp
         return true;
     }
     /* In a query, the + of 1e+3 arrives as a space. */
-    char *exponent = strcasestr(text, "e ");
+    char *exponent = sb_strcasestr(text, "e ");
     if (exponent) {
         exponent[1] = '+';
     }
@@ -246,7 +247,7 @@ static bool split(char *text, const char *field, const char *separators, size_t 
     }
     list->items = sb_take(count * sizeof *list->items, arena, error);
     for (; list->items && list->size < count; list->size++) {
-        char *item = unwrap(trim(strsep(&text, separators)), "\"\"''");
+        char *item = unwrap(trim(sb_strsep(&text, separators)), "\"\"''");
         list->items[list->size] = isalpha((unsigned char)*item) && sb_spelled_as(item, "null none")
                                       ? sb_json_null
                                       : sb_json_of_text(item);

@@ -1,6 +1,7 @@
 #include "api/json/token.h"
 
 #include "api/base/utf8.h"
+#include "core/platform/gnu_strings.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -54,7 +55,7 @@ static const char *scan_escape(sb_json_scan *scan) {
     }
     if (!code && scan->keeps_nul) {
         scan->at = ahead.at;
-        scan->strings = mempcpy(scan->strings, "\xC0\x80", 2);
+        scan->strings = sb_mempcpy(scan->strings, "\xC0\x80", 2);
         return NULL;
     }
     if (!code || code >> 11 == 0xD800 >> 11) {
@@ -70,7 +71,7 @@ static bool is_plain(char byte) {
 }
 
 static void copy(sb_json_scan *scan, size_t length) {
-    scan->strings = mempcpy(scan->strings, scan->at, length);
+    scan->strings = sb_mempcpy(scan->strings, scan->at, length);
     scan->at += length;
 }
 
@@ -157,7 +158,7 @@ static const char *scan_number(sb_json_scan *scan, sb_json *value) {
         return NULL;
     }
     char *text = scan->strings;
-    *(char *)mempcpy(text, scan->at, length) = '\0';
+    *(char *)sb_mempcpy(text, scan->at, length) = '\0';
     errno = 0;
     *value = is_integer ? (sb_json){.kind = SB_JSON_INTEGER, .integer = strtoll(text, NULL, 10)}
                         : (sb_json){.kind = SB_JSON_REAL, .real = strtod(text, NULL)};

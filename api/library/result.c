@@ -5,6 +5,7 @@
 #include "api/tensor/ending.h"
 #include "core/fill/reader.h"
 #include "core/fill/selfcheck.h"
+#include "core/platform/gnu_strings.h"
 #include "core/platform/host.h"
 
 #include <math.h>
@@ -85,7 +86,7 @@ static sb_result *post(sb_call call, const char *target, const void *body, size_
     }
     char *query = memcpy(result->text, target, strlen(target) + 1);
     call.method = SB_POST;
-    call.path = strsep(&query, "?");
+    call.path = sb_strsep(&query, "?");
     call.query = query;
     call.body = result->text + target_room;
     call.body_size = body_size;
@@ -181,12 +182,13 @@ uint64_t sb_result_size(sb_result *result) {
 
 const char *sb_result_header(sb_result *result, const char *name) {
     const sb_reply *reply = finished(result);
-    for (size_t i = 0; i < reply->header_count; i++) {
-        if (strcasecmp_l(reply->headers[i].name, name, sb_plain_locale()) == 0) {
-            return reply->headers[i].value;
-        }
+    sb_host_state host = sb_host_leave();
+    size_t i = 0;
+    while (i < reply->header_count && strcasecmp(reply->headers[i].name, name) != 0) {
+        i++;
     }
-    return NULL;
+    sb_host_return(&host);
+    return i < reply->header_count ? reply->headers[i].value : NULL;
 }
 
 const char *sb_result_warning(sb_result *result, size_t index) {

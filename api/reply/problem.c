@@ -89,7 +89,7 @@ void sb_reply_problem(sb_reply *reply, unsigned status, const char *field, const
 
 void sb_reply_refusal(sb_reply *reply, const sb_error *error) {
     static const unsigned statuses[] = {
-        [SB_INVALID] = 422, [SB_UNREADABLE] = 400, [SB_NO_MEMORY] = 503};
+        [SB_INVALID] = 422, [SB_UNREADABLE] = 400, [SB_NO_MEMORY] = 503, [SB_FAULTY] = 500};
     sb_reply_problem(reply, statuses[error->status], error->field, "%s", error->detail);
 }
 

@@ -51,8 +51,8 @@ bool sb_single_identify(sb_single *single, sb_error *error) {
     if (single->call->skips_identity) {
         return true;
     }
-    struct sha256_ctx hash;
-    sha256_init(&hash);
+    sb_sha256 hash;
+    sb_sha256_begin(&hash);
     if (!sb_identity_add(&single->tensor, &hash, &single->url, single->context->progress, error)) {
         return false;
     }

@@ -1,13 +1,11 @@
 /* /v1/tensor, and /v1/infer, which makes the same checks and then describes instead of sending. */
 #include "api/body/single.h"
 #include "api/reply/conditional.h"
-#include "api/routes/document.h"
 #include "api/routes/single.h"
 #include "api/tensor/canonical.h"
 #include "api/tensor/cheap.h"
 #include "core/plan/infer.h"
 
-#include <errno.h>
 #include <stdlib.h>
 
 /* How a tensor is written. */
@@ -104,39 +102,52 @@ bool sb_route_tensor(const sb_context *context, const sb_call *call, sb_reply *r
     return sb_answer_single(send_tensor, context, call, NULL, reply, error);
 }
 
-static json_t *describe_in_json(const sb_single *single, uint64_t size) {
-    const sb_plan *plan = single->tensor.plan;
+/* `key` comes with its punctuation. NULL is null. */
+static void add_string(sb_text *text, const char *key, const char *value) {
+    sb_text_add(text, key);
+    if (value) {
+        sb_text_add_json_string(text, value);
+    } else {
+        sb_text_add(text, "null");
+    }
+}
+
+static void describe_draw(const sb_plan *plan, sb_text *text) {
     const sb_draw *draw = &plan->draw;
     sb_shape shape = sb_plan_shape(plan);
-    json_t *dims = json_array();
-    for (int axis = 0; axis < shape.rank; axis++) {
-        json_array_append_new(dims, json_integer(shape.dims[axis]));
-    }
-    sb_text seed = {0};
-    sb_write_seed(draw, &seed);
-    json_t *result = json_pack("{so ss ss ss ss sb}", "shape", dims, "dtype", plan->dtype->name,
-                               "op", draw->op->name, "engine", plan->engine->name, "seed",
-                               seed.failed ? NULL : seed.data, "libm", plan->uses_libm);
-    free(seed.data);
+    sb_text_add(text, "{\"shape\":");
+    sb_text_add(text, sb_shape_text(&shape).text);
+    add_string(text, ",\"dtype\":", plan->dtype->name);
+    add_string(text, ",\"op\":", draw->op->name);
+    add_string(text, ",\"engine\":", plan->engine->name);
+    sb_text_add(text, ",\"seed\":\"");
+    sb_write_seed(draw, text);
+    sb_text_add(text, plan->uses_libm ? "\",\"libm\":true" : "\",\"libm\":false");
     if ((draw->sampler->takes & SB_TAKES_SEED2) && (!draw->is_unseeded || draw->key_path_count)) {
-        sb_int128 seed2 = sb_seed_as_written(draw, draw->seed2);
-        json_object_set_new(result, "seed2", json_string(sb_integer_text(seed2).text));
+        add_string(text,
+                   ",\"seed2\":", sb_integer_text(sb_seed_as_written(draw, draw->seed2)).text);
     }
     if (draw->op->id == SB_OP_RANDOM_NORMAL) {
         const char *ops[3];
         sb_infer_lowering(draw, ops);
-        json_object_set_new(result, "lowered", json_pack("[s s* s*]", ops[0], ops[1], ops[2]));
+        for (size_t i = 0; i < SB_COUNT_OF(ops); i++) {
+            if (ops[i]) {
+                add_string(text, i ? "," : ",\"lowered\":[", ops[i]);
+            }
+        }
+        sb_text_add(text, "]");
     }
-    if (plan->known) {
-        json_object_set_new(result, "bytes",
-                            single->tensor.format->write_text
-                                ? json_null()
-                                : json_integer((json_int_t)SB_MIN(size, INT64_MAX)));
-        json_object_set_new(result, "etag", json_string(single->etag.text));
-        json_object_set_new(result, "url",
-                            single->url.size ? json_string(single->url.data) : json_null());
+}
+
+static void describe_file(const sb_single *single, uint64_t size, sb_text *text) {
+    sb_text_add(text, ",\"bytes\":");
+    if (single->tensor.format->write_text) {
+        sb_text_add(text, "null");
+    } else {
+        sb_text_add_integer(text, SB_MIN(size, INT64_MAX));
     }
-    return result;
+    add_string(text, ",\"etag\":", single->etag.text);
+    add_string(text, ",\"url\":", single->url.size ? single->url.data : NULL);
 }
 
 static bool describe(sb_single *single, sb_reply *reply, sb_error *error) {
@@ -144,8 +155,17 @@ static bool describe(sb_single *single, sb_reply *reply, sb_error *error) {
     bool fits = !single->tensor.plan->known ||
                 (lay_out(single, &file, error) && sb_single_identify(single, error));
     free(file.header.data);
-    errno = 0; /* for sb_reply_json */
-    return fits && sb_reply_json(reply, describe_in_json(single, file.size), error);
+    if (!fits) {
+        return false;
+    }
+    sb_text text = {0};
+    describe_draw(single->tensor.plan, &text);
+    if (single->tensor.plan->known) {
+        describe_file(single, file.size, &text);
+    }
+    sb_text_add(&text, "}\n");
+    sb_reply_fixed_header(reply, "Content-Type", "application/json");
+    return sb_reply_own_text(reply, &text, error);
 }
 
 bool sb_route_infer(const sb_context *context, const sb_call *call, sb_reply *reply,

@@ -13,7 +13,6 @@
 #include "core/platform/threads.h"
 
 #include <math.h>
-#include <nettle/base16.h>
 #include <stdlib.h>
 
 #define PIECES 32
@@ -49,7 +48,7 @@ typedef struct {
     uint64_t turn_end;
     piece pieces[PIECES];
 
-    struct sha256_ctx hash;
+    sb_sha256 hash;
     sb_extent range;
     sb_bins bins;
     sb_code_tally tally;
@@ -112,7 +111,7 @@ static bool finish_piece(summary *s, size_t index) {
 static void run_job(void *context, size_t job) {
     summary *s = context;
     if (job == HASH_JOB && s->last.size) {
-        sha256_update(&s->hash, s->last.size, (const uint8_t *)s->last.bytes);
+        sb_sha256_add(&s->hash, s->last.bytes, s->last.size);
     } else if (job == TALLY_JOB && s->last.size && s->tally.code_count) {
         sb_code_tally_add(&s->tally, s->last.bytes, chunk_values(s, &s->last));
     } else if (job >= FIRST_PIECE_JOB) {
@@ -231,10 +230,8 @@ static void add_figures(sb_text *text, const summary *s) {
 }
 
 static void write_text(summary *s, sb_text *text) {
-    uint8_t digest[SHA256_DIGEST_SIZE];
-    char hex[2 * sizeof digest + 1] = "";
-    sb_sha256_finish(&s->hash, digest);
-    base16_encode_update(hex, sizeof digest, digest);
+    char hex[2 * SB_SHA256_BYTES + 1] = "";
+    sb_sha256_finish_as_hex(&s->hash, hex, sizeof hex - 1);
     sb_shape shape = sb_plan_shape(s->plan);
     sb_text_add(text, "{\"shape\":");
     sb_text_add(text, sb_shape_text(&shape).text);
@@ -264,7 +261,7 @@ bool sb_write_summary(const sb_plan *plan, sb_progress *progress, sb_text *text,
         s->dtype = sb_dtype_part(plan->dtype);
         s->values = value_count(plan);
         s->range = sb_empty_extent;
-        sha256_init(&s->hash);
+        sb_sha256_begin(&s->hash);
         made = make_passes(s, buffers, tally_room, progress, error);
     } else {
         sb_fail_no_memory(error);

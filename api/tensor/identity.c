@@ -3,8 +3,6 @@
 #include "api/tensor/canonical.h"
 #include "core/math/libm.h"
 
-#include <nettle/base16.h>
-
 static void write_url(const sb_tensor *tensor, bool is_for_etag, sb_text *url) {
     url->size = 0;
     sb_text_add(url, "/v1/tensor");
@@ -17,20 +15,20 @@ static void write_url(const sb_tensor *tensor, bool is_for_etag, sb_text *url) {
     }
 }
 
-bool sb_hash_bytes(struct sha256_ctx *hash, const void *bytes, size_t size, sb_progress *progress,
+bool sb_hash_bytes(sb_sha256 *hash, const void *bytes, size_t size, sb_progress *progress,
                    sb_error *error) {
     enum { PIECE = 64 << 10 };
     for (size_t at = 0; at < size; at += PIECE) {
         if (at && !sb_go_on(progress, error)) {
             return false;
         }
-        sha256_update(hash, SB_MIN(PIECE, size - at), (const uint8_t *)bytes + at);
+        sb_sha256_add(hash, (const char *)bytes + at, SB_MIN(PIECE, size - at));
     }
     return true;
 }
 
-bool sb_identity_add(const sb_tensor *tensor, struct sha256_ctx *hash, sb_text *url,
-                     sb_progress *progress, sb_error *error) {
+bool sb_identity_add(const sb_tensor *tensor, sb_sha256 *hash, sb_text *url, sb_progress *progress,
+                     sb_error *error) {
     const sb_plan *plan = tensor->plan;
     const sb_draw *draw = &plan->draw;
     write_url(tensor, true, url);
@@ -41,19 +39,17 @@ bool sb_identity_add(const sb_tensor *tensor, struct sha256_ctx *hash, sb_text *
     /* The sizes come first, so that no two requests run together into the same bytes. */
     const uint64_t preamble[] = {url->size, x_layout, version,
                                  plan->uses_libm ? SB_LIBM_FINGERPRINT : 0};
-    sha256_update(hash, sizeof preamble, (const uint8_t *)preamble);
+    sb_sha256_add(hash, preamble, sizeof preamble);
     return (!url->failed || sb_fail_no_memory(error)) &&
            sb_hash_bytes(hash, url->data, url->size, progress, error) &&
            sb_hash_bytes(hash, draw->x, draw->x_count * x_width, progress, error);
 }
 
-sb_etag sb_identity_finish(struct sha256_ctx *hash) {
-    enum { KEPT = 16 };
-    uint8_t digest[SHA256_DIGEST_SIZE];
-    sb_sha256_finish(hash, digest);
+sb_etag sb_identity_finish(sb_sha256 *hash) {
+    enum { DIGITS = 32 };
     sb_etag etag = {"\""};
-    base16_encode_update(etag.text + 1, KEPT, digest);
-    etag.text[1 + 2 * KEPT] = '"';
+    sb_sha256_finish_as_hex(hash, etag.text + 1, DIGITS);
+    etag.text[1 + DIGITS] = '"';
     return etag;
 }
 

@@ -14,14 +14,14 @@ typedef struct {
 } sb_etag;
 
 /* Adds all that decides the tensor's bytes to `hash`. Leaves its URL in `url`, without x. */
-bool sb_identity_add(const sb_tensor *tensor, struct sha256_ctx *hash, sb_text *url,
-                     sb_progress *progress, sb_error *error);
+bool sb_identity_add(const sb_tensor *tensor, sb_sha256 *hash, sb_text *url, sb_progress *progress,
+                     sb_error *error);
 
 /* For what may be megabytes long. */
-bool sb_hash_bytes(struct sha256_ctx *hash, const void *bytes, size_t size, sb_progress *progress,
+bool sb_hash_bytes(sb_sha256 *hash, const void *bytes, size_t size, sb_progress *progress,
                    sb_error *error);
 
-sb_etag sb_identity_finish(struct sha256_ctx *hash);
+sb_etag sb_identity_finish(sb_sha256 *hash);
 
 /* Adds x to that URL, or leaves it with size 0 if the request is too long for one. */
 void sb_complete_url(const sb_tensor *tensor, sb_text *url);

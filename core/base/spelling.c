@@ -1,5 +1,7 @@
 #include "core/base/spelling.h"
 
+#include "core/platform/gnu_strings.h"
+
 #include <string.h>
 
 #define LONGEST_COMPARED 40
@@ -40,7 +42,7 @@ bool sb_spelled_as(const char *given, const char *names) {
         if (folded(*given) == folded(*names) && same_name(given, names)) {
             return true;
         }
-        names = strchrnul(names, ' ');
+        names = sb_strchrnul(names, ' ');
         names += *names == ' ';
     }
     return false;

@@ -177,7 +177,7 @@ size_t sb_read(sb_reader *reader, uint64_t first, size_t count, void *out, int t
     if (!sb_plan_is_sequential(plan)) {
         return sb_fill_parallel(plan, NULL, first, count, out, threads, sb_turn_end());
     }
-    femode_t callers = sb_fp_mode_enter();
+    sb_fp_mode callers = sb_fp_mode_enter();
     sb_isa_narrowed = has_little_vector_work(plan);
     sb_walker_start_turn(&reader->walker);
     size_t done =
@@ -212,7 +212,7 @@ static bool settle(sb_reader *reader) {
     if (!reader->settled) {
         reader->settling = *draw;
     }
-    femode_t callers = sb_fp_mode_enter();
+    sb_fp_mode callers = sb_fp_mode_enter();
     uint64_t turn_end = sb_turn_end();
     for (bool has_time = true; has_time && reader->settled < draw->count;) {
         size_t count = SB_MIN(draw->count - reader->settled, SB_TILE);
@@ -231,7 +231,7 @@ bool sb_reader_finish(sb_reader *reader) {
     if (!sb_plan_replays(reader->plan)) {
         return true;
     }
-    femode_t callers = sb_fp_mode_enter();
+    sb_fp_mode callers = sb_fp_mode_enter();
     sb_walker_start_turn(&reader->walker);
     if (!reader->seeded) {
         start_from_seed(reader);

@@ -5,9 +5,9 @@
 #include "core/isa/dispatch.h"
 #include "core/math/libm.h"
 #include "core/plan/plan.h"
+#include "core/platform/system.h"
 
 #include <inttypes.h>
-#include <pthread.h>
 #include <stdatomic.h>
 
 const sb_known_answer *const sb_known_answers[] = {
@@ -81,21 +81,21 @@ static bool check_chosen_rows(sb_error *error) {
     return passed;
 }
 
-/* Not a pthread_once, since a check that ran out of memory has to be tried again. */
-static pthread_mutex_t checking = PTHREAD_MUTEX_INITIALIZER;
+/* Not an sb_once, since a check that ran out of memory has to be tried again. */
+static sb_mutex checking = SB_NEW_MUTEX;
 static atomic_bool has_passed;
 static sb_error fault;
 
 static void lock(void) {
-    pthread_mutex_lock(&checking);
+    sb_mutex_lock(&checking);
 }
 
 static void unlock(void) {
-    pthread_mutex_unlock(&checking);
+    sb_mutex_unlock(&checking);
 }
 
 __attribute__((constructor)) static void make_forks_wait_for_the_check(void) {
-    pthread_atfork(lock, unlock, unlock);
+    sb_around_forks(lock, unlock, unlock);
 }
 
 static bool check_under_lock(sb_error *error) {

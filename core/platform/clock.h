@@ -2,17 +2,10 @@
 #ifndef SB_PLATFORM_CLOCK_H
 #define SB_PLATFORM_CLOCK_H
 
-#include <stdint.h>
-#include <time.h>
+#include "core/platform/system.h"
 
 /* A turn is how long a request computes before others may, or before it can be stopped. */
 #define SB_TURN_NANOSECONDS ((uint64_t)3000000)
-
-static inline uint64_t sb_nanoseconds(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
-}
 
 /* Of a turn that starts now. */
 static inline uint64_t sb_turn_end(void) {

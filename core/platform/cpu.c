@@ -1,22 +1,61 @@
 #include "core/platform/cpu.h"
 
+#include "core/platform/system.h"
+
 _Thread_local bool sb_isa_narrowed;
 
-#ifdef __x86_64__
+#if defined(__x86_64__)
 #include <cpuid.h>
 
-/* The builtin also checks that the system saves the wide registers, but Clang's lacks F16C. */
-bool sb_cpu_has_avx2(void) {
+/* The registers that the system must save: SSE's and AVX's; and AVX-512's too. */
+#define AVX_STATE 0x06U
+#define AVX512_STATE 0xE6U
+
+static struct {
+    unsigned basic, extended; /* ECX of leaf 1, and EBX of leaf 7 */
+    unsigned saved_state;
+} cpu;
+
+static void ask_cpu(void) {
     unsigned eax, ebx, ecx, edx;
-    __builtin_cpu_init();
-    return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
-           __builtin_cpu_supports("bmi2") && __get_cpuid(1, &eax, &ebx, &ecx, &edx) &&
-           (ecx & bit_F16C);
+    __get_cpuid(1, &eax, &ebx, &cpu.basic, &edx);
+    __get_cpuid_count(7, 0, &eax, &cpu.extended, &ecx, &edx);
+    if (cpu.basic & bit_OSXSAVE) {
+        __asm__("xgetbv" : "=a"(cpu.saved_state), "=d"(edx) : "c"(0));
+    }
+}
+
+/* In a virtual machine each cpuid takes microseconds. */
+static bool has(unsigned basic, unsigned extended, unsigned state) {
+    static sb_once_flag asked = SB_NEW_ONCE_FLAG;
+    sb_once(&asked, ask_cpu);
+    return !(basic & ~cpu.basic) && !(extended & ~cpu.extended) && !(state & ~cpu.saved_state);
+}
+
+bool sb_cpu_has_avx2(void) {
+    return has(bit_AVX | bit_FMA | bit_F16C, bit_AVX2 | bit_BMI2, AVX_STATE);
 }
 
 bool sb_cpu_has_avx512(void) {
-    return sb_cpu_has_avx2() && __builtin_cpu_supports("avx512f") &&
-           __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512dq") &&
-           __builtin_cpu_supports("avx512vl");
+    return sb_cpu_has_avx2() &&
+           has(0, bit_AVX512F | bit_AVX512BW | bit_AVX512DQ | bit_AVX512VL, AVX512_STATE);
+}
+
+bool sb_cpu_has_sha256(void) {
+    return has(bit_SSE4_1, bit_SHA, 0);
+}
+#elif defined(__aarch64__) && defined(__linux__)
+#include <sys/auxv.h>
+
+bool sb_cpu_has_sha256(void) {
+    return getauxval(AT_HWCAP) & HWCAP_SHA2;
+}
+#else
+bool sb_cpu_has_sha256(void) {
+#ifdef __ARM_FEATURE_SHA2
+    return true;
+#else
+    return false;
+#endif
 }
 #endif

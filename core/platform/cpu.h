@@ -8,6 +8,7 @@
 bool sb_cpu_has_avx2(void);
 bool sb_cpu_has_avx512(void);
 #endif
+bool sb_cpu_has_sha256(void);
 
 /* Set while this thread keeps from the widest vectors. sb_run_jobs passes it on. */
 extern _Thread_local bool sb_isa_narrowed;

@@ -6,13 +6,23 @@
 #include "core/platform/fp_mode.h"
 
 #include <locale.h>
+#ifdef __APPLE__
+#include <xlocale.h>
+#endif
+
+#ifdef _WIN32
+typedef struct {
+    int sharing;       /* what _configthreadlocale had */
+    wchar_t name[768]; /* five categories, each with a name of up to 130 characters */
+} sb_locale;
+#else
+typedef locale_t sb_locale;
+#endif
 
 typedef struct {
-    locale_t locale;
-    femode_t fp_mode;
+    sb_locale locale;
+    sb_fp_mode fp_mode;
 } sb_host_state;
-
-locale_t sb_plain_locale(void);
 
 sb_host_state sb_host_leave(void);
 void sb_host_return(const sb_host_state *host);

@@ -1,5 +1,6 @@
 /* `seedbed serve`: flags and start-up. */
 #include "server/cli/commands.h"
+#include "server/cli/serve_parts.h"
 #include "server/config/cors.h"
 #include "server/config/process.h"
 #include "server/config/require.h"
@@ -105,6 +106,7 @@ int sb_serve_main(int argc, char **argv) {
     sb_flags_parse(&usage, argc, argv);
     sb_address addresses[SB_MOST_ADDRESSES];
     size_t address_count = sb_addresses_from_flags(addresses);
+    sb_add_server_parts();
     sb_settings_apply();
     sb_settings.limits.working_bytes = sb_budgets.working_bytes.limit;
     divide_threads((int)sb_settings.threads, argv - 1);

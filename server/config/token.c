@@ -14,7 +14,7 @@
 #define LONGEST_TOKEN 4096
 
 static bool required;
-static uint8_t expected[SHA256_DIGEST_SIZE];
+static uint8_t expected[SB_SHA256_BYTES];
 
 static const char *trim(const char *text, size_t *size) {
     for (; *size && isspace((unsigned char)*text); --*size) {
@@ -28,9 +28,9 @@ static const char *trim(const char *text, size_t *size) {
 
 /* Comparing hashes hides the token's length too. */
 static void hash(const char *text, size_t size, uint8_t *digest) {
-    struct sha256_ctx context;
-    sha256_init(&context);
-    sha256_update(&context, size, (const uint8_t *)text);
+    sb_sha256 context;
+    sb_sha256_begin(&context);
+    sb_sha256_add(&context, text, size);
     sb_sha256_finish(&context, digest);
 }
 
@@ -90,7 +90,7 @@ bool sb_token_accepts(const char *authorization) {
     }
     size_t size = strlen(authorization) - strlen(scheme);
     const char *token = trim(authorization + strlen(scheme), &size);
-    uint8_t given[SHA256_DIGEST_SIZE];
+    uint8_t given[SB_SHA256_BYTES];
     hash(token, size, given);
     return memeql_sec(given, expected, sizeof expected);
 }

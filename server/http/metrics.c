@@ -31,13 +31,17 @@ static counter sent_bytes, received_bytes, unfinished;
 void sb_metrics_init(size_t loop_count) {
     static const char *const own[] = {SB_HEALTH_PATH, SB_METRICS_PATH, "other"};
     event_loops = loop_count;
-    route_count = sb_route_count + SB_COUNT_OF(own);
+    size_t answered = 0;
+    while (sb_route_at(answered)) {
+        answered++;
+    }
+    route_count = answered + SB_COUNT_OF(own);
     routes = calloc(route_count, sizeof *routes);
     if (!routes) {
         sb_quit(EXIT_FAILURE, "out of memory");
     }
     for (size_t i = 0; i < route_count; i++) {
-        routes[i].path = i < sb_route_count ? sb_routes[i].path : own[i - sb_route_count];
+        routes[i].path = i < answered ? sb_route_at(i)->path : own[i - answered];
     }
 }
 

@@ -1,5 +1,6 @@
 #include "server/http/request.h"
 
+#include "api/routes/files.h"
 #include "server/config/cors.h"
 #include "server/config/settings.h"
 #include "server/config/token.h"

@@ -10,4 +10,4 @@ loaders openapi-client: $(BUILD)/seedbed $(VENVS)/outside/ready
 test-tools: $(BUILD)/tests/api/containers
 
 $(BUILD)/tests/api/containers: %: %.o $(BUILD)/libseedbed.a
-	@$(LINK) $^ -o $@ $(API_LIBS) -lm
+	@$(LINK) $^ -o $@ -lm

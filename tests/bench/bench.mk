@@ -17,7 +17,7 @@ BENCH_VENVS := test $(foreach group,$(BENCH_GROUPS),$(BENCH_NEEDS_$(group)))
 BENCH_BUILD := $(BUILD)/tests/bench
 
 $(BENCH_BUILD)/libseedbed.so: $(BENCH_BUILD)/choose_isa.o $(API_OBJECTS) $(CORE_OBJECTS)
-	@$(LINK) -shared $^ -o $@ $(API_LIBS) -lm
+	@$(LINK) -shared $^ -o $@ -lm
 
 # For PyTorch's environment, which has NumPy but not ml_dtypes.
 bench-wheels: wheel $(VENVS)/test/ready

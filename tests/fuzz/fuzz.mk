@@ -27,7 +27,7 @@ FUZZ_CORE := $(filter-out %.isa.o,$(CORE_OBJECTS)) \
 $(FUZZ_NAMES:%=$(BUILD)/%-fuzzer): $(BUILD)/%-fuzzer: $(BUILD)/tests/fuzz/targets/%.o \
     $(call objects_of,$(wildcard tests/fuzz/*.c)) $(API_OBJECTS) $(FUZZ_CORE)
 	@echo "link $@"
-	@$(LINK) -fsanitize=fuzzer $^ -o $@ $(API_LIBS) -lm
+	@$(LINK) -fsanitize=fuzzer $^ -o $@ -ljansson -lm
 
 # $(call fuzz,target,corpus folder,flags). The log is shown only for a finding.
 define fuzz

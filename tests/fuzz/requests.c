@@ -3,7 +3,6 @@
 #include "api/base/sha256.h"
 
 #include <inttypes.h>
-#include <nettle/base16.h>
 #include <stdio.h>
 
 static const char *text_member(const answer *given, const char *name) {
@@ -69,13 +68,11 @@ static void check_summary(const answer *summary, const answer *tensor) {
     size_t size = tensor->reply.size;
     CHECK(size <= small_limits.summary_bytes);
     char *bytes = read_body(tensor, 0, size, WINDOW);
-    uint8_t digest[SHA256_DIGEST_SIZE];
-    char hex[2 * sizeof digest + 1] = "";
-    struct sha256_ctx hash;
-    sha256_init(&hash);
-    sha256_update(&hash, size, (const uint8_t *)bytes);
-    sb_sha256_finish(&hash, digest);
-    base16_encode_update(hex, sizeof digest, digest);
+    char hex[2 * SB_SHA256_BYTES + 1] = "";
+    sb_sha256 hash;
+    sb_sha256_begin(&hash);
+    sb_sha256_add(&hash, bytes, size);
+    sb_sha256_finish_as_hex(&hash, hex, sizeof hex - 1);
     CHECK(strcmp(hex, text_member(summary, "sha256")) == 0);
     free(bytes);
 

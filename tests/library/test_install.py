@@ -144,7 +144,7 @@ def test_library_exports_the_header_and_needs_little(prefix):
     archived = shell("nm -gj --defined-only lib/libseedbed.a", prefix).split()
     assert [name for name in archived if not name.startswith("sb_") and name[-1] != ":"] == []
     needed = re.findall(r"NEEDED.*\[lib(\w+)", shell("readelf -d lib/libseedbed.so", prefix))
-    assert set(needed) <= {"c", "m", "gomp", "omp", "jansson", "nettle"}
+    assert set(needed) <= {"c", "m"}
 
 
 def test_callers_floating_point_mode(site, tmp_path):

@@ -21,7 +21,7 @@ BUNDLE = {
     "rules": [{"match": "[a-z]?", "op": "uniform", "attrs": {"low": 0.3}}],
     "tensors": {name: {"shape": [5]} for name in ("aé", "ab", "éa", "Ia")},
 }
-LIBRARIES = {"shared": "-lseedbed", "static": "-l:libseedbed.a -fopenmp -lnettle"}
+LIBRARIES = {"shared": "-lseedbed", "static": "-l:libseedbed.a"}
 
 
 @pytest.fixture(scope="module", params=LIBRARIES)

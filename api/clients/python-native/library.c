@@ -7,13 +7,11 @@
 #define Py_LIMITED_API 0x030A0000
 #include <Python.h>
 
+#include "core/platform/memory.h"
 #include "core/seedbed.h"
-
-#include <sys/mman.h>
 
 /* Long enough that threads pay off, and short enough for Ctrl-C. */
 #define READ_BYTES ((size_t)16 << 20)
-#define HUGE_PAGE ((size_t)2 << 20)
 
 #define WITHOUT_GIL(statement)                                                                     \
     do {                                                                                           \
@@ -120,14 +118,6 @@ static PyObject *post(PyObject *Py_UNUSED(module), PyObject *arguments) {
                          shape_of(result), dtype ? dtype : "", sb_result_status(result));
 }
 
-/* Faulting in small pages takes longer than filling them. The advice may be turned down. */
-static void ask_for_huge_pages(char *memory, size_t size) {
-    if (size >= 2 * HUGE_PAGE) {
-        size_t lead = -(uintptr_t)memory % HUGE_PAGE;
-        madvise(memory + lead, (size - lead) / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
-    }
-}
-
 static bool fill(sb_result *result, uint64_t offset, size_t size, char *out) {
     for (size_t done = 0; done < size;) {
         size_t wanted = size - done < READ_BYTES ? size - done : READ_BYTES;
@@ -158,7 +148,7 @@ static PyObject *read_bytes(PyObject *Py_UNUSED(module), PyObject *arguments) {
     PyObject *bytes = PyByteArray_FromStringAndSize(NULL, 0);
     if (bytes && PyByteArray_Resize(bytes, size) == 0) {
         char *out = PyByteArray_AsString(bytes);
-        ask_for_huge_pages(out, (size_t)size);
+        sb_ask_for_huge_pages(out, (size_t)size);
         if (fill(result, offset, (size_t)size, out)) {
             return bytes;
         }

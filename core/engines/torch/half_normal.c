@@ -3,9 +3,9 @@
 #include "core/dtypes/convert.h"
 #include "core/engines/torch/torch.h"
 #include "core/math/libm.h"
+#include "core/platform/system.h"
 
 #include <math.h>
-#include <pthread.h>
 
 #define HALF_BLOCK (SB_TORCH_BLOCK / 2)
 #define MOST_UNITS 2048
@@ -45,8 +45,8 @@ static void round_all(const sb_dtype *dtype, size_t count, float *values) {
 }
 
 void sb_torch_half_normals(const sb_draw *draw, size_t count, sb_torch_tile *tile) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, fill_tables);
+    static sb_once_flag once = SB_NEW_ONCE_FLAG;
+    sb_once(&once, fill_tables);
     const sb_dtype *dtype = draw->dtype;
     const circle_table *table = dtype->id == SB_FLOAT16 ? &float16_table : &bfloat16_table;
     uint32_t mask = unit_count(dtype) - 1;
