@@ -294,7 +294,7 @@ bool sb_bundle_decode(const sb_bundle *bundle, const sb_entry *entry, const sb_o
     if (!entry->name) { /* What the top level does to results need not suit a draw that has none. */
         spec->slice = NULL;
         spec->transpose = NULL;
-        spec->patch_count = 0;
+        spec->then_count = spec->patch_count = 0;
         spec->symmetric = false;
     }
     if (!sb_fields_overlay(&own->fields, decoded, arena, error)) {

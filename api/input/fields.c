@@ -5,6 +5,7 @@
 #include "api/input/generator.h"
 #include "api/input/model_files.h"
 #include "api/input/patches.h"
+#include "api/input/steps.h"
 #include "core/base/spelling.h"
 
 #include <math.h>
@@ -177,6 +178,8 @@ static bool decode_field(size_t field, const sb_json *value, sb_decoded *decoded
         return decode_spare(value, spec, error);
     case SB_FIELD_DEVICE:
         return sb_decode_device(value, spec, arena, error);
+    case SB_FIELD_THEN:
+        return sb_decode_steps(value, spec, arena, error);
     case SB_FIELD_PATCHES:
         return sb_decode_patches(value, decode_lengths, spec, arena, error);
     case SB_FIELD_CAST:

@@ -311,8 +311,25 @@ static void add_patches(writer *w, const sb_plan *plan) {
     add_json(w, "patches", &json);
 }
 
+static void add_steps(writer *w, const sb_plan *plan) {
+    sb_text json = {0};
+    for (size_t i = 0; i < plan->step_count; i++) {
+        sb_step step = plan->steps[i].given;
+        writer object = {.text = &json, .is_json = true};
+        sb_text_add(&json, i ? "," : "[");
+        sb_text_add_real(key(&object, sb_operation_names[step.operation]), &sb_dtypes[SB_FLOAT64],
+                         step.number);
+        end_object(&object);
+    }
+    sb_text_add(&json, "]");
+    add_json(w, "then", &json);
+}
+
 /* What is done to the drawn tensor, in the order in which it is done. */
 static void add_stages(writer *w, const sb_plan *plan) {
+    if (plan->step_count) {
+        add_steps(w, plan);
+    }
     if (plan->patch_count) {
         add_patches(w, plan);
     }

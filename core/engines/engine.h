@@ -2,6 +2,7 @@
 #ifndef SB_ENGINES_ENGINE_H
 #define SB_ENGINES_ENGINE_H
 
+#include "core/dtypes/arithmetic.h"
 #include "core/dtypes/cast.h"
 #include "core/engines/sampler.h"
 
@@ -49,6 +50,7 @@ struct sb_engine {
      * different releases. */
     const sb_versions *versions;
     const sb_cast_rule *cast;
+    sb_arithmetic_rule arithmetic;
     const sb_sampler *samplers;
     size_t sampler_count;
     /* Why an op that the framework has is not offered, or NULL. It counts where no row has the op.

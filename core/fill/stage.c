@@ -56,6 +56,10 @@ void sb_stage_run(const sb_plan *plan, const sb_tile *tile, void *values, void *
         sb_tile_encode(draw, tile, values, to);
         values = to;
     }
+    if (plan->step_count) {
+        sb_apply_steps(&plan->engine->arithmetic, plan->steps, plan->step_count, drawn, tile->count,
+                       values);
+    }
     for (size_t i = 0; i < plan->patch_count; i++) {
         apply_patch(&plan->patches[i], tile, values);
     }

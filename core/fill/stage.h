@@ -1,5 +1,5 @@
 /* The one stage after the sampler, through which every tile passes: it encodes the working values,
- * writes the patches over them, and casts. */
+ * runs the steps of `then`, writes the patches over them, and casts. */
 #ifndef SB_STAGE_H
 #define SB_STAGE_H
 

@@ -99,7 +99,8 @@ static bool cast_reaches_edges(const sb_plan *plan) {
             return true;
         }
     }
-    return draw_reaches_edges(casting, &plan->draw);
+    /* Steps can carry values anywhere, and no release had them without the edges. */
+    return plan->step_count || draw_reaches_edges(casting, &plan->draw);
 }
 
 /* Both parts were once given the same values, which was right only for +0. */

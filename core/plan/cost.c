@@ -70,6 +70,7 @@ double sb_making_work(const sb_plan *plan, uint64_t count) {
         return 0;
     }
     rate sum = rate_of(&plan->draw);
+    sum.element += (double)plan->step_count * (plan->draw.dtype->bits < 16 ? 4 : 1);
     for (size_t i = 0; i < plan->patch_count; i++) {
         add_patch(&sum, &plan->patches[i]);
     }

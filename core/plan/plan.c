@@ -27,6 +27,7 @@ void sb_plan_free(sb_plan *plan) {
     }
     sb_draw_release(&plan->draw);
     free(plan->after);
+    free(plan->steps);
     free(plan->patches);
     free(plan->key_path);
     free(plan->seeds);

@@ -1,5 +1,5 @@
 /* A request after every check, as the rest of seedbed sees it. Its result is made in this order:
- * the draw, the patches, the cast, symmetric, transpose, the slice. */
+ * the draw, the steps of `then`, the patches, the cast, symmetric, transpose, the slice. */
 #ifndef SB_PLAN_H
 #define SB_PLAN_H
 
@@ -42,6 +42,8 @@ struct sb_plan {
     const sb_checkpoint *resume;
     void *key_path, *seeds; /* what the draws point into */
 
+    sb_planned_step *steps;
+    size_t step_count;
     sb_patch *patches;
     size_t patch_count;
     bool symmetric, transposed;
@@ -89,7 +91,8 @@ static inline bool sb_plan_replays(const sb_plan *plan) {
  * leaves the stage out, so a new step in fill/stage.c needs only a term here. */
 static inline bool sb_plan_has_stage(const sb_plan *plan) {
     const sb_draw *draw = &plan->draw;
-    return draw->working != draw->dtype || plan->patch_count || plan->dtype != sb_draw_dtype(draw);
+    return draw->working != draw->dtype || plan->step_count || plan->patch_count ||
+           plan->dtype != sb_draw_dtype(draw);
 }
 
 static inline bool sb_plan_is_reordered(const sb_plan *plan) {

@@ -1,9 +1,11 @@
-/* From a spec to a plan: the earlier draws, the draw, its patches, and then the result. */
+/* From a spec to a plan: the earlier draws, the draw, its steps and patches, and then the result.
+ */
 #include "core/base/shape.h"
 #include "core/base/spelling.h"
 #include "core/plan/patches.h"
 #include "core/plan/resolve.h"
 #include "core/plan/result.h"
+#include "core/plan/steps.h"
 #include "core/plan/x_values.h"
 #include "core/platform/fp_mode.h"
 
@@ -172,7 +174,8 @@ static bool resolve_plan(const sb_spec *spec, sb_plan *plan, sb_error *error) {
     plan->uses_libm |= plan->draw.uses_libm;
     plan->rank = shape.rank;
     plan->axes = malloc((size_t)SB_MAX(shape.rank, 1) * sizeof *plan->axes);
-    return (plan->axes || sb_fail_no_memory(error)) && resolve_patches(spec, &shape, plan, error) &&
+    return (plan->axes || sb_fail_no_memory(error)) && sb_steps_resolve(spec, plan, error) &&
+           resolve_patches(spec, &shape, plan, error) &&
            sb_result_resolve(spec, &shape, plan, error) &&
            sb_check_x_values(plan, spec->progress, error);
 }

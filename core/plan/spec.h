@@ -109,6 +109,8 @@ struct sb_spec {
     /* Starts there, in place of the seed and the offset. It is from the same engine. */
     const sb_checkpoint *resume;
 
+    const sb_step *then;
+    size_t then_count;
     const sb_patch_spec *patches;
     size_t patch_count;
     const char *cast;

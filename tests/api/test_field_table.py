@@ -32,6 +32,7 @@ FIELD_CHANGES = {
         {**SQUARE, "shape": 9999, "engine": "torch-cuda", "device": "A100"},
         {"multiprocessors": 1, "threads": 256},
     ),
+    "then": (SQUARE, {"mul": 0.1}),
     "patches": (SQUARE, {"where": {"slice": "0"}, "value": 0}),
     "cast": (SQUARE, "float16"),
     "symmetric": (SQUARE, True),

@@ -14,6 +14,7 @@ from typing import Any
 
 import own_calls
 from oracles import Oracle, Request, load, to_json
+from step_cases import random_steps
 
 DEFAULT_BINARY = Path(__file__).resolve().parents[2] / "build" / "seedbed"
 MISMATCHES_SHOWN = 10
@@ -60,6 +61,7 @@ def count_mismatches(oracle: Oracle, engine: str, address: str, count: int, seed
     mismatches = size = 0
     for _ in range(count):
         request = oracle.random_request(engine, rng)
+        request |= random_steps(rng, request)
         expected, call = oracle.run(request)
         size += len(expected)
         if fault := difference(address, request, expected):

@@ -10,6 +10,7 @@ import jax
 import numpy as np
 from cast_cases import FRACTION_BITS, cast_draw, edge_draw, patched
 from oracles import Request
+from step_cases import stepped
 
 jax.config.update("jax_platforms", "cpu")
 
@@ -95,6 +96,7 @@ def run(request: Request) -> tuple[bytes, str]:
     if x := request.get("x"):
         fields["p"] = f"np.array({x['data']}, {x['dtype']!r})"
     call = f"jax.random.{request['op']}({key}, {ARGUMENTS[request['op']].format(**fields)})"
+    call = stepped(call, request)
     if "patches" in request:
         call = f"jax.numpy.asarray(patched(np.array({call}), request))"
     if "cast" in request:

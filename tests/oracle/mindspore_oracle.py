@@ -9,6 +9,7 @@ import mindspore as ms
 import numpy as np
 from mindspore.common import initializer as init
 from oracles import Request
+from step_cases import stepped
 
 ENGINES = ("mindspore",)
 FILLS = {
@@ -95,6 +96,8 @@ def operator_lines(request: Request) -> list[str]:
 
 def run(request: Request) -> tuple[bytes, str]:
     code = "\n".join((initializer_lines if request["op"] in FILLS else operator_lines)(request))
+    if "then" in request:
+        code += f"\ny = {stepped('ms.Tensor(y)', request)}.asnumpy()"
     names: dict[str, Any] = {"ms": ms, "np": np, "init": init, "inf": math.inf}
     exec(code, names)
     return names["y"].tobytes(), code

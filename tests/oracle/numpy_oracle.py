@@ -11,6 +11,7 @@ import numpy as np
 from cast_cases import FRACTION_BITS, cast_draw, edge_draw, patched
 from oracles import Request
 from sequences import earlier_draws, integer_bounds, odd_shape
+from step_cases import stepped
 
 ENGINES = ("numpy", "numpy-legacy")
 
@@ -113,7 +114,7 @@ def run(request: Request) -> tuple[bytes, str]:
         steps.append(f"[{call_of(engine, draw)} for _ in range({draw.get('repeat', 1)})]")
     names: dict[str, Any] = {"np": np, "inf": math.inf, "patched": patched, "request": request}
     exec("; ".join(steps), names)
-    call = call_of(engine, request)
+    call = stepped(call_of(engine, request), request)
     if "patches" in request:
         call = f"patched({call}, request)"
     if "cast" in request:

@@ -56,6 +56,13 @@ def cast(drawn: Any, target: str) -> bytes:
     return ctypes.string_at(result.data_ptr(), result.tensor_size_in_bytes())
 
 
+def after_step(drawn: Any, name: str, number: float) -> Any:
+    code = helper.np_dtype_to_tensor_dtype(drawn.dtype)
+    x, n, y = (helper.make_tensor_value_info(value, code, None) for value in "xny")
+    graph = helper.make_graph([helper.make_node(name.title(), ["x", "n"], ["y"])], "g", [x, n], [y])
+    return session_of(graph).run(None, {"x": drawn, "n": np.array(number, drawn.dtype)})[0]
+
+
 def run(request: Request) -> tuple[bytes, str]:
     op = "RandomUniform" if request["op"] == "uniform" else "RandomNormal"
     given = {**request.get("attrs", {}), "seed": request["seed"]}
@@ -68,6 +75,9 @@ def run(request: Request) -> tuple[bytes, str]:
     drawn = session_of(graph).run(None, {})[0]
     arguments = ", ".join(f"{name}={value}" for name, value in attrs.items())
     call = f"{op}({arguments}) {dtype} {shape}, opset {OPSET}, CPU, first run"
+    for step in request.get("then", []):
+        [(name, number)] = step.items()
+        drawn, call = after_step(drawn, name, number), f"{call}; {name.title()} {number}"
     if "cast" in request:
         return cast(patched(drawn, request), request["cast"]), f"{call}; Cast"
     return drawn.tobytes(), call

@@ -8,6 +8,7 @@ import float32_attrs as pick
 import paddle
 from cast_cases import cast_draw, edge_draw, patched
 from oracles import Request
+from step_cases import stepped
 
 ENGINES = ("paddle",)
 WIDE = ["float32", "float64"]
@@ -96,6 +97,8 @@ def run(request: Request) -> tuple[bytes, str]:
     for draw in request.get("after", []):
         lines.append(f"for _ in range({draw.get('repeat', 1)}): {statements(draw)}")
     lines.append(statements(request))
+    if "then" in request:
+        lines.append(f"y = {stepped('y', request)}")
     if "patches" in request:
         lines.append("y = paddle.to_tensor(patched(y.numpy(), request))")
     if "cast" in request:

@@ -8,6 +8,7 @@ from typing import Any
 
 from oracles import Request
 from sequences import earlier_draws, integer_bounds, odd_shape
+from step_cases import stepped
 
 ENGINES = ("python",)
 
@@ -51,6 +52,8 @@ def run(request: Request) -> tuple[bytes, str]:
     for draw in request.get("after", []):
         steps.append(f"for _ in range({draw.get('repeat', 1)}): {call_of(draw)}")
     code = "\n".join([*steps, f"y = {call_of(request)}"])
+    if "then" in request:
+        code += f"\ny = [{stepped('v', request)} for v in y]"
     names: dict[str, Any] = {"random": random}
     exec(code, names)
     return array.array(ARRAY_CODES[request["dtype"]], names["y"]).tobytes(), code

@@ -9,6 +9,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from oracles import Oracle, Request, load, to_json
+from step_cases import random_steps
 
 # Enough random requests to meet each op and dtype many times. Only the chosen ones are run.
 CANDIDATES = 20000
@@ -31,10 +32,11 @@ def vector(oracle: Oracle, request: Request) -> str:
 def covering(oracle: Oracle, engine: str, each: int, seed: int) -> Iterator[Request]:
     """Random requests, `each` for every op and dtype. An empty tensor would prove nothing."""
     rng = random.Random(seed)
-    seen: Counter[tuple[str, str | None]] = Counter()
+    seen: Counter[tuple[str, str | None, bool]] = Counter()
     for _ in range(CANDIDATES):
         request = oracle.random_request(engine, rng)
-        pair = (request["op"], request.get("dtype"))
+        request |= random_steps(rng, request)
+        pair = (request["op"], request.get("dtype"), "then" in request)
         if seen[pair] < each and 0 not in request.get("shape", []):
             seen[pair] += 1
             yield request

@@ -10,6 +10,7 @@ import tensorflow as tf
 from cast_cases import cast_draw, edge_draw, patched
 from oracles import Request
 from sequences import integer_bounds
+from step_cases import stepped
 
 ENGINES = ("tensorflow", "tensorflow-stateless", "tensorflow-generator")
 
@@ -101,7 +102,7 @@ def run(request: Request) -> tuple[bytes, str]:
     lines, form = seeding(request)
     for draw in request.get("after", []):
         lines.append(f"for _ in range({draw.get('repeat', 1)}): {form.format(call_of(draw))}")
-    call = form.format(call_of(request))
+    call = stepped(form.format(call_of(request)), request)
     if "patches" in request:
         call = f"tf.constant(patched(np.array({call}), request))"
     if "cast" in request:

@@ -11,6 +11,7 @@ import torch
 from cast_cases import FRACTION_BITS, edge_draw, patched
 from oracles import Request
 from sequences import earlier_draws, integer_bounds, odd_shape
+from step_cases import stepped
 
 ENGINES = ("torch",)
 
@@ -179,7 +180,7 @@ def run(request: Request) -> tuple[bytes, str]:
         steps.append(f"torch.rand({request['offset']})")
     for draw in request.get("after", []):
         steps.append(f"[{call_of(draw)} for _ in range({draw.get('repeat', 1)})]")
-    call = call_of(request)
+    call = stepped(call_of(request), request)
     if "patches" in request:
         call = f"patched({call}, request)"
     steps.append(f"{call}.to(torch.{request['cast']})" if "cast" in request else call)

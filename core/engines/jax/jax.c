@@ -339,8 +339,13 @@ static const sb_versions versions = {&sb_engine_jax, SB_RELEASE(0, 4, 34), SB_RE
                                      false};
 
 #define BOTH_ENGINES                                                                               \
-    .stream_version = 1, .versions = &versions, .cast = &sb_cast_jax, .check_seeds = check_layout, \
-    .samplers = samplers, .sampler_count = SB_COUNT_OF(samplers),                                  \
+    .stream_version = 1, .versions = &versions, .cast = &sb_cast_jax,                              \
+    .arithmetic = {.narrows_factors = true,                                                        \
+                   .narrows_terms = true,                                                          \
+                   .flushes = true,                                                                \
+                   .division = SB_INVERTS_AS_XLA,                                                  \
+                   .divides_before = SB_RELEASE(0, 5, 0)},                                         \
+    .check_seeds = check_layout, .samplers = samplers, .sampler_count = SB_COUNT_OF(samplers),     \
     .why_not = {[SB_OP_LOG_NORMAL] =                                                               \
                     "jax.random.lognormal, which takes no mean, is not reproduced"}
 

@@ -145,6 +145,7 @@ const sb_engine sb_engine_mindspore = {
         "and LogNormalReverse cannot be seeded.",
     .stream_version = 1,
     .cast = &sb_cast_mindspore,
+    .arithmetic = {.may_flush = true},
     .samplers = samplers,
     .sampler_count = SB_COUNT_OF(samplers),
     .why_not = {[SB_OP_LOG_NORMAL] = "MindSpore's LogNormalReverse cannot be seeded"},

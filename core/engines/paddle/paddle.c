@@ -246,6 +246,7 @@ const sb_engine sb_engine_paddle = {
     .takes_after = true,
     .takes_offset = true,
     .cast = &sb_cast_paddle,
+    .arithmetic = {.narrows_factors = true, .narrows_terms = true, .adds_zero = true},
     .samplers = samplers,
     .sampler_count = SB_COUNT_OF(samplers),
     .why_not = {[SB_OP_PERMUTATION] = "paddle.randperm is not reproduced"},

@@ -307,6 +307,7 @@ const sb_engine sb_engine_tensorflow = {
     .seed_forms = SB_SEED_INT64,
     .takes_after = true,
     .cast = &sb_cast_tensorflow,
+    .arithmetic = {.narrows_factors = true, .narrows_terms = true, .flushes = true},
     .samplers = stateful_samplers,
     .sampler_count = SB_COUNT_OF(stateful_samplers),
     .default_seeds = sb_tensorflow_default_seeds,
@@ -324,6 +325,7 @@ const sb_engine sb_engine_tensorflow_stateless = {
     .stream_version = 1,
     .seed_forms = SB_SEED_PAIR | SB_SEED_INT64,
     .cast = &sb_cast_tensorflow,
+    .arithmetic = {.narrows_factors = true, .narrows_terms = true, .flushes = true},
     .samplers = stateless_samplers,
     .sampler_count = SB_COUNT_OF(stateless_samplers),
 };
@@ -340,6 +342,7 @@ const sb_engine sb_engine_tensorflow_generator = {
     .takes_after = true,
     .takes_offset = true,
     .cast = &sb_cast_tensorflow,
+    .arithmetic = {.narrows_factors = true, .narrows_terms = true, .flushes = true},
     .samplers = generator_samplers,
     .sampler_count = SB_COUNT_OF(generator_samplers),
     .advance = sb_tensorflow_advance_generator,

@@ -172,6 +172,7 @@ const sb_engine sb_engine_torch_cuda = {
     .release = SB_RELEASE(2, 14, 0),
     .versions = &versions,
     .cast = &sb_cast_torch,
+    .arithmetic = {.division = SB_INVERTS_AS_CUDA},
     .samplers = samplers,
     .sampler_count = SB_COUNT_OF(samplers),
     .check_seeds = check_offset,

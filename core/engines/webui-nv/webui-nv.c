@@ -68,6 +68,7 @@ const sb_engine sb_engine_webui_nv = {
     .takes_offset = true,
     .release = SB_RELEASE(2, 14, 0),
     .cast = &sb_cast_torch,
+    .arithmetic = {.division = SB_MAY_INVERT},
     .samplers = samplers,
     .sampler_count = SB_COUNT_OF(samplers),
     .check_seeds = check_offset,

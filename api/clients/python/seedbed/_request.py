@@ -19,7 +19,7 @@ from ._seeding import check_seeded, refuse_seed_of_none
 FIELDS = frozenset(
     {"op", "shape", "size", "like", "x", "dtype", "attrs", "name", "format"}
     | {"engine", "version", "seed", "seed2", "key_path", "device", "offset", "spare", "after"}
-    | {"patches", "cast", "symmetric", "transpose", "slice"}
+    | {"then", "patches", "cast", "symmetric", "transpose", "slice"}
 )
 
 json_text = json.JSONEncoder(sort_keys=True, separators=(",", ":")).encode
