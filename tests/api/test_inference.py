@@ -176,7 +176,10 @@ def test_ops_lists_attributes_defaults_and_dtypes(server):
     assert [a["default"] for a in ops["floats"]["attrs"]] == [None, None, False]
     assert "int4" in ops["bits"]["dtypes"]
     assert "bool" not in ops["bits"]["dtypes"]
-    assert (ops["multinomial"]["dtypes"], ops["multinomial"]["default_dtype"]) == ([], None)
+    assert (ops["bernoulli_scalar"]["dtypes"], ops["bernoulli_scalar"]["default_dtype"]) == (
+        [],
+        None,
+    )
 
 
 def test_engines_say_what_they_take_and_how_they_were_checked(server):

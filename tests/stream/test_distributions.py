@@ -134,3 +134,21 @@ def test_patches_are_independent_of_the_tensor_and_of_each_other(server):
     values = server.tensor(op="bernoulli", attrs={"p": 0.5}, shape=SIZE, patches=patches)
     expected = np.array([1, 1, 2, 2]) * SIZE / 6
     assert stats.chisquare(np.bincount(values.astype(int)), expected).pvalue > UNLIKELY
+
+
+@pytest.mark.parametrize("replacement", [False, True])
+def test_multinomial_draws_pairs_by_their_weights(server, replacement):
+    weights = np.array([1, 0, 2, 5]) / 8
+    attrs = {"samples": 2, "replacement": replacement}
+    pairs = server.tensor(op="multinomial", x=[weights.tolist()] * 20000, attrs=attrs, seed=1)
+    chances = np.outer(weights, weights)
+    if not replacement:
+        chances = chances * (1 - np.eye(4)) / (1 - weights[:, None])
+    counts, expected = np.bincount(pairs @ [4, 1], minlength=16), chances.ravel() * len(pairs)
+    assert (abs(counts - expected) <= 4 * np.sqrt(expected)).all()
+
+
+def test_multinomial_is_independent_of_weights_from_the_same_seed(server):
+    x = server.tensor(op="uniform", shape=[4000, 2], seed=1)
+    picks = server.tensor(op="multinomial", x=x.tolist(), seed=1).ravel()
+    assert abs((picks == x.argmax(1)).mean() - np.log(2)) < 0.03

@@ -136,6 +136,21 @@ def results() -> Iterator[dict[str, Any]]:
         yield {**base, "dtype": "float64", "cast": cast}
 
 
+def masks_and_samples() -> Iterator[dict[str, Any]]:
+    for k, dtype in enumerate(name for name in EVERY_DTYPE if name != E8M0):
+        attrs = {"p": (0.1, 0.5, 0.9, 0, 1)[k % 5]}
+        yield {"op": "dropout_mask", "shape": [1203], "dtype": dtype, "attrs": attrs, "seed": k}
+    extremes = [[5e-324, 0, 1e-323, 5e-324], [1.7e308, 1e-300, 1.7e308, 0], [0, 0, 1, 0]]
+    for x, rows, counts in (
+        ([k % 7 for k in range(601)], [], (1, 40, 601)),
+        ([[1, 2, 3], [4, 0, 1], [0.1, 0.1, 0.1]], [3], (1, 3)),
+        ({"dtype": "float64", "data": extremes}, [3], (4,)),
+    ):
+        for attrs in ({"samples": n, "replacement": r} for n in counts for r in (False, True)):
+            sampled = {"op": "multinomial", "x": x, "dtype": "int64", "attrs": attrs, "seed": 3}
+            yield {**sampled, "shape": [*rows, attrs["samples"]]}
+
+
 def is_refused(dtype: str, attrs: dict[str, Any]) -> bool:
     """Only the types of a byte or less saturate a value that lies beyond them."""
     narrow = ("float32", "float16", "bfloat16", "complex64")
@@ -158,4 +173,4 @@ def requests() -> list[dict[str, Any]]:
         for k, (op, dtype, shape, attrs) in enumerate(every)
         if not is_refused(dtype, attrs)
     ]
-    return [*plain, *results()]
+    return [*plain, *results(), *masks_and_samples()]

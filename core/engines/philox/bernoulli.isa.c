@@ -3,6 +3,11 @@
 #include "core/engines/philox/philox.h"
 #include "core/isa/vector.h"
 
+/* dropout_mask's p is the probability of a 0. */
+static double probability_of(const sb_draw *draw) {
+    return draw->op->id == SB_OP_DROPOUT_MASK ? 1 - draw->attr[SB_P] : draw->attr[SB_P];
+}
+
 static bool wins_tie(const sb_draw *draw, uint64_t quad, size_t lane, uint64_t threshold) {
     uint32_t low_words[4];
     sb_plane_block(draw, 1, quad, low_words);
@@ -24,7 +29,7 @@ static void decide_one_by_one(const sb_draw *draw, const sb_quads *quads, uint32
     for (size_t i = 0; i < 4 * quads->count; i++) {
         uint64_t quad = sb_quad_at(quads, i / 4);
         uint64_t index = SB_MIN(4 * quad + i % 4, draw->count - 1);
-        double p = narrow ? narrow[index] : wide ? wide[index] : draw->attr[SB_P];
+        double p = narrow ? narrow[index] : wide ? wide[index] : probability_of(draw);
         words[i] = -(uint32_t)is_one(draw, quad, i % 4, words[i], p);
     }
 }
@@ -66,7 +71,7 @@ SB_INLINE bool decide_by_high_word(double p, const uint32_t *words, size_t count
 SB_INLINE void fill(const sb_draw *draw, const sb_quads *quads, size_t size, char *out) {
     size_t count = 4 * quads->count;
     uint64_t one = *SB_PARAMS(const uint64_t, draw);
-    double p = draw->attr[SB_P];
+    double p = probability_of(draw);
     SB_ALIGNED uint32_t words[SB_TILE];
     sb_plane_words(draw, 0, quads, words);
     if (!draw->x && p < 1 && decide_by_high_word(p, words, count, size, one, out)) {

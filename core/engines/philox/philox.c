@@ -2,6 +2,7 @@
  * and none of its bits may change. */
 #include "core/engines/philox/philox.h"
 
+#include "core/distributions/shuffle.h"
 #include "core/generators/philox.h"
 
 #include <string.h>
@@ -126,6 +127,11 @@ static const sb_sampler samplers[] = {
     {ROW(CHOICE, SB_ANY_DTYPE, FLOAT32, 0), .fill_quads = fill_choice},
     {ROW(IOTA, SB_ANY_DTYPE, INT64, 0), .fill = fill_iota},
     {ROW(OFFSETS, INTEGERS, INT64, 0), .working = &sb_dtypes[SB_INT64], .fill = fill_offsets},
+    {ROW(DROPOUT_MASK, NUMBERS, FLOAT32, 0), .prepare = prepare_bernoulli,
+     .fill_quads = fill_bernoulli},
+    {ROW(MULTINOMIAL, SB_ONLY(INT64), INT64, SB_TAKES_X), .slice_cost = SB_SLICE_WHOLE,
+     .prepare = sb_philox_prepare_multinomial, .build = sb_philox_build_multinomial,
+     .next = sb_philox_next_multinomial, .skip = sb_built_skip, .skip_work = sb_built_skip_work},
 };
 
 const sb_engine sb_engine_philox = {

@@ -60,6 +60,11 @@ SB_DECLARE_KERNEL(void, sb_iota, (const sb_draw *draw, uint64_t first, size_t co
 
 void sb_philox_fill_permutation(const sb_draw *draw, uint64_t first, size_t count, void *out);
 
+/* multinomial.c */
+bool sb_philox_prepare_multinomial(sb_draw *draw, sb_error *error);
+bool sb_philox_build_multinomial(sb_walk *walk);
+void sb_philox_next_multinomial(sb_walk *walk, size_t count, void *out);
+
 /* reals.c */
 bool sb_philox_prepare_floats(sb_draw *draw, sb_error *error);
 bool sb_philox_prepare_exponential(sb_draw *draw, sb_error *error);

@@ -16,9 +16,37 @@ DEFAULTS = {
 }
 
 
+def multinomial(request: Request, attrs: Request) -> Array:
+    x = request["x"] if isinstance(request["x"], dict) else {"data": request["x"]}
+    rows = np.atleast_2d(np.array(x["data"], x.get("dtype", "float32"))).astype(float)
+    samples = attrs.get("samples", 1)
+
+    def noise(op: str, columns: int) -> Array:
+        plain = {
+            **request,
+            **Words(request).substream(8, 0),
+            "op": op,
+            "dtype": "float64",
+            "attrs": {},
+        }
+        return elements(plain, np.arange(len(rows) * columns)).reshape(-1, columns)
+
+    if attrs.get("replacement"):
+        sums = np.cumsum(rows / rows.max(axis=1, keepdims=True), axis=1)
+        points = noise("uniform", samples) * sums[:, -1:]
+        return np.array([s.searchsorted(p, "right") for s, p in zip(sums, points, strict=True)])
+    fractions, exponents = np.frexp(rows)
+    quotients, more = np.frexp(fractions / noise("exponential", rows.shape[1]))
+    return np.lexsort((-quotients, -(exponents + more), rows == 0))[:, :samples]
+
+
 def integer_values(request: Request, words: Words, i: Array, attrs: Request) -> Array:
     if request["op"] == "bernoulli":
         return integers.bernoulli(words, i, attrs["p"]).astype(int)
+    if request["op"] == "dropout_mask":
+        return integers.bernoulli(words, i, 1 - float(attrs.get("p", 0.5))).astype(int)
+    if request["op"] == "multinomial":
+        return multinomial(request, attrs).ravel()[i]
     if request["op"] == "randint":
         return integers.randint(words, i, int(attrs["low"]), int(attrs["high"]))
     k = request["shape"][-1]
@@ -44,7 +72,7 @@ def elements(request: Request, indices: Any) -> Array:
             imaginary = elements({**parts, "attrs": {**attrs, "mean": 0}}, 2 * i + 1)
         return np.stack([real, imaginary], axis=-1).ravel().view(dtype)
     match op:
-        case "bernoulli" | "randint" | "permutation" | "offsets":
+        case "bernoulli" | "dropout_mask" | "multinomial" | "randint" | "permutation" | "offsets":
             drawn = integer_values(request, words, i, attrs)
             return (values.rounded if values.is_float(dtype) else values.from_codes)(drawn, dtype)
         case "bits":
