@@ -1,6 +1,4 @@
 # docker build -f docker/Dockerfile -t seedbed .
-#
-# BASE must be Debian 12: its libm is the one that the framework engines were recorded with.
 ARG BASE=debian:12-slim
 
 FROM ${BASE} AS build

@@ -1,5 +1,5 @@
 /* Standard normals and exponentials by ziggurats of 256 layers (Marsaglia and Tsang, 2000), as
- * NumPy's Generator rounds them. About one value in 50 calls libm. */
+ * NumPy's Generator rounds them. About one value in 50 calls exp or log1p. */
 #ifndef SB_DISTRIBUTIONS_ZIGGURAT_H
 #define SB_DISTRIBUTIONS_ZIGGURAT_H
 

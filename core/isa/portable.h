@@ -15,9 +15,13 @@ SB_INLINE vf32 v_fma_f32(vf32 a, vf32 b, vf32 c) {
                   fmaf(a[3], b[3], c[3])};
 }
 
+#if defined(__FP_FAST_FMA) || defined(__FMA__) || defined(__ARM_FEATURE_FMA)
 SB_INLINE vf64 v_fma_f64(vf64 a, vf64 b, vf64 c) {
     return (vf64){fma(a[0], b[0], c[0]), fma(a[1], b[1], c[1])};
 }
+#else
+#include "core/isa/soft_fma.h"
+#endif
 
 SB_INLINE v_product v_multiply_wide(vu32 a, uint32_t b) {
     v_pair halves = v_unzip((vu32)(vu64){(uint64_t)a[0] * b, (uint64_t)a[1] * b},

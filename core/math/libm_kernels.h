@@ -18,9 +18,6 @@ SB_DECLARE_KERNEL(void, sb_logf_each, (size_t count, const float *values, float 
 SB_DECLARE_KERNEL(void, sb_sincos_each,
                   (size_t count, const double *angles, double *sines, double *cosines))
 
-/* For vectors of doubles: a * b + c, where b and c may also be numbers. */
-#define V_FMA(a, b, c) v_fma_f64(a, (b) - (vf64){0}, (c) - (vf64){0})
-
 /* A sum with this is rounded to an integer, which its low bits then hold. */
 #define SB_ROUNDER 0x1.8p52
 

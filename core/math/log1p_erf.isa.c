@@ -5,6 +5,7 @@
  * distribute this software is freely granted, provided that this notice is preserved.
  *
  * The order of the sums, and which products are fused, are glibc's. */
+#include "core/math/fused.h"
 #include "core/math/libm_kernels.h"
 
 #define PLAIN_FROM (-0x1.2bec4p-2)
@@ -23,7 +24,7 @@ double SB_HERE(sb_log1p)(double x) {
         return log1p_of_special(x);
     }
     if (fabs(x) < 0x1p-29) {
-        return fabs(x) < 0x1p-54 ? x : fma(x * x, -0.5, x);
+        return fabs(x) < 0x1p-54 ? x : sb_fma(x * x, -0.5, x);
     }
     int e = 0;
     double d = x, c = 0;
@@ -36,18 +37,18 @@ double SB_HERE(sb_log1p)(double x) {
     }
     double h = 0.5 * d * d, t = d / (2 + d);
     double t2 = t * t, t4 = t2 * t2, t8 = t4 * t4;
-    double p = fma(t2, a[0], t4 * fma(t2, a[2], a[1]));
-    p = fma(t8, fma(t2, a[4], a[3]), p);
-    p = fma(t4 * t8, fma(t2, a[6], a[5]), p);
+    double p = sb_fma(t2, a[0], t4 * sb_fma(t2, a[2], a[1]));
+    p = sb_fma(t8, sb_fma(t2, a[4], a[3]), p);
+    p = sb_fma(t4 * t8, sb_fma(t2, a[6], a[5]), p);
     double q = t * (h + p);
     if (e == 0) {
         return d - (h - q);
     }
-    double low = fma(e, two[1], c);
+    double low = sb_fma(e, two[1], c);
     if (fabs(d) <= 0x1.8p-20 && d < 0x1p-20) {
-        return fma(e, two[0], -(h * fma(-0x1.5555555555555p-1, d, 1) - low - d));
+        return sb_fma(e, two[0], -(h * sb_fma(-0x1.5555555555555p-1, d, 1) - low - d));
     }
-    return fma(e, two[0], -(h - (q + low) - d));
+    return sb_fma(e, two[0], -(h - (q + low) - d));
 }
 
 /* The same outline, in which nothing is fused. */

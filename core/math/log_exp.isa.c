@@ -19,6 +19,7 @@
  * OUT OF OR IN CONNECTION WITH THE SOFTWARE OR THE USE OR OTHER DEALINGS IN THE SOFTWARE. */
 #define SB_MOST_LANES 8
 #include "core/isa/columns.h"
+#include "core/math/fused.h"
 #include "core/math/libm_kernels.h"
 
 #include <float.h>
@@ -122,12 +123,12 @@ double SB_HERE(sb_log)(double x) {
     const double *a = log_far_terms;
     const double *row = log_row(sb_bits_of(x));
     double m = sb_split(x, LOG_LEAST, &power), e = power - scaled_by;
-    double d = fma(m, row[0], -1), d2 = d * d;
-    double base = fma(e, log_two[0], row[1]);
+    double d = sb_fma(m, row[0], -1), d2 = d * d;
+    double base = sb_fma(e, log_two[0], row[1]);
     double lead = base + d;
-    double rest = fma(e, log_two[1], base - lead + d);
-    double p = fma(d2, fma(d, a[4], a[3]), fma(d, a[2], a[1]));
-    return fma(d * d2, p, fma(d2, a[0], rest)) + lead;
+    double rest = sb_fma(e, log_two[1], base - lead + d);
+    double p = sb_fma(d2, sb_fma(d, a[4], a[3]), sb_fma(d, a[2], a[1]));
+    return sb_fma(d * d2, p, sb_fma(d2, a[0], rest)) + lead;
 }
 
 static void log_singly(size_t count, const double *values, double *logs) {
@@ -204,9 +205,9 @@ void SB_HERE(sb_logf_each)(size_t count, const float *values, float *logs) {
         }
         int e;
         const double *row = rows[(sb_bits_of(x) - sb_bits_of(least)) >> 48 & 15];
-        double d = fma(sb_split(x, least, &e), row[0], -1), d2 = d * d;
-        double p = fma(d2, a[0], fma(d, a[1], a[2]));
-        logs[i] = (float)fma(d2, p, fma(e, 0x1.62e42fefa39efp-1, row[1]) + d);
+        double d = sb_fma(sb_split(x, least, &e), row[0], -1), d2 = d * d;
+        double p = sb_fma(d2, a[0], sb_fma(d, a[1], a[2]));
+        logs[i] = (float)sb_fma(d2, p, sb_fma(e, 0x1.62e42fefa39efp-1, row[1]) + d);
     }
 }
 
@@ -235,20 +236,20 @@ double SB_HERE(sb_exp)(double x) {
     if (__builtin_expect(!(size >= 0x1p-54 && size < 1024), 0)) {
         return size < 1 ? 1 : x < 0 ? 0 : x + INFINITY;
     }
-    double rounded = fma(x, 0x1.71547652b82fep+7, SB_ROUNDER), n = rounded - SB_ROUNDER;
+    double rounded = sb_fma(x, 0x1.71547652b82fep+7, SB_ROUNDER), n = rounded - SB_ROUNDER;
     uint64_t steps = sb_bits_of(rounded);
-    double d = fma(n, step[1], fma(n, step[0], x)), d2 = d * d;
-    double p = fma(d2, fma(d, a[1], a[0]), exp_rows[steps % 128].error + d);
-    p = fma(d2 * d2, fma(d, a[3], a[2]), p);
+    double d = sb_fma(n, step[1], sb_fma(n, step[0], x)), d2 = d * d;
+    double p = sb_fma(d2, sb_fma(d, a[1], a[0]), exp_rows[steps % 128].error + d);
+    p = sb_fma(d2 * d2, sb_fma(d, a[3], a[2]), p);
     uint64_t scale = exp_rows[steps % 128].bits + (steps << 45);
     if (__builtin_expect(size < 512, 1)) {
-        return fma(sb_double_of(scale), p, sb_double_of(scale));
+        return sb_fma(sb_double_of(scale), p, sb_double_of(scale));
     }
     if (x < 0) {
         return scale_down(sb_double_of(scale + (1022ULL << 52)), p);
     }
     double g = sb_double_of(scale - (1009ULL << 52));
-    return fma(g, p, g) * 0x1p1009;
+    return sb_fma(g, p, g) * 0x1p1009;
 }
 
 float SB_HERE(sb_expf)(float x) {
@@ -257,9 +258,9 @@ float SB_HERE(sb_expf)(float x) {
     if (__builtin_expect(!(x >= -0x1.9fe368p6F && x <= 0x1.62e42ep6F), 0)) {
         return x < 0 ? 0 : x + INFINITY;
     }
-    double rounded = fma(x, steps_per_unit, SB_ROUNDER);
+    double rounded = sb_fma(x, steps_per_unit, SB_ROUNDER);
     uint64_t steps = sb_bits_of(rounded);
-    double d = fma(x, steps_per_unit, -(rounded - SB_ROUNDER));
+    double d = sb_fma(x, steps_per_unit, -(rounded - SB_ROUNDER));
     double g = sb_double_of(exp_rows[steps % 32 * 4].bits + (steps << 47));
-    return (float)(fma(fma(d, a[0], a[1]), d * d, fma(d, a[2], 1)) * g);
+    return (float)(sb_fma(sb_fma(d, a[0], a[1]), d * d, sb_fma(d, a[2], 1)) * g);
 }

@@ -4,6 +4,7 @@
  * eighteen numbers of this one's table. */
 #define SB_MOST_LANES 8
 #include "core/isa/columns.h"
+#include "core/math/fused.h"
 #include "core/math/libm_kernels.h"
 
 #define ANGLE_SIGN (1ULL << 63)

@@ -37,8 +37,5 @@ def test_has_the_frameworks_values(server, case):
     found = ask(server, "tensor", case["request"]).array()
     if found.dtype.kind == "c":
         found = np.stack([found.real, found.imag], axis=-1)
-    uses_libm = ask(server, "infer", case["request"]).json()["libm"]
-    if uses_libm and not server.get("/v1/engines").json()["libm"]["matches_reference"]:
-        pytest.skip("it needs the reference libm, and this host's differs")
     # As text, NaN equals itself and -0 differs from 0.
     assert str(found.astype(float).tolist()) == str(np.array(case["values"], float).tolist())

@@ -84,18 +84,32 @@ def test_the_set_for_small_tensors_is_checked_too(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("code", "constant", "uses_libm"),
+    ("code", "constant"),
     [
-        ("<d", "0x1.111111110f87fp-7", False),
-        ("<f", "0x1.f91ec6p-3", False),
-        ("<d", "0x1.089cdd5e44be8p-13", True),
+        ("<d", "0x1.111111110f87fp-7"),
+        ("<f", "0x1.f91ec6p-3"),
+        ("<d", "0x1.089cdd5e44be8p-13"),
+        ("<d", "0x1.555555551305bp-2"),
+        ("<d", "0x1.5555555555577p-2"),
+        ("<d", "0x1.555555555543cp-3"),
+        ("<d", "0x1.5555555555593p-1"),
+        ("<d", "0x1.a8d00ad92b34dp-2"),
+        ("<d", "-0x1.5555555555515p-3"),
     ],
-    ids=["philox's sine", "jax's erfinv", "paddle's exp"],
+    ids=[
+        "philox's sine",
+        "jax's erfinv",
+        "paddle's exp",
+        "log",
+        "log near 1",
+        "exp",
+        "log1p",
+        "erf",
+        "sincos",
+    ],
 )
-def test_a_faulty_kernel_stops_the_start(server, tmp_path, code, constant, uses_libm):
+def test_a_faulty_kernel_stops_the_start(tmp_path, code, constant):
     """One coefficient is changed in a copy of the binary."""
-    if uses_libm and not server.get("/v1/engines").json()["libm"]["matches_reference"]:
-        pytest.skip("under another libm, only the portable kernel, changed too, is a witness")
     good, bad = (struct.pack(code, float.fromhex(constant) * factor) for factor in (1, 1.00001))
     faulty = tmp_path / "seedbed"
     faulty.write_bytes(BINARY.read_bytes().replace(good, bad))

@@ -98,8 +98,6 @@ def test_every_case_is_frozen(server):
 
 
 def test_the_etag_of_a_libm_draw_has_not_moved(server):
-    if not server.get("/v1/engines").json()["libm"]["matches_reference"]:
-        pytest.skip("this host's libm is not the reference")
     inferred = server.get("/v1/infer?engine=numpy&op=normal&shape=3").json()
     assert (inferred["libm"], inferred["etag"]) == (True, '"18b4e854357f1e7bd553c1a643310210"')
 

@@ -44,7 +44,7 @@ CALLS_INTRODUCTION = """# The call that each engine equals
 
 `make engine-table` makes this page from `/v1/engines`. [Engines](../engines.md) says which one to
 choose. The default dtype is bold. `standard_normal` is `normal` with mean 0 and std 1 wherever it
-has no row. The column *libm* lists the dtypes that [depend on the C library](../engines.md#libm).
+has no row.
 
 | Slice | What it costs |
 |---|---|
@@ -87,13 +87,11 @@ def render(server: Server) -> str:
 
 
 def call_row(row: dict[str, Any]) -> list[str]:
-    libm = "all" if row["libm_dtypes"] == row["dtypes"] else ", ".join(row["libm_dtypes"])
     dtypes = ", ".join(f"**{d}**" if d == row["default_dtype"] else d for d in row["dtypes"])
     return [
         f"`{row['op']}`",
         dtypes,
         f"`{row['call']}`",
-        libm,
         row["slice_cost"],
         row["note"] or "",
     ]
@@ -110,7 +108,7 @@ def render_calls(server: Server) -> str:
     first_with: dict[str, str] = {}
     for engine in framework_engines(server):
         name = engine["name"]
-        calls = table(["Op", "Dtypes", "Equals", "libm", "Slice", "Note"], call_rows(engine))
+        calls = table(["Op", "Dtypes", "Equals", "Slice", "Note"], call_rows(engine))
         first = first_with.setdefault(calls, name)
         text += f"\n## {name}\n\n{engine['quirks']}\n\n```python\n{engine['seeding']}\n```\n\n"
         text += calls if first == name else f"The calls are those of `{first}`.\n"

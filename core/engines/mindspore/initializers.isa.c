@@ -17,8 +17,8 @@ void SB_HERE(sb_mindspore_uniform)(double low, double span, const uint32_t *word
 #define MINDSPORE_PI 0x1.921fb4p1
 #define LEAST_UNIT 0x1.ad7f2ap-24
 
-/* Box-Muller in float64 is rounded to float32, so libm's last bits rarely matter. Vector functions
- * estimate each value, and libm is called only where this margin around the estimate, relative to
+/* Box-Muller in float64 is rounded to float32, so its last bits rarely matter. Vector functions
+ * estimate each value, and libm.h is called only where this margin around the estimate, relative to
  * the radius plus the mean, holds a rounding boundary. Both are within 2^-50 of the truth. */
 #define MARGIN 0x1p-45
 

@@ -4,6 +4,7 @@
 #include "core/engines/paddle/exp.h"
 #include "core/engines/paddle/truncated.h"
 #include "core/generators/mt19937_64.h"
+#include "core/math/libm.h"
 
 #include <math.h>
 
@@ -93,18 +94,18 @@ static void next_log_normal(sb_walk *walk, size_t count, void *out) {
         double *values = out;
         SB_KERNEL(sb_paddle_exp_f64)(packed, values);
         for (size_t i = packed; i < count; i++) {
-            values[i] = exp(values[i]);
+            values[i] = sb_exp(values[i]);
         }
     } else if (dtype->id == SB_FLOAT32) {
         float *values = out;
         SB_KERNEL(sb_paddle_exp_f32)(packed, values);
         for (size_t i = packed; i < count; i++) {
-            values[i] = expf(values[i]);
+            values[i] = sb_expf(values[i]);
         }
     } else {
         float tile[SB_TILE];
         for (size_t i = 0; i < count; i++) {
-            tile[i] = expf((float)sb_dtype_real(dtype, out, i));
+            tile[i] = sb_expf((float)sb_dtype_real(dtype, out, i));
         }
         convert(walk->draw, count, tile, out);
     }

@@ -1,5 +1,5 @@
 /* TensorFlow's Box-Muller calls logf and sincosf, each on one of 2^23 inputs. On those inputs the
- * two functions here equal glibc's, so no C library is needed. Their constants are from Arm's
+ * two functions here equal glibc's, though they fuse nothing. Their constants are from Arm's
  * optimized-routines, where glibc's come from. */
 #include "core/engines/tensorflow/floats.h"
 

@@ -212,7 +212,7 @@ bool sb_cuda_truncated_prepare(sb_draw *draw, sb_error *error) {
     if (std <= 0) {
         return sb_fail_attr(error, draw, SB_STD, "above 0");
     }
-    /* This erf decides no value. The margin covers what two C libraries may differ by. */
+    /* The margin covers what PyTorch's own erf may differ by. */
     double mass =
         (sb_erf((high - mean) / std / M_SQRT2) - sb_erf((low - mean) / std / M_SQRT2)) / 2;
     if (!(mass > 0.3 + 1e-12)) {

@@ -4,6 +4,7 @@
  * block, the tail, overwrites the last 16. Smaller tensors, strided ones, and log_normal at any
  * size, are made in pairs, in float64. */
 #include "core/engines/torch/torch.h"
+#include "core/math/libm.h"
 
 #include <math.h>
 #include <string.h>
@@ -76,8 +77,8 @@ static void standard_pairs(sb_torch_generator *generator, size_t count, double *
     for (size_t i = 0; i < count; i++) {
         normals[i] = generator->spare;
         if (!generator->has_spare) {
-            double radius = sqrt(-2 * log1p(-unit_double(pair + 2))), sine, cosine;
-            sincos(SB_TORCH_TAU * unit_double(pair), &sine, &cosine);
+            double radius = sqrt(-2 * sb_log1p(-unit_double(pair + 2))), sine, cosine;
+            sb_sincos(SB_TORCH_TAU * unit_double(pair), &sine, &cosine);
             normals[i] = radius * cosine;
             generator->spare = radius * sine;
             pair += WORDS_PER_PAIR;
@@ -95,7 +96,7 @@ static void next_in_pairs(sb_walk *walk, size_t count, void *out) {
     for (size_t i = 0; i < count; i++) {
         double value = fma(normals[i], draw->attr[SB_STD], draw->attr[SB_MEAN]);
         if (draw->op->id == SB_OP_LOG_NORMAL) {
-            value = exp(value);
+            value = sb_exp(value);
         }
         if (sb_torch_is_double(draw->dtype)) {
             tile.doubles[i] = value;

@@ -83,8 +83,7 @@ static const sb_sampler samplers[] = {
         .op = SB_OP_NORMAL,
         .takes = SB_TAKES_STRIDED,
         .call = EMPTY ".normal_({mean}, {std})",
-        .note = "torch.randn is the defaults. A shorter tensor is not a prefix of a longer one. "
-                "From 16 elements on, only float64 and strided draws depend on libm.",
+        .note = "torch.randn is the defaults. A shorter tensor is not a prefix of a longer one.",
         .prepare = sb_torch_normal_prepare,
         BOX_MULLER,
     },
@@ -149,7 +148,7 @@ static const sb_sampler samplers[] = {
         MULTINOMIAL,
         FROM(2, 7),
         .libm_dtypes = SB_ONLY(INT64),
-        .note = "The dtype of x matters. Several samples with replacement do not depend on libm.",
+        .note = "The dtype of x matters.",
         .prepare = sb_torch_multinomial_prepare,
     },
     {

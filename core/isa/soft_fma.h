@@ -1,0 +1,35 @@
+/* v_fma_f64 from plain operations, many times as fast as a C library's fma on a CPU without one.
+ * The method is Boldo and Melquiond's (IEEE Transactions on Computers 57, 2008). */
+#define SB_SOFT_FMA 1
+
+/* What rounding took from sum = a + b. */
+SB_INLINE vf64 error_of_sum(vf64 a, vf64 b, vf64 sum) {
+    vf64 from_b = sum - a;
+    return (a - (sum - from_b)) + (b - from_b);
+}
+
+SB_INLINE vf64 top_26_bits(vf64 x) {
+    vf64 spread = x * (0x1p27 + 1);
+    return spread - (spread - x);
+}
+
+static inline vf64 v_fma_f64(vf64 a, vf64 b, vf64 c) {
+    vf64 product = a * b, a_top = top_26_bits(a), b_top = top_26_bits(b);
+    vf64 a_rest = a - a_top, b_rest = b - b_top;
+    vf64 lost = a_top * b_top - product + a_top * b_rest + a_rest * b_top + a_rest * b_rest;
+    vf64 sum = c + product, sum_lost = error_of_sum(c, product, sum);
+
+    /* Rounded to odd, the small part cannot make the last sum round twice. */
+    vf64 small = sum_lost + lost, error = error_of_sum(sum_lost, lost, small);
+    vu64 inexact = (vu64)(error != 0) >> 63;
+    vu64 odd = ((vu64)small - (((vu64)small ^ (vu64)error) >> 63 & inexact)) | inexact;
+    vf64 result = sum - (0 - (vf64)odd); /* which leaves a sum of -0 as it is */
+
+    /* An overflow on the way makes a NaN here. A tiny product may have lost bits. */
+    vi32 sound = ((vi32)(product * product > 0) | (vi32)(a == 0) | (vi32)(b == 0)) &
+                 (vi32)(result - result == error - error);
+    if (__builtin_expect(((vu64)sound)[0] & ((vu64)sound)[1] & 1, 1)) {
+        return result;
+    }
+    return (vf64){fma(a[0], b[0], c[0]), fma(a[1], b[1], c[1])};
+}
