@@ -11,7 +11,7 @@ static void take_tile(sb_runs *runs, size_t count, unsigned parts, sb_tile *tile
     size_t taken = 0, span_count = 0;
     do {
         size_t length = SB_MIN(runs->left, room - taken);
-        tile->spans[span_count++] = (sb_span){runs->source, length};
+        tile->spans[span_count++] = (sb_span){runs->source, (uint16_t)length};
         taken += length;
         sb_runs_advance(runs, length);
     } while (taken + runs->left <= room);
@@ -42,7 +42,8 @@ void sb_fill_direct(const sb_plan *plan, const void *whole, const sb_axis *axes,
             memcpy(next, (const char *)whole + runs.source * size, done * size);
             sb_runs_advance(&runs, done);
         } else {
-            sb_tile tile;
+            sb_span spans[SB_TILE];
+            sb_tile tile = {.spans = spans};
             sb_tile_buffer buffer;
             void *values = in_place ? next : buffer.bytes;
             take_tile(&runs, most_for_tile(&runs, count, size, next), plan->draw.parts, &tile);

@@ -71,8 +71,8 @@ static void mark_blocks(const sb_patch *patch, const sb_tile *tile, sb_mask *mas
     const sb_shape *shape = &patch->shape;
     int last = shape->rank - 1;
     uint64_t width = (uint64_t)block_side(patch, last);
-    sb_tile blocks;
-    sb_tile_clear(&blocks);
+    sb_span spans[SB_TILE];
+    sb_tile blocks = {.spans = spans};
     for (row_walk rows = rows_of(shape, tile); next_row(&rows);) {
         uint64_t flat = 0;
         for (int axis = 0; axis <= last; axis++) {
@@ -128,8 +128,8 @@ static void copy_bits(const uint32_t *bits, size_t first, size_t count, sb_mask 
 static void mark_subsets(const sb_patch *patch, const sb_tile *tile, sb_mask *mask) {
     size_t m = (size_t)patch->m;
     uint16_t firsts[SB_TILE]; /* each span's first bit, among those of all the groups */
-    sb_tile groups;
-    sb_tile_clear(&groups);
+    sb_span spans[SB_TILE];
+    sb_tile groups = {.spans = spans};
     for (size_t i = 0; i < tile->span_count; i++) {
         sb_span span = tile->spans[i];
         firsts[i] = (uint16_t)(groups.count * m + span.first % m);
@@ -159,8 +159,7 @@ static sb_int128 length_at(const sb_patch *patch, uint64_t index, length_cache *
     if (index - cache->first >= cache->count) {
         cache->first = index;
         cache->count = SB_MIN(SB_COUNT_OF(cache->values), lengths->count - index);
-        sb_tile tile;
-        sb_tile_clear(&tile);
+        sb_tile tile = {.spans = &(sb_span){0}};
         sb_tile_add(&tile, (uint64_t)lengths->axes[0].start + index, cache->count);
         sb_tile_draw(&lengths->draw, &tile, cache->values);
     }

@@ -1,11 +1,13 @@
 #include "core/fill/reorder.h"
 
 #include "core/fill/direct.h"
+#include "core/fill/tile.h"
 #include "core/plan/held.h"
 
 #include <string.h>
 
-#define BOX_BYTES ((size_t)32 * 1024)
+/* For a box, and its mirror image if it has one. */
+#define BOX_BYTES ((size_t)16 * 1024)
 /* Boxes are cut at multiples of this where they can be, which wastes no part of a quad. */
 #define GRAIN 16
 
@@ -70,12 +72,11 @@ static void conjugate(size_t size, char *row, int64_t diagonal, int64_t columns)
 }
 
 /* Fills what lies above the diagonal from the mirror image of the box. */
-static void mirror(const reordering *r, size_t count, char *values) {
+static void mirror(const reordering *r, size_t count, char *values, char *image) {
     sb_axis rows = r->box[r->rank - 2], columns = r->box[r->rank - 1], mirrored[SB_MAX_RANK];
     memcpy(mirrored, r->box, sizeof mirrored);
     mirrored[r->rank - 2] = columns;
     mirrored[r->rank - 1] = rows;
-    _Alignas(64) char image[BOX_BYTES];
     draw_box(r, mirrored, true, count, image);
     size_t height = (size_t)rows.length, width = (size_t)columns.length;
     for (size_t matrix = 0; matrix < count; matrix += height * width) {
@@ -109,7 +110,7 @@ static void scatter(const reordering *r, int level, const size_t *strides, const
     }
 }
 
-static __attribute__((noinline)) void fill_small_box(const reordering *r, size_t count, char *out) {
+SB_OWN_FRAME void fill_small_box(const reordering *r, size_t count, char *out) {
     const sb_axis *rows = &r->box[r->rank - 2], *columns = rows + 1;
     bool symmetric = r->plan->symmetric;
     _Alignas(64) char values[BOX_BYTES];
@@ -117,7 +118,7 @@ static __attribute__((noinline)) void fill_small_box(const reordering *r, size_t
         draw_box(r, r->box, false, count, values);
     }
     if (symmetric && rows->start < columns->start + columns->length) {
-        mirror(r, count, values);
+        mirror(r, count, values, values + BOX_BYTES / 2);
     }
     size_t strides[SB_MAX_RANK] = {0}, stride = 1;
     for (int axis = r->rank; axis-- > 0;) {
@@ -146,7 +147,7 @@ static int axis_to_halve(const reordering *r) {
 
 static void fill_box(reordering *r, char *out) {
     size_t count = box_count(r);
-    if (count * r->size <= BOX_BYTES) {
+    if (count * r->size <= (r->plan->symmetric ? BOX_BYTES / 2 : BOX_BYTES)) {
         fill_small_box(r, count, out);
         return;
     }

@@ -98,12 +98,12 @@ void sb_tile_encode(const sb_draw *draw, const sb_tile *tile, const void *workin
                tile->count * draw->parts, out);
 }
 
-void sb_tile_draw(const sb_draw *draw, const sb_tile *tile, void *out) {
-    if (draw->working == draw->dtype) {
-        sb_tile_sample(draw, tile, out);
-        return;
-    }
+SB_OWN_FRAME void sample_and_encode(const sb_draw *draw, const sb_tile *tile, void *out) {
     sb_tile_buffer working;
     sb_tile_sample(draw, tile, working.bytes);
     sb_tile_encode(draw, tile, working.bytes, out);
+}
+
+void sb_tile_draw(const sb_draw *draw, const sb_tile *tile, void *out) {
+    (draw->working == draw->dtype ? sb_tile_sample : sample_and_encode)(draw, tile, out);
 }

@@ -5,32 +5,32 @@
 
 #include "core/engines/sampler.h"
 
-typedef struct {
+/* musl gives a thread only 128 KiB of stack. Inlined, the buffers of such a function would stay
+ * there while its caller does other things. */
+#define SB_OWN_FRAME static __attribute__((noinline))
+
+/* Packed, since a tile's worth of them stands on the stack. */
+typedef struct __attribute__((packed, aligned(2))) {
     uint64_t first; /* a flat index */
-    size_t length;
+    uint16_t length;
 } sb_span;
 
-/* It is large, so set the two counts, and leave the spans uninitialised. */
 typedef struct {
     size_t count; /* elements; at most SB_TILE / 2 if they are complex */
     size_t span_count;
-    sb_span spans[SB_TILE];
+    sb_span *spans; /* the caller's, with room for all that it adds */
 } sb_tile;
 
 typedef struct {
-    _Alignas(64) char bytes[SB_TILE * SB_WIDEST_ELEMENT];
+    _Alignas(64) char bytes[SB_TILE * sizeof(uint64_t)];
 } sb_tile_buffer;
-
-static inline void sb_tile_clear(sb_tile *tile) {
-    tile->count = tile->span_count = 0;
-}
 
 static inline void sb_tile_add(sb_tile *tile, uint64_t first, size_t length) {
     sb_span *last = tile->span_count ? &tile->spans[tile->span_count - 1] : NULL;
     if (last && last->first + last->length == first) {
-        last->length += length;
+        last->length += (uint16_t)length;
     } else {
-        tile->spans[tile->span_count++] = (sb_span){first, length};
+        tile->spans[tile->span_count++] = (sb_span){first, (uint16_t)length};
     }
     tile->count += length;
 }

@@ -68,9 +68,7 @@ static size_t make_tile(sb_walker *walker, const sb_plan *plan, size_t count, vo
     void *values = sb_stage_in_place(plan, out) ? out : buffer.bytes;
     generate(walker, count, values);
     if (!sb_stage_is_needless(plan, out)) {
-        sb_tile tile;
-        sb_tile_clear(&tile);
-        sb_tile_add(&tile, first, count);
+        sb_tile tile = {count, 1, &(sb_span){first, (uint16_t)count}};
         sb_stage_run(plan, &tile, values, out);
     }
     return count;

@@ -199,7 +199,7 @@ static sb_plan *make_plan(const sb_spec *spec, sb_error *error) {
 }
 
 sb_plan *sb_plan_infer(const sb_spec *spec, sb_error *error) {
-    femode_t callers = sb_fp_mode_enter();
+    sb_fp_mode callers = sb_fp_mode_enter();
     error->status = SB_OK;
     sb_plan *plan = make_plan(spec, error);
     sb_fp_mode_leave(&callers);
