@@ -34,19 +34,9 @@ def mismatches(server, vectors):
 
 
 @pytest.mark.parametrize("engine", VECTORS)
-def test_vectors_that_hold_on_every_host(isa_server, engine):
-    exact = [vector for vector in VECTORS[engine] if not uses_libm(isa_server, vector)]
-    assert exact
-    assert mismatches(isa_server, exact) == []
-
-
-def test_vectors_that_depend_on_libm(isa_server):
-    every = [vector for vectors in VECTORS.values() for vector in vectors]
-    dependent = [vector for vector in every if uses_libm(isa_server, vector)]
-    assert dependent
-    if not isa_server.get("/v1/engines").json()["libm"]["matches_reference"]:
-        pytest.skip(f"{len(dependent)} vectors need the reference libm, and this host's differs")
-    assert mismatches(isa_server, dependent) == []
+def test_the_recorded_vectors(isa_server, engine):
+    assert VECTORS[engine]
+    assert mismatches(isa_server, VECTORS[engine]) == []
 
 
 def test_every_op_and_dtype_on_offer_has_a_vector(server):

@@ -71,19 +71,30 @@ static double unit_double(const uint32_t *words) {
 
 /* A pair takes its angle first, and gives its cosine first. */
 static void standard_pairs(sb_torch_generator *generator, size_t count, double *normals) {
-    uint32_t words[SB_TILE / 2 * WORDS_PER_PAIR], *pair = words;
-    size_t pairs = (count - generator->has_spare + 1) / 2;
-    SB_KERNEL(sb_mt19937_words)(&generator->mt, pairs * WORDS_PER_PAIR, words);
-    for (size_t i = 0; i < count; i++) {
-        normals[i] = generator->spare;
-        if (!generator->has_spare) {
-            double radius = sqrt(-2 * sb_log1p(-unit_double(pair + 2))), sine, cosine;
-            sb_sincos(SB_TORCH_TAU * unit_double(pair), &sine, &cosine);
-            normals[i] = radius * cosine;
-            generator->spare = radius * sine;
-            pair += WORDS_PER_PAIR;
+    enum { MOST_PAIRS = 64 };
+    size_t done = 0;
+    if (count > 0 && generator->has_spare) {
+        normals[done++] = generator->spare;
+        generator->has_spare = false;
+    }
+    while (done < count) {
+        uint32_t words[MOST_PAIRS * WORDS_PER_PAIR];
+        double sines[MOST_PAIRS], cosines[MOST_PAIRS];
+        size_t pairs = SB_MIN((count - done + 1) / 2, MOST_PAIRS);
+        SB_KERNEL(sb_mt19937_words)(&generator->mt, pairs * WORDS_PER_PAIR, words);
+        for (size_t i = 0; i < pairs; i++) {
+            sines[i] = SB_TORCH_TAU * unit_double(words + i * WORDS_PER_PAIR);
         }
-        generator->has_spare = !generator->has_spare;
+        sb_sincos_each(pairs, sines, sines, cosines);
+        for (size_t i = 0; i < pairs; i++) {
+            double radius = sqrt(-2 * sb_log1p(-unit_double(words + i * WORDS_PER_PAIR + 2)));
+            normals[done++] = radius * cosines[i];
+            generator->spare = radius * sines[i];
+            generator->has_spare = done == count;
+            if (done < count) {
+                normals[done++] = generator->spare;
+            }
+        }
     }
 }
 
