@@ -4,7 +4,8 @@
 
 bool sb_part_file(const sb_body *body, size_t index, sb_excerpt *file, sb_error *error) {
     sb_part part = body->part(body, index);
-    *file = (sb_excerpt){.offset = body->header.size + part.offset, .size = part.size};
+    *file = (sb_excerpt){.offset = body->header.size + part.offset,
+                         .size = sb_padded(part.size, sb_alignment(body->format, NULL))};
     if (body->format->write_header) {
         body->format->write_header(&part, &file->header);
     }

@@ -31,7 +31,7 @@ sb_body *sb_single_body(sb_text *header, sb_tensor *tensor, sb_error *error) {
         *single = (single_body){{lend_plan, only_part, free_single, tensor->format, *header,
                                  .ends = &single->end, .segment_count = 1, .part_count = 1,
                                  .parallel = !sb_plan_is_sequential(tensor->plan)},
-                                sb_tensor_bytes(tensor),
+                                sb_tensor_padded_bytes(tensor),
                                 *tensor};
         single->tensor.name = memcpy(single->name, tensor->name, name_size);
         *header = (sb_text){0};

@@ -32,6 +32,7 @@ static sb_part part_at(const sb_body *body, size_t part_index) {
     const sb_form *form = index->placed[segment]->form;
     sb_part part = {.name = index->placed[segment]->name,
                     .dtype = form->dtype,
+                    .block = form->block,
                     .shape.rank = (int)form->rank,
                     .size = form->size,
                     .offset = sb_segment_start(body, segment)};

@@ -8,6 +8,7 @@
 
 typedef struct sb_form {
     const sb_dtype *dtype;
+    const sb_block *block;
     uint64_t size;
     size_t rank;
     int64_t dims[];

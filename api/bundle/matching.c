@@ -52,7 +52,7 @@ static bool find_rule(void *state, sb_entry *entry, const sb_own_fields *own, sb
                       sb_error *error) {
     matching *search = state;
     const sb_bundle *bundle = search->bundle;
-    sb_kinds kind = {UINT64_MAX, (sb_dtype_set)-1};
+    sb_kinds kind = {UINT64_MAX, UINT64_MAX};
     sb_decoded decoded;
     if (entry->name && bundle->has_when &&
         !(sb_bundle_decode(bundle, entry, own, &decoded, arena, error) &&

@@ -2,6 +2,7 @@
 
 #include "api/base/sort.h"
 #include "api/bundle/matching.h"
+#include "api/formats/safetensors.h"
 #include "core/plan/cost.h"
 
 #include <stdlib.h>
@@ -23,10 +24,10 @@ static bool lay_out_data(const sb_context *context, sb_index *index, sb_error *e
         return false;
     }
     body->ends = ends;
+    size_t alignment = sb_alignment(body->format, &body->metadata);
     for (size_t i = 0; i < body->segment_count; i++) {
         const sb_form *form = index->placed[i]->form;
-        ends[i] = sb_next_offset(body->format->container, sb_segment_start(body, i),
-                                 form ? form->size : 0);
+        ends[i] = sb_segment_start(body, i) + sb_padded(form ? form->size : 0, alignment);
     }
     return true;
 }
@@ -42,12 +43,27 @@ uint64_t sb_bundle_memory(const sb_context *context, const sb_index *index,
 
 /* It is checked even where no file will hold it. */
 static bool take_metadata(const sb_context *context, sb_index *index, sb_error *error) {
+    const sb_bundle *bundle = &index->bundle;
     sb_body *body = &index->body;
-    const sb_format *format = body->format->container ? body->format : &sb_format_indexed;
-    return !index->bundle.metadata ||
-           (format->container->write_metadata(context, index->bundle.metadata, &body->metadata,
-                                              error) &&
-            (!body->metadata.failed || sb_fail_no_memory(error)));
+    if (bundle->is_for_gguf && bundle->metadata) {
+        return sb_fail(error, "tensors." SB_SAFETENSORS_METADATA,
+                       "GGUF has typed keys, which stand in the bundle's own \"metadata\"; move "
+                       "these there, or delete them");
+    }
+    if (bundle->gguf_metadata && body->format == &sb_format_safetensors) {
+        return sb_fail(error, "metadata",
+                       "metadata is for format gguf; safetensors takes strings, as "
+                       "\"" SB_SAFETENSORS_METADATA "\" among the tensors");
+    }
+    const sb_json *given = bundle->is_for_gguf ? bundle->gguf_metadata : bundle->metadata;
+    const sb_format *format = bundle->is_for_gguf ? &sb_format_gguf : &sb_format_indexed;
+    bool written =
+        !given || (format->container->write_metadata(context, given, &body->metadata, error) &&
+                   (!body->metadata.failed || sb_fail_no_memory(error)));
+    if (bundle->is_for_gguf && body->format != format) {
+        body->metadata.size = 0;
+    }
+    return written;
 }
 
 static bool write_header(const sb_context *context, sb_body *body, sb_error *error) {
@@ -60,7 +76,10 @@ static bool write_header(const sb_context *context, sb_body *body, sb_error *err
             return false;
         }
     }
-    return container->finish(&body->header, error);
+    bool finished = container->finish(&body->header, error);
+    sb_pad(&body->header, sb_alignment(body->format, &body->metadata));
+    return finished && (!body->header.failed || sb_fail_no_memory(error)) &&
+           (!container->check || container->check(context, &body->header, error));
 }
 
 static bool check_limits(const sb_context *context, const sb_index *index,

@@ -3,6 +3,7 @@
 #include "api/formats/safetensors.h"
 #include "api/input/model_files.h"
 #include "core/base/spelling.h"
+#include "core/dtypes/blocks.h"
 
 #include <stdlib.h>
 
@@ -73,7 +74,9 @@ static bool check_one_generator(const sb_bundle *bundle, sb_field_set given, sb_
 /* Catches a misspelling even at a level that no tensor ends up using. */
 static bool check_names(const sb_spec *spec, sb_error *error) {
     if (!sb_engine_find(spec->engine, error) ||
-        (spec->dtype && !sb_dtype_find(spec->dtype, "dtype", error)) ||
+        (spec->dtype && !sb_block_find(spec->dtype) &&
+         !sb_dtype_find(spec->dtype, "dtype", error)) ||
+        !sb_check_is_no_block(spec->cast, "cast", error) ||
         (spec->cast && !sb_dtype_find(spec->cast, "cast", error))) {
         return false;
     }
@@ -194,8 +197,8 @@ static bool read_rules(const sb_context *context, const sb_json *list, sb_bundle
 
 bool sb_bundle_read(const sb_context *context, const sb_json *request, sb_bundle *bundle,
                     sb_error *error) {
-    enum { TENSORS, DRAWS, RULES, COUNT };
-    static const char *const names[] = {"tensors", "draws", "rules", NULL};
+    enum { TENSORS, DRAWS, RULES, METADATA, COUNT };
+    static const char *const names[] = {"tensors", "draws", "rules", "metadata", NULL};
     const sb_json *extras[COUNT];
     sb_own_fields top;
     *bundle = (sb_bundle){0};
@@ -209,6 +212,7 @@ bool sb_bundle_read(const sb_context *context, const sb_json *request, sb_bundle
         return false;
     }
     bundle->format = bundle->top.format;
+    bundle->gguf_metadata = extras[METADATA];
     bundle->cast = bundle->top.spec.cast;
     bundle->top.format = bundle->top.spec.cast = NULL;
     bundle->top_values = count_rechecked(&top.fields, bundle->is_program ? ~BIT(AFTER) : ~0U);

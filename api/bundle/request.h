@@ -27,8 +27,10 @@ typedef struct {
 typedef struct {
     sb_decoded top; /* without its format and cast, which are kept apart */
     const char *format, *cast;
-    size_t top_values;       /* counted as sb_rule's `values` are */
-    const sb_json *metadata; /* or NULL */
+    size_t top_values;            /* counted as sb_rule's `values` are */
+    const sb_json *metadata;      /* safetensors' `__metadata__`, or NULL */
+    const sb_json *gguf_metadata; /* or NULL */
+    bool is_for_gguf;             /* even if its tensors are asked for in another format */
 
     const sb_json *listing; /* the object `tensors`, or the list `draws` */
     bool is_program;        /* it has `draws` */

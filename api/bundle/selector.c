@@ -21,6 +21,11 @@ static bool read_dtypes(const sb_json *value, uint64_t *bits, sb_arena *arena, s
     if (!sb_json_name(value, "dtype", &name, arena, error)) {
         return false;
     }
+    const sb_block *block = sb_block_find(name);
+    if (block || sb_spelled_as(name, "block")) {
+        *bits |= block ? sb_type_bit(NULL, block) : UINT64_MAX << SB_DTYPE_COUNT;
+        return true;
+    }
     bool (*is_of_kind)(const sb_dtype *) = sb_spelled_as(name, "float")         ? is_float
                                            : sb_spelled_as(name, "integer int") ? is_integer
                                                                                 : NULL;
@@ -30,7 +35,7 @@ static bool read_dtypes(const sb_json *value, uint64_t *bits, sb_arena *arena, s
     }
     if (!is_of_kind && !named) {
         sb_append(error->detail, sizeof error->detail,
-                  "; when also takes \"float\" and \"integer\"");
+                  "; when also takes \"float\", \"integer\" and \"block\"");
     }
     return is_of_kind || named;
 }
@@ -78,7 +83,7 @@ bool sb_selector_read(const sb_json *match, const sb_json *when, sb_selector *se
         !read_set(members[1], read_rank, &selector->kinds.ranks, arena, error)) {
         return sb_fail_within(error, "when");
     }
-    selector->kinds.dtypes = (sb_dtype_set)dtypes;
+    selector->kinds.dtypes = dtypes;
     selector->glob = match ? sb_glob_read(sb_json_string(match), arena, error) : NULL;
     return !match || selector->glob;
 }
@@ -94,11 +99,14 @@ bool sb_kind_of(sb_decoded *decoded, sb_kinds *kind, sb_error *error) {
     const char *name = spec->dtype ? spec->dtype : input && input->dtype ? input->dtype : "float32";
     bool planned = !spec->dtype && sb_tensor_plan(decoded, &tensor, error);
     bool starved = !spec->dtype && !planned && error->status == SB_NO_MEMORY;
-    const sb_dtype *dtype = planned   ? sb_draw_dtype(&tensor.plan->draw)
+    const sb_block *block = planned   ? tensor.plan->draw.block
                             : starved ? NULL
-                                      : sb_dtype_find(name, "dtype", error);
+                                      : sb_block_find(name);
+    const sb_dtype *dtype = planned            ? sb_draw_dtype(&tensor.plan->draw)
+                            : starved || block ? NULL
+                                               : sb_dtype_find(name, "dtype", error);
     sb_tensor_free(&tensor);
     decoded->x_data = NULL;
-    kind->dtypes = dtype ? 1U << dtype->id : 0;
-    return dtype != NULL;
+    kind->dtypes = dtype || block ? sb_type_bit(dtype, block) : 0;
+    return kind->dtypes != 0;
 }

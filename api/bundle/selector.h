@@ -4,12 +4,19 @@
 
 #include "api/bundle/glob.h"
 #include "api/input/fields.h"
+#include "core/dtypes/blocks.h"
 
 /* The dtypes and ranks that a rule takes, or the one of each that a tensor has. */
 typedef struct {
-    uint64_t ranks; /* a bit for each */
-    sb_dtype_set dtypes;
+    uint64_t ranks;  /* a bit for each */
+    uint64_t dtypes; /* the same, by sb_type_bit */
 } sb_kinds;
+
+/* `block` may be NULL; if it is not, `dtype` may. */
+static inline uint64_t sb_type_bit(const sb_dtype *dtype, const sb_block *block) {
+    _Static_assert(SB_DTYPE_COUNT + SB_BLOCK_COUNT <= 64, "each type has a bit");
+    return (uint64_t)1 << (block ? SB_DTYPE_COUNT + (block - sb_blocks) : dtype->id);
+}
 
 typedef struct {
     const sb_glob *glob; /* NULL takes any name */

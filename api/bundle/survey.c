@@ -1,6 +1,7 @@
 #include "api/bundle/survey.h"
 
 #include "api/bundle/mistakes.h"
+#include "api/formats/gguf.h"
 #include "api/tensor/cheap.h"
 #include "api/tensor/ending.h"
 #include "core/plan/cost.h"
@@ -51,8 +52,11 @@ static bool plan_entry(const surveying *survey, sb_entry *entry, const sb_own_fi
                        "its own from its name",
                        tensor->plan->engine->name);
     }
-    entry->takes_cast = survey->index->bundle.cast && entry->name && !decoded->spec.cast &&
-                        tensor->plan->dtype->kind == SB_KIND_FLOAT;
+    const sb_bundle *bundle = &survey->index->bundle;
+    entry->takes_cast = bundle->cast && entry->name && !decoded->spec.cast &&
+                        tensor->plan->dtype->kind == SB_KIND_FLOAT &&
+                        !(bundle->is_for_gguf &&
+                          sb_gguf_needs_float32(entry->name, sb_plan_shape(tensor->plan).rank));
     if (!entry->takes_cast) {
         return true;
     }
@@ -64,7 +68,7 @@ static const sb_form *form_of(const sb_part *part, sb_arena *arena, sb_error *er
     size_t rank = (size_t)part->shape.rank;
     sb_form *form = sb_take(sizeof *form + rank * sizeof *form->dims, arena, error);
     if (form) {
-        *form = (sb_form){part->dtype, part->size, rank};
+        *form = (sb_form){part->dtype, part->block, part->size, rank};
         memcpy(form->dims, part->shape.dims, rank * sizeof *form->dims);
     }
     return form;

@@ -42,7 +42,13 @@ static bool is_saved_opaque(const sb_dtype *dtype, size_t opaque_size) {
     return dtype->size == opaque_size && !dtype->npy_descr && dtype->id != SB_FLOAT8_E5M2;
 }
 
+/* Other formats than GGUF hold blocks as uint8. */
 static bool check_dtype(const sb_stored_tensor *stored, const sb_part *part, sb_error *mismatch) {
+    if (stored->block ? stored->block != part->block
+                      : part->block && stored->dtype != part->dtype) {
+        return sb_fail(mismatch, NULL, "the file has dtype %.40s, and the request gives %s",
+                       stored->dtype_text, part->block ? part->block->name : part->dtype->name);
+    }
     return stored->dtype == part->dtype || holds_pairs(stored, part) ||
            is_saved_opaque(part->dtype, stored->opaque_size) ||
            sb_fail(mismatch, NULL, "the file has dtype %.40s, and the request gives %s",
@@ -54,9 +60,11 @@ static bool check_shape(const sb_stored_tensor *stored, const sb_part *part, sb_
     if (holds_pairs(stored, part)) {
         wanted.dims[wanted.rank - 1] /= 2;
     }
-    return sb_shape_unify(&wanted, &stored->shape) ||
+    sb_shape found = sb_shape_in_weights(stored->block, stored->shape);
+    wanted = sb_shape_in_weights(stored->block, wanted);
+    return sb_shape_unify(&wanted, &found) ||
            sb_fail(mismatch, NULL, "the file has shape %s, and the request gives %s",
-                   sb_shape_text(&stored->shape).text, sb_shape_text(&wanted).text);
+                   sb_shape_text(&found).text, sb_shape_text(&wanted).text);
 }
 
 static bool check_raw_size(const sb_stored_tensor *stored, const sb_part *part,

@@ -7,7 +7,7 @@ static const struct {
     const sb_format *format;
 } ours[] = {
     {".npy", &sb_format_npy}, {".safetensors", &sb_format_safetensors}, {".json", &sb_format_json},
-    {".pb", &sb_format_onnx}, {".indexed", &sb_format_indexed},
+    {".pb", &sb_format_onnx}, {".indexed", &sb_format_indexed},         {".gguf", &sb_format_gguf},
 };
 
 static const struct {
@@ -16,7 +16,7 @@ static const struct {
     {"a PyTorch archive", {".pt", ".pth", ".ckpt"}},
     {"a zip of NumPy arrays", {".npz"}},
     {"a pickle", {".pkl", ".pickle", ".joblib", ".pdparams"}},
-    {"a whole model", {".onnx", ".gguf", ".tflite", ".keras"}},
+    {"a whole model", {".onnx", ".tflite", ".keras"}},
     {"another library's container",
      {".h5", ".hdf5", ".mat", ".nc", ".msgpack", ".parquet", ".arrow"}},
     {"text", {".txt", ".csv", ".tsv", ".yaml", ".yml"}},

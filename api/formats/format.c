@@ -24,12 +24,26 @@ const sb_format *sb_format_find(const char *spelling, sb_error *error) {
     return NULL;
 }
 
+size_t sb_alignment(const sb_format *format, const sb_text *metadata) {
+    const sb_container *container = format->container;
+    return !container ? 1
+           : container->alignment_in && metadata && metadata->size
+               ? container->alignment_in(metadata)
+               : container->alignment;
+}
+
+void sb_pad(sb_text *header, size_t alignment) {
+    while (header->size % alignment && !header->failed) {
+        sb_text_add_bytes(header, "", 1);
+    }
+}
+
 bool sb_format_carries(const sb_format *format, const sb_dtype *dtype) {
     return !format->carries || format->carries(dtype);
 }
 
 bool sb_format_check(const sb_format *format, const sb_part *part, sb_error *error) {
-    if (sb_format_carries(format, part->dtype)) {
+    if (part->block || sb_format_carries(format, part->dtype)) {
         return !format->check || format->check(part, error);
     }
     sb_phrase able = {""};

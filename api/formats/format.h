@@ -10,13 +10,17 @@
 
 /* How one file holds many tensors: a header lists them, and their data follows in that order. */
 typedef struct {
-    size_t alignment; /* zeros follow each tensor's data, up to a multiple of this */
+    size_t alignment; /* zeros follow the header and each tensor, up to a multiple of this */
     /* Checks the request's metadata, and writes it as `begin` takes it. */
     bool (*write_metadata)(const sb_context *context, const sb_json *given, sb_text *metadata,
                            sb_error *error);
     void (*begin)(const sb_text *metadata, size_t part_count, sb_text *header);
     void (*add)(const sb_part *part, sb_text *header);
     bool (*finish)(sb_text *header, sb_error *error);
+    /* Optional, where metadata can set another alignment. */
+    size_t (*alignment_in)(const sb_text *metadata);
+    /* Optional. Refuses what only the finished header shows. */
+    bool (*check)(const sb_context *context, const sb_text *header, sb_error *error);
 } sb_container;
 
 typedef struct {
@@ -35,11 +39,14 @@ typedef struct {
     bool (*write_text)(const sb_plan *plan, sb_progress *progress, sb_text *text, sb_error *error);
 } sb_format;
 
-/* Where the next tensor's data starts, after one of `size` bytes at `offset`. */
-static inline uint64_t sb_next_offset(const sb_container *container, uint64_t offset,
-                                      uint64_t size) {
-    return offset + size + (container ? -size % container->alignment : 0);
+/* `metadata` may be NULL. */
+size_t sb_alignment(const sb_format *format, const sb_text *metadata);
+
+static inline uint64_t sb_padded(uint64_t size, size_t alignment) {
+    return size + -size % alignment;
 }
+
+void sb_pad(sb_text *header, size_t alignment);
 
 #define SB_FORMAT(id) extern const sb_format sb_format_##id;
 #include "api/formats/formats.def"

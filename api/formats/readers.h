@@ -14,6 +14,10 @@ bool sb_opens_as_onnx(const char *bytes, size_t size);
 bool sb_onnx_read(const char *bytes, size_t size, sb_stored_tensor *tensor, sb_arena *arena,
                   sb_error *error);
 
+/* It is given only bytes that sb_sniff calls GGUF. */
+bool sb_gguf_read(const sb_context *context, const char *bytes, size_t size, sb_stored_file *file,
+                  sb_error *error);
+
 /* These two are given only bytes that sb_sniff calls safetensors. For the first, they may end after
  * the header. It returns NULL after an error. */
 const sb_json *sb_safetensors_parse(const sb_context *context, const char *bytes, size_t size,

@@ -108,9 +108,9 @@ static bool finish(sb_text *header, sb_error *error) {
                     header->size));
 }
 
-static const sb_container container = {1, write_metadata, begin, add, finish};
+static const sb_container container = {1, write_metadata, begin, add, .finish = finish};
 static const sb_container indexed_container = {1, write_metadata, begin, add_indexed,
-                                               finish_any_size};
+                                               .finish = finish_any_size};
 
 static bool carries(const sb_dtype *dtype) {
     return dtype->safetensors_name || is_stored_as_bytes(dtype);

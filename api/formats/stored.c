@@ -10,6 +10,7 @@
 const sb_format *sb_format_sniff(const char *bytes, size_t size) {
     sb_file_kind kind = sb_sniff(bytes, size);
     return kind == SB_FILE_NPY             ? &sb_format_npy
+           : kind == SB_FILE_GGUF          ? &sb_format_gguf
            : sb_opens_as_onnx(bytes, size) ? &sb_format_onnx
            : kind == SB_FILE_SAFETENSORS   ? &sb_format_safetensors
                                            : &sb_format_raw;
@@ -52,9 +53,10 @@ bool sb_stored_read(const sb_context *context, const sb_format *format, const ch
         return sb_fail_unreadable(error, NULL, "it is not in the format %s, or is cut short",
                                   format->name);
     }
-    bool valid = format == &sb_format_safetensors
-                     ? sb_safetensors_read(context, bytes, size, file, error)
-                     : read_only_tensor(bytes, size, file, context->arena, error);
+    bool valid =
+        format == &sb_format_safetensors ? sb_safetensors_read(context, bytes, size, file, error)
+        : format == &sb_format_gguf      ? sb_gguf_read(context, bytes, size, file, error)
+                                    : read_only_tensor(bytes, size, file, context->arena, error);
     for (size_t i = 0; valid && i < file->count; i++) {
         const char *name = file->tensors[i].name;
         valid = sb_stored_check_size(&file->tensors[i], name ? name : "the tensor", NULL, error);

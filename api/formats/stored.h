@@ -9,6 +9,7 @@ typedef struct {
     const char *name;       /* NULL if it has none */
     const char *dtype_text; /* as the file spells it */
     const sb_dtype *dtype;  /* NULL if that is none of seedbed's; then `size` is unchecked */
+    const sb_block *block;  /* as in sb_part */
     size_t opaque_size;     /* of an element that NumPy saved as plain bytes, or 0 */
     sb_shape shape;
     const char *data;
@@ -25,10 +26,10 @@ typedef struct {
     const sb_json *metadata; /* an object of strings, or NULL */
 } sb_stored_file;
 
-/* By its first bytes: npy, safetensors or onnx, or else raw. */
+/* By its first bytes: npy, safetensors, gguf or onnx, or else raw. */
 const sb_format *sb_format_sniff(const char *bytes, size_t size);
 
-/* `format` is one of those four. */
+/* `format` is one of those five. */
 bool sb_stored_read(const sb_context *context, const sb_format *format, const char *bytes,
                     size_t size, sb_stored_file *file, sb_error *error);
 

@@ -6,6 +6,7 @@
 #include "api/base/escape.h"
 #include "api/bundle/selector.h"
 #include "api/formats/safetensors.h"
+#include "api/imitate/gguf.h"
 #include "api/imitate/packed.h"
 #include "api/imitate/roles.h"
 
@@ -35,6 +36,10 @@ typedef struct {
     uint64_t tries, glob_work;
 } imitation;
 
+static const char *type_of(const sb_stored_tensor *tensor) {
+    return tensor->block ? tensor->block->name : tensor->dtype->name;
+}
+
 /* Reads the condition as a bundle will. */
 static bool make_rule(const imitation *plan, sb_condition condition, const char *fill, rule *made) {
     *made = (rule){condition, .fill = fill};
@@ -54,7 +59,7 @@ static bool make_rule(const imitation *plan, sb_condition condition, const char 
 static bool try_rule(imitation *plan, const rule *tried, const sb_stored_tensor *tensor,
                      bool *selects) {
     const sb_model *model = plan->model;
-    sb_kinds kind = {(uint64_t)1 << tensor->shape.rank, 1U << tensor->dtype->id};
+    sb_kinds kind = {(uint64_t)1 << tensor->shape.rank, sb_type_bit(tensor->dtype, tensor->block)};
     *selects = sb_kinds_meet(tried->selector.kinds, kind);
     return (++plan->tries % TRIES_BETWEEN_LOOKS || sb_model_go_on(model, 0)) &&
            (!*selects || !tried->selector.glob ||
@@ -230,13 +235,12 @@ static bool write_metadata(sb_model *model, sb_text *text) {
 
 static void write_tensor(const choice *chosen, const char *usual_dtype, sb_text *text) {
     const sb_stored_tensor *tensor = chosen->tensor;
-    sb_text_add(text, ",\n    ");
     sb_text_add_escaped_json_string(text, tensor->name);
     sb_text_add(text, ": {\"shape\": ");
     sb_text_add(text, sb_shape_text(&tensor->shape).text);
-    if (strcmp(tensor->dtype->name, usual_dtype) != 0) {
+    if (strcmp(type_of(tensor), usual_dtype) != 0) {
         sb_text_add(text, ", \"dtype\": ");
-        sb_text_add_json_string(text, tensor->dtype->name);
+        sb_text_add_json_string(text, type_of(tensor));
     }
     if (chosen->states_fill) {
         sb_text_add(text, ", ");
@@ -250,9 +254,11 @@ static bool write_request(const imitation *plan, const char *usual_dtype, sb_tex
     sb_text_add(text,
                 sb_model_text(model, "{\n  \"seed\": 0,\n  \"dtype\": \"%s\",\n", usual_dtype));
     write_rules(plan, text);
+    bool goes_on = !model->gguf || sb_write_gguf_members(model, text);
     sb_text_add(text, "  \"tensors\": {\n");
-    bool goes_on = write_metadata(model, text);
+    goes_on = goes_on && (model->gguf || write_metadata(model, text));
     for (const choice *each = plan->choices; goes_on && each < plan->choices_end; each++) {
+        sb_text_add(text, model->gguf && each == plan->choices ? "    " : ",\n    ");
         write_tensor(each, usual_dtype, text);
         goes_on = sb_model_go_on(model, text->capacity);
     }
@@ -264,21 +270,25 @@ bool sb_imitate(sb_model *model, sb_text *request) {
     if (!model->tensors.count) {
         return sb_fail(model->error, NULL, "the model has no tensors");
     }
+    if (model->copies_vocabulary && !model->gguf) {
+        return sb_fail(model->error, NULL, "only a GGUF file has a vocabulary to copy");
+    }
+    const sb_role *roles = model->gguf ? sb_gguf_roles : sb_roles;
+    size_t role_count = model->gguf ? sb_gguf_role_count : sb_role_count;
     imitation plan = {model, .arena = model->context->arena};
     plan.choices = plan.choices_end =
         sb_take(model->tensors.count * sizeof(choice), plan.arena, model->error);
-    plan.rules =
-        sb_take((sb_role_count + MOST_FAMILY_RULES) * sizeof(rule), plan.arena, model->error);
+    plan.rules = sb_take((role_count + MOST_FAMILY_RULES) * sizeof(rule), plan.arena, model->error);
     bool goes_on = plan.choices && plan.rules && sb_find_packed_bits(model);
     sb_table dtypes = {0};
     for (const sb_entry *entry = model->tensors.first; goes_on && entry; entry = entry->next) {
         const sb_stored_tensor *tensor = entry->value;
         *plan.choices_end++ = (choice){.tensor = tensor};
-        sb_table_add(&dtypes, tensor->dtype->name, NULL, plan.arena);
+        sb_table_add(&dtypes, type_of(tensor), NULL, plan.arena);
         goes_on = sb_model_go_on(model, 0);
     }
-    for (size_t i = 0; goes_on && i < sb_role_count; i++) {
-        goes_on = add_role(&plan, &sb_roles[i]);
+    for (size_t i = 0; goes_on && i < role_count; i++) {
+        goes_on = add_role(&plan, &roles[i]);
     }
     return goes_on && apply_rules(&plan) && write_request(&plan, commonest(&dtypes), request);
 }

@@ -12,9 +12,9 @@
 static bool check_opens_as_json(const char *bytes, size_t size, sb_error *error) {
     sb_file_kind kind = sb_sniff(bytes, size);
     if (kind) {
-        return sb_fail_unreadable(error, NULL,
-                                  "it is %s. A model is read from its .safetensors files",
-                                  sb_file_kind_text(kind));
+        return sb_fail_unreadable(
+            error, NULL, "it is %s. A model is read from its .safetensors files, or a .gguf",
+            sb_file_kind_text(kind));
     }
     return !size || sb_bom_length(bytes, size) || (*bytes && strchr("[{ \t\r\n", *bytes)) ||
            sb_fail_unreadable(error, NULL,

@@ -2,7 +2,7 @@
 #ifndef SB_API_IMITATE_MODEL_H
 #define SB_API_IMITATE_MODEL_H
 
-#include "api/formats/stored.h"
+#include "api/formats/gguf.h"
 #include "api/imitate/table.h"
 
 /* Set the first two members, and leave the rest zero. All else lives in the arena. */
@@ -10,11 +10,13 @@ typedef struct {
     const sb_context *context;
     sb_error *error; /* why a function that was given the model returned false or NULL */
 
-    sb_table tensors;      /* each value is an sb_stored_tensor with a dtype */
-    sb_table metadata;     /* each value is a string */
-    const sb_json *config; /* its config.json, which the caller may set */
-    int packed_bits;       /* of a code in `weight_packed`; see packed.h */
-    char *spare_name;      /* room for any tensor's name and a leaf */
+    sb_table tensors;           /* each value is an sb_stored_tensor with a dtype */
+    sb_table metadata;          /* each value is a string */
+    const sb_json *config;      /* its config.json, which the caller may set */
+    bool copies_vocabulary;     /* of a GGUF; the caller may set this too */
+    const sb_gguf_header *gguf; /* NULL for safetensors */
+    int packed_bits;            /* of a code in `weight_packed`; see packed.h */
+    char *spare_name;           /* room for any tensor's name and a leaf */
     size_t longest_name;
 } sb_model;
 

@@ -45,7 +45,7 @@ async function load(signal) {
   }
   if (isObject(typed) && isBundle(request)) {
     byId("fields").hidden = true;
-    const bundle = await askBundle(body, signal);
+    const bundle = await askBundle(body, catalogue, signal);
     clearProblems();
     return showBundle(request, bundle);
   }
@@ -54,7 +54,7 @@ async function load(signal) {
     fillForm(catalogue, request, choiceOf(catalogue, request));
     throw problem;
   });
-  const dtype = request.cast ? request.dtype : inference.dtype;
+  const dtype = request.cast || inference.op === "codes" ? request.dtype : inference.dtype;
   const choice = choiceOf(catalogue, { ...inference, dtype });
   fillForm(catalogue, request, choice);
   if (!inference.etag) await ask("v1/tensor", { body, signal }); // which says what is unknown

@@ -23,6 +23,24 @@ const EXAMPLES = {
       "down.weight": { shape: [64, 256] }, "norm.weight": { shape: [64] },
     },
   },
+  "A GGUF for llama.cpp": {
+    format: "gguf", op: "codes", attrs: { std: 0.0625 }, dtype: "q4_k", seed: 42,
+    rules: [{ when: { rank: 1 }, op: "ones", dtype: "float32" }],
+    metadata: {
+      "general.architecture": "llama", "llama.context_length": { u32: 512 },
+      "llama.embedding_length": { u32: 256 }, "llama.feed_forward_length": { u32: 256 },
+      "llama.block_count": { u32: 1 }, "llama.attention.head_count": { u32: 4 },
+      "llama.attention.layer_norm_rms_epsilon": { f32: 1e-5 },
+      "tokenizer.ggml.tokens": { vocabulary: 4096 },
+    },
+    tensors: {
+      "token_embd.weight": { shape: [4096, 256], dtype: "q6_k" },
+      "output_norm.weight": { shape: [256] },
+      ...Object.fromEntries(
+        "attn_norm attn_q attn_k attn_v attn_output ffn_norm ffn_gate ffn_up ffn_down".split(" ").map(
+          (part) => [`blk.0.${part}.weight`, { shape: part.endsWith("norm") ? [256] : [256, 256] }])),
+    },
+  },
 };
 
 const isObject = (value) => typeof value === "object" && value !== null && !Array.isArray(value);

@@ -49,6 +49,7 @@ function withoutFile({ format, name, ...fields }, engine) {
 // Returns the line that says what the plots cover.
 async function showPreview(tensor, { engine, sampler }, signal) {
   if (!product(keptLengths(tensor.axes))) throw new Error("the tensor is empty");
+  if (tensor.inference.op === "codes") throw new Error("the result is the bytes of GGUF blocks");
   const axes = previewAxes(tensor, sampler);
   const corner = withoutFile(tensor.request, engine.name);
   if (axes !== tensor.axes) corner.slice = sliceText(axes);
@@ -115,8 +116,8 @@ async function showTensor(request, inference, choice, signal) {
 }
 
 function showBundle(request, { tensors, bytes }) {
-  const rows = Object.entries(tensors).map(([name, { dtype, shape, data_offsets: [start, end] }]) =>
-    [name, dtype, listText(shape), byteText(end - start)]);
+  const rows = tensors.map((tensor) =>
+    [tensor.name, tensor.dtype, listText(tensor.shape), byteText(tensor.bytes)]);
   const body = JSON.stringify(request);
   const fileName = `model.${extensionOf(request.format ?? "safetensors")}`;
   const file = { target: "v1/bundle", body, fileName, bytes };

@@ -4,6 +4,7 @@
 #include "api/input/query.h"
 #include "api/reply/conditional.h"
 #include "api/routes/routes.h"
+#include "core/base/spelling.h"
 
 /* Reading plans each tensor again, which takes a few microseconds. */
 #define MOST_CHEAP_TENSORS 8
@@ -55,13 +56,16 @@ static const sb_format *settle_format(const char *own, sb_text_request *request,
     request->names_format = own != NULL;
     const char *name = request->format ? request->format : own ? own : request->default_format;
     const sb_format *format = name ? sb_format_find(name, error) : &sb_format_safetensors;
+    if (format == &sb_format_gguf && request->by_parts) {
+        sb_fail(error, "format", "a GGUF bundle is one file; write -o NAME.gguf");
+        return NULL;
+    }
     if (!format || format->container || (request->by_parts && !format->write_text)) {
         return format;
     }
     sb_fail(error, "format",
-            "a bundle is always safetensors, not %s; format indexed has its layout for any dtype, "
-            "and seedbed get -o DIR/ writes a file for each "
-            "tensor as npy, raw or onnx",
+            "a bundle is safetensors or gguf, not %s; format indexed holds any dtype, and seedbed "
+            "get -o DIR/ writes a file for each tensor as npy, raw or onnx",
             format->name);
     return NULL;
 }
@@ -73,6 +77,10 @@ bool sb_answer_bundle(const sb_context *context, const sb_call *call, const sb_j
         return false;
     }
     index->body.format = settle_format(index->bundle.format, request, error);
+    const char *meant = index->bundle.format ? index->bundle.format : request->default_format;
+    index->bundle.is_for_gguf = index->body.format == &sb_format_gguf ||
+                                index->bundle.gguf_metadata ||
+                                (meant && sb_spelled_as(meant, sb_format_gguf.name));
     bool answered =
         index->body.format && send_bundle(context, call, index, request->by_parts, reply, error);
     if (!reply->body) {

@@ -3,6 +3,7 @@
 #include "api/routes/document.h"
 #include "api/routes/routes.h"
 #include "core/base/spelling.h"
+#include "core/dtypes/blocks.h"
 #include "core/math/libm.h"
 #include "core/ops/calls.h"
 
@@ -18,7 +19,15 @@ static json_t *dtype_names(sb_dtype_set set) {
             json_array_append_new(names, json_string(sb_dtypes[i].name));
         }
     }
+    for (size_t i = 0; (set & SB_BLOCK_TYPES) && i < SB_BLOCK_COUNT; i++) {
+        json_array_append_new(names, json_string(sb_blocks[i].name));
+    }
     return names;
+}
+
+static const char *default_dtype(const sb_sampler *sampler) {
+    return sampler->dtypes == SB_BLOCK_TYPES ? sb_blocks->name
+                                             : sb_dtypes[sampler->default_dtype].name;
 }
 
 static json_t *split_words(const char *words) {
@@ -60,7 +69,7 @@ static json_t *describe_op(const sb_op *op) {
     return json_pack("{ss so ss so so ss? so}", "name", op->name, "aliases",
                      split_words(op->aliases), "summary", op->summary, "attrs", attrs, "dtypes",
                      dtype_names(sb_engine_dtypes(usual, usual->release, op)), "default_dtype",
-                     sampler ? sb_dtypes[sampler->default_dtype].name : NULL, "engines", engines);
+                     sampler ? default_dtype(sampler) : NULL, "engines", engines);
 }
 
 static json_t *describe_dtype(const sb_dtype *dtype) {
@@ -74,6 +83,18 @@ static json_t *describe_dtype(const sb_dtype *dtype) {
                      dtype->bits, "aliases", split_words(dtype->aliases), "formats", formats);
 }
 
+static json_t *describe_blocks(void) {
+    json_t *blocks = json_array();
+    for (const sb_block *block = sb_blocks; block < sb_blocks + SB_BLOCK_COUNT; block++) {
+        json_array_append_new(blocks, json_pack("{ss si si si si sf sf}", "name", block->name,
+                                                "number", (int)block->gguf_number, "weights",
+                                                (int)block->weights, "bytes", (int)block->bytes,
+                                                "scale_at", (int)block->scale_at, "rms", block->rms,
+                                                "shift", block->shift));
+    }
+    return blocks;
+}
+
 static json_t *describe_ops(void) {
     json_t *ops = json_array(), *dtypes = json_array(), *formats = json_array();
     for (size_t i = 0; i < SB_OP_COUNT; i++) {
@@ -85,7 +106,8 @@ static json_t *describe_ops(void) {
     for (const sb_format *const *format = sb_formats; *format; format++) {
         json_array_append_new(formats, json_string((*format)->name));
     }
-    return json_pack("{so so so}", "ops", ops, "dtypes", dtypes, "formats", formats);
+    return json_pack("{so so so so}", "ops", ops, "dtypes", dtypes, "blocks", describe_blocks(),
+                     "formats", formats);
 }
 
 /* `names` has one for each bit from the lowest, and ends at NULL. */
@@ -141,9 +163,8 @@ static json_t *describe_sampler(const sb_engine *engine, const sb_op *op,
     sb_dtype_set libm = sampler->libm_dtypes & sampler->dtypes;
     json_t *row = json_pack(
         "{ss so ss sb so so ss ss? ss?}", "op", op->name, "dtypes", dtype_names(sampler->dtypes),
-        "default_dtype",
-        sb_dtypes[sb_engine_sampler(engine, engine->release, op, NULL)->default_dtype].name, "libm",
-        libm != 0, "libm_dtypes", dtype_names(libm), "takes", takes, "slice_cost",
+        "default_dtype", default_dtype(sb_engine_sampler(engine, engine->release, op, NULL)),
+        "libm", libm != 0, "libm_dtypes", dtype_names(libm), "takes", takes, "slice_cost",
         slice_costs[sampler->slice_cost], "call", sampler->call, "note", sampler->note);
     json_object_set_new(row, "defaults", own_defaults(engine, op));
     if (runs_on_gpu(engine)) {

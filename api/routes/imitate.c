@@ -1,6 +1,8 @@
 /* /v1/imitate: a bundle request for a random checkpoint like the one whose header is sent. */
 #include "api/imitate/imitate.h"
+#include "api/imitate/gguf.h"
 #include "api/input/values.h"
+#include "api/json/file_kind.h"
 #include "api/routes/routes.h"
 
 #include <stdlib.h>
@@ -25,16 +27,32 @@ static bool add_shards(sb_model *model, const sb_json *body) {
     return true;
 }
 
+static bool read_query(const sb_call *call, sb_model *model) {
+    const char *query = call->query ? call->query : "";
+    model->copies_vocabulary = strcmp(query, "copy_vocabulary=true") == 0;
+    return !*query || model->copies_vocabulary || strcmp(query, "copy_vocabulary=false") == 0 ||
+           sb_fail(model->error, NULL,
+                   "the query \"%.80s\" would be ignored; it can only be copy_vocabulary=true",
+                   query);
+}
+
+/* A GGUF's header is read where it lies, so the body is needed to the end. */
+static bool add_body(const sb_call *call, sb_model *model) {
+    if (sb_sniff(call->body, call->body_size) == SB_FILE_GGUF) {
+        return sb_model_add_gguf(model,
+                                 &(sb_gguf_source){.bytes = call->body, .size = call->body_size});
+    }
+    const sb_json *body = sb_model_parse(model, call->body, call->body_size);
+    model->context->progress->has_read_body = true;
+    bool has_shards = sb_json_is(sb_json_get(body, "headers"), SB_JSON_ARRAY);
+    return body && (has_shards ? add_shards : sb_model_add_header)(model, body);
+}
+
 bool sb_route_imitate(const sb_context *context, const sb_call *call, sb_reply *reply,
                       sb_error *error) {
     sb_model model = {context, .error = error};
-    const sb_json *body =
-        sb_refuse_query(call, error) ? sb_model_parse(&model, call->body, call->body_size) : NULL;
-    context->progress->has_read_body = true;
-    bool has_shards = sb_json_is(sb_json_get(body, "headers"), SB_JSON_ARRAY);
     sb_text text = {0};
-    if (!body || !(has_shards ? add_shards : sb_model_add_header)(&model, body) ||
-        !sb_imitate(&model, &text)) {
+    if (!read_query(call, &model) || !add_body(call, &model) || !sb_imitate(&model, &text)) {
         free(text.data);
         return false;
     }

@@ -6,6 +6,7 @@
 #include "api/routes/files.h"
 #include "api/routes/routes.h"
 #include "core/base/spelling.h"
+#include "core/dtypes/blocks.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -28,6 +29,9 @@ static void add_names(json_t *schemas) {
     }
     for (size_t i = 0; i < SB_DTYPE_COUNT; i++) {
         json_array_append_new(dtypes, json_string(sb_dtypes[i].name));
+    }
+    for (size_t i = 0; i < SB_BLOCK_COUNT; i++) {
+        json_array_append_new(dtypes, json_string(sb_blocks[i].name));
     }
     for (size_t i = 0; i < sb_engine_count; i++) {
         json_array_append_new(engines, json_string(sb_engines[i]->name));

@@ -23,7 +23,7 @@ static bool lay_out(const sb_single *single, layout *file, sb_error *error) {
         sb_part part = sb_part_of(tensor);
         format->write_header(&part, &file->header);
     }
-    file->size = file->header.size + sb_tensor_bytes(tensor);
+    file->size = file->header.size + sb_tensor_padded_bytes(tensor);
     bool fits = sb_check_limit(limits, &limits->response_bytes, file->size, "shape", error);
     fits &= !format->write_text || format->measure_text(limits, tensor->plan, &file->size, error);
     fits &= sb_single_check_cost(single, format->write_text ? file->size : 0, error);

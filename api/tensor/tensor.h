@@ -22,8 +22,17 @@ static inline uint64_t sb_tensor_bytes(const sb_tensor *tensor) {
 }
 
 static inline sb_part sb_part_of(const sb_tensor *tensor) {
-    return (sb_part){tensor->name, tensor->plan->dtype, sb_plan_shape(tensor->plan),
-                     sb_tensor_bytes(tensor), 0};
+    return (sb_part){tensor->name,
+                     tensor->plan->dtype,
+                     sb_plan_shape(tensor->plan),
+                     sb_tensor_bytes(tensor),
+                     0,
+                     tensor->plan->draw.block};
+}
+
+/* With the zeros that its format puts after it, when it is alone in a file. */
+static inline uint64_t sb_tensor_padded_bytes(const sb_tensor *tensor) {
+    return sb_padded(sb_tensor_bytes(tensor), sb_alignment(tensor->format, NULL));
 }
 
 /* The element that holds a byte of the raw data. */

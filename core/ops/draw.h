@@ -49,6 +49,8 @@ struct sb_draw {
     const sb_sampler *sampler;
     /* A complex tensor is drawn as its parts: `dtype` is their type, and `count` counts them. */
     const sb_dtype *dtype;
+    /* Set for the op `codes`, whose `dtype` is uint8, and whose `count` counts bytes. */
+    const struct sb_block *block;
     unsigned parts;
     unsigned given;      /* bit `slot` is set where the request named the attribute */
     uint64_t count;      /* elements before slicing; 0 while a dimension is unknown */

@@ -2,6 +2,7 @@
 #include "core/ops/rules.h"
 
 #include "core/base/shape.h"
+#include "core/dtypes/blocks.h"
 
 #include <math.h>
 
@@ -217,4 +218,8 @@ bool sb_offsets_rule(sb_draw *draw, sb_shape *shape, sb_error *error) {
 
 sb_range sb_offsets_range(const sb_draw *draw) {
     return (sb_range){0, draw->integer[SB_TOTAL]};
+}
+
+bool sb_codes_rule(sb_draw *draw, sb_shape *shape, sb_error *error) {
+    return sb_shape_to_bytes(draw->block, shape, error);
 }

@@ -13,6 +13,7 @@ bool sb_floats_rule(sb_draw *draw, sb_shape *shape, sb_error *error);
 bool sb_choice_rule(sb_draw *draw, sb_shape *shape, sb_error *error);
 bool sb_iota_rule(sb_draw *draw, sb_shape *shape, sb_error *error);
 bool sb_offsets_rule(sb_draw *draw, sb_shape *shape, sb_error *error);
+bool sb_codes_rule(sb_draw *draw, sb_shape *shape, sb_error *error);
 
 sb_range sb_mask_range(const sb_draw *draw);
 sb_range sb_randint_range(const sb_draw *draw);

@@ -1,5 +1,8 @@
 #include "core/plan/infer.h"
 
+#include "core/base/spelling.h"
+#include "core/dtypes/blocks.h"
+
 #include <inttypes.h>
 
 bool sb_infer_shape_tensor(const char *dtype, int tensor_rank, const sb_shape *values,
@@ -91,12 +94,31 @@ static bool infer_x_dtype(const sb_input *x, sb_draw *draw, sb_error *error) {
     return draw->x_dtype != NULL;
 }
 
+static bool infer_block(const sb_spec *spec, const sb_sampler *sampler, sb_draw *draw,
+                        sb_error *error) {
+    sb_choices choices = {.given = spec->dtype || !spec->like ? spec->dtype : spec->like->dtype};
+    draw->block = choices.given ? sb_block_find(choices.given) : sb_blocks;
+    draw->sampler = sampler;
+    draw->dtype = draw->working = &sb_dtypes[SB_UINT8];
+    draw->parts = 1;
+    for (size_t i = 0; !draw->block && i < SB_BLOCK_COUNT; i++) {
+        sb_choices_add(&choices, sb_blocks[i].name);
+    }
+    return draw->block || sb_fail_choice(error, "dtype", "block type", &choices);
+}
+
 bool sb_infer_dtype(const sb_spec *spec, sb_draw *draw, sb_error *error) {
     const sb_engine *engine = draw->engine;
     const sb_op *op = draw->op;
     const sb_sampler *first = sb_engine_sampler(engine, draw->release, op, NULL);
     if (!first) {
         return fail_op_not_offered(draw, error);
+    }
+    if (first->dtypes == SB_BLOCK_TYPES) {
+        return infer_block(spec, first, draw, error);
+    }
+    if (!sb_check_is_no_block(spec->dtype, "dtype", error)) {
+        return false;
     }
     sb_dtype_set allowed = spec->x ? ~SB_COMPLEX : SB_ANY_DTYPE;
     const char *origin = "";

@@ -1,6 +1,7 @@
 #include "core/plan/result.h"
 
 #include "core/base/shape.h"
+#include "core/dtypes/blocks.h"
 #include "core/plan/attrs.h"
 #include "core/plan/corrections.h"
 
@@ -23,6 +24,9 @@ static bool check_integer_cast(const sb_plan *plan, sb_error *error) {
 }
 
 static bool take_cast(const char *cast, sb_plan *plan, sb_error *error) {
+    if (!sb_check_is_no_block(cast, "cast", error)) {
+        return false;
+    }
     const sb_dtype *from = sb_draw_dtype(&plan->draw);
     const sb_dtype *to = plan->dtype = cast ? sb_dtype_find(cast, "cast", error) : from;
     if (!to || to == from || to->kind == SB_KIND_BOOL) {
@@ -84,11 +88,41 @@ static bool take_transpose(const sb_shape *axes, const sb_shape *shape, sb_plan 
                    sb_shape_text(shape).text, sb_shape_text(axes).text);
 }
 
+/* Blocks are not numbers, so all that can follow them is a slice of whole ones. */
+static bool take_blocks(const sb_spec *spec, const sb_shape *shape, sb_plan *plan,
+                        sb_error *error) {
+    const sb_block *block = plan->draw.block;
+    const char *stage = plan->patch_count ? "patches"
+                        : spec->cast      ? "cast"
+                        : spec->symmetric ? "symmetric"
+                        : spec->transpose ? "transpose"
+                                          : NULL;
+    if (stage) {
+        return sb_fail(error, stage, "%s is made in blocks, which take no %s; leave it out",
+                       block->name, stage);
+    }
+    sb_shape weights = sb_shape_in_weights(block, *shape);
+    sb_axis *row = &plan->axes[shape->rank - 1];
+    if (!sb_slice_parse(spec->slice, &weights, plan->axes, error)) {
+        return false;
+    }
+    if (row->dropped || row->start % block->weights ||
+        (row->length > 0 && row->length % block->weights)) {
+        return sb_fail(error, "slice",
+                       "a slice of %s starts and stops at multiples of %u on the last axis",
+                       block->name, block->weights);
+    }
+    *row = (sb_axis){sb_block_bytes(block, row->size), sb_block_bytes(block, row->start),
+                     sb_block_bytes(block, row->length), false};
+    return true;
+}
+
 bool sb_result_resolve(const sb_spec *spec, const sb_shape *shape, sb_plan *plan, sb_error *error) {
     for (int axis = 0; axis < shape->rank; axis++) {
         plan->order[axis] = (uint8_t)axis;
     }
-    if (!check_default_dtype(spec, plan, error) || !take_cast(spec->cast, plan, error) ||
+    if ((plan->draw.block && !take_blocks(spec, shape, plan, error)) ||
+        !check_default_dtype(spec, plan, error) || !take_cast(spec->cast, plan, error) ||
         (spec->symmetric && !take_symmetric(shape, plan, error)) ||
         (spec->transpose && !take_transpose(spec->transpose, shape, plan, error))) {
         return false;
@@ -98,7 +132,7 @@ bool sb_result_resolve(const sb_spec *spec, const sb_shape *shape, sb_plan *plan
     for (int axis = 0; axis < shape->rank; axis++) {
         result.dims[axis] = shape->dims[plan->order[axis]];
     }
-    if (!sb_slice_parse(spec->slice, &result, plan->axes, error)) {
+    if (!plan->draw.block && !sb_slice_parse(spec->slice, &result, plan->axes, error)) {
         return false;
     }
     plan->count = plan->known;

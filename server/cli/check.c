@@ -1,5 +1,6 @@
 /* `seedbed check`: whether a file holds the tensors of a request. */
 #include "api/check/check.h"
+#include "api/formats/extension.h"
 #include "api/json/parse.h"
 #include "server/cli/check_file.h"
 #include "server/cli/commands.h"
@@ -25,12 +26,11 @@ static const sb_flag flags[] = {
 
 static const sb_usage usage = {
     .synopsis = "check FILE REQUEST [--ulp N] [--subset] [FLAGS]",
-    .about =
-        "Compares a raw, npy, onnx or safetensors FILE (- is standard input) with the tensors\n"
-        "of REQUEST, which is written as for get. Without --ulp they must agree bit for bit.\n"
-        "Exits 0 if they agree, 1 if they do not, and 2 if they cannot be compared.\n\n"
-        "  seedbed check noise.f32 'engine=torch&seed=42&op=normal&shape=4,64,64'\n"
-        "  seedbed check model.safetensors @model.json --ulp 1\n",
+    .about = "Compares a raw, npy, onnx, safetensors or GGUF FILE (- is standard input) with the\n"
+             "tensors of REQUEST, written as for get. Without --ulp they must agree bit for bit.\n"
+             "Exits 0 if they agree, 1 if they do not, and 2 if they cannot be compared.\n\n"
+             "  seedbed check noise.f32 'engine=torch&seed=42&op=normal&shape=4,64,64'\n"
+             "  seedbed check model.safetensors @model.json --ulp 1\n",
     .tables = {flags, sb_settings_flags},
 };
 
@@ -60,9 +60,10 @@ static sb_stored_file open_file(const sb_context *context, const char *path, uin
     if (!sb_check_read(context, path, bytes, size, raw_size, &file, &error)) {
         sb_quit(SB_EXIT_USAGE, "\"%s\": %s", path, error.detail);
     }
-    if (file.format != &sb_format_safetensors && parts != 1) {
-        sb_quit(SB_EXIT_USAGE, "the request has %zu tensors, so \"%s\" must be a safetensors file",
-                parts, path);
+    if (!file.format->container && parts != 1) {
+        sb_quit(SB_EXIT_USAGE,
+                "the request has %zu tensors, so \"%s\" must be a safetensors file, or GGUF", parts,
+                path);
     }
     return file;
 }
@@ -79,8 +80,11 @@ int sb_check_main(int argc, char **argv) {
     }
     sb_settings_apply();
     static sb_reply reply;
-    sb_answer_operand(argv[2], &(sb_text_request){.format = "raw", .by_parts = true}, SB_EXIT_USAGE,
-                      &reply);
+    /* The name may be all that made a bundle a GGUF. */
+    bool is_gguf = sb_format_promised_by(argv[1]) == &sb_format_gguf;
+    sb_text_request request = {
+        .default_format = is_gguf ? sb_format_gguf.name : NULL, .format = "raw", .by_parts = true};
+    sb_answer_operand(argv[2], &request, SB_EXIT_USAGE, &reply);
     size_t parts = reply.body->part_count;
     if (!parts) {
         sb_quit(SB_EXIT_USAGE, "the request has no tensors, so there is nothing to compare; a draw "

@@ -20,7 +20,7 @@ static bool may_replace;
 static const sb_flag flags[] = {
     {"output", SB_FLAG_TEXT, &output_path, "write here, not to standard output",
      .placeholder = "FILE", .letter = 'o', .no_variable = true},
-    {"format", SB_FLAG_TEXT, &format, "raw, npy, safetensors, onnx, json or indexed",
+    {"format", SB_FLAG_TEXT, &format, "raw, npy, safetensors, gguf, onnx, json or indexed",
      .placeholder = "NAME", .no_variable = true},
     {"shard-bytes", SB_FLAG_NUMBER, &shard_bytes, "bytes of tensors in a safetensors file of DIR/",
      .least = 1, .no_variable = true},
@@ -34,9 +34,9 @@ static const sb_usage usage = {
     .about =
         "Writes the bytes that a server would answer. REQUEST is JSON, a query string, @FILE\n"
         "or @- (standard input); one with \"tensors\" or \"draws\" is a bundle. If it names no\n"
-        "format, FILE's extension does: .npy, .safetensors, .pb or .json. FILE appears whole or\n"
-        "not at all. DIR/ gets a checkpoint as transformers loads it, or with --format npy, raw\n"
-        "or onnx a file per tensor.\n\n"
+        "format, FILE's extension does: .npy, .safetensors, .gguf, .pb or .json. FILE appears\n"
+        "whole or not at all. DIR/ gets a checkpoint as transformers loads it, or with --format\n"
+        "npy, raw or onnx a file per tensor.\n\n"
         "  seedbed get 'op=normal&shape=2,3&seed=42&format=json'\n"
         "  seedbed get '{\"op\":\"normal\",\"shape\":[2,3],\"engine\":\"torch\"}' -o x.npy\n"
         "  seedbed get @model.json -o model.safetensors\n"

@@ -2,6 +2,7 @@
 #include "api/imitate/imitate.h"
 #include "api/bundle/glob.h"
 #include "api/formats/safetensors.h"
+#include "api/imitate/gguf.h"
 #include "api/imitate/packed.h"
 #include "api/json/file_kind.h"
 #include "api/json/parse.h"
@@ -17,14 +18,23 @@
 
 #define MOST_BYTES (SB_SAFETENSORS_LENGTH_BYTES + SB_SAFETENSORS_MOST_HEADER_BYTES)
 
+static bool copies_vocabulary;
+
+static const sb_flag flags[] = {
+    {"copy-vocabulary", SB_FLAG_SWITCH, &copies_vocabulary,
+     .help = "keep a GGUF's own tokens, and not only their number"},
+    {0},
+};
+
 static const sb_usage usage = {
-    .synopsis = "imitate MODEL",
+    .synopsis = "imitate MODEL [--copy-vocabulary]",
     .about =
         "Prints a bundle request with the model's names, shapes and dtypes, and rules under\n"
         "which it runs. MODEL is a .safetensors file, its header as JSON, an index of shards,\n"
-        "a folder, or - (standard input). Of the weights, only headers are read.\n\n"
+        "a folder, a .gguf file, or - (standard input). Of the weights, only headers are read.\n\n"
         "  seedbed imitate real/model.safetensors > model.json\n"
         "  seedbed get @model.json -o model.safetensors\n",
+    .tables = {flags},
     .most_operands = 1,
 };
 
@@ -45,11 +55,37 @@ static const char *folder_of(const sb_model *model, const char *path) {
     return dirname((char *)sb_model_text(model, "%s", path));
 }
 
-/* A safetensors file is read no further than its header, since it may be a pipe. */
-static const sb_json *read_json(const sb_model *model, const char *path) {
+static void read_more(sb_gguf_source *source, uint64_t wanted) {
+    if (wanted <= MOST_BYTES) {
+        source->size += fread((char *)source->bytes + source->size, 1,
+                              (size_t)wanted - source->size, source->state);
+    }
+}
+
+/* Returns false if the bytes do not begin a GGUF file. */
+static bool add_gguf(sb_model *model, const char *path, FILE *file, const char *bytes,
+                     size_t size) {
+    if (!bytes || sb_sniff(bytes, size) != SB_FILE_GGUF) {
+        return false;
+    }
+    if (!sb_model_add_gguf(model, &(sb_gguf_source){bytes, size, read_more, file})) {
+        quit_refused(model, path);
+    }
+    static const char *volatile borrowed; /* so that a leak checker sees it held */
+    borrowed = bytes;
+    fclose(file);
+    return borrowed != NULL;
+}
+
+/* A file is read no further than its header, since it may be a pipe. If it is the model's only one,
+ * it may be a GGUF: that is added to the model, and gives NULL. */
+static const sb_json *read_json(sb_model *model, const char *path) {
     FILE *file = strcmp(path, "-") == 0 ? stdin : fopen(path, "rb");
     char *bytes = file ? malloc(MOST_BYTES + 1) : NULL;
     size_t size = bytes ? fread(bytes, 1, SB_SNIFF_BYTES, file) : 0;
+    if (!model->tensors.count && add_gguf(model, path, file, bytes, size)) {
+        return NULL;
+    }
     if (size == SB_SNIFF_BYTES) {
         sb_file_kind kind = sb_sniff(bytes, size);
         uint64_t length;
@@ -116,7 +152,7 @@ static void add_file(sb_model *model, const char *path) {
     const sb_json *json = read_json(model, path), *weight_map = sb_json_get(json, "weight_map");
     if (sb_json_is(weight_map, SB_JSON_OBJECT)) {
         add_shards(model, path, weight_map);
-    } else {
+    } else if (json) {
         add_header(model, path, json);
     }
 }
@@ -176,7 +212,8 @@ static const char **find_model_files(const sb_model *model, const char *folder, 
         sb_quit(EXIT_FAILURE, "the names in \"%s\" do not fit in memory", folder);
     }
     if (!list.size) {
-        sb_quit(SB_EXIT_USAGE, "\"%s\" holds no .safetensors file or index", folder);
+        sb_quit(SB_EXIT_USAGE,
+                "\"%s\" holds no .safetensors file or index; name a GGUF file itself", folder);
     }
     const char **files = (const char **)(void *)list.data;
     *found = list.size / sizeof *files;
@@ -208,6 +245,7 @@ int sb_imitate_main(int argc, char **argv) {
     sb_error error = {0};
     sb_model model = {&(sb_context){&sb_any_json, &(sb_progress){0}, &arena}, .error = &error};
     sb_straighten_path(argv[1]);
+    model.copies_vocabulary = copies_vocabulary;
     const char *path = argv[1];
     struct stat status;
     bool is_piped = strcmp(path, "-") == 0;

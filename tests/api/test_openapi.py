@@ -108,7 +108,8 @@ def test_has_every_route_and_method(server):
 
 def test_has_every_name_of_the_tables(server):
     offer, engines = server.get("/v1/ops").json(), server.get("/v1/engines").json()["engines"]
-    for schema, rows in [("Op", offer["ops"]), ("Dtype", offer["dtypes"]), ("Engine", engines)]:
+    dtypes = offer["dtypes"] + offer["blocks"]
+    for schema, rows in [("Op", offer["ops"]), ("Dtype", dtypes), ("Engine", engines)]:
         assert sorted(SCHEMAS[f"{schema}Name"]["enum"]) == sorted(row["name"] for row in rows)
     assert SCHEMAS["FormatName"]["enum"] == offer["formats"]
     attrs = [attr for op in offer["ops"] for attr in op["attrs"]]

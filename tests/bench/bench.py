@@ -14,6 +14,7 @@ from pathlib import Path
 
 from bench_base import base_rows
 from bench_compute import (
+    block_rows,
     engine_rows,
     field_rows,
     input_rows,
@@ -31,7 +32,7 @@ PAGE = ROOT / "docs" / "performance.md"
 GROUPS: dict[str, list[Callable[[int], Iterator[Row]]]] = {
     "kernels": [kernel_rows],
     "engines": [engine_rows],
-    "inputs": [input_rows, field_rows],
+    "inputs": [input_rows, field_rows, block_rows],
     "python": [python_rows],
     "http": [http_rows],
     "summary": [summary_rows],

@@ -183,6 +183,16 @@ def field_rows(rounds: int) -> Iterator[Row]:
             yield Row(f"`normal` {work}", rates, "plain `normal`", UNIT, target)
 
 
+def block_rows(rounds: int) -> Iterator[Row]:
+    """`bits` is at its fastest in uint32, whose elements are four bytes."""
+    with Worker("seedbed") as bits, Worker("seedbed") as codes:
+        bits.choose(request=request_for("bits"))
+        for block in ("q8_0", "q4_0", "q4_k", "iq1_m", "mxfp4", "nvfp4"):
+            codes.choose(request=request_for("codes", dtype=block, shape=[4 * COUNT]))
+            rates = in_turns(rounds, {OURS: codes.rate, "`bits`": lambda: 4 * bits.rate()})
+            yield Row(f"`codes`, {block}", rates, "`bits`", "MB/s", Target(0.5))
+
+
 def two_cpus() -> list[int]:
     if len(CPUS) < 2:
         raise RuntimeError("these rows need two CPUs")

@@ -184,7 +184,7 @@ def test_x_from_a_file(server, tmp_path, text):
 
 @pytest.mark.parametrize(
     ("name", "addition"),
-    [(name, "") for name in ("x.npz", "x.pt", "x.gguf", "x.CSV", "x.txt", "x.npy.gz")]
+    [(name, "") for name in ("x.npz", "x.pt", "x.onnx", "x.CSV", "x.txt", "x.npy.gz")]
     + [(name, "&format=raw") for name in ("x.pt", "x.npy", "x.pb", "x.json", "x.safetensors")]
     + [("x.npy", "&format=json"), ("x.onnx", "&format=onnx"), ("x.safetensors", "&format=indexed")],
 )

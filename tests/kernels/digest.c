@@ -74,7 +74,8 @@ static void print_sampler(const sb_engine *engine, const sb_sampler *sampler) {
         return;
     }
     const sb_op *op = &sb_ops[sampler->op];
-    for (const sb_dtype *dtype = sb_dtypes; dtype < sb_dtypes + SB_DTYPE_COUNT; dtype++) {
+    for (size_t i = 0; i < TYPE_COUNT; i++) {
+        const sb_dtype type = type_at(i), *dtype = &type;
         if (!sb_dtype_in(dtype, sampler->dtypes)) {
             continue;
         }

@@ -58,7 +58,8 @@ static void check_words_of_row(const sb_engine *engine, const sb_sampler *row) {
     static const sb_shape usual_shape = {1, {2501}};
     const char *op = sb_ops[row->op].name;
     bool covered = false;
-    for (const sb_dtype *dtype = sb_dtypes; dtype < sb_dtypes + SB_DTYPE_COUNT; dtype++) {
+    for (size_t i = 0; i < TYPE_COUNT; i++) {
+        const sb_dtype type = type_at(i), *dtype = &type;
         for (const variant *tried = variants; tried->label; tried++) {
             if (!sb_dtype_in(dtype, row->dtypes) || (tried->op && strcmp(tried->op, op) != 0)) {
                 continue;

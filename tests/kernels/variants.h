@@ -2,7 +2,16 @@
 #ifndef SB_TESTS_VARIANTS_H
 #define SB_TESTS_VARIANTS_H
 
+#include "core/dtypes/blocks.h"
 #include "core/plan/spec.h"
+
+/* The dtypes, and then the block types, each with a name and a place in a set of dtypes. */
+#define TYPE_COUNT (SB_DTYPE_COUNT + SB_BLOCK_COUNT)
+static inline sb_dtype type_at(size_t i) {
+    return i < SB_DTYPE_COUNT
+               ? sb_dtypes[i]
+               : (sb_dtype){.id = SB_DTYPE_COUNT, .name = sb_blocks[i - SB_DTYPE_COUNT].name};
+}
 
 typedef struct {
     const char *label;
@@ -50,6 +59,7 @@ static const float chances[3][7] = {{0.5F, 0.25F, 0, 1, 0.1F, 0.9F, 1e-9F},
 static variant variants[] = {
     {"large", .request = {LARGE}, WORKING},
     {"shared", .request = {SHARED}},
+    {"whole-blocks", .request = {SHAPE(9, 2560), .slice = "1:,256:"}, "codes"},
     {"tiny", .request = {SHAPE(11)}},
     {"three", .request = {SHAPE(3)}},
     {"columns", .request = {SHAPE(90, 77), .slice = ":,5:8"}},

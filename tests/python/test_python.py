@@ -315,7 +315,7 @@ def test_knows_the_commands_extensions():
 def test_a_bundles_extension_must_fit_its_format(source, tmp_path):
     named = SMALL_BUNDLE | {"format": "safetensors"}
     for request, name in [
-        *((SMALL_BUNDLE, name) for name in ("z.pt", "z.NPZ", "z.gguf", "z.json", "z.pb")),
+        *((SMALL_BUNDLE, name) for name in ("z.pt", "z.NPZ", "z.onnx", "z.json", "z.pb")),
         (named, "z.npy"),
         (SMALL_BUNDLE | {"format": "indexed"}, "z.safetensors"),
     ]:

@@ -61,6 +61,7 @@ def test_nan_is_refused_for_every_attribute_that_is_not_an_element(server):
         "multinomial": {**on_torch, "x": [1]},
         "choice": {"attrs": {"values": [1]}},
         "offsets": {"attrs": {"total": 0}},
+        "codes": {"shape": 32},
     }
     for op in server.get("/v1/ops").json()["ops"]:
         request = {"op": op["name"], "shape": 1, "attrs": {}, **needs.get(op["name"], {})}

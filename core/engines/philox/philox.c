@@ -3,6 +3,7 @@
 #include "core/engines/philox/philox.h"
 
 #include "core/distributions/shuffle.h"
+#include "core/dtypes/blocks.h"
 #include "core/generators/philox.h"
 
 #include <string.h>
@@ -14,7 +15,7 @@ static bool prepare_bernoulli(sb_draw *draw, sb_error *error) {
     return true;
 }
 
-static void copy_bytes(const sb_draw *draw, uint64_t offset, size_t size, void *out) {
+void sb_philox_bytes(const sb_draw *draw, uint64_t offset, size_t size, void *out) {
     /* Whole batches of blocks go straight to the output. */
     const size_t batch = (size_t)16 * SB_QUAD_MULTIPLE;
     while (size >= batch && offset % 16 == 0 && (uintptr_t)out % 4 == 0) {
@@ -39,13 +40,13 @@ static void copy_bytes(const sb_draw *draw, uint64_t offset, size_t size, void *
 
 static void fill_bits(const sb_draw *draw, uint64_t first, size_t count, void *out) {
     if (draw->dtype->bits >= 8) {
-        copy_bytes(draw, first * draw->dtype->size, count * draw->dtype->size, out);
+        sb_philox_bytes(draw, first * draw->dtype->size, count * draw->dtype->size, out);
         return;
     }
     _Alignas(64) uint8_t bytes[SB_TILE / 2 + 1] = {0};
     uint16_t pairs[SB_TILE / 2 + 1];
     size_t lead = first % 2, size = (lead + count + 1) / 2;
-    copy_bytes(draw, first / 2, size, bytes);
+    sb_philox_bytes(draw, first / 2, size, bytes);
 #pragma omp simd
     for (size_t i = 0; i < size; i++) {
         pairs[i] = (uint16_t)((bytes[i] | bytes[i] << 4) & 0x0F0F);

@@ -65,6 +65,13 @@ bool sb_philox_prepare_multinomial(sb_draw *draw, sb_error *error);
 bool sb_philox_build_multinomial(sb_walk *walk);
 void sb_philox_next_multinomial(sb_walk *walk, size_t count, void *out);
 
+/* What `bits` gives as uint8. */
+void sb_philox_bytes(const sb_draw *draw, uint64_t offset, size_t size, void *out);
+
+/* codes.c */
+bool sb_philox_prepare_codes(sb_draw *draw, sb_error *error);
+void sb_philox_fill_codes(const sb_draw *draw, uint64_t first, size_t count, void *out);
+
 /* reals.c */
 bool sb_philox_prepare_floats(sb_draw *draw, sb_error *error);
 bool sb_philox_prepare_exponential(sb_draw *draw, sb_error *error);

@@ -5,7 +5,7 @@ import math
 import numpy as np
 from harness import numpy_dtype
 
-from reference import values
+from reference import blocks, values
 from reference.patches import elements, numpy_index
 from reference.words import Array, Request, Words, philox
 
@@ -42,6 +42,8 @@ def arranged(array: Array, request: Request) -> Array:
 
 
 def tensor(request: Request) -> Array:
+    if request["op"] == "codes":
+        return blocks.codes(request)
     shape = request["shape"]
     drawn = elements(request, np.arange(math.prod(shape))).reshape(shape)
     return arranged(cast(drawn, request.get("cast") or request["dtype"]), request)

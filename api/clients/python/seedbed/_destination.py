@@ -12,11 +12,12 @@ FORMAT_OF_EXTENSION = {
     ".json": "json",
     ".pb": "onnx",
     ".indexed": "indexed",
+    ".gguf": "gguf",
 }
 # Their loaders open no format of seedbed's.
 FOREIGN_EXTENSIONS = frozenset(
     {".pt", ".pth", ".ckpt", ".npz", ".pkl", ".pickle", ".joblib", ".pdparams"}
-    | {".onnx", ".gguf", ".tflite", ".keras"}
+    | {".onnx", ".tflite", ".keras"}
     | {".h5", ".hdf5", ".mat", ".nc", ".msgpack", ".parquet", ".arrow"}
     | {".txt", ".csv", ".tsv", ".yaml", ".yml"}
     | {".gz", ".bz2", ".xz", ".zst", ".zip", ".tar", ".tgz"}

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from . import _gguf
 from ._answer import SeedbedError
 from ._request import Request, is_array, layout, plain
 
@@ -81,7 +82,9 @@ def model_files(folder: Path) -> list[Path]:
             )
         if files:
             return files
-    raise SeedbedError(f'"{folder}" holds no .safetensors file or index', 422)
+    raise SeedbedError(
+        f'"{folder}" holds no .safetensors file or index; name a GGUF file itself', 422
+    )
 
 
 def entry_of(name: str, value: Any) -> Any:
@@ -92,7 +95,22 @@ def entry_of(name: str, value: Any) -> Any:
     raise TypeError(f"{name} is of type {type(value).__name__}, and no tensor; leave it out")
 
 
-def imitate_request(model: Model, config: Mapping[str, Any] | None) -> Request:
+def gguf_header(model: Model) -> bytes | None:
+    if isinstance(model, (str, os.PathLike)) and Path(model).is_file():
+        with open(model, "rb") as file:
+            if file.read(len(_gguf.MAGIC)) == _gguf.MAGIC:
+                return _gguf.read_header(file)
+    return None
+
+
+def imitate_request(
+    model: Model, config: Mapping[str, Any] | None, copy_vocabulary: bool
+) -> Request:
+    target = f"{ROUTE}?copy_vocabulary=true" if copy_vocabulary else ROUTE
+    if header := gguf_header(model):
+        if config is not None:
+            raise TypeError("a GGUF file holds its own settings; leave config out")
+        return Request(target, header, "application/octet-stream")
     if isinstance(model, Mapping):
         headers = [{name: entry_of(name, value) for name, value in model.items()}]
     elif isinstance(model, (str, os.PathLike)):
@@ -108,4 +126,4 @@ def imitate_request(model: Model, config: Mapping[str, Any] | None) -> Request:
     if not isinstance(config, Mapping | None):
         raise TypeError("config is a dict, such as model.config.to_dict()")
     told = plain({"quantization_config": (config or {}).get("quantization_config")})
-    return Request(ROUTE, json.dumps({"headers": headers, "config": told}).encode())
+    return Request(target, json.dumps({"headers": headers, "config": told}).encode())

@@ -118,6 +118,8 @@ def plain(value: Any, key: str = "") -> Any:
 def bundle_request(fields: Mapping[str, Any], **overrides: str) -> Request:
     if isinstance(fields, (str, bytes, os.PathLike)):
         raise TypeError("a bundle's request is a dict; read JSON with json.load or json.loads")
+    if overrides and str(fields.get("format")).strip().lower() == "gguf":
+        fields = {"metadata": {}, **fields}  # which keeps a cast as it is in GGUF
     return Request("/v1/bundle", json_text(plain({**fields, **overrides})).encode())
 
 
