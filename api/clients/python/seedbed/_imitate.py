@@ -104,7 +104,7 @@ def gguf_header(model: Model) -> bytes | None:
 
 
 def imitate_request(
-    model: Model, config: Mapping[str, Any] | None, copy_vocabulary: bool
+    model: Model, config: Mapping[str, Any] | None, copy_vocabulary: bool = False
 ) -> Request:
     target = f"{ROUTE}?copy_vocabulary=true" if copy_vocabulary else ROUTE
     if header := gguf_header(model):
