@@ -27,8 +27,8 @@ static inline vf64 v_fma_f64(vf64 a, vf64 b, vf64 c) {
 
     /* An overflow on the way makes a NaN here. A tiny product may have lost bits. */
     vi32 sound = ((vi32)(product * product > 0) | (vi32)(a == 0) | (vi32)(b == 0)) &
-                 (vi32)(result - result == error - error);
-    if (__builtin_expect(((vu64)sound)[0] & ((vu64)sound)[1] & 1, 1)) {
+                 (vi32)(result * 0 == error * 0);
+    if (__builtin_expect(((vi64)sound)[0] & ((vi64)sound)[1] & 1, 1)) {
         return result;
     }
     return (vf64){fma(a[0], b[0], c[0]), fma(a[1], b[1], c[1])};
