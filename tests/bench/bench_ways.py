@@ -9,6 +9,7 @@ import random
 import re
 import sys
 from collections.abc import Callable
+from contextlib import nullcontext
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -121,6 +122,21 @@ def wheel_ways(shape: list[int], engine: str = "philox") -> Ways:
     import seedbed_native  # noqa: F401 - without it the package would look for a server
 
     return {"tensor": partial(seedbed.torch.tensor, "normal", shape, seed=SEED, engine=engine)}
+
+
+def model_ways(shape: list[int], engine: str | None = None, device: str | None = None) -> Ways:
+    """Builds layers with `shape`'s count and weights. Entering the block is part of the time."""
+    import seedbed.torch
+    import seedbed_native  # noqa: F401 - without it the package would look for a server
+    import torch
+
+    layers, outputs, inputs = shape
+
+    def build() -> object:
+        with seedbed.torch.use(engine, device=device) if engine else nullcontext():
+            return [torch.nn.Linear(inputs, outputs) for _ in range(layers)]
+
+    return {"Linear": build}
 
 
 def randn_ways(shape: list[int]) -> Ways:
@@ -319,6 +335,7 @@ PEERS: dict[str, Callable[..., Ways]] = {
     "python": python_ways,
     "wheel": wheel_ways,
     "randn": randn_ways,
+    "model": model_ways,
     "jax": partial(jax_ways, partitionable=True),
     "jax-0.4": partial(jax_ways, partitionable=False),
     "tensorflow-generator": tensorflow_generator_ways,

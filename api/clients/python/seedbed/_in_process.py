@@ -2,12 +2,13 @@
 
 import math
 import operator
+from collections.abc import Callable
 from functools import partial
 from typing import Any, BinaryIO
 
 from seedbed_native import library
 
-from ._answer import RawTensor, SeedbedError, problem_error
+from ._answer import Bytes, RawTensor, SeedbedError, problem_error
 from ._request import Request, array_request
 from ._source import Draws, OpenTensor, Source
 
@@ -43,6 +44,9 @@ class InProcess(Source):
     def _open(self, request: Request) -> OpenTensor:
         result, _, shape, dtype = self._post(request)
         return OpenTensor(shape, dtype, partial(library.read, result))
+
+    def _open_file(self, request: Request) -> Callable[[int, int], Bytes]:
+        return partial(library.read, self._post(request)[0])
 
     def _file(self, request: Request) -> bytearray:
         result, size, *_ = self._post(request)

@@ -93,6 +93,10 @@ class Source(ABC):
         shape, dtype, data = self._tensor(request)
         return OpenTensor(shape, dtype, lambda at, size: memoryview(data)[at : at + size])
 
+    def _open_file(self, request: Request) -> Callable[[int, int], Bytes]:
+        data = self._file(request)
+        return lambda at, size: memoryview(data)[at : at + size]
+
     @abstractmethod
     def _tensor(self, request: Request) -> RawTensor: ...
 

@@ -1,14 +1,91 @@
-"""Fixtures that pytest finds by itself once this package is installed."""
+"""Fixtures and flags that pytest finds by itself once this package is installed."""
 
 import os
 import shutil
 import subprocess
 from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
 
 import pytest
 
 from . import Client
 from ._default import import_native
+from ._test_inputs import Inputs, stream_of
+
+INPUTS = pytest.StashKey[Inputs]()
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    group = parser.getgroup("seedbed")
+    group.addoption("--seedbed-seed", type=int, default=0, metavar="N", help="changes every draw")
+    group.addoption(
+        "--seedbed-torch",
+        action="store_true",
+        help='runs each test inside seedbed.torch.use("philox"), on a stream of its own',
+    )
+
+
+def inputs_of(node: Any) -> Inputs:
+    """What is added here is printed when the test fails, or a test inside the node."""
+    inputs: Inputs = node.stash.setdefault(INPUTS, Inputs())
+    return inputs
+
+
+@contextmanager
+def torch_stream(node: Any, *names: object) -> Iterator[None]:
+    """The names go into seed2, so tests that all call manual_seed(0) still differ."""
+    if not node.config.getoption("seedbed_torch"):
+        yield
+        return
+    import torch
+
+    from .torch import use
+
+    seed = node.config.getoption("seedbed_seed")
+    stream = stream_of(seed, node.nodeid, *names)
+    with torch.random.fork_rng(devices=[]), use("philox", seed2=stream) as route:
+        route.on_draw = inputs_of(node).add
+        torch.default_generator.manual_seed(stream)
+        yield
+
+
+@pytest.hookimpl(hookwrapper=True)
+def pytest_runtest_protocol(item: pytest.Item) -> Iterator[None]:
+    with torch_stream(item):
+        yield
+
+
+@pytest.hookimpl(hookwrapper=True)
+def pytest_make_collect_report(collector: pytest.Collector) -> Iterator[None]:
+    """A module may draw as it is imported."""
+    with torch_stream(collector):
+        yield
+
+
+@pytest.hookimpl(hookwrapper=True)
+def pytest_fixture_setup(fixturedef: Any, request: Any) -> Iterator[None]:
+    """A shared fixture must not draw from the stream of whichever test needs it first."""
+    if request.scope == "function":
+        yield
+        return
+    with torch_stream(request.node, fixturedef.argname, request.param_index):
+        yield
+
+
+@pytest.hookimpl(hookwrapper=True)
+def pytest_runtest_makereport(item: pytest.Item) -> Iterator[None]:
+    outcome: Any = yield
+    report = outcome.get_result()
+    if report.failed:
+        lines = []
+        for depth, node in enumerate(item.listchain()):
+            if INPUTS in node.stash:
+                lines += node.stash[INPUTS].commands("input" if node is item else f"shared{depth}-")
+        if lines:
+            report.sections.append(("seedbed inputs", "\n".join(lines)))
+    if report.when == "teardown" and INPUTS in item.stash:
+        del item.stash[INPUTS]
 
 
 @pytest.fixture(scope="session")

@@ -1,22 +1,19 @@
-"""Sees PyTorch's draws, by standing in its dispatcher just above the random kernels.
-
-A TorchDispatchMode would miss other threads, slow every other op, and make some take another
-formula. Seeding needs no hook, since the generator's state is read before and after each draw.
-"""
+"""Sees PyTorch's draws. Seeding needs no hook, since the generator's state is read before and
+after each draw."""
 
 import operator
 import os
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
-from functools import partial
 from itertools import accumulate
 from typing import Any
 
 import torch
 
 from .._client import Client
-from .calls import CALLS, TRUNCATED_NORMAL, Call, memory_order
+from .calls import CALLS, Call, memory_order
+from .interception import intercept, is_plain
 from .notes import Draw, Mark, array_of, checksum_of, listing, probes_of
 from .recording import Recording
 
@@ -26,19 +23,13 @@ MOST_VALUES_IN_A_CALL = 2**18 - 2**7
 MOST_VALUES = 2**21
 MOST_LISTED_VALUES = 2**20
 
-BELOW_HOOKS = torch._C._dispatch_keyset_full_after(torch._C.DispatchKey.BackendSelect)
-
 
 def _mark(generator: torch.Generator) -> Mark:
     return Mark.of(generator.get_state().numpy())
 
 
-def _is_plain(value: Any) -> bool:
-    """Sparse, nested and wrapping tensors draw through the plain ones inside them."""
-    if not torch.is_tensor(value):
-        return True
-    is_dense = value.layout == torch.strided and not value.is_nested
-    return is_dense and value.is_cpu and type(value.data) is torch.Tensor
+def _is_on_cpu(value: Any) -> bool:
+    return is_plain(value) and (not torch.is_tensor(value) or value.is_cpu)
 
 
 class Notebook:
@@ -100,7 +91,8 @@ class Hooks:
         notebook = Notebook(recording)
         with self._lock:
             if not self._notebooks:
-                self._install()
+                self._installed.close()
+                intercept(self._installed, self._watch)
             self._notebooks.append(notebook)
             recording.opening = _mark(torch.default_generator)
         try:
@@ -117,32 +109,12 @@ class Hooks:
         """For a forked child, whose notes nobody would read, and whose lock may be held."""
         self._lock, self._notebooks, self._inside_draw = threading.RLock(), [], False
 
-    def _install(self) -> None:
-        self._installed.close()
-        library = torch.library.Library("aten", "IMPL")
-        self._installed.callback(library._destroy)
-        for name in CALLS.keys() - {TRUNCATED_NORMAL}:
-            packet, _, overload = name.partition(".")
-            op = getattr(getattr(torch.ops.aten, packet), overload or "default")
-            library.impl(op, partial(self._kernel, name, op), "BackendSelect", with_keyset=True)
-
-        # nn.init.trunc_normal_ looks this name up at each call, however it was imported itself.
-        init, loop = torch.nn.init, "_no_grad_trunc_normal_"
-        self._installed.callback(setattr, init, loop, getattr(init, loop))
-        setattr(init, loop, partial(self._watch, TRUNCATED_NORMAL, getattr(init, loop)))
-
-    def _kernel(self, name: str, op: Any, keys: Any, *args: Any, **keywords: Any) -> Any:
-        run = partial(op.redispatch, keys & BELOW_HOOKS)
-        return self._watch(name.partition(".")[0], run, *args, kernel=name, **keywords)
-
-    def _watch(
-        self, name: str, run: Callable[..., Any], *args: Any, kernel: str = "", **keywords: Any
-    ) -> Any:
+    def _watch(self, kernel: str, run: Callable[..., Any], *args: Any, **keywords: Any) -> Any:
         with self._lock:
             if not self._notebooks or self._inside_draw:
                 return run(*args, **keywords)
             arguments = [*args, keywords.get("out")]
-            if not all(map(_is_plain, arguments)):
+            if not all(map(_is_on_cpu, arguments)):
                 for notebook in self._notebooks:
                     notebook.note_devices(arguments)
                 return run(*args, **keywords)
@@ -155,9 +127,9 @@ class Hooks:
                 end = _mark(generator)
                 if end != Mark.of(state.numpy()):
                     with torch._C.DisableTorchFunction(), torch.no_grad():
-                        call = CALLS[kernel or name](result, *args)
+                        call = CALLS[kernel](result, *args)
                         for notebook in self._notebooks:
-                            notebook.note(name, call, result, state, end)
+                            notebook.note(kernel.partition(".")[0], call, result, state, end)
                 return result
             finally:
                 self._inside_draw = False
@@ -174,8 +146,6 @@ def record(client: Client | None = None) -> Iterator[Recording]:
 
     The recording is later checked against seedbed: through `client`, or as seedbed.tensor would.
     """
-    if torch.__version__ < "2.4":
-        raise RuntimeError(f"recording needs PyTorch 2.4 or later; this is {torch.__version__}")
     engines = ("torch", "torch-2.6") if torch.__version__ >= "2.7" else ("torch-2.6", "torch")
     recording = Recording([], engines, client)
     with recording.elsewhere.watching(), HOOKS.noting(recording):

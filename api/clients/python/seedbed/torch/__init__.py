@@ -4,6 +4,18 @@ from .._recorder.hooks import record
 from .._recorder.recording import Manifest, Recording
 from ._factories import Generator, bundle, tensor
 from ._fill import fill_
+from ._load import load_
 from ._memory import as_tensor as as_tensor
+from ._use import use
 
-__all__ = ["Generator", "Manifest", "Recording", "bundle", "fill_", "record", "tensor"]
+__all__ = [
+    "Generator",
+    "Manifest",
+    "Recording",
+    "bundle",
+    "fill_",
+    "load_",
+    "record",
+    "tensor",
+    "use",
+]

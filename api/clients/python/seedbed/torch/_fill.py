@@ -8,7 +8,9 @@ import torch
 from .._client import Client
 from .._default import default_source
 from .._request import array_request, layout
+from .._shards import sliced
 from .._source import OpenTensor
+from ._dtensor import shard_of
 from ._memory import torch_layout
 from ._pieces import copy_in_pieces
 
@@ -43,14 +45,17 @@ def check_fits(tensor: Any, result: OpenTensor) -> None:
 
 def fill_(tensor: Any, op: str, *, client: Client | None = None, **fields: Any) -> Any:
     """Gives `tensor` the values of a request, whose shape and dtype are by default its own. Like
-    the functions of torch.nn.init, it returns the tensor, and autograd does not record it."""
+    the functions of torch.nn.init, it returns the tensor, and autograd does not record it.
+    Of a DTensor, only this rank's shard is made."""
     if not isinstance(tensor, torch.Tensor):
         raise TypeError(f"fill_ takes a torch tensor and then the op; got {type(tensor).__name__}")
     own = layout(tensor)
     if any(fields.get(name) is not None for name in ("shape", "size", "like", "x")):
         del own["shape"]
     given = {name: value for name, value in fields.items() if value is not None or name not in own}
-    result = (client or default_source())._open(array_request({"op": op, **own, **given}))
-    check_fits(tensor, result)
-    write(tensor, result)
+    local, part = shard_of(tensor)
+    request = sliced({"op": op, **own, **given}, part)
+    result = (client or default_source())._open(array_request(request))
+    check_fits(local, result)
+    write(local, result)
     return tensor

@@ -1,0 +1,106 @@
+"""PyTorch's generators, as holders of a place in an engine's stream."""
+
+import struct
+import weakref
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+import torch
+
+from ..._recorder.notes import Array
+from ..._recorder.places import CannotGiveError
+from ..._streams import COUNT, COUNT_AT, counted_place, set_counted_place
+
+WORDS_PER_STEP = 4  # a card's offset counts words, and moves by whole blocks
+CARD_STATE = struct.Struct("<QQ")  # its seed and offset
+
+PlainGenerator = torch._C.Generator
+# A kernel is handed a new Python object for the same generator, so they are known by address.
+_stand_ins: weakref.WeakValueDictionary[int, Any] = weakref.WeakValueDictionary()
+
+
+@contextmanager
+def place_of(generator: Any, is_counted: bool = True) -> Iterator[Array]:
+    """A CPU generator's state, which is stored again unless the block fails. All devices share
+    the default one, so that a program draws the same wherever its tensors are."""
+    generator = generator or torch.default_generator
+    if generator.device.type == "cpu":
+        state = generator.get_state()
+        yield np.from_dlpack(state)
+        generator.set_state(state)
+    elif is_counted:
+        place = np.zeros(COUNT_AT + COUNT.size, np.uint8)
+        set_counted_place(place, generator.initial_seed(), generator.get_offset() // WORDS_PER_STEP)
+        yield place
+        generator.set_offset(counted_place(place)[1] * WORDS_PER_STEP)
+    else:
+        raise CannotGiveError(f"the engine needs a CPU generator; this is on {generator.device}")
+
+
+class CardGenerator(PlainGenerator):  # type: ignore[misc,valid-type]
+    """Stands in for torch.Generator("cuda"). Its device is the CPU, as the tensors' is."""
+
+    def __init__(self) -> None:
+        _stand_ins[self._cdata] = self
+
+    def get_offset(self) -> int:
+        with place_of(self) as state:
+            return counted_place(state)[1] * WORDS_PER_STEP
+
+    def set_offset(self, offset: int) -> "CardGenerator":
+        if offset % WORDS_PER_STEP:
+            raise RuntimeError(f"offset must be a multiple of {WORDS_PER_STEP}")
+        with place_of(self) as state:
+            set_counted_place(state, self.initial_seed(), offset // WORDS_PER_STEP)
+        return self
+
+    def clone_state(self) -> "CardGenerator":
+        copy = CardGenerator()
+        copy.set_state(self.get_state())
+        return copy
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return CardGenerator, (), super().__reduce__()[2]
+
+
+def is_stand_in(generator: Any) -> bool:
+    return generator._cdata in _stand_ins
+
+
+class _AnyGenerator(type(PlainGenerator)):  # type: ignore[misc]
+    def __instancecheck__(cls, instance: Any) -> bool:
+        return isinstance(instance, PlainGenerator)
+
+
+class Generator(PlainGenerator, metaclass=_AnyGenerator):  # type: ignore[misc,valid-type]
+    """Takes the place of torch.Generator on a machine with no card."""
+
+    def __new__(cls, device: Any = "cpu") -> Any:
+        if cls is not Generator:  # a program's own subclass
+            return super().__new__(cls, device)
+        return CardGenerator() if torch.device(device).type == "cuda" else PlainGenerator(device)
+
+
+def _set_default_place(seed: int, offset: int) -> None:
+    with place_of(None) as state:
+        set_counted_place(state, seed, offset // WORDS_PER_STEP)
+
+
+def seed_card(run: Callable[..., Any], seed: Any) -> None:
+    run(seed)
+    _set_default_place(int(seed), 0)
+
+
+def get_card_state(run: Callable[..., Any], *args: Any, **keywords: Any) -> Any:
+    """The card's own state, which other libraries' kernels use, and then ours in the same form."""
+    with place_of(None) as state:
+        seed, count = counted_place(state)
+    own, ours = run(*args, **keywords), CARD_STATE.pack(seed, count * WORDS_PER_STEP)
+    return torch.cat([own, own.new_tensor(list(ours))])
+
+
+def set_card_state(run: Callable[..., Any], new_state: Any, *args: Any, **keywords: Any) -> None:
+    run(new_state[: CARD_STATE.size], *args, **keywords)
+    _set_default_place(*CARD_STATE.unpack(bytes(new_state[-CARD_STATE.size :].tolist())))

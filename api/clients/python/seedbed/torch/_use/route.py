@@ -1,0 +1,175 @@
+"""Gives one of PyTorch's random calls an engine's numbers."""
+
+import math
+import re
+from collections.abc import Callable
+from typing import Any
+
+import torch
+
+from ..._client import Client
+from ..._default import default_source
+from ..._generator import whole_number
+from ..._recorder.calls import CALLS, TRUNCATED_NORMAL, Call
+from ..._recorder.notes import Request
+from ..._recorder.places import CannotGiveError
+from ..._request import array_request
+from ..._shards import sliced
+from ..._streams import Twister, counted_place, set_counted_place
+from .._dtensor import is_dtensor, shard_of
+from .._fill import write
+from .._memory import as_tensor
+from .generators import WORDS_PER_STEP, is_stand_in, place_of
+
+KEPT = (None, "generators", "all")
+OWN_STREAMS = ("philox", "ars")
+
+
+class Route:
+    """The arguments of one use()."""
+
+    def __init__(
+        self, engine: str, keep_cpu: str | None, client: Client | None, fields: Request
+    ) -> None:
+        self._arguments = engine, keep_cpu, client, fields
+        if keep_cpu not in KEPT:
+            raise ValueError(f'keep_cpu must be "generators", "all" or None; got {keep_cpu!r}')
+        if stray := fields.keys() - {"device", "version", "seed2"}:
+            raise TypeError(
+                f"use() takes no {min(stray)}. Its fields are device, version and seed2, and "
+                "torch.manual_seed seeds it"
+            )
+        self._source = client or default_source()
+        self.keep_cpu = keep_cpu
+        self.engine = self._source.infer("uniform", 1, engine=engine, **fields)["engine"]
+        self._fields = {"engine": engine} | {k: v for k, v in fields.items() if v is not None}
+        self.has_own_stream = self.engine in OWN_STREAMS
+        self.is_card = self.engine == "torch-cuda"
+        self.is_counted = self.has_own_stream or self.is_card
+        if not (self.is_counted or self.engine.startswith("torch")):
+            raise ValueError(f"use() takes philox, ars, torch or torch-cuda; got {engine}")
+        self._first_stream = whole_number(self._fields.get("seed2", 0))
+        self._twister = Twister(self._source)
+        self.on_draw: Callable[[str, Request], None] | None = None
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Route, self._arguments
+
+    def keeps(self, tensor: Any, generator: Any) -> bool:
+        """Whether this draw is left to PyTorch."""
+        if generator is None:
+            return self.keep_cpu == "all" and bool(tensor.is_cpu)
+        return bool(self.keep_cpu) and generator.device.type == "cpu" and not is_stand_in(generator)
+
+    def give(self, kernel: str, args: tuple[Any, ...], generator: Any, out: Any) -> Any:
+        """`kernel` is a name of CALLS."""
+        name = kernel.partition(".")[0]
+        if name == "multinomial":
+            return _into(out, self._multinomial(generator, *args))
+        if name == "normal":
+            return _into(out, self._normal_of_tensors(generator, *args))
+        if name in ("randperm", "bernoulli"):
+            target = out.resize_(args[0] if name == "randperm" else args[0].shape)
+        else:
+            target = args[0]
+        call = CALLS[kernel](target, *args)
+        if kernel == "random_" and not self.has_own_stream:  # in int32 it is no randint
+            call = Call("random_")
+        if call.x is not None and self.is_card and target.dtype != torch.float64:
+            call.x = call.x.float()
+        self.fill(name, target, call, generator)
+        return target
+
+    def fill(self, name: str, target: Any, call: Call, generator: Any) -> None:
+        if call.op is None:
+            raise CannotGiveError("seedbed has no such op")
+        if target.is_complex() and name in ("uniform_", "normal_"):
+            target = torch.view_as_real(target)
+            if name == "normal_":
+                call.attrs["std"] /= math.sqrt(2)
+        if is_dtensor(call.x):
+            raise CannotGiveError("its probabilities are a DTensor")
+        local, part = shard_of(target)
+        request = sliced(self._fields | self._request(name, target, call), part)
+        with place_of(generator, self.is_counted) as state:
+            if self.is_counted:
+                self._fill_counted(name, local, request, state)
+            else:
+                request |= self._twister.place(state)
+                local.copy_(as_tensor(self._twister.draw(state, request)))
+                self._tell(name, request)
+
+    def _request(self, name: str, target: Any, call: Call) -> Request:
+        # PyTorch fills in the order of memory. Our own streams do not depend on the strides.
+        if (self.has_own_stream or is_dtensor(target)) and not target.is_contiguous():
+            target = torch.empty(target.shape, dtype=target.dtype, device="meta")
+        request = call.request(target)
+        attrs = request.get("attrs", {})
+        if self.is_card:
+            attrs.pop("strided", None)
+        if self.has_own_stream and call.op == "bernoulli_scalar":
+            request["op"] = "bernoulli"
+        if self.has_own_stream and call.op == "uniform" and attrs["low"] == attrs["high"]:
+            request |= {"op": "constant", "attrs": {"value": attrs["low"]}}
+        if name == TRUNCATED_NORMAL and self._release() < [2, 12]:
+            request["op"] = "truncated_normal_erfinv"
+        return request
+
+    def _release(self) -> list[int]:
+        """Of PyTorch, as `version` or the engine's name gives it."""
+        named = re.findall(r"\d+", str(self._fields.get("version") or self._fields["engine"]))
+        return list(map(int, named[:2])) or [2, 14]
+
+    def _fill_counted(self, name: str, local: Any, request: Request, state: Any) -> None:
+        seed, count = counted_place(state)
+        if self.is_card:
+            request |= {"seed": seed, "offset": count * WORDS_PER_STEP}
+            raw, moved = self._source._draws().draw(request)
+            local.copy_(as_tensor(raw))
+            count = int(moved.position()["offset"]) // WORDS_PER_STEP
+        else:
+            request |= {"seed": seed, "seed2": (self._first_stream + count) % 2**64}
+            write(local, self._source._open(array_request(request)))
+            count += 1
+        set_counted_place(state, seed, count)
+        self._tell(name, request)
+
+    def _tell(self, name: str, request: Request) -> None:
+        if self.on_draw:
+            self.on_draw(name, request)
+
+    def _multinomial(self, generator: Any, x: Any, samples: int, replacement: bool = False) -> Any:
+        if not x.is_floating_point() or x.dim() not in (1, 2) or samples < 1:
+            raise CannotGiveError("it takes 1 or more samples by float weights of rank 1 or 2")
+        if self.has_own_stream and x.dtype != torch.float64:
+            x = x.float()
+        picks = x.new_empty((*x.shape[:-1], samples), dtype=torch.int64)
+        call = CALLS["multinomial"](picks, x, samples, replacement)
+        races = samples == 1 or not replacement
+        is_reordered = not torch.empty_like(x, device="meta").is_contiguous()
+        if self.has_own_stream or not races or (call.op and not is_reordered):
+            self.fill("multinomial", picks, call, generator)
+            return picks
+        # The engines take no weights of 16 bits or in another order, but give the race's times.
+        weights = x.cpu()
+        if not (weights.isfinite().all() and weights.min() >= 0 and weights.amax(-1).min() > 0):
+            raise CannotGiveError("each weight must be finite and 0 or more, and no row all 0")
+        if self.is_card and samples > 1:
+            raise CannotGiveError("how a card orders several samples is not known")
+        times = torch.empty_like(weights)
+        self.fill("multinomial", times, Call("exponential"), generator)
+        speeds = weights / times
+        return picks.copy_(speeds.topk(samples)[1] if samples > 1 else speeds.argmax(-1, True))
+
+    def _normal_of_tensors(self, generator: Any, mean: Any, std: Any = 1) -> Any:
+        tensors = list(filter(torch.is_tensor, (mean, std)))
+        shape = torch.broadcast_shapes(*(tensor.shape for tensor in tensors))
+        noise, is_scaled = tensors[0].new_empty(shape), torch.is_tensor(std)
+        if is_scaled and not (std >= 0).all():
+            raise CannotGiveError("each std must be 0 or more")
+        self.fill("normal_", noise, Call("normal", {"std": 1 if is_scaled else std}), generator)
+        return (noise.mul_(std) if is_scaled else noise).add_(mean)
+
+
+def _into(out: Any, result: Any) -> Any:
+    return result if out is None else out.resize_(result.shape).copy_(result)

@@ -1,0 +1,104 @@
+"""The parts of seedbed.torch.use, load_ and --seedbed-torch that need no PyTorch."""
+
+import os
+import struct
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from harness import BINARY, ROOT
+from reference import elements
+from seedbed._arrays import as_array
+from seedbed._recorder.places import CannotGiveError
+from seedbed._shards import open_shards, shard_slice
+from seedbed._streams import Twister, counted_place, set_counted_place
+from seedbed._test_inputs import stream_of
+
+
+def state_after(seed, words):
+    """As a PyTorch CPU generator's get_state(), by NumPy's MT19937."""
+    twister = np.random.RandomState(seed)
+    twister.bytes(4 * words) if words else None
+    _, block, used, *_ = twister.get_state()
+    head = struct.pack("<QiiQ", seed, 625 - used, 1, used if words else 0)
+    return np.frombuffer(bytearray(head + block.astype("<u8").tobytes() + bytes(40)), np.uint8)
+
+
+def test_a_draw_leaves_the_state_where_pytorch_would(source):
+    twister, state, words = Twister(source), state_after(7, 0), 0
+    for count in (3, 621, 1, 5000):
+        request = {"engine": "torch", "op": "uniform", "shape": count, **twister.place(state)}
+        drawn = as_array(twister.draw(state, request))
+        assert (
+            drawn == source.tensor("uniform", count, engine="torch", seed=7, offset=words)
+        ).all()
+        words += count
+        assert state.tobytes() == state_after(7, words).tobytes()
+    assert twister.place(state_after(7, 100_000))["offset"] == 100_000
+
+
+def test_a_count_lives_in_the_state_beside_the_cpus_own_stream():
+    state = state_after(7, 10)
+    assert counted_place(state) == (7, 0)
+    set_counted_place(state, 7, 2**32 - 1)
+    assert counted_place(state.copy()) == (7, 2**32 - 1)
+    assert state[:5048].tobytes() == state_after(7, 10)[:5048].tobytes()
+    with pytest.raises(CannotGiveError, match="seed it again"):
+        set_counted_place(state, 7, 2**32)
+
+
+@pytest.mark.parametrize(
+    "request_",
+    [
+        {"tensors": {"w": {"shape": [5, 3]}, "b": {"shape": 2}}},
+        {"engine": "torch", "draws": [{"name": "w", "shape": [5, 3]}, {"name": "b", "shape": 2}]},
+    ],
+)
+def test_shards_add_up_to_the_bundle(source, request_):
+    def shard(name, whole, start, rows):
+        part = shard_slice(whole, (start, 0), (rows, 3))
+        shape, dtype, read = open_shards(source, request, {"w": part})[name]
+        return as_array((shape, dtype, read(0, 4 * int(np.prod(shape)))))
+
+    request = {"op": "normal", "seed": 1, **request_}
+    whole = source.bundle(request)
+    shards = [shard("w", (5, 3), start, rows) for start, rows in ((0, 3), (3, 2), (5, 0))]
+    assert (np.concatenate(shards) == whole["w"]).all()
+    assert (shard("b", (5, 3), 0, 3) == whole["b"]).all()
+    assert shard("w", (4, 3), 0, 2).shape != (2, 3)
+    with pytest.raises(ValueError, match="takes no slice"):
+        open_shards(source, request | {"slice": ":1"}, {"w": "0:"})
+
+
+def test_a_tests_stream_is_frozen():
+    assert stream_of(0, "test_a.py::test_b") == 5306871642432188665
+
+
+FAILING = """
+from seedbed.pytest_plugin import inputs_of
+
+def test_it(request):
+    drawn = {"op": "normal", "shape": (2, 3), "seed2": 2**64 - 1, "std": 2}
+    inputs_of(request.node).add("it's\\nodd", drawn)
+    assert False
+"""
+
+
+@pytest.mark.plain_build
+def test_a_failure_prints_a_command_that_works_as_printed(tmp_path):
+    (tmp_path / "test_fails.py").write_text(FAILING)
+    settings = {
+        "PYTHONPATH": str(ROOT / "api/clients/python"),
+        "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1",
+    }
+    command = [sys.executable, "-m", "pytest", "-p", "seedbed.pytest_plugin"]
+    done = subprocess.run(
+        command, cwd=tmp_path, env=os.environ | settings, capture_output=True, text=True
+    )
+    (line,) = (line for line in done.stdout.splitlines() if line.startswith("seedbed get"))
+    subprocess.run(line, shell=True, cwd=tmp_path, env={"PATH": str(BINARY.parent)}, check=True)
+    expected = elements(
+        {"op": "normal", "dtype": "float32", "seed2": 2**64 - 1, "attrs": {"std": 2}}, range(6)
+    )
+    assert (tmp_path / "input0.safetensors").read_bytes().endswith(expected.tobytes())
