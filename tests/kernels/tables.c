@@ -30,10 +30,12 @@ static void other_blocks(uint64_t key, uint64_t stream, uint64_t base, const sb_
 static char *bytes_of(const sb_plan *plan) {
     size_t size = sb_plan_bytes(plan);
     char *bytes = malloc(size + 1);
-    require(bytes, "out of memory", plan->engine, plan->draw.op->name);
+    sb_reader *reader = sb_reader_open(plan);
+    require(bytes && reader, "out of memory", plan->engine, plan->draw.op->name);
     for (size_t done = 0; done < size;) {
-        done += sb_read_bytes(plan, NULL, done, size - done, bytes + done, 1);
+        done += sb_read_bytes(plan, reader, done, size - done, bytes + done, 1);
     }
+    sb_reader_close(reader);
     return bytes;
 }
 
