@@ -26,6 +26,16 @@ static bool is_named_by_llama(const char *name) {
            strncmp(name, "rope_", strlen("rope_")) == 0;
 }
 
+static bool is_llama_matrix(const char *name) {
+    static const char *const layers[] = {".attn_",     ".ffn_up",         ".ffn_down",
+                                         ".ffn_gate.", ".ffn_gate_exps.", ".ffn_gate_inp."};
+    bool is_one = strcmp(name, "token_embd.weight") == 0 || strcmp(name, "output.weight") == 0;
+    for (size_t i = 0; i < SB_COUNT_OF(layers); i++) {
+        is_one |= is_named_by_llama(name) && strstr(name, layers[i]);
+    }
+    return is_one;
+}
+
 bool sb_gguf_check_part(const sb_part *part, sb_error *error) {
     const sb_shape *shape = &part->shape;
     bool fits = shape->rank <= SB_GGUF_MOST_RANK;
@@ -40,6 +50,13 @@ bool sb_gguf_check_part(const sb_part *part, sb_error *error) {
     if (strlen(part->name) > LONGEST_NAME) {
         return sb_fail(error, "name", "in GGUF a name has at most %d bytes; this has %zu",
                        LONGEST_NAME, strlen(part->name));
+    }
+    if (!part->block && !sb_dtype_in(part->dtype, SB_HALF_FLOATS | SB_ONLY(FLOAT32)) &&
+        is_llama_matrix(part->name)) {
+        return sb_fail(error, "dtype",
+                       "llama.cpp aborts on weights of %s; give float32, float16, bfloat16, or a "
+                       "block type such as q8_0 with op codes",
+                       part->dtype->name);
     }
     return part->dtype->id == SB_FLOAT32 || (!part->block && sb_dtype_is_integer(part->dtype)) ||
            !is_named_by_llama(part->name) || !sb_gguf_needs_float32(part->name, shape->rank) ||
@@ -125,8 +142,8 @@ static bool check_range(const sb_gguf_key *key, uint64_t least, uint64_t most, s
     uint64_t number = number_or(key, least);
     return !key || key->is_array || (number >= least && number <= most) ||
            sb_fail(error, field_of(key).text,
-                   "llama.cpp aborts unless this lies in [%" PRIu64 ", %" PRIu64 "]; got %" PRIu64,
-                   least, most, number);
+                   "llama.cpp needs this to lie in [%" PRIu64 ", %" PRIu64 "]; got %" PRIu64, least,
+                   most, number);
 }
 
 static bool check_counts(const sb_gguf_header *header, sb_error *error) {
@@ -144,7 +161,7 @@ static bool check_counts(const sb_gguf_header *header, sb_error *error) {
     }
     return check_range(sb_gguf_find(header, SB_GGUF_ALIGNMENT), SB_GGUF_USUAL_ALIGNMENT,
                        MOST_ALIGNMENT, error) &&
-           check_range(model_key(header, "block_count"), 0, MOST_LAYERS, error) &&
+           check_range(model_key(header, "block_count"), 1, MOST_LAYERS, error) &&
            check_range(experts, 0, MOST_EXPERTS, error) &&
            check_range(used, number_or(experts, 0) > 0, number_or(experts, 0), error);
 }

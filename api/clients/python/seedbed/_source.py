@@ -49,9 +49,11 @@ class Source(ABC):
     def bundle(
         self, request: Mapping[str, Any], path: Destination | None = None
     ) -> dict[str, NDArray[Any]] | Path:
-        """A bundle's arrays by name; or its safetensors file, written whole or not at all."""
+        """A bundle's arrays by name; or its file, written whole or not at all."""
         if path is None:
             return {name: as_array(raw) for name, raw in self._bundle(request).items()}
+        if Path(path).suffix.lower() == ".gguf" and isinstance(request, Mapping):
+            request = {"format": "gguf", **request}
         asked = bundle_request(request)
         check_destination(path, request.get("format"))
         remove_abandoned_drafts(Path(path).resolve().parent)
@@ -67,11 +69,18 @@ class Source(ABC):
         """The tensor's SHA-256, range, moments and histogram, without holding it in memory."""
         return self._ask(tensor_request("/v1/summary", {"op": op, "shape": shape, **keywords}))
 
-    def imitate(self, model: Model, *, config: Mapping[str, Any] | None = None) -> dict[str, Any]:
+    def imitate(
+        self,
+        model: Model,
+        *,
+        config: Mapping[str, Any] | None = None,
+        copy_vocabulary: bool = False,
+    ) -> dict[str, Any]:
         """A request for bundle(), for random weights under which the model runs. `model` is a
-        path, as for the command, or a state_dict(). `config` stands for its config.json."""
+        path, as for the command, or a state_dict(). `config` stands for its config.json.
+        `copy_vocabulary` keeps a GGUF's own tokens, and not only their number."""
         try:
-            return self._ask(imitate_request(model, config))
+            return self._ask(imitate_request(model, config, copy_vocabulary))
         except NoHeaderError as unread:
             path, start = unread.path, unread.request
         try:
