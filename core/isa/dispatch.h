@@ -12,7 +12,7 @@
     defined(__RECIPROCAL_MATH__) || defined(__NO_SIGNED_ZEROS__)
 #error "seedbed cannot be built with fast-math: it changes the bits"
 #endif
-#if __FLT_EVAL_METHOD__ != 0 || __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__
+#if __FLT_EVAL_METHOD__ % 16 != 0 || __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__
 #error "seedbed needs a little-endian machine that rounds each operation to its own type"
 #endif
 

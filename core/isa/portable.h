@@ -10,11 +10,6 @@ SB_INLINE vf64 v_sqrt_f64(vf64 x) {
     return (vf64){sqrt(x[0]), sqrt(x[1])};
 }
 
-SB_INLINE vf32 v_fma_f32(vf32 a, vf32 b, vf32 c) {
-    return (vf32){fmaf(a[0], b[0], c[0]), fmaf(a[1], b[1], c[1]), fmaf(a[2], b[2], c[2]),
-                  fmaf(a[3], b[3], c[3])};
-}
-
 #if defined(__FP_FAST_FMA) || defined(__FMA__) || defined(__ARM_FEATURE_FMA)
 SB_INLINE vf64 v_fma_f64(vf64 a, vf64 b, vf64 c) {
     return (vf64){fma(a[0], b[0], c[0]), fma(a[1], b[1], c[1])};
@@ -23,11 +18,20 @@ SB_INLINE vf64 v_fma_f64(vf64 a, vf64 b, vf64 c) {
 #include "core/isa/soft_fma.h"
 #endif
 
+#ifdef __wasm_simd128__
+#include "core/isa/simd128.h"
+#else
+SB_INLINE vf32 v_fma_f32(vf32 a, vf32 b, vf32 c) {
+    return (vf32){fmaf(a[0], b[0], c[0]), fmaf(a[1], b[1], c[1]), fmaf(a[2], b[2], c[2]),
+                  fmaf(a[3], b[3], c[3])};
+}
+
 SB_INLINE v_product v_multiply_wide(vu32 a, uint32_t b) {
     v_pair halves = v_unzip((vu32)(vu64){(uint64_t)a[0] * b, (uint64_t)a[1] * b},
                             (vu32)(vu64){(uint64_t)a[2] * b, (uint64_t)a[3] * b});
     return (v_product){.high = halves.second, .low = halves.first};
 }
+#endif
 
 SB_INLINE void v_store_f16(void *to, vf32 value) {
     vu32 magnitude = (vu32)value & 0x7FFFFFFF;

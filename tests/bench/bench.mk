@@ -7,7 +7,7 @@
 
 comma := ,
 BENCH_GROUPS := $(subst $(comma), ,$(or $(ONLY), \
-                  kernels engines inputs python http summary scaling $(if $(BASE),base)))
+                  kernels engines inputs python wasm http summary scaling $(if $(BASE),base)))
 BENCH_NEEDS_kernels := numpy torch jax tensorflow $(if $(filter x86_64,$(ARCH)),mkl)
 BENCH_NEEDS_engines := numpy torch jax tensorflow mindspore paddle onnxruntime
 BENCH_NEEDS_inputs := numpy
@@ -27,6 +27,7 @@ bench-wheels: wheel $(VENVS)/test/ready
 
 bench-tools: $(BUILD)/seedbed $(BENCH_BUILD)/libseedbed.so $(BENCH_VENVS:%=$(VENVS)/%/ready) \
              $(if $(filter http,$(BENCH_GROUPS)),$(NGINX_BINARY)) \
+             $(if $(filter wasm,$(BENCH_GROUPS)),dist surface-packages) \
              $(if $(filter python,$(BENCH_GROUPS)),bench-wheels)
 	@$(NEED) curl $(if $(filter http base,$(BENCH_GROUPS)),wrk)
 

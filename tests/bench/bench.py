@@ -25,6 +25,7 @@ from bench_compute import (
 from bench_rounds import BEST_ISA, CPUS
 from bench_serving import bundle_rows, http_rows, size_rows, summary_rows
 from bench_table import Row, table
+from bench_wasm import wasm_rows
 from harness import ROOT
 
 PAGE = ROOT / "docs" / "performance.md"
@@ -34,6 +35,7 @@ GROUPS: dict[str, list[Callable[[int], Iterator[Row]]]] = {
     "engines": [engine_rows],
     "inputs": [input_rows, field_rows, block_rows],
     "python": [python_rows],
+    "wasm": [wasm_rows],
     "http": [http_rows],
     "summary": [summary_rows],
     "scaling": [scaling_rows, size_rows, bundle_rows],

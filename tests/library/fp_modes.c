@@ -61,7 +61,7 @@ static const struct {
 
 static _Thread_local unsigned control_as_set;
 
-/* The caller's own OpenMP threads are the ones that the library borrows. */
+/* The library's threads start in the mode of whichever thread calls it first. */
 static void set_mode_of_team(mode wanted) {
 #pragma omp parallel num_threads(THREADS)
     {
