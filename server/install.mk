@@ -34,6 +34,7 @@ install: all
 	$(CHECK_PREFIX)
 	install -D -m 755 $(BUILD)/seedbed "$(DESTDIR)$(BINDIR)/seedbed"
 	install -D -m 644 core/seedbed.h "$(DESTDIR)$(INCLUDEDIR)/seedbed.h"
+	install -m 644 core/seedbed_stream.h "$(DESTDIR)$(INCLUDEDIR)/seedbed_stream.h"
 	install -D -m 644 $(BUILD)/libseedbed.a "$(DESTDIR)$(LIBDIR)/libseedbed.a"
 	install -m 644 $(BUILD)/libseedbed.so "$(DESTDIR)$(LIBDIR)/$(SHARED_LIBRARY)"
 	ln -sf $(SHARED_LIBRARY) "$(DESTDIR)$(LIBDIR)/libseedbed.so.1"
@@ -47,7 +48,7 @@ install: all
 uninstall:
 	$(CHECK_PREFIX)
 	rm -f "$(DESTDIR)$(BINDIR)/seedbed" "$(DESTDIR)$(INCLUDEDIR)/seedbed.h" \
-	    "$(DESTDIR)$(MANDIR)/man1/seedbed.1" \
+	    "$(DESTDIR)$(INCLUDEDIR)/seedbed_stream.h" "$(DESTDIR)$(MANDIR)/man1/seedbed.1" \
 	    $(foreach file,libseedbed.a libseedbed.so libseedbed.so.1 $(SHARED_LIBRARY) \
 	        pkgconfig/seedbed.pc,"$(DESTDIR)$(LIBDIR)/$(file)")
 	rm -rf "$(DESTDIR)$(LIBDIR)/cmake/seedbed"

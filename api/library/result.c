@@ -2,7 +2,9 @@
 #include "api/base/turns.h"
 #include "api/body/single.h"
 #include "api/library/options.h"
+#include "api/library/recipe.h"
 #include "api/tensor/ending.h"
+#include "api/tensor/recipe.h"
 #include "core/fill/reader.h"
 #include "core/fill/selfcheck.h"
 #include "core/platform/gnu_strings.h"
@@ -237,6 +239,23 @@ sb_status sb_result_fill(sb_result *result, uint64_t offset, size_t size, void *
         done += (size_t)written;
     }
     return SB_OK;
+}
+
+int64_t sb_result_recipe(sb_result *result, size_t size, char *out) {
+    const sb_plan *plan = result ? sb_single_plan(finished(result)->body) : NULL;
+    sb_text text = {0};
+    sb_host_state host = sb_host_leave();
+    if (!result) {
+        sb_recipe_add_coefficients(&text);
+    } else if (plan) {
+        sb_recipe_add(plan, &text);
+    }
+    sb_host_return(&host);
+    if (text.size && text.size <= size) {
+        memcpy(out, text.data, text.size);
+    }
+    free(text.data);
+    return text.failed ? -1 : (int64_t)text.size;
 }
 
 static bool step_to_end(sb_result *result, sb_checkpoint **end, sb_error *error) {

@@ -11,7 +11,8 @@ from outside import examples, publish, shell
 
 pytestmark = pytest.mark.plain_build
 
-FILES = """bin/seedbed include/seedbed.h lib/cmake/seedbed/seedbed-config-version.cmake
+FILES = """bin/seedbed include/seedbed.h include/seedbed_stream.h
+lib/cmake/seedbed/seedbed-config-version.cmake
 lib/cmake/seedbed/seedbed-config.cmake lib/libseedbed.a lib/libseedbed.so lib/libseedbed.so.1
 lib/libseedbed.so.{version} lib/pkgconfig/seedbed.pc share/man/man1/seedbed.1"""
 
@@ -139,6 +140,7 @@ def test_header_stands_alone(prefix, version, compiler, tmp_path):
 
 def test_library_exports_the_header_and_needs_little(prefix):
     header = (prefix / "include/seedbed.h").read_text()
+    header += (ROOT / "api/library/recipe.h").read_text()
     exported = shell("nm -Dj --defined-only lib/libseedbed.so", prefix).split()
     assert sorted(exported) == sorted(re.findall(r"^SB_PUBLIC .*?(\w+)\(", header, re.M))
     archived = shell("nm -gj --defined-only lib/libseedbed.a", prefix).split()

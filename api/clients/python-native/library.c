@@ -7,6 +7,7 @@
 #define Py_LIMITED_API 0x030A0000
 #include <Python.h>
 
+#include "api/library/recipe.h"
 #include "core/platform/memory.h"
 #include "core/seedbed.h"
 
@@ -157,6 +158,18 @@ static PyObject *read_bytes(PyObject *Py_UNUSED(module), PyObject *arguments) {
     return NULL;
 }
 
+static PyObject *recipe(PyObject *Py_UNUSED(module), PyObject *capsule) {
+    sb_result *result = NULL;
+    if (capsule != Py_None && !(result = PyCapsule_GetPointer(capsule, RESULT))) {
+        return NULL;
+    }
+    char text[4096]; /* The longest, of rank 32, has under 3,200 bytes. */
+    int64_t size = sb_result_recipe(result, sizeof text, text);
+    return size < 0 || size > (int64_t)sizeof text
+               ? PyErr_NoMemory()
+               : PyBytes_FromStringAndSize(text, (Py_ssize_t)size);
+}
+
 static PyObject *end_of(PyObject *Py_UNUSED(module), PyObject *capsule) {
     sb_result *result = PyCapsule_GetPointer(capsule, RESULT);
     sb_checkpoint *end = NULL;
@@ -191,6 +204,7 @@ static PyMethodDef functions[] = {
     {"set_option", set_option, METH_VARARGS, NULL},
     {"post", post, METH_VARARGS, NULL},
     {"read", read_bytes, METH_VARARGS, NULL},
+    {"recipe", recipe, METH_O, NULL},
     {"end_of", end_of, METH_O, NULL},
     {"position_of", position_of, METH_O, NULL},
     {0},

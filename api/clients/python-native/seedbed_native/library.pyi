@@ -18,6 +18,9 @@ def post(
 def read(result: Result, offset: int, size: int, /) -> bytearray:
     """The bytes must lie within the result."""
 
+def recipe(result: Result | None, /) -> bytes:
+    """JSON, or nothing if no kernel makes the result."""
+
 def end_of(result: Result, /) -> Checkpoint: ...
 def position_of(checkpoint: Checkpoint, /) -> tuple[int, float]:
     """`offset`, and `spare` or NaN."""

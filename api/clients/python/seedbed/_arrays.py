@@ -4,7 +4,6 @@ import functools
 import json
 from typing import Any
 
-import ml_dtypes
 import numpy as np
 from numpy.typing import NDArray
 
@@ -15,9 +14,13 @@ FOUR_BIT = frozenset({"float4_e2m1fn", "int4", "uint4"})
 
 @functools.cache
 def numpy_dtype(name: str) -> np.dtype[Any]:
-    if not hasattr(ml_dtypes, name) and name not in np.sctypeDict:
+    if name in np.sctypeDict:
+        return np.dtype(name)
+    import ml_dtypes  # only here, so that `make gpu-test` needs no more than PyTorch brings
+
+    if not hasattr(ml_dtypes, name):
         raise TypeError(f"{name} needs a later ml_dtypes than {ml_dtypes.__version__}")
-    return np.dtype(getattr(ml_dtypes, name, name))
+    return np.dtype(getattr(ml_dtypes, name))
 
 
 def unpack(data: Bytes) -> NDArray[np.uint8]:

@@ -43,7 +43,8 @@ class InProcess(Source):
 
     def _open(self, request: Request) -> OpenTensor:
         result, _, shape, dtype = self._post(request)
-        return OpenTensor(shape, dtype, partial(library.read, result))
+        read, recipe = partial(library.read, result), partial(library.recipe, result)
+        return OpenTensor(shape, dtype, read, recipe)
 
     def _open_file(self, request: Request) -> Callable[[int, int], Bytes]:
         return partial(library.read, self._post(request)[0])

@@ -32,6 +32,7 @@ class OpenTensor(NamedTuple):
     shape: Sequence[int]
     dtype: str
     read: Callable[[int, int], Bytes]
+    recipe: Callable[[], bytes] = bytes  # for a card's kernel; only the library has one
 
 
 class Source(ABC):

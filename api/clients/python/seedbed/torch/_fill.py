@@ -10,6 +10,7 @@ from .._default import default_source
 from .._request import array_request, layout
 from .._shards import sliced
 from .._source import OpenTensor
+from ._card import make_on_card
 from ._dtensor import shard_of
 from ._memory import torch_layout
 from ._pieces import copy_in_pieces
@@ -22,8 +23,9 @@ def names_a_card(fields: dict[str, Any]) -> bool:
 
 
 def write(tensor: Any, result: OpenTensor) -> None:
-    if tensor.numel() and not tensor.is_meta:
-        copy_in_pieces(tensor.detach(), result)
+    tensor = tensor.detach()
+    if tensor.numel() and not tensor.is_meta and not make_on_card(tensor, result):
+        copy_in_pieces(tensor, result)
 
 
 def check_fits(tensor: Any, result: OpenTensor) -> None:
