@@ -118,7 +118,8 @@ def several_launches() -> None:
 @without_trials
 def past_four_billion_elements() -> None:
     """The interpreter runs only the last launch, and the rest of the memory is never touched."""
-    count, request = 2**32 + 5001, {"op": "bernoulli", "p": 0.5, "dtype": "uint8", "seed": 1}
+    count = 2**32 + 5001
+    request: dict[str, Any] = {"op": "bernoulli", "p": 0.5, "dtype": "uint8", "seed": 1}
     whole = torch.empty(count + 1, dtype=torch.uint8, device=DEVICE)
     places = launch.Job.places
 

@@ -99,7 +99,7 @@ def header_faults(source: Any, program: Sequence[Any], quads: int) -> list[Reque
     """The draws on which a build of case.h differs from the library. Where that finds no value
     between the bounds, the header must give NaN."""
     seeds, first = (0xF1E2D3C4B5A69788, 0x8123456789ABCDEF), 2**40 - quads // 2
-    place = {"seed": seeds[0], "seed2": seeds[1], "shape": 2**50}
+    place: Request = {"seed": seeds[0], "seed2": seeds[1], "shape": 2**50}
     place |= {"slice": f"{4 * first}:{4 * (first + quads)}"}
     cases = list(draws(source, place))
     outputs = output_of(program, [packed(draw, seeds, first, quads) for draw in cases])

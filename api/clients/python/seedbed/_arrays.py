@@ -20,7 +20,7 @@ def numpy_dtype(name: str) -> np.dtype[Any]:
 
     if not hasattr(ml_dtypes, name):
         raise TypeError(f"{name} needs a later ml_dtypes than {ml_dtypes.__version__}")
-    return np.dtype(getattr(ml_dtypes, name))
+    return np.dtype(getattr(ml_dtypes, name, name))
 
 
 def unpack(data: Bytes) -> NDArray[np.uint8]:

@@ -1,4 +1,4 @@
-# mypy: allow-untyped-defs, allow-untyped-calls, allow-untyped-decorators
+# mypy: allow-untyped-defs, allow-incomplete-defs, allow-untyped-calls, allow-untyped-decorators
 """The ops of docs/stream.md, in Triton. A thread makes whole blocks of Philox, each of which is a
 row here. The numbers come from the library, and api/tensor/recipe.c names them."""
 
@@ -18,9 +18,9 @@ from .elementary import (
     tail,
 )
 
-NUMBERS = ("seed", "seed2", "offset", "scale", "least", "most")
+NUMBERS: tuple[str, ...] = ("seed", "seed2", "offset", "scale", "least", "most")
 NUMBERS += ("mass", "centre", "below", "above", "curvature")
-PLACES = ("address", "first", "begin", "end", "run", "step", "slots", "rows")
+PLACES: tuple[str, ...] = ("address", "first", "begin", "end", "run", "step", "slots", "rows")
 PLACES += ("row_source", "row_step", "sheet_source", "sheet_step")
 
 
