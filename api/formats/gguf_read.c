@@ -258,7 +258,7 @@ bool sb_gguf_read(const sb_context *context, const char *bytes, size_t size, sb_
     }
     *file = header.file;
     uint64_t offset = 0;
-    for (size_t i = 0; i < file->count; i++) {
+    for (size_t i = 0; header.offsets && i < file->count; i++) {
         sb_stored_tensor *tensor = &file->tensors[i];
         uint64_t start = header.data_start + offset;
         uint64_t length = sb_dtype_bytes(tensor->dtype, sb_shape_count(&tensor->shape));

@@ -24,7 +24,7 @@ const EXAMPLES = {
     },
   },
   "A GGUF for llama.cpp": {
-    format: "gguf", op: "codes", attrs: { std: 0.0625 }, dtype: "q4_k", seed: 42,
+    op: "codes", attrs: { std: 0.0625 }, dtype: "q4_k", seed: 42, format: "gguf",
     rules: [{ when: { rank: 1 }, op: "ones", dtype: "float32" }],
     metadata: {
       "general.architecture": "llama", "llama.context_length": { u32: 512 },

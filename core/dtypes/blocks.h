@@ -21,9 +21,9 @@ typedef struct sb_block {
     unsigned gguf_number, weights, bytes;
     sb_scale_kind scale;
     unsigned scale_at;
+    bool has_signed_bytes;
     double rms;   /* of the weights of random codes, where d is 1 */
     double shift; /* the m / d that centres those */
-    bool has_signed_bytes;
 } sb_block;
 
 #define SB_BLOCK_COUNT 23

@@ -273,7 +273,7 @@ def test_indexed_holds_what_safetensors_cannot(server):
 
 def test_the_format_may_stand_in_the_query(server):
     assert server.post("/v1/bundle?format=safetensors", BUNDLE).body == fetch(server, BUNDLE).body
-    assert "always safetensors" in server.refusal("/v1/bundle?format=npy", **BUNDLE)["detail"]
+    assert "safetensors or gguf" in server.refusal("/v1/bundle?format=npy", **BUNDLE)["detail"]
     assert "would be ignored" in server.refusal("/v1/bundle?seed=1", **BUNDLE)["detail"]
 
 
@@ -291,7 +291,7 @@ def test_the_format_may_stand_in_the_query(server):
         ),
         ({"engine": "troch"}, "engine", 'did you mean "torch"'),
         ({"rules": [{"match": "z", "cast": "f3"}]}, "rules[0].cast", "unknown dtype"),
-        ({"rules": [{"when": {"dtype": "real"}}]}, "rules[0].when.dtype", '"float" and "integer"'),
+        ({"rules": [{"when": {"dtype": "real"}}]}, "rules[0].when.dtype", '"float", "integer" and "block"'),
         ({"rules": [{"when": {"rank": -1}}]}, "rules[0].when.rank", "[0, 32]"),
         ({"rules": [{"when": {"shape": 1}}]}, "rules[0].when.shape", "dtype, rank"),
         ({"rules": [{"when": "float"}]}, "rules[0].when", "such as"),

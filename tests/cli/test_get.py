@@ -135,7 +135,7 @@ def test_extension_is_the_default_format(server, tmp_path, name, addition, forma
         ([SMALL, "--max-response-bytes", "100"], 2, "--max-response-bytes"),
         ([SMALL, "--isa", "z80"], 2, "--isa"),
         ([SMALL + "&dtype=bf16"], 2, "safetensors"),
-        ([json.dumps(BUNDLE)], 2, "a bundle is always safetensors, not npy"),
+        ([json.dumps(BUNDLE)], 2, "a bundle is safetensors or gguf, not npy"),
         ([SMALL, "-o", "absent/x.npy"], 1, "cannot write absent/x.npy: No such file"),
         ([SMALL, "-o", "."], 1, "Is a directory"),
         ([SMALL, "-o", "/dev/full"], 1, "No space left"),

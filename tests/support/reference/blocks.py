@@ -43,12 +43,12 @@ def byte_scales(random: Array, dtype: str, unit: float) -> Array:
         t += 128
     while squares[(t + np.arange(256)) // 128].mean() < unit**2:
         t += 1
-    return (t + random.astype(int)) // 128
+    return np.asarray((t + random.astype(int)) // 128)
 
 
 def halves(random: Array, unit: float, factor: float) -> Array:
     size = unit * (32 + random % 32) / 48.389 * factor
-    return np.where(random & 32, -size, size).astype(np.float32).astype(np.float16)
+    return np.asarray(np.where(random & 32, -size, size), np.float32).astype(np.float16)
 
 
 def codes(request: Request) -> Array:
