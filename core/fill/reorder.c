@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-/* For a box, and its mirror image if it has one. */
+/* For a box, and its mirror image if it needs both. */
 #define BOX_BYTES ((size_t)16 * 1024)
 /* Boxes are cut at multiples of this where they can be, which wastes no part of a quad. */
 #define GRAIN 16
@@ -71,13 +71,18 @@ static void conjugate(size_t size, char *row, int64_t diagonal, int64_t columns)
     }
 }
 
+static void draw_image(const reordering *r, size_t count, char *image) {
+    sb_axis mirrored[SB_MAX_RANK];
+    memcpy(mirrored, r->box, sizeof mirrored);
+    mirrored[r->rank - 2] = r->box[r->rank - 1];
+    mirrored[r->rank - 1] = r->box[r->rank - 2];
+    draw_box(r, mirrored, true, count, image);
+}
+
 /* Fills what lies above the diagonal from the mirror image of the box. */
 static void mirror(const reordering *r, size_t count, char *values, char *image) {
-    sb_axis rows = r->box[r->rank - 2], columns = r->box[r->rank - 1], mirrored[SB_MAX_RANK];
-    memcpy(mirrored, r->box, sizeof mirrored);
-    mirrored[r->rank - 2] = columns;
-    mirrored[r->rank - 1] = rows;
-    draw_box(r, mirrored, true, count, image);
+    sb_axis rows = r->box[r->rank - 2], columns = r->box[r->rank - 1];
+    draw_image(r, count, image);
     size_t height = (size_t)rows.length, width = (size_t)columns.length;
     for (size_t matrix = 0; matrix < count; matrix += height * width) {
         for (size_t i = 0; i < height; i++) {
@@ -110,20 +115,37 @@ static void scatter(const reordering *r, int level, const size_t *strides, const
     }
 }
 
+typedef enum { AS_DRAWN, FROM_IMAGE, FROM_BOTH } box_source;
+
+static box_source source_of(const reordering *r) {
+    const sb_axis *rows = &r->box[r->rank - 2], *columns = rows + 1;
+    if (!r->plan->symmetric || rows->start >= columns->start + columns->length) {
+        return AS_DRAWN;
+    }
+    bool is_above = columns->start >= rows->start + rows->length;
+    return is_above && r->plan->dtype->kind != SB_KIND_COMPLEX ? FROM_IMAGE : FROM_BOTH;
+}
+
 SB_OWN_FRAME void fill_small_box(const reordering *r, size_t count, char *out) {
     const sb_axis *rows = &r->box[r->rank - 2], *columns = rows + 1;
-    bool symmetric = r->plan->symmetric;
+    box_source source = source_of(r);
     _Alignas(64) char values[BOX_BYTES];
-    if (!symmetric || columns->start < rows->start + rows->length) {
+    if (source == FROM_IMAGE) {
+        draw_image(r, count, values);
+    } else if (source == AS_DRAWN || columns->start < rows->start + rows->length) {
         draw_box(r, r->box, false, count, values);
     }
-    if (symmetric && rows->start < columns->start + columns->length) {
+    if (source == FROM_BOTH) {
         mirror(r, count, values, values + BOX_BYTES / 2);
     }
     size_t strides[SB_MAX_RANK] = {0}, stride = 1;
     for (int axis = r->rank; axis-- > 0;) {
         strides[axis] = stride;
         stride *= (size_t)r->box[axis].length;
+    }
+    if (source == FROM_IMAGE) {
+        strides[r->rank - 2] = 1;
+        strides[r->rank - 1] = (size_t)rows->length;
     }
     scatter(r, 0, strides, values, out);
 }
@@ -147,7 +169,7 @@ static int axis_to_halve(const reordering *r) {
 
 static void fill_box(reordering *r, char *out) {
     size_t count = box_count(r);
-    if (count * r->size <= (r->plan->symmetric ? BOX_BYTES / 2 : BOX_BYTES)) {
+    if (count * r->size <= (source_of(r) == FROM_BOTH ? BOX_BYTES / 2 : BOX_BYTES)) {
         fill_small_box(r, count, out);
         return;
     }
