@@ -1,5 +1,6 @@
 /* What the philox engine's ops make of the planes of words. */
 #include "core/engines/philox/philox.h"
+#include "core/platform/gnu_strings.h"
 
 #include <string.h>
 
@@ -33,7 +34,7 @@ void sb_philox_bytes(const sb_draw *draw, uint64_t offset, size_t size, void *ou
         } else {
             sb_plane_run(draw, 0, offset / 16 * 4, (lead + length + 3) / 4, &run);
         }
-        out = mempcpy(out, (char *)run.words + lead, length);
+        out = sb_mempcpy(out, (char *)run.words + lead, length);
     }
 }
 
