@@ -197,6 +197,18 @@ SB_PUBLIC void sb_reader_close(sb_reader *reader);
  * reading backwards makes it start again from the seed. */
 SB_PUBLIC size_t sb_read(sb_reader *reader, uint64_t first, size_t count, void *out, int threads);
 
+/* Sketches: lines of text from which the relative error of a whole tensor can be estimated. */
+
+#define SB_SKETCH_SIZE 513
+
+/* A 4-bit element has a byte to itself, as from sb_fill. */
+SB_PUBLIC sb_status sb_sketch(const sb_input *tensor, char text[SB_SKETCH_SIZE], sb_error *error);
+
+/* Estimates the norm of two tensors' difference, relative to that of the expected one. It is
+ * infinite if what must be exact differs. `inexact`, which may be NULL, then names that. */
+SB_PUBLIC sb_status sb_sketch_error(const char *sketch, const char *expected, double *relative,
+                                    const char **inexact, sb_error *error);
+
 SB_PUBLIC const char *sb_version(void);
 
 #ifdef __cplusplus

@@ -10,27 +10,6 @@
 /* Stretches of this many bytes are first compared whole. */
 #define STRETCH 256
 
-/* `index` counts the real numbers, of which a complex element has two. */
-static uint64_t code_at(const sb_stored_tensor *array, const sb_dtype *real, uint64_t index) {
-    if (real->bits < 8) {
-        bool is_packed = !array->is_unpacked;
-        return (unsigned char)array->data[index >> is_packed] >> 4 * (index & is_packed) & 0xF;
-    }
-    uint64_t code = 0;
-    memcpy(&code, array->data + index * real->size, real->size);
-    return array->is_swapped ? __builtin_bswap64(code) >> (64 - real->bits) : code;
-}
-
-static uint64_t fortran_place(const sb_shape *shape, uint64_t index) {
-    uint64_t place = 0;
-    for (int axis = shape->rank; axis-- > 0;) {
-        uint64_t size = (uint64_t)shape->dims[axis];
-        place = place * size + index % size;
-        index /= size;
-    }
-    return place;
-}
-
 /* The number of steps from zero to a float, through the type's own values. */
 static sb_int128 ordinal_of(const sb_dtype *real, uint64_t code) {
     uint64_t sign = sb_dtype_sign_bit(real);
@@ -59,12 +38,12 @@ static void compare_element(sb_tally *tally, uint64_t index, const sb_stored_ten
                             size_t made_at) {
     const sb_dtype *real = sb_dtype_part(tally->part->dtype);
     size_t reals = tally->part->dtype->size / real->size;
-    uint64_t place = tally->stored->is_fortran ? fortran_place(&tally->part->shape, index) : index;
+    uint64_t place = sb_stored_place(tally->stored, index);
     uint64_t ours[2] = {0}, theirs[2] = {0};
     bool differs = false;
     for (size_t i = 0; i < reals; i++) {
-        ours[i] = code_at(made, real, made_at * reals + i);
-        theirs[i] = code_at(tally->stored, real, place * reals + i);
+        ours[i] = sb_stored_code(made, real, made_at * reals + i);
+        theirs[i] = sb_stored_code(tally->stored, real, place * reals + i);
         if (ours[i] == theirs[i]) {
             continue;
         }

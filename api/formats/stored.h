@@ -37,6 +37,32 @@ bool sb_stored_read(const sb_context *context, const sb_format *format, const ch
 bool sb_stored_check_size(const sb_stored_tensor *tensor, const char *what, const char *field,
                           sb_error *error);
 
+/* Where the file has the element that C order puts at `index`. */
+static inline uint64_t sb_stored_place(const sb_stored_tensor *tensor, uint64_t index) {
+    if (!tensor->is_fortran) {
+        return index;
+    }
+    uint64_t place = 0;
+    for (int axis = tensor->shape.rank; axis-- > 0;) {
+        uint64_t size = (uint64_t)tensor->shape.dims[axis];
+        place = place * size + index % size;
+        index /= size;
+    }
+    return place;
+}
+
+/* `place` counts the real numbers, of which a complex element has two. */
+static inline uint64_t sb_stored_code(const sb_stored_tensor *tensor, const sb_dtype *real,
+                                      uint64_t place) {
+    if (real->bits < 8) {
+        bool is_packed = !tensor->is_unpacked;
+        return (unsigned char)tensor->data[place >> is_packed] >> 4 * (place & is_packed) & 0xF;
+    }
+    uint64_t code = 0;
+    memcpy(&code, tensor->data + place * real->size, real->size);
+    return tensor->is_swapped ? __builtin_bswap64(code) >> (64 - real->bits) : code;
+}
+
 /* NULL if there is none of this name. */
 const sb_stored_tensor *sb_stored_find(const sb_stored_file *file, const char *name);
 

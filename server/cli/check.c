@@ -6,6 +6,7 @@
 #include "server/cli/commands.h"
 #include "server/cli/get_progress.h"
 #include "server/cli/operand.h"
+#include "server/cli/sketch.h"
 #include "server/config/quantity.h"
 #include "server/config/settings.h"
 
@@ -13,7 +14,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-static const char *ulp_text;
+static const char *ulp_text, *sketch, *rtol, *sketched_name;
 static bool is_subset;
 
 static const sb_flag flags[] = {
@@ -21,6 +22,12 @@ static const sb_flag flags[] = {
      .placeholder = "N", .no_variable = true},
     {"subset", SB_FLAG_SWITCH, &is_subset,
      .help = "let the file hold tensors that the request lacks"},
+    {"sketch", SB_FLAG_TEXT, &sketch, "compare with this sketch, and not with a request",
+     .placeholder = "TEXT", .no_variable = true},
+    {"rtol", SB_FLAG_TEXT, &rtol, "the relative error that --sketch allows", .placeholder = "R",
+     .no_variable = true},
+    {"name", SB_FLAG_TEXT, &sketched_name, "the tensor for --sketch, in a file of several",
+     .placeholder = "NAME", .no_variable = true},
     {0},
 };
 
@@ -30,7 +37,8 @@ static const sb_usage usage = {
              "tensors of REQUEST, written as for get. Without --ulp they must agree bit for bit.\n"
              "Exits 0 if they agree, 1 if they do not, and 2 if they cannot be compared.\n\n"
              "  seedbed check noise.f32 'engine=torch&seed=42&op=normal&shape=4,64,64'\n"
-             "  seedbed check model.safetensors @model.json --ulp 1\n",
+             "  seedbed check model.safetensors @model.json --ulp 1\n"
+             "  seedbed check output.npy --sketch \"$(cat expected.txt)\" --rtol 1e-5\n",
     .tables = {flags, sb_settings_flags},
 };
 
@@ -69,7 +77,16 @@ static sb_stored_file open_file(const sb_context *context, const char *path, uin
 }
 
 int sb_check_main(int argc, char **argv) {
-    sb_take_operands(&usage, 2, argc, argv);
+    int operands = sb_count_operands(&usage, argc, argv);
+    if (sketch ? operands != 1 || ulp_text || is_subset : rtol || sketched_name) {
+        sb_quit(
+            SB_EXIT_USAGE,
+            "a sketch is compared as in: seedbed check FILE --sketch TEXT --rtol R [--name NAME]");
+    }
+    if (sketch) {
+        return sb_check_sketch(argv[1], sketched_name, sketch, rtol);
+    }
+    sb_require_operands(2, operands, argv);
     sb_verdict verdict = {.tolerance = read_tolerance(), .is_subset = is_subset};
     if (strcmp(argv[1], "-") == 0 && strcmp(argv[2], "@-") == 0) {
         sb_quit(SB_EXIT_USAGE, "the file and the request cannot both come from standard input");

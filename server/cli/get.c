@@ -77,7 +77,7 @@ static void write_file(sb_reply *reply, int threads) {
 }
 
 int sb_get_main(int argc, char **argv) {
-    sb_take_operands(&usage, 1, argc, argv);
+    sb_require_operands(1, sb_count_operands(&usage, argc, argv), argv);
     sb_settings_apply();
     if (output_path) {
         sb_straighten_path((char *)output_path); /* it lies in argv */

@@ -28,6 +28,7 @@ static const struct {
     {"get", sb_get_main, "write a tensor or bundle to a file, with no server"},
     {"check", sb_check_main, "compare a file with the tensors of a request"},
     {"imitate", sb_imitate_main, "print a request for a random checkpoint like a real one"},
+    {"sketch", sb_sketch_main, "print a line that stands in for a stored tensor"},
     {"health", sb_health_main, "exit 0 if the server on this port is ready"},
 };
 

@@ -23,10 +23,13 @@ typedef struct {
 
 static input request_input = {.what = "the request"}, x_input = {.what = "x"};
 
-void sb_take_operands(const sb_usage *usage, int count, int argc, char **argv) {
+int sb_count_operands(const sb_usage *usage, int argc, char **argv) {
     sb_usage lenient = *usage;
     lenient.most_operands = INT_MAX;
-    int given = sb_flags_parse(&lenient, argc, argv);
+    return sb_flags_parse(&lenient, argc, argv);
+}
+
+void sb_require_operands(int count, int given, char **argv) {
     if (given < count) {
         sb_quit(SB_EXIT_USAGE,
                 "%s needs %sa request, such as 'op=normal&shape=2,3&format=json'; see seedbed %s "

@@ -7,8 +7,11 @@
 #include "server/config/flags.h"
 #include "server/system/system.h"
 
-/* Parses the command line, which must leave exactly `count` operands. The last is a request. */
-void sb_take_operands(const sb_usage *usage, int count, int argc, char **argv);
+/* Parses the command line, and returns how many operands it leaves. */
+int sb_count_operands(const sb_usage *usage, int argc, char **argv);
+
+/* There must be exactly `count`, of which the last is a request. */
+void sb_require_operands(int count, int given, char **argv);
 
 /* Answers the operand REQUEST. `request` comes with its formats set. A file that cannot be read
  * ends the program with `unreadable_status`. */

@@ -199,6 +199,40 @@ static PyObject *position_of(PyObject *Py_UNUSED(module), PyObject *capsule) {
                : raise_refusal(&error);
 }
 
+/* The stable ABI of Python 3.10 has no buffers, so the data comes as an address. */
+static PyObject *sketch(PyObject *Py_UNUSED(module), PyObject *arguments) {
+    PyObject *address, *dims;
+    sb_input tensor = {0};
+    if (!PyArg_ParseTuple(arguments, "OO!s", &address, &PyTuple_Type, &dims, &tensor.dtype)) {
+        return NULL;
+    }
+    tensor.data = PyLong_AsVoidPtr(address);
+    tensor.shape.rank = (int)PyTuple_Size(dims);
+    for (int axis = 0; axis < tensor.shape.rank && axis < SB_MAX_RANK; axis++) {
+        tensor.shape.dims[axis] = PyLong_AsLongLong(PyTuple_GetItem(dims, axis));
+    }
+    if (PyErr_Occurred()) {
+        return NULL;
+    }
+    char text[SB_SKETCH_SIZE];
+    sb_status status;
+    sb_error error;
+    WITHOUT_GIL(status = sb_sketch(&tensor, text, &error));
+    return status == SB_OK ? PyUnicode_FromString(text) : raise_refusal(&error);
+}
+
+static PyObject *sketch_error(PyObject *Py_UNUSED(module), PyObject *arguments) {
+    const char *found, *expected, *inexact;
+    double relative;
+    sb_error error;
+    if (!PyArg_ParseTuple(arguments, "ss", &found, &expected)) {
+        return NULL;
+    }
+    return sb_sketch_error(found, expected, &relative, &inexact, &error) == SB_OK
+               ? Py_BuildValue("dz", relative, inexact)
+               : raise_refusal(&error);
+}
+
 static PyMethodDef functions[] = {
     {"create_options", create_options, METH_NOARGS, NULL},
     {"set_option", set_option, METH_VARARGS, NULL},
@@ -207,6 +241,8 @@ static PyMethodDef functions[] = {
     {"recipe", recipe, METH_O, NULL},
     {"end_of", end_of, METH_O, NULL},
     {"position_of", position_of, METH_O, NULL},
+    {"sketch", sketch, METH_VARARGS, NULL},
+    {"sketch_error", sketch_error, METH_VARARGS, NULL},
     {0},
 };
 

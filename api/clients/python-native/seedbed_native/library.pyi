@@ -24,3 +24,8 @@ def recipe(result: Result | None, /) -> bytes:
 def end_of(result: Result, /) -> Checkpoint: ...
 def position_of(checkpoint: Checkpoint, /) -> tuple[int, float]:
     """`offset`, and `spare` or NaN."""
+
+def sketch(address: int, shape: tuple[int, ...], dtype: str, /) -> str:
+    """The data lies there, in C order."""
+
+def sketch_error(found: str, expected: str, /) -> tuple[float, str | None]: ...

@@ -17,6 +17,7 @@ from ._default import default_source, in_process
 from ._destination import Destination
 from ._generator import Generator
 from ._imitate import Model
+from ._sketch import sketch, sketch_error
 
 __all__ = [
     "Client",
@@ -27,6 +28,8 @@ __all__ = [
     "configure",
     "imitate",
     "infer",
+    "sketch",
+    "sketch_error",
     "summary",
     "tensor",
 ]

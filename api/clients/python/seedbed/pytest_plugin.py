@@ -3,17 +3,21 @@
 import os
 import shutil
 import subprocess
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
 import pytest
 
-from . import Client
+from . import Client, tensor
 from ._default import import_native
+from ._expectations import Expectations, Updates
+from ._request import is_torch
+from ._seeding import OWN_STREAMS
 from ._test_inputs import Inputs, stream_of
 
 INPUTS = pytest.StashKey[Inputs]()
+EXPECTATIONS = pytest.StashKey[Expectations]()
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -24,6 +28,21 @@ def pytest_addoption(parser: pytest.Parser) -> None:
         action="store_true",
         help='runs each test inside seedbed.torch.use("philox"), on a stream of its own',
     )
+    group.addoption(
+        "--seedbed-update", action="store_true", help="writes the sketches of seedbed_expect"
+    )
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    if config.getoption("seedbed_update") and not hasattr(config, "workerinput"):
+        config.pluginmanager.register(Updates())
+
+
+def name_of(node: Any) -> str:
+    """Unlike a node's id, it does not depend on pytest's root folder, or on xdist's groups."""
+    kinds = (pytest.Module, pytest.Class, pytest.Item)
+    chain = [each for each in node.listchain() if isinstance(each, kinds)]
+    return "::".join(each.path.name if each is chain[0] else each.name for each in chain)
 
 
 def inputs_of(node: Any) -> Inputs:
@@ -43,7 +62,7 @@ def torch_stream(node: Any, *names: object) -> Iterator[None]:
     from .torch import use
 
     seed = node.config.getoption("seedbed_seed")
-    stream = stream_of(seed, node.nodeid, *names)
+    stream = stream_of(seed, name_of(node), *names)
     with torch.random.fork_rng(devices=[]), use("philox", seed2=stream) as route:
         route.on_draw = inputs_of(node).add
         torch.default_generator.manual_seed(stream)
@@ -84,8 +103,50 @@ def pytest_runtest_makereport(item: pytest.Item) -> Iterator[None]:
                 lines += node.stash[INPUTS].commands("input" if node is item else f"shared{depth}-")
         if lines:
             report.sections.append(("seedbed inputs", "\n".join(lines)))
+    if report.when == "call" and report.passed and EXPECTATIONS in item.stash:
+        expected = item.stash[EXPECTATIONS]
+        if expected.updates:
+            report.seedbed_sketches = str(expected.path), expected.test, expected.made
     if report.when == "teardown" and INPUTS in item.stash:
         del item.stash[INPUTS]
+
+
+@pytest.fixture
+def seedbed_draw(request: pytest.FixtureRequest) -> Callable[..., Any]:
+    """seedbed.tensor, with a name first. Each test and name has a stream of its own."""
+
+    def draw(name: str, op: str, shape: Any = None, **fields: Any) -> Any:
+        stream = stream_of(request.config.getoption("seedbed_seed"), name_of(request.node), name)
+        has_own_stream = str(fields.get("engine") or "philox").strip().lower() in OWN_STREAMS
+        chosen = "seed2" if has_own_stream else "seed"
+        if chosen in fields:
+            raise TypeError(f"seedbed_draw chooses {chosen}; for your own, call seedbed.tensor")
+        # Every framework takes a seed of 24 bits, and ONNX Runtime no more.
+        fields[chosen] = stream if has_own_stream else stream % 2**24
+        dtypes = (fields.get("dtype"), fields.get("cast"))
+        wants_torch = fields.keys() & {"device", "requires_grad"}
+        if wants_torch or any(is_torch(dtype, "dtype") for dtype in dtypes):
+            from .torch import _factories
+
+            made, asked = _factories.tensor(op, shape, **fields), _factories.request_of(fields)
+        else:
+            made, asked = tensor(op, shape, **fields), fields
+        inputs_of(request.node).add(name, {"op": op, "shape": shape, **asked})
+        return made
+
+    return draw
+
+
+@pytest.fixture
+def seedbed_expect(request: pytest.FixtureRequest) -> Expectations:
+    """Takes a name, an array and perhaps `rtol`, and compares with a sketch beside the test."""
+    test = name_of(request.node).partition("::")[2]
+    if seed := request.config.getoption("seedbed_seed"):
+        test += f" with --seedbed-seed {seed}"
+    path = request.path.with_suffix(".sketches.json")
+    expectations = Expectations(path, test, request.config.getoption("seedbed_update"))
+    request.node.stash[EXPECTATIONS] = expectations
+    return expectations
 
 
 @pytest.fixture(scope="session")

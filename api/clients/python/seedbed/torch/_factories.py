@@ -24,6 +24,12 @@ def take_placing(keywords: dict[str, Any]) -> dict[str, Any]:
     return {**placing, "device": device} if placing or device.type != "cpu" else {}
 
 
+def request_of(keywords: dict[str, Any]) -> dict[str, Any]:
+    """The keywords that decide a tensor's values."""
+    torchs = {*PLACING, "requires_grad"} - ({"device"} if names_a_card(keywords) else set())
+    return {name: value for name, value in keywords.items() if name not in torchs}
+
+
 def tensor(
     op: str,
     shape: Any = None,
