@@ -93,7 +93,7 @@ def test_python_follows_the_page(library):
 
 
 def test_version_1_is_frozen():
-    assert hashlib.sha256(by_the_page(X).encode()).hexdigest()[:16] == "FROZEN"
+    assert hashlib.sha256(by_the_page(X).encode()).hexdigest()[:16] == "8d651d82d4b1e4ff"
 
 
 def changed(array, place, value):

@@ -22,6 +22,9 @@ def refuse_seed_of_none(fields: Mapping[str, Any]) -> None:
             "seed",
         )
 
+# The engines that follow no framework, and take a stream from seed2 or a name.
+OWN_STREAMS = ("philox", "ars")
+
 
 def is_fixed_op(op: object) -> bool:
     return re.sub(r".*\.|[-_\s]", "", str(op).lower()) in FIXED_OPS
@@ -42,7 +45,7 @@ def is_random(fields: Mapping[str, Any]) -> bool:
 def check_seeded(fields: Mapping[str, Any]) -> None:
     if "seed" in fields or fields.get("seed2") is not None:
         return
-    takes_name = str(fields.get("engine") or "philox").strip().lower() == "philox"
+    takes_name = str(fields.get("engine") or "philox").strip().lower() in OWN_STREAMS
     if not (takes_name and fields.get("name") is not None) and is_random(fields):
         ways = 'seed=0, seed=1, ... or a name, such as name="q"'
         if not takes_name:
