@@ -164,7 +164,6 @@ static bool copy_values(const sb_json *value, bool wide, void *data, size_t *cou
 /* With `data` NULL the values do not matter, and x may give its shape in their place. */
 static bool decode_x(const sb_json *value, sb_input *x, void **data, sb_arena *arena,
                      sb_error *error) {
-    x->dtype = "float32";
     x->data = NULL;
     if (sb_json_string(value) && *sb_json_string(value) == '@') {
         return sb_fail(error, "x",
@@ -214,6 +213,11 @@ bool sb_decode_inputs(const sb_json *shape, const sb_json *like, const sb_json *
     spec->shape = own_shape;
     spec->like = own_like;
     spec->x = own_x;
+    if (own_x) {
+        sb_error left_to_the_plan;
+        const sb_engine *engine = sb_engine_find(spec->engine, &left_to_the_plan);
+        own_x->dtype = engine ? sb_default_float(engine)->name : "float32";
+    }
     return (!shape || (own_shape && sb_decode_shape(shape, "shape", own_shape, arena, error))) &&
            (!like || (own_like && decode_like(like, own_like, arena, error))) &&
            (!x || (own_x && decode_x(x, own_x, x_data, arena, error)));
@@ -229,13 +233,13 @@ static bool keep_outline(const sb_input *input, sb_outline *outline, sb_arena *a
 
 bool sb_decode_outlines(const sb_json *shape, const sb_json *like, const sb_json *x,
                         sb_earlier_spec *draw, sb_arena *arena, sb_error *error) {
-    sb_input input = {0};
+    sb_input input = {0}, weights = {.dtype = "float32"};
     return (!shape || (sb_decode_shape(shape, "shape", &input.shape, arena, error) &&
                        keep_outline(&input, &draw->shape, arena, error))) &&
            (!like || (decode_like(like, &input, arena, error) &&
                       keep_outline(&input, &draw->like, arena, error))) &&
-           (!x || (decode_x(x, &input, NULL, arena, error) &&
-                   keep_outline(&input, &draw->x, arena, error)));
+           (!x || (decode_x(x, &weights, NULL, arena, error) &&
+                   keep_outline(&weights, &draw->x, arena, error)));
 }
 
 bool sb_decode_integers(const sb_json *value, const char *field, size_t most, int64_t *integers,

@@ -39,6 +39,10 @@ static bool decode_number(const sb_json *value, const char *field, sb_attr_kind 
 static bool decode_list(const sb_json *value, const char *field, sb_attr_kind kind,
                         sb_spec_attr *attr, sb_arena *arena, sb_error *error) {
     const sb_json *list = sb_json_list(value, field, ",", SB_LONGEST_LIST, arena, error);
+    if (!list && error->status != SB_NO_MEMORY && sb_json_item_count(value) > SB_LONGEST_LIST) {
+        sb_append(error->detail, sizeof error->detail,
+                  ". A framework's choice takes more as n, with its weights as x");
+    }
     attr->is_list = true;
     attr->count = sb_json_item_count(list);
     sb_number *numbers = list ? sb_take(attr->count * sizeof *numbers, arena, error) : NULL;
@@ -66,6 +70,11 @@ static bool decode_attr(const char *key, const sb_json *value, bool signs_zero, 
     const char *text = sb_json_string(value);
     if (sb_attr_is_list(known) && !(text && sb_spelled_as(text, "special"))) {
         return decode_list(value, field, known->kind, attr, arena, error);
+    }
+    /* NumPy's choice has lists by these names. Brackets tell a from a number such as 1,000. */
+    if (sb_spelled_as(key, "a p") &&
+        (sb_json_is_bracketed(value) || (text && strchr(text, ',') && sb_spelled_as(key, "p")))) {
+        return decode_list(value, field, SB_ATTR_VALUES, attr, arena, error);
     }
     return decode_number(value, field, known->kind, signs_zero, &attr->number, arena, error);
 }

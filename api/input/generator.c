@@ -1,5 +1,6 @@
 #include "api/input/generator.h"
 
+#include "api/base/sha1.h"
 #include "api/base/sha256.h"
 #include "api/input/arrays.h"
 #include "api/input/attrs.h"
@@ -8,6 +9,8 @@
 #include "core/engines/key_path.h"
 
 #include <string.h>
+
+#define LONGEST_FLAX_PATH 2048
 
 static bool decode_seed_list(const sb_json *value, sb_full_seed *seed, sb_arena *arena,
                              sb_error *error) {
@@ -70,6 +73,38 @@ void sb_derive_seed2(const char *name, sb_spec *spec) {
     spec->has_seed2 = true;
 }
 
+/* Flax hashes names as UTF-8, and numbers as their fewest bytes, the highest first. */
+static bool decode_flax_path(const sb_json *path, sb_key_step *step, sb_error *error) {
+    uint8_t message[LONGEST_FLAX_PATH];
+    size_t count = sb_json_item_count(path), size = 0;
+    if (!count || !sb_json_is_number(sb_json_item(path, count - 1))) {
+        return sb_fail_value(error, "flax",
+                             "a module's path and then a number from 1, such as [\"Dense_0\",1]",
+                             path);
+    }
+    for (size_t i = 0; i < count; i++) {
+        const char *name = sb_json_quoted(sb_json_item(path, i));
+        sb_int128 number = 0;
+        if (!name && !sb_json_read_integer(sb_json_item(path, i), "flax", i + 1 == count, INT64_MAX,
+                                           &number, error)) {
+            return false;
+        }
+        size_t length = name ? strlen(name) : 0;
+        while (number && number >> 8 * length) {
+            length++;
+        }
+        if (length > sizeof message - size) {
+            return sb_fail(error, "flax", "the limit on a module's path is %zu bytes",
+                           sizeof message);
+        }
+        for (size_t at = 0; at < length; at++) {
+            message[size++] = name ? (uint8_t)name[at] : (uint8_t)(number >> 8 * (length - 1 - at));
+        }
+    }
+    *step = (sb_key_step){.kind = SB_KEY_FLAX, .index = sb_sha1_first_word(message, size)};
+    return true;
+}
+
 static bool decode_key_step(const sb_json *object, void *item, const void *context, sb_arena *arena,
                             sb_error *error) {
     (void)context;
@@ -87,6 +122,9 @@ static bool decode_key_step(const sb_json *object, void *item, const void *conte
         kind++;
     }
     const sb_json *value = members[kind];
+    if (kind == SB_KEY_FLAX) {
+        return decode_flax_path(value, item, error);
+    }
     sb_int128 parts = 0, index;
     if (kind == SB_KEY_SPLIT) {
         if (sb_json_item_count(value) != 2) {

@@ -24,7 +24,7 @@ size_t sb_member_index(const char *key, const char *const *names, size_t count) 
             return i;
         }
     }
-    return spells(key, "size") ? sb_member_index("shape", names, count) : count;
+    return spells(key, "size") || spells(key, "k") ? sb_member_index("shape", names, count) : count;
 }
 
 const sb_op_attr *sb_any_attr(const char *key) {
@@ -118,7 +118,8 @@ static bool set_member(const sb_json *value, const char *name, const sb_json **m
                        sb_error *error) {
     if (*member) {
         return strcmp(name, "shape") == 0
-                   ? sb_fail(error, name, "shape is given twice (size is another spelling of it)")
+                   ? sb_fail(error, name,
+                             "shape is given twice (size is another spelling of it, and so is k)")
                    : sb_fail(error, name, "%s is given twice", name);
     }
     *member = value;

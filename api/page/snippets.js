@@ -55,6 +55,16 @@ function frameworkProgram({ query, fields, shape }, { engine, op, sampler }) {
   const values = { mean: "0.0", std: "1.0", seed: 0, seed2: 0 };
   for (const { name, default: fallback } of op.attrs) values[name] = pythonValue(fallback);
   Object.assign(values, fields, { shape: listText(shape), n: shape[0] });
+  const listed = (text) => text && listText(text.split(",").map(pythonNumber));
+  Object.assign(values, {
+    a: listed(fields.values) ?? fields.n,
+    population: listed(fields.values) ?? `range(${fields.n})`,
+    weights: listed(fields.weights) ?? "None",
+    replace: fields.replace === "false" ? "False" : "True",
+  });
+  if (engine.name.startsWith("jax")) { // It takes no lists.
+    for (const key of ["a", "weights"]) values[key] = values[key]?.replace(/^\[.*/, "np.array($&)");
+  }
   for (const seed of SIGNED_SEEDS.test(engine.name) ? ["seed", "seed2"] : []) {
     values[seed] = BigInt.asIntN(64, BigInt(values[seed]));
   }

@@ -42,9 +42,9 @@ static json_t *split_words(const char *words) {
 
 static json_t *describe_attr(const sb_op_attr *attr) {
     static const char *const kinds[] = {
-        [SB_ATTR_REAL] = "real",        [SB_ATTR_INTEGER] = "integer", [SB_ATTR_FLAG] = "flag",
-        [SB_ATTR_NUMBER] = "value",     [SB_ATTR_VALUE] = "value",     [SB_ATTR_VALUES] = "values",
-        [SB_ATTR_INTEGERS] = "integers"};
+        [SB_ATTR_REAL] = "real",    [SB_ATTR_INTEGER] = "integer", [SB_ATTR_FLAG] = "flag",
+        [SB_ATTR_NUMBER] = "value", [SB_ATTR_VALUE] = "value",     [SB_ATTR_VALUES] = "values",
+        [SB_ATTR_REALS] = "reals"};
     bool is_required = attr->presence == SB_REQUIRED;
     json_t *fallback = is_required || isnan(attr->fallback) ? json_null()
                        : attr->kind == SB_ATTR_FLAG         ? json_boolean(attr->fallback != 0)

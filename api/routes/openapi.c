@@ -43,10 +43,9 @@ static void add_names(json_t *schemas) {
 
 static json_t *describe_attr(const char *spelling) {
     static const char *const schemas[] = {
-        [SB_ATTR_REAL] = "Number",       [SB_ATTR_INTEGER] = "Whole",
-        [SB_ATTR_FLAG] = "Flag",         [SB_ATTR_NUMBER] = "Number",
-        [SB_ATTR_VALUE] = "Value",       [SB_ATTR_VALUES] = "ValueList",
-        [SB_ATTR_INTEGERS] = "WholeList"};
+        [SB_ATTR_REAL] = "Number",    [SB_ATTR_INTEGER] = "Whole", [SB_ATTR_FLAG] = "Flag",
+        [SB_ATTR_NUMBER] = "Number",  [SB_ATTR_VALUE] = "Value",   [SB_ATTR_VALUES] = "ValueList",
+        [SB_ATTR_REALS] = "ValueList"};
     sb_phrase ops = {""};
     for (const sb_op *op = sb_ops; op < sb_ops + SB_OP_COUNT; op++) {
         if (sb_op_attr_find(op, spelling)) {

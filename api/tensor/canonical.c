@@ -3,6 +3,7 @@
 #include "core/engines/key_path.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -182,7 +183,8 @@ static void add_earlier(sb_text *json, const sb_draw *draw) {
         add_earlier_size(bare_key(&x, "shape"), draw, draw->x_count);
         sb_text_add(key(&x, "dtype"), draw->x_dtype->name);
         end_object(&x);
-    } else {
+    }
+    if (!draw->x_dtype || (draw->op->traits & SB_X_WEIGHS)) {
         add_earlier_size(bare_key(&w, "shape"), draw, draw->count / draw->parts);
     }
     sb_text_add(key(&w, "dtype"), sb_draw_dtype(draw)->name);
@@ -211,7 +213,7 @@ static void add_key_path(writer *w, const sb_key_step *steps, size_t count) {
         const sb_key_step *step = &steps[i];
         writer object = {.text = &json, .is_json = true};
         sb_text_add(&json, i ? "," : "[");
-        bare_key(&object, sb_key_steps[step->kind]);
+        bare_key(&object, sb_key_steps[step->kind == SB_KEY_FLAX ? SB_KEY_FOLD_IN : step->kind]);
         if (step->kind == SB_KEY_SPLIT) {
             add_json_integers(&json, (int64_t[]){(int64_t)step->parts, (int64_t)step->index}, 2);
         } else {
@@ -395,9 +397,12 @@ bool sb_url_has_signed_seed(const sb_plan *plan) {
 static void add_nested(sb_text *json, const sb_draw *draw, const sb_shape *shape, int axis,
                        size_t *next) {
     if (axis == shape->rank) {
-        /* As a double, which is how it will be read. */
-        sb_text_add_real(json, &sb_dtypes[SB_FLOAT64],
-                         sb_dtype_real(draw->x_dtype, draw->x, (*next)++));
+        /* As a double, which is how it will be read. JSON has an infinity only as a string. */
+        double value = sb_dtype_real(draw->x_dtype, draw->x, (*next)++);
+        const char *quote = isinf(value) ? "\"" : "";
+        sb_text_add(json, quote);
+        sb_text_add_real(json, &sb_dtypes[SB_FLOAT64], value);
+        sb_text_add(json, quote);
         return;
     }
     for (int64_t i = 0; i < shape->dims[axis]; i++) {

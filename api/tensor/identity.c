@@ -34,7 +34,9 @@ bool sb_identity_add(const sb_tensor *tensor, sb_sha256 *hash, sb_text *url, sb_
     write_url(tensor, true, url);
     uint64_t x_width = draw->x ? draw->x_dtype->size : 0;
     /* Where the URL's shape is not x's, the length of x's rows completes it. */
-    uint64_t x_layout = x_width | (draw->op->traits & SB_RESHAPES_X ? draw->row_length << 8 : 0);
+    uint64_t x_layout =
+        x_width |
+        (draw->x && (draw->op->traits & (SB_RESHAPES_X | SB_X_WEIGHS)) ? draw->row_length << 8 : 0);
     uint64_t version = plan->engine->stream_version | (uint64_t)plan->corrections << 32;
     /* The sizes come first, so that no two requests run together into the same bytes. */
     const uint64_t preamble[] = {url->size, x_layout, version,

@@ -19,7 +19,7 @@ typedef struct {
 } sort;
 
 static size_t bucket_count(const sb_draw *draw) {
-    return draw->count / ITEMS_PER_BUCKET + 1;
+    return sb_draw_held(draw) / ITEMS_PER_BUCKET + 1;
 }
 
 static size_t bucket_of(const sort *s, uint32_t key) {
@@ -81,14 +81,14 @@ static const struct {
 };
 
 void sb_key_sort_prepare(sb_draw *draw, unsigned rounds) {
-    uint64_t n = draw->count;
+    uint64_t n = sb_draw_held(draw);
     draw->scratch_bytes =
         n * sizeof(sb_keyed) + (bucket_count(draw) + 1 + (rounds > 1 ? n : 0)) * sizeof(uint32_t);
     draw->build_work = n * rounds * SB_KEY_SORT_WORK_PER_ITEM;
 }
 
 void sb_key_sort_step(const sb_walk *walk, sb_sort_progress *progress, sb_key_source *source) {
-    size_t n = walk->draw->count, buckets = bucket_count(walk->draw);
+    size_t n = sb_draw_held(walk->draw), buckets = bucket_count(walk->draw);
     sb_keyed *items = walk->scratch;
     uint32_t *places = (uint32_t *)(items + n);
     sort s = {walk->draw, source, progress->round, buckets, items, places, places + buckets + 1};

@@ -11,12 +11,13 @@ typedef struct {
 } progress;
 
 bool sb_shuffle_prepare(sb_draw *draw, sb_error *error) {
-    if (draw->count > UINT32_MAX) {
+    uint64_t count = sb_draw_held(draw);
+    if (count > UINT32_MAX) {
         return sb_fail(error, "shape", "this engine shuffles at most %u elements; got %s",
-                       UINT32_MAX, sb_integer_text(draw->count).text);
+                       UINT32_MAX, sb_integer_text(count).text);
     }
-    draw->scratch_bytes = draw->count * sizeof(uint32_t);
-    draw->build_work = draw->count * WORK_PER_SWAP;
+    sb_draw_hold(draw, count, (sb_uint128)count * sizeof(uint32_t));
+    draw->build_work = count * WORK_PER_SWAP;
     draw->mostly_scalar = true;
     return true;
 }
@@ -36,12 +37,12 @@ static void apply(const sb_swaps *swaps, uint32_t *order) {
 bool sb_shuffle_build(sb_walk *walk, sb_choose_swaps *choose) {
     progress *done = SB_VIEW(progress, walk->local);
     uint32_t *order = walk->scratch;
-    uint64_t end = SB_MIN(walk->draw->count, done->numbered + SB_STEP_WORK);
+    uint64_t end = SB_MIN(sb_draw_held(walk->draw), done->numbered + SB_STEP_WORK);
     for (uint64_t i = done->numbered; i < end; i++) {
         order[i] = (uint32_t)i;
     }
     done->numbered = end;
-    if (end < walk->draw->count) {
+    if (end < sb_draw_held(walk->draw)) {
         return false;
     }
     for (uint64_t tile = 0; tile < SB_STEP_WORK / WORK_PER_SWAP / SB_TILE; tile++) {

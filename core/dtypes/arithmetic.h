@@ -30,7 +30,7 @@ typedef struct {
     bool may_flush;                      /* they do on some runs */
     bool adds_zero;                      /* to a product, so that it is never -0 */
     sb_division division;
-    sb_release divides_before; /* earlier releases divide */
+    sb_releases division_releases; /* any other release divides */
 } sb_arithmetic_rule;
 
 /* A step as it is run: `operation` by a number of the working type. */

@@ -8,6 +8,7 @@ const char *const sb_key_steps[] = {
     [SB_KEY_INITIALIZER] = "initializer",
     [SB_KEY_SPAWN] = "spawn",
     [SB_KEY_UNSEEDED_OP] = "unseeded_op",
+    [SB_KEY_FLAX] = "flax",
 };
 
 bool sb_fail_key_step(sb_error *error, const sb_draw *draw, const sb_key_step *step,

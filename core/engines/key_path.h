@@ -4,7 +4,7 @@
 
 #include "core/ops/draw.h"
 
-extern const char *const sb_key_steps[SB_KEY_UNSEEDED_OP + 1];
+extern const char *const sb_key_steps[SB_KEY_FLAX + 1];
 
 /* Refuses a step that the draw's engine lacks. `offered` names those that it has. */
 bool sb_fail_key_step(sb_error *error, const sb_draw *draw, const sb_key_step *step,

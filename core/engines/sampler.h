@@ -51,6 +51,13 @@ typedef enum {
     SB_SLICE_WHOLE,  /* the whole tensor, in memory */
 } sb_slice_cost;
 
+/* Of weights that are finite, none negative and not all 0. */
+typedef struct {
+    const char *field; /* in which they came */
+    double sum, least; /* the least above 0 */
+    uint64_t positives;
+} sb_weight_tally;
+
 struct sb_sampler {
     /* No two rows of a table share an op, a dtype and a release. */
     sb_op_id op;
@@ -68,6 +75,8 @@ struct sb_sampler {
 
     /* Checks the attributes and derives `params`. It runs for every request, so it is quick. */
     bool (*prepare)(sb_draw *draw, sb_error *error);
+    /* Optional. Goes on from `prepare`, once a population's weights have been read. */
+    bool (*take_weights)(sb_draw *draw, const sb_weight_tally *tally, sb_error *error);
 
     /* Random access: set one of these two. `out` need not be aligned beyond its element type. */
     void (*fill_quads)(const sb_draw *draw, const sb_quads *quads, void *out);

@@ -7,13 +7,14 @@
 void sb_draw_release(sb_draw *draw) {
     free(draw->values);
     free(draw->weights);
-    draw->values = draw->weights = NULL;
+    draw->values = NULL;
+    draw->weights = NULL;
 }
 
 bool sb_attr_is_integer(const sb_draw *draw, const sb_op_attr *attr) {
     if (attr->kind == SB_ATTR_REAL || attr->kind == SB_ATTR_INTEGER || attr->kind == SB_ATTR_FLAG ||
-        attr->kind == SB_ATTR_INTEGERS) {
-        return attr->kind != SB_ATTR_REAL;
+        attr->kind == SB_ATTR_REALS) {
+        return attr->kind == SB_ATTR_INTEGER || attr->kind == SB_ATTR_FLAG;
     }
     return sb_dtype_is_integer(draw->dtype) || sb_attr_counts_codes(draw, attr);
 }
@@ -30,16 +31,18 @@ bool sb_attr_identifies(const sb_draw *draw, const sb_op_attr *attr) {
 }
 
 size_t sb_attr_count(const sb_draw *draw, const sb_op_attr *attr) {
-    return attr->kind == SB_ATTR_VALUES     ? draw->value_count
-           : attr->kind == SB_ATTR_INTEGERS ? draw->weight_count
-                                            : 1;
+    return attr->kind == SB_ATTR_VALUES  ? draw->value_count
+           : attr->kind == SB_ATTR_REALS ? draw->weight_count
+                                         : 1;
 }
 
 sb_scalar sb_attr_value(const sb_draw *draw, const sb_op_attr *attr, size_t index) {
     sb_scalar scalar = {.real = draw->attr[attr->slot], .integer = draw->integer[attr->slot]};
     bool is_integer = sb_attr_is_integer(draw, attr);
-    if (attr->kind == SB_ATTR_INTEGERS) {
-        scalar.integer = draw->weights[index];
+    if (attr->kind == SB_ATTR_REALS) {
+        scalar.real = draw->weights[index];
+        is_integer = scalar.real == floor(scalar.real) && fabs(scalar.real) <= INT32_MAX;
+        scalar.integer = is_integer ? (int32_t)scalar.real : 0;
     } else if (attr->kind == SB_ATTR_VALUES) {
         const uint64_t *code = &draw->values[index];
         scalar.real = sb_dtype_real(draw->dtype, code, 0);

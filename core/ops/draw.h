@@ -12,6 +12,7 @@ typedef struct sb_engine sb_engine;
 /* Steps of a key path that only the text interface has. They follow those of seedbed.h. */
 #define SB_KEY_SPAWN ((sb_key_step_kind)(SB_KEY_INITIALIZER + 1))
 #define SB_KEY_UNSEEDED_OP ((sb_key_step_kind)(SB_KEY_INITIALIZER + 2))
+#define SB_KEY_FLAX ((sb_key_step_kind)(SB_KEY_INITIALIZER + 3)) /* a fold_in of a path's hash */
 
 /* An integer of up to 256 bits: its magnitude, low words first, and its sign. */
 #define SB_SEED_WORDS 8
@@ -56,6 +57,7 @@ struct sb_draw {
     uint64_t count;      /* elements before slicing; 0 while a dimension is unknown */
     uint64_t row_length; /* the last dimension, of x if there is one */
     uint64_t repeat;
+    bool is_empty;   /* of a draw from a population: its count is 0, and not for lack of a shape */
     bool is_earlier; /* an entry of `after`, whose values nobody reads */
     /* A TensorFlow call with no seed argument. `offset` or `key_path` counts those before it. */
     bool is_unseeded;
@@ -83,7 +85,8 @@ struct sb_draw {
             sb_int128 low, high; /* randint's: low and high - 1 fit the dtype */
         };
     };
-    uint64_t *values, *weights; /* from malloc; the values are codes of the dtype */
+    uint64_t *values; /* codes of the dtype; both lists are from malloc */
+    double *weights;
     size_t value_count, weight_count;
 
     /* The input, if `x_dtype` is set. Its values are in the op's range. An earlier draw may lack
@@ -97,6 +100,7 @@ struct sb_draw {
     bool uses_libm;          /* starts as the sampler's `libm_dtypes` says */
     bool mostly_scalar;      /* its kernels do little of the work, so wide vectors do not pay */
     size_t scratch_bytes;    /* what `build` needs */
+    uint64_t held_count;     /* how many elements that holds, if not `count` */
     uint64_t build_work;     /* what `build` costs */
     /* Set where the values decide how far the engine's `advance` must move. It is called on a copy
      * of the draw for each tile in turn, and leaves that distance in the copy. */
@@ -134,6 +138,27 @@ static inline bool sb_draw_has_real_mean(const sb_draw *draw) {
            (op == SB_OP_NORMAL || op == SB_OP_RANDOM_NORMAL || op == SB_OP_TRUNCATED_NORMAL);
 }
 
+static inline uint64_t sb_draw_held(const sb_draw *draw) {
+    return draw->held_count ? draw->held_count : draw->count;
+}
+
+/* Asks for scratch. A size past half the address space is cut to that, and cannot be had. */
+static inline void sb_draw_hold(sb_draw *draw, uint64_t count, sb_uint128 bytes) {
+    draw->held_count = count;
+    draw->scratch_bytes = (size_t)SB_MIN(bytes, SIZE_MAX / 2 + 1);
+}
+
+/* A population's weights, from the attribute or from x. */
+static inline bool sb_draw_has_weights(const sb_draw *draw) {
+    return draw->weights || draw->x_dtype;
+}
+
+static inline double sb_draw_weight(const sb_draw *draw, uint64_t index) {
+    return draw->weights                     ? draw->weights[index]
+           : draw->x_dtype->id == SB_FLOAT64 ? ((const double *)draw->x)[index]
+                                             : ((const float *)draw->x)[index];
+}
+
 /* Frees the lists. */
 void sb_draw_release(sb_draw *draw);
 
@@ -155,7 +180,7 @@ typedef struct {
 /* Whether the attribute belongs in the canonical URL. */
 bool sb_attr_identifies(const sb_draw *draw, const sb_op_attr *attr);
 static inline bool sb_attr_is_list(const sb_op_attr *attr) {
-    return attr->kind == SB_ATTR_VALUES || attr->kind == SB_ATTR_INTEGERS;
+    return attr->kind == SB_ATTR_VALUES || attr->kind == SB_ATTR_REALS;
 }
 /* 1, or a list's length. */
 size_t sb_attr_count(const sb_draw *draw, const sb_op_attr *attr);

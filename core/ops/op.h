@@ -17,6 +17,7 @@ typedef enum {
     SB_LOW,
     SB_START = SB_LOW,
     SB_SHORTEST = SB_LOW,
+    SB_REPLACE = SB_LOW,
     SB_HIGH,
     SB_STEP = SB_HIGH,
     SB_LONGEST = SB_HIGH,
@@ -44,10 +45,10 @@ typedef enum {
     SB_ATTR_REAL,
     SB_ATTR_INTEGER,
     SB_ATTR_FLAG,
-    SB_ATTR_NUMBER,   /* an integer in an integer dtype, and else a real; it may be named */
-    SB_ATTR_VALUE,    /* the same, and it becomes an element, so NaN is allowed too */
-    SB_ATTR_VALUES,   /* a list of those, or "special" */
-    SB_ATTR_INTEGERS, /* a list */
+    SB_ATTR_NUMBER, /* an integer in an integer dtype, and else a real; it may be named */
+    SB_ATTR_VALUE,  /* the same, and it becomes an element, so NaN is allowed too */
+    SB_ATTR_VALUES, /* a list of those, or "special" */
+    SB_ATTR_REALS,  /* a list */
 } sb_attr_kind;
 
 typedef enum {
@@ -62,7 +63,8 @@ typedef enum {
     SB_TAKES_KEY_PATH = 2,
     SB_TAKES_X = 4,
     SB_TAKES_STRIDED = 8,
-    SB_TAKES_ROWS = 16, /* a permutation for each row, and the attribute n */
+    SB_TAKES_ROWS = 16,           /* a permutation for each row, and the attribute n */
+    SB_TAKES_POPULATION = 1 << 8, /* a framework's: n, replace, and weights that are real */
 } sb_takes;
 
 #define SB_LONGEST_LIST 256
@@ -80,9 +82,10 @@ typedef struct {
 typedef enum {
     /* As in ONNX, `like` overrides `shape` and lends no dtype, and `seed2` defaults to `seed`. */
     SB_FOLLOWS_ONNX = 1,
-    SB_IS_NORMAL = 2,  /* an engine with no row for it uses that of `normal` */
-    SB_RESHAPES_X = 4, /* it needs x, and its rule turns x's shape into the result's */
-    SB_X_GIVES_P = 8,  /* x, where it is given, stands for the required attribute */
+    SB_IS_NORMAL = 2,     /* an engine with no row for it uses that of `normal` */
+    SB_RESHAPES_X = 4,    /* it needs x, and its rule turns x's shape into the result's */
+    SB_X_GIVES_P = 8,     /* x, where it is given, stands for the required attribute */
+    SB_X_WEIGHS = 1 << 8, /* x has weights or logits in rows, which do not shape the result */
 } sb_op_trait;
 
 typedef struct sb_draw sb_draw;

@@ -113,22 +113,51 @@ bool sb_floats_rule(sb_draw *draw, sb_shape *shape, sb_error *error) {
            sb_fail(error, "attrs.signed", "%s has no sign", dtype->name);
 }
 
+static bool take_population(sb_draw *draw, sb_error *error) {
+    if (draw->x_dtype && (draw->weights || draw->x_count != draw->row_length)) {
+        return sb_fail(error, "x", "give one list of weights, as x or as weights");
+    }
+    uint64_t weights = draw->x_dtype ? draw->x_count : draw->weight_count;
+    if (draw->values && sb_attr_given(draw, SB_N)) {
+        return sb_fail(error, "attrs.n", "give values, or n for indices; not both");
+    }
+    if (!draw->values && !sb_attr_given(draw, SB_N)) {
+        return sb_fail(error, "attrs.values",
+                       "%s needs the attribute values, or under a framework's engine n",
+                       draw->op->name);
+    }
+    if (draw->values) {
+        default_to(draw, SB_N, draw->value_count);
+    }
+    return !sb_draw_has_weights(draw) || draw->integer[SB_N] == weights ||
+           sb_fail(error, draw->x_dtype ? "x" : "attrs.weights",
+                   "there are %s weights for %s values", sb_integer_text(weights).text,
+                   sb_integer_text(draw->integer[SB_N]).text);
+}
+
 bool sb_choice_rule(sb_draw *draw, sb_shape *shape, sb_error *error) {
+    if (draw->op->id != SB_OP_CHOICE) {
+        draw->integer[SB_REPLACE] = draw->op->id == SB_OP_CHOICES;
+    }
+    draw->is_empty = !draw->count && sb_shape_is_known(shape);
+    if (!take_population(draw, error) ||
+        !sb_check_attr_range(draw, SB_N, !draw->is_empty, INT64_MAX, error)) {
+        return false;
+    }
+    sb_int128 n = draw->integer[SB_N];
+    return draw->integer[SB_REPLACE] || draw->count <= n ||
+           sb_fail(error, "shape", "%s elements cannot be taken from %s without replacement",
+                   sb_integer_text(draw->count).text, sb_integer_text(n).text);
+}
+
+sb_range sb_choice_range(const sb_draw *draw) {
+    return draw->values ? sb_values_range(draw) : sb_permutation_range(draw);
+}
+
+bool sb_categorical_rule(sb_draw *draw, sb_shape *shape, sb_error *error) {
     (void)shape;
-    if (!draw->weights) {
-        return true;
-    }
-    if (draw->weight_count != draw->value_count) {
-        return sb_fail(error, "attrs.weights", "there are %zu weights for %zu values",
-                       draw->weight_count, draw->value_count);
-    }
-    sb_int128 total = 0;
-    for (size_t i = 0; i < draw->weight_count; i++) {
-        total += draw->weights[i];
-    }
-    return (total > 0 && total <= INT32_MAX) ||
-           sb_fail(error, "attrs.weights", "the weights must sum to between 1 and %d; got %s",
-                   INT32_MAX, sb_integer_text(total).text);
+    return draw->x_count ||
+           sb_fail(error, "x", "categorical needs the input x, with logits in its rows");
 }
 
 sb_range sb_values_range(const sb_draw *draw) {

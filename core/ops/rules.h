@@ -23,5 +23,7 @@ sb_range sb_multinomial_range(const sb_draw *draw);
 sb_range sb_values_range(const sb_draw *draw);
 sb_range sb_iota_range(const sb_draw *draw);
 sb_range sb_offsets_range(const sb_draw *draw);
+bool sb_categorical_rule(sb_draw *draw, sb_shape *shape, sb_error *error);
+sb_range sb_choice_range(const sb_draw *draw);
 
 #endif

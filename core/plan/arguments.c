@@ -67,7 +67,9 @@ static bool call_has(const sb_framework_call *call, const sb_op_attr *attr) {
         }
         rest += length;
     }
-    return attr->needs == SB_TAKES_STRIDED; /* which tells of the tensor, and is no argument */
+    bool is_population =
+        (sb_ops[call->op].traits & SB_X_WEIGHS) && (attr->slot == SB_N || attr->slot == SB_VALUES);
+    return is_population || attr->needs == SB_TAKES_STRIDED; /* which tells of the tensor */
 }
 
 static bool check_argument(const sb_spec *spec, const sb_op *op, const sb_framework_call *call,

@@ -96,9 +96,6 @@ static bool read_number(const sb_draw *draw, const sb_op_attr *attr, const sb_nu
     }
     read->integer = (sb_int128)number->value + number->offset;
     read->real += 0.0; /* An integer has no -0. */
-    if (attr->kind == SB_ATTR_INTEGERS && (read->integer < 0 || read->integer > UINT64_MAX)) {
-        return fail_number(error, attr, number, "0 or more, within 64 bits");
-    }
     return !is_element || sb_check_fits(draw->dtype, attr->name, read->integer, 0, error);
 }
 
@@ -113,23 +110,30 @@ static bool take_list(sb_draw *draw, const sb_op_attr *attr, const sb_spec_attr 
                        "%s must have from 1 to %d entries; got %zu", attr->name, SB_LONGEST_LIST,
                        count);
     }
-    uint64_t *list = malloc(SB_MAX(count, SB_MAX_SPECIALS) * sizeof *list);
+    void *list = malloc(SB_MAX(count, SB_MAX_SPECIALS) * sizeof(uint64_t));
     if (!list) {
         return sb_fail_no_memory(error);
     }
-    *(is_values ? &draw->values : &draw->weights) = list;
+    if (is_values) {
+        draw->values = list;
+    } else {
+        draw->weights = list;
+    }
     if (is_values && count == 1 && numbers->name && sb_spelled_as(numbers->name, "special")) {
         draw->value_count = sb_special_codes(draw->dtype, list);
         return true;
     }
     *(is_values ? &draw->value_count : &draw->weight_count) = count;
-    uint64_t mask = is_values ? sb_dtype_code_mask(draw->dtype) : UINT64_MAX;
     for (size_t i = 0; i < count; i++) {
         reading read = {0};
         if (!read_number(draw, attr, &numbers[i], &read, error)) {
             return false;
         }
-        list[i] = (uint64_t)read.integer & mask;
+        if (is_values) {
+            draw->values[i] = (uint64_t)read.integer & sb_dtype_code_mask(draw->dtype);
+        } else {
+            draw->weights[i] = read.real;
+        }
     }
     return true;
 }
@@ -166,6 +170,28 @@ static bool take_default(sb_draw *draw, const sb_op_attr *attr, sb_error *error)
     return true;
 }
 
+const sb_op_attr *sb_attr_named(const sb_op *op, const sb_spec_attr *given) {
+    const sb_op_attr *attr = sb_op_attr_find(op, given->name);
+    bool lists_population =
+        attr && given->is_list && attr->slot == SB_N && (op->traits & SB_X_WEIGHS);
+    return lists_population ? sb_op_attr_find(op, "values") : attr;
+}
+
+bool sb_attrs_have_reals(const sb_spec *spec, const sb_op *op) {
+    for (size_t i = 0; i < spec->attr_count; i++) {
+        const sb_spec_attr *given = &spec->attrs[i];
+        const sb_op_attr *attr = sb_attr_named(op, given);
+        const sb_number *numbers = given->is_list ? given->list : &given->number;
+        size_t count = !attr || attr->slot != SB_VALUES ? 0 : given->is_list ? given->count : 1;
+        for (const sb_number *number = numbers; number < numbers + count; number++) {
+            if (number->name || isinf(number->value) || number->value != floor(number->value)) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
 bool sb_attrs_resolve(const sb_spec *spec, sb_draw *draw, sb_error *error) {
     const sb_op *op = draw->op;
     const sb_spec_attr *given[SB_SLOT_COUNT] = {NULL};
@@ -175,7 +201,7 @@ bool sb_attrs_resolve(const sb_spec *spec, sb_draw *draw, sb_error *error) {
     }
     for (size_t i = 0; i < spec->attr_count; i++) {
         const char *name = spec->attrs[i].name;
-        const sb_op_attr *attr = sb_op_attr_find(op, name);
+        const sb_op_attr *attr = sb_attr_named(op, &spec->attrs[i]);
         if (!attr) {
             return sb_fail_unknown_attr(error, op, name);
         }
@@ -211,7 +237,7 @@ static bool is_rounded_integer(const sb_number *number) {
 bool sb_attrs_check_default_dtype(const sb_spec_attr *attrs, size_t count, const sb_draw *draw,
                                   sb_error *error) {
     for (size_t i = 0; draw->dtype->id == SB_FLOAT32 && i < count; i++) {
-        const sb_op_attr *attr = sb_op_attr_find(draw->op, attrs[i].name);
+        const sb_op_attr *attr = sb_attr_named(draw->op, &attrs[i]);
         const sb_number *numbers = attrs[i].is_list ? attrs[i].list : &attrs[i].number;
         for (size_t k = 0; gives_elements(attr) && k < (attrs[i].is_list ? attrs[i].count : 1);
              k++) {

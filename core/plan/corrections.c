@@ -50,6 +50,8 @@ static reach reach_of(const sb_draw *draw) {
     case SB_OP_LOG_NORMAL:
         return (reach){power_of_two_below(normal.low * M_LOG2E),
                        power_of_two_below(normal.high * M_LOG2E) * 1.07, 0};
+    case SB_OP_GUMBEL:
+        return (reach){-FARTHEST_EXPONENTIAL, FARTHEST_EXPONENTIAL, 1};
     case SB_OP_EXPONENTIAL:
         return (reach){0, attr[SB_SCALE] * FARTHEST_EXPONENTIAL, attr[SB_SCALE]};
     default: {
@@ -99,8 +101,8 @@ static bool cast_reaches_edges(const sb_plan *plan) {
             return true;
         }
     }
-    /* Steps can carry values anywhere, and no release had them without the edges. */
-    return plan->step_count || draw_reaches_edges(casting, &plan->draw);
+    /* Steps and given values can lie anywhere, and no release had them without the edges. */
+    return plan->step_count || plan->draw.values || draw_reaches_edges(casting, &plan->draw);
 }
 
 /* Both parts were once given the same values, which was right only for +0. */

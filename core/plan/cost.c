@@ -21,7 +21,8 @@ static rate rate_of(const sb_draw *draw) {
     const sb_sampler *sampler = draw->sampler;
     double plain = draw->parts * (draw->working->size > 4 ? 2 : 1);
     if (sampler->next) {
-        return (rate){plain, SB_CALL_WORK};
+        bool searches = (sampler->takes & SB_TAKES_POPULATION) && sb_draw_has_weights(draw);
+        return (rate){searches ? 32 : plain, SB_CALL_WORK};
     }
     if (sampler->fill_quads) {
         double slowdown = draw->weight_count ? 8 : draw->op->id == SB_OP_TRUNCATED_NORMAL ? 4 : 1;
@@ -159,10 +160,11 @@ size_t sb_scratch_bytes(const sb_plan *plan) {
 }
 
 uint64_t sb_held_elements(const sb_plan *plan) {
-    uint64_t largest = plan->draw.scratch_bytes ? plan->draw.count : sb_held_count(plan);
+    uint64_t largest = plan->draw.scratch_bytes ? sb_draw_held(&plan->draw) : 0;
+    largest = SB_MAX(largest, sb_held_count(plan));
     for (size_t i = 0; i < replayed_count(plan); i++) {
         const sb_draw *earlier = &plan->after[i];
-        largest = SB_MAX(largest, earlier->scratch_bytes ? earlier->count : 0);
+        largest = SB_MAX(largest, earlier->scratch_bytes ? sb_draw_held(earlier) : 0);
     }
     return largest;
 }

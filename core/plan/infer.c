@@ -2,6 +2,7 @@
 
 #include "core/base/spelling.h"
 #include "core/dtypes/blocks.h"
+#include "core/plan/attrs.h"
 
 #include <inttypes.h>
 
@@ -38,6 +39,31 @@ static bool check_agreement(const sb_spec *spec, sb_shape *shape, const char *or
     return sb_shape_check(shape, "shape", error);
 }
 
+/* One element for each row of x, or as many sets of them as `shape` has room for. */
+static bool infer_from_rows(const sb_spec *spec, sb_shape *shape, sb_error *error) {
+    sb_shape rows = spec->x->shape;
+    if (!sb_shape_check(&rows, "x", error)) {
+        return false;
+    }
+    if (!rows.rank--) {
+        return sb_fail(error, "x", "x must be a list, or have lists as its rows");
+    }
+    *shape = spec->shape ? *spec->shape : rows;
+    int first = 0, added = shape->rank - rows.rank;
+    while (first < rows.rank && rows.dims[first] == 1) {
+        first++;
+    }
+    bool ends_alike = added >= 0;
+    for (int axis = first; ends_alike && axis < rows.rank; axis++) {
+        ends_alike = shape->dims[added + axis] == rows.dims[axis];
+    }
+    return ends_alike ||
+           sb_fail(error, "shape",
+                   "shape %s must end in %s, the shape of x without its last axis; to draw from a "
+                   "row several times in turn, repeat it in x",
+                   sb_shape_text(shape).text, sb_shape_text(&rows).text);
+}
+
 bool sb_infer_shape(const sb_op *op, const sb_spec *spec, sb_shape *shape, sb_error *error) {
     const sb_input *input = spec->x ? spec->x : spec->like;
     const char *input_name = spec->x ? "x" : "like";
@@ -49,6 +75,9 @@ bool sb_infer_shape(const sb_op *op, const sb_spec *spec, sb_shape *shape, sb_er
     }
     if (spec->shape && !sb_shape_check(spec->shape, "shape", error)) {
         return false;
+    }
+    if (spec->x && (op->traits & SB_X_WEIGHS)) {
+        return infer_from_rows(spec, shape, error);
     }
     if (!input) {
         if (!spec->shape) {
@@ -107,6 +136,12 @@ static bool infer_block(const sb_spec *spec, const sb_sampler *sampler, sb_draw 
     return draw->block || sb_fail_choice(error, "dtype", "block type", &choices);
 }
 
+const sb_dtype *sb_default_float(const sb_engine *engine) {
+    const sb_sampler *row =
+        sb_engine_sampler(engine, engine->release, &sb_ops[SB_OP_UNIFORM], NULL);
+    return &sb_dtypes[row ? row->default_dtype : SB_FLOAT32];
+}
+
 bool sb_infer_dtype(const sb_spec *spec, sb_draw *draw, sb_error *error) {
     const sb_engine *engine = draw->engine;
     const sb_op *op = draw->op;
@@ -123,12 +158,16 @@ bool sb_infer_dtype(const sb_spec *spec, sb_draw *draw, sb_error *error) {
     sb_dtype_set allowed = spec->x ? ~SB_COMPLEX : SB_ANY_DTYPE;
     const char *origin = "";
     draw->dtype = &sb_dtypes[first->default_dtype];
+    if ((first->takes & SB_TAKES_POPULATION) && sb_attrs_have_reals(spec, op)) {
+        draw->dtype = sb_default_float(engine);
+    }
     if (spec->x) {
         if (!infer_x_dtype(spec->x, draw, error)) {
             return false;
         }
-        draw->dtype = sb_engine_sampler(engine, draw->release, op, draw->x_dtype) ? draw->x_dtype
-                                                                                  : draw->dtype;
+        bool lends_dtype = !(op->traits & SB_X_WEIGHS) &&
+                           sb_engine_sampler(engine, draw->release, op, draw->x_dtype);
+        draw->dtype = lends_dtype ? draw->x_dtype : draw->dtype;
     }
     if (spec->like && spec->like->dtype) {
         const sb_dtype *like = sb_dtype_find(spec->like->dtype, "like.dtype", error);

@@ -20,4 +20,7 @@ bool sb_infer_dtype(const sb_spec *spec, sb_draw *draw, sb_error *error);
 /* The ops that random_normal becomes. Unused places are NULL. */
 void sb_infer_lowering(const sb_draw *draw, const char *ops[3]);
 
+/* The type in which the engine's framework holds a list of Python floats. */
+const sb_dtype *sb_default_float(const sb_engine *engine);
+
 #endif

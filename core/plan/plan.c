@@ -43,7 +43,24 @@ sb_shape sb_plan_drawn_shape(const sb_plan *plan) {
     return shape;
 }
 
+/* As many of the last axes as x has rows for, and then a row. */
+static sb_shape weights_shape(const sb_plan *plan) {
+    sb_shape drawn = sb_plan_drawn_shape(plan), shape = {0};
+    int first = drawn.rank;
+    for (uint64_t count = plan->draw.row_length; first && count < plan->draw.x_count;) {
+        count *= (uint64_t)drawn.dims[--first];
+    }
+    while (first < drawn.rank) {
+        shape.dims[shape.rank++] = drawn.dims[first++];
+    }
+    shape.dims[shape.rank++] = (int64_t)plan->draw.row_length;
+    return shape;
+}
+
 sb_shape sb_plan_x_shape(const sb_plan *plan) {
+    if (plan->draw.op->traits & SB_X_WEIGHS) {
+        return weights_shape(plan);
+    }
     sb_shape shape = sb_plan_drawn_shape(plan);
     if (shape.rank) {
         shape.dims[shape.rank - 1] = (int64_t)plan->draw.row_length;

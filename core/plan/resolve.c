@@ -5,6 +5,7 @@
 #include "core/plan/arguments.h"
 #include "core/plan/attrs.h"
 #include "core/plan/infer.h"
+#include "core/plan/weights.h"
 
 #include <inttypes.h>
 
@@ -165,6 +166,11 @@ static bool take_shape_and_x(const sb_spec *spec, sb_draw *draw, sb_shape *shape
     }
     draw->x = spec->x->data;
     draw->x_count = draw->count;
+    if (draw->op->traits & SB_X_WEIGHS) {
+        const sb_shape *x = &spec->x->shape;
+        draw->x_count = sb_shape_count(x);
+        draw->row_length = (uint64_t)SB_MAX(x->dims[x->rank - 1], 0);
+    }
     return sb_shape_is_known(&spec->x->shape) ||
            sb_fail(error, "x", "x needs its data, and a known shape");
 }
@@ -207,5 +213,6 @@ bool sb_resolve_draw(const sb_spec *spec, const sb_draw *earlier, sb_draw *draw,
     /* Seeds can be long lists, and they are those of the draw before unless that moved them. */
     bool were_checked = earlier && !spec->resume && !engine->advance;
     return (were_checked || !engine->check_seeds || engine->check_seeds(draw, error)) &&
-           (!draw->sampler->prepare || draw->sampler->prepare(draw, error));
+           (!draw->sampler->prepare || draw->sampler->prepare(draw, error)) &&
+           sb_check_population(draw, spec->progress, error);
 }

@@ -24,7 +24,7 @@ static bool fail_step(sb_step step, const char *rule, const char *dtype, sb_erro
 static bool invert(const sb_draw *draw, sb_planned_step *step, sb_error *error) {
     const sb_arithmetic_rule *rule = &draw->engine->arithmetic;
     bool is_xla = rule->division == SB_INVERTS_AS_XLA;
-    if (rule->division == SB_DIVIDES || draw->release < rule->divides_before ||
+    if (rule->division == SB_DIVIDES || !sb_release_in(draw->release, rule->division_releases) ||
         (is_xla && draw->count == 1)) {
         return true;
     }

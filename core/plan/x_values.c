@@ -4,6 +4,7 @@
 
 #include <float.h>
 #include <inttypes.h>
+#include <math.h>
 
 static bool fail_value(const sb_plan *plan, uint64_t flat, const char *rule, double value,
                        sb_error *error) {
@@ -61,9 +62,10 @@ static bool check_independent(const witnesses *seen, sb_error *error) {
 
 bool sb_check_x_values(const sb_plan *plan, sb_progress *progress, sb_error *error) {
     const sb_draw *draw = &plan->draw;
-    if (!draw->x || !draw->x_count) {
+    if (!draw->x || !draw->x_count || (draw->sampler->takes & SB_TAKES_POPULATION)) {
         return true;
     }
+    bool are_logits = draw->op->id == SB_OP_CATEGORICAL;
     bool are_weights = !(draw->op->traits & SB_X_GIVES_P), is_wide = draw->x_dtype->size == 8;
     const char *rule =
         are_weights ? "weight must be finite, and 0 or more" : "probability must lie in [0, 1]";
@@ -76,6 +78,12 @@ bool sb_check_x_values(const sb_plan *plan, sb_progress *progress, sb_error *err
             return false;
         }
         double value = is_wide ? ((const double *)draw->x)[flat] : ((const float *)draw->x)[flat];
+        if (are_logits) {
+            if (isnan(value)) {
+                return fail_value(plan, flat, "logit must be a number", value, error);
+            }
+            continue;
+        }
         if (!(value >= 0 && value <= largest)) {
             return fail_value(plan, flat, rule, value, error);
         }

@@ -89,7 +89,7 @@ REFUSED = [
     ("python", {"op": "randrange", "a": 1, "b": 6}, "give low and high"),
     ("philox", {"op": "randint", "a": 1, "b": 6}, "give low and high"),
     ("torch", {"op": "randint", "b": 6}, "give low and high"),
-    ("numpy", {"op": "choice", "values": [1, 2]}, "op randint"),
+    ("python", {"op": "random.choice", "values": [1, 2], "weights": [1, 2]}, "takes no weights"),
     ("philox", {"op": "normal", "low": 0}, "mean, std, and only under PyTorch"),
     ("torch", {"op": "poisson", "lam": 6}, 'unknown op "poisson"'),
 ]

@@ -43,6 +43,8 @@ OP_NEEDS = {
     "bernoulli": {"p": 0.5},
     "bernoulli_scalar": {"engine": "torch", "p": 0.5},
     "choice": {"values": [1, 2]},
+    "choices": {"engine": "python", "values": [1, 2]},
+    "sample": {"engine": "python", "values": list(range(64))},
     "constant": {"value": 1},
     "dropout_mask": {"engine": "torch"},
     "iota": {"dtype": "float32"},
@@ -55,7 +57,14 @@ ATTR_CHANGES = {
     **dict.fromkeys(["start", "step", "each", "period", "samples", "value", "shortest"], 3),
     **dict.fromkeys(["strided", "signed", "as_bits", "replacement"], True),
     **{"low": -1, "high": 7, "n": 99, "total": 99, "longest": 12},
-    **{"values": [3, 4], "weights": [1, 9]},
+    **{"values": [3, 4], "weights": [1, 9], "replace": False},
+}
+POPULATION_NEEDS = {
+    ("choice", "n"): {"engine": "numpy", "values": None, "n": 64},
+    ("choice", "replace"): {"engine": "numpy", "values": None, "n": 64},
+    ("choices", "n"): {"values": None, "n": 64},
+    ("sample", "n"): {"values": None, "n": 64},
+    ("sample", "values"): {"shape": 2},
 }
 ATTR_NEEDS = {"strided": {"engine": "torch"}, "signed": {"low": 1, "high": 2}}
 
@@ -81,6 +90,7 @@ def test_each_attribute_is_in_the_canonical_url(server):
     for op in server.get("/v1/ops").json()["ops"]:
         for name in (attr["name"] for attr in op["attrs"]):
             needs = {"shape": 64, **OP_NEEDS.get(op["name"], {}), **ATTR_NEEDS.get(name, {})}
+            needs |= POPULATION_NEEDS.get((op["name"], name), {})
             request = {key: value for key, value in needs.items() if value is not None}
             request["op"] = op["name"]
             check_the_url_tells_them_apart(server, request, {**request, name: ATTR_CHANGES[name]})

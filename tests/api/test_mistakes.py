@@ -194,6 +194,6 @@ def test_0x_in_a_shape_has_two_readings(server, shape):
 
 
 def test_a_call_that_is_not_offered_is_blamed_before_its_arguments(server):
-    problem = server.get("/v1/tensor?op=choice&replace=false&a=5&shape=3&engine=numpy").json()
+    problem = server.get("/v1/tensor?op=normalvariate&spread=5&shape=3&engine=python").json()
     assert problem["field"] == "op"
     assert "does not offer" in problem["detail"]

@@ -13,7 +13,9 @@ import zipfile
 from pathlib import Path
 
 PIP = [sys.executable, "-m", "pip", "--quiet", "--no-cache-dir"]
-LEFT_OUT = re.compile(r"torch/(include|test)/|torch/lib/lib(torch_cuda|torch_nvshmem|cu[bdfs]|nccl)")
+LEFT_OUT = re.compile(
+    r"torch/(include|test)/|torch/lib/lib(torch_cuda|torch_nvshmem|cu[bdfs]|nccl)"
+)
 CUDA_HAS_NO_DEVICE = 100
 
 
@@ -47,7 +49,9 @@ def stand_in_for_gpu(libraries: Path) -> None:
 def install_torch(folder: Path, version: str) -> None:
     install(folder, "numpy==1.26.4", "typing_extensions", "sympy")
     with tempfile.TemporaryDirectory() as downloads:
-        subprocess.run([*PIP, "download", "--no-deps", "-d", downloads, f"torch=={version}"], check=True)
+        subprocess.run(
+            [*PIP, "download", "--no-deps", "-d", downloads, f"torch=={version}"], check=True
+        )
         with zipfile.ZipFile(next(Path(downloads).iterdir())) as wheel:
             wheel.extractall(folder, [n for n in wheel.namelist() if not LEFT_OUT.match(n)])
     stand_in_for_gpu(folder / "torch" / "lib")

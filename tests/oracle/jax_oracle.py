@@ -8,8 +8,9 @@ from typing import Any
 import flushing_cases as cases
 import jax
 import numpy as np
-from cast_cases import FRACTION_BITS, cast_draw, edge_draw, patched
+from cast_cases import FRACTION_BITS, WIDE, cast_draw, edge_draw, patched
 from oracles import Request
+from population_cases import population_arguments, population_draw
 from step_cases import stepped
 
 jax.config.update("jax_platforms", "cpu")
@@ -27,6 +28,10 @@ ARGUMENTS = {
     "randint": "{shape}, {low}, {high}, {dtype!r}",
     "permutation": "{shape[0]}",
     "bits": "{shape}, {dtype!r}",
+    "exponential": "{shape}, {dtype!r}",
+    "gumbel": "{shape}, {dtype!r}",
+    "choice": "{a}, {shape}, {replace}, {p}",
+    "categorical": "{p}, shape={shape}",
 }
 
 
@@ -54,6 +59,15 @@ def random_chance(rng: random.Random) -> float:
     return rng.choice([rng.random(), rng.random() ** 8, rng.choice([0.0, 1.0, 0.5, 1e-40])])
 
 
+def categorical_draw(rng: random.Random) -> Request:
+    rows, length = rng.choice([[], [], [1], [3], [1, 2], [2, 3]]), rng.choice([1, 3, 50, 1031])
+    count = math.prod(rows) * length
+    logits = [rng.choice([-math.inf, 0.0, round(rng.gauss(0, 2), 3)]) for _ in range(count)]
+    data = np.reshape(logits, [*rows, length]).tolist()
+    shape = rng.choice([[], [40], [2, 99]]) + (rows if rows[:1] != [1] else [5, *rows[1:]])
+    return {"shape": shape, "dtype": "int32", "x": {"dtype": rng.choice(WIDE), "data": data}}
+
+
 def random_request(engine: str, rng: random.Random) -> Request:
     if rng.random() < 0.1:
         draw = cast_draw(rng, list(FRACTION_BITS), "int32")
@@ -61,7 +75,7 @@ def random_request(engine: str, rng: random.Random) -> Request:
     if rng.random() < 0.1:
         draw = edge_draw(rng, cases.FLOATS, [*FRACTION_BITS, "float64", "complex64", "bool"])
         return {"engine": engine, **draw, "seed": rng.getrandbits(31)}
-    op = rng.choice([*ARGUMENTS, "uniform", "normal", "truncated_normal", "truncated_normal"])
+    op = rng.choice([*ARGUMENTS, "uniform", "normal", "truncated_normal", "choice", "choice"])
     dtype = rng.choice(cases.FLOATS)
     request: Request = {"engine": engine, "op": op, "shape": cases.shape(rng), "dtype": dtype}
     request["seed"] = cases.seed(rng)
@@ -80,6 +94,14 @@ def random_request(engine: str, rng: random.Random) -> Request:
         request.update(dtype="int32", shape=[rng.choice([0, 1, 2, 17, 1625, 1626, 200003])])
     elif op == "bits":
         request["dtype"] = "uint32"
+    elif op == "choice":
+        request |= population_draw(
+            "jax", op, rng, adds_in_any_order=jax.__version_info__ < (0, 5, 3)
+        )
+    elif op == "categorical":
+        request |= categorical_draw(rng)
+    if rng.random() < 0.1:
+        request["seed"] = [rng.getrandbits(32), rng.choice([0, rng.getrandbits(32)])]
     if rng.random() < 0.5:
         request["key_path"] = [random_step(rng) for _ in range(rng.randint(1, 4))]
     return request
@@ -87,6 +109,8 @@ def random_request(engine: str, rng: random.Random) -> Request:
 
 def run(request: Request) -> tuple[bytes, str]:
     key = f"jax.random.key({request['seed']})"
+    if isinstance(request["seed"], list):
+        key = f"jax.random.wrap_key_data(np.array({request['seed']}, 'uint32'))"
     for step in request.get("key_path", []):
         if "split" in step:
             key = f"jax.random.split({key}, {step['split'][0]})[{step['split'][1]}]"
@@ -95,13 +119,18 @@ def run(request: Request) -> tuple[bytes, str]:
     fields = {**request, **request.get("attrs", {})}
     if x := request.get("x"):
         fields["p"] = f"np.array({x['data']}, {x['dtype']!r})"
+    if request["op"] == "choice":
+        fields |= population_arguments(request)
     call = f"jax.random.{request['op']}({key}, {ARGUMENTS[request['op']].format(**fields)})"
     call = stepped(call, request)
     if "patches" in request:
         call = f"jax.numpy.asarray(patched(np.array({call}), request))"
     if "cast" in request:
         call += f".astype({request['cast']!r})"
-    wide = "float64" in ((x or request)["dtype"], request.get("cast"))
+    wide = "float64" in (
+        (x if x and request["op"] == "bernoulli" else request)["dtype"],
+        request.get("cast"),
+    )
     jax.config.update("jax_enable_x64", wide)
     names = {"jax": jax, "np": np, "inf": math.inf, "patched": patched, "request": request}
     result = np.asarray(eval(call, names))

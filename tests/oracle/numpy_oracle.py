@@ -10,6 +10,7 @@ import ml_dtypes
 import numpy as np
 from cast_cases import FRACTION_BITS, cast_draw, edge_draw, patched
 from oracles import Request
+from population_cases import population_arguments, population_draw
 from sequences import earlier_draws, integer_bounds, odd_shape
 from step_cases import stepped
 
@@ -24,6 +25,7 @@ CALLS = {
     "exponential": "rng.exponential({scale}, {shape})",
     "randint": "rng.{integers}({low}, {high}, {shape}, dtype=np.{dtype})",
     "permutation": "rng.permutation({shape[0]})",
+    "choice": "rng.choice({a}, {shape}, {replace}, {p})",
 }
 FLOAT32_CALLS = {
     "uniform": "rng.random({shape}, dtype=np.float32)",
@@ -53,7 +55,9 @@ def attributes(engine: str, op: str, dtype: str, rng: random.Random) -> dict[str
 
 
 def random_draw(engine: str, rng: random.Random, largest: int) -> Request:
-    op = rng.choice([*CALLS, "randint", "randint"])
+    op = rng.choice([*CALLS, "randint", "randint", "choice", "choice"])
+    if op == "choice":
+        return population_draw(engine, op, rng, is_earlier=largest <= 5000)
     shape = odd_shape(rng, largest)
     if op == "randint":
         dtype = rng.choice([*INTEGERS, "bool", "int64"])
@@ -100,6 +104,8 @@ def seeding_steps(request: Request) -> list[str]:
 
 def call_of(engine: str, draw: Request) -> str:
     attrs = draw.get("attrs", {})
+    if draw["op"] == "choice":
+        return CALLS["choice"].format(shape=draw["shape"], **population_arguments(draw))
     return (FLOAT32_CALLS if draw["dtype"] == "float32" else CALLS)[draw["op"]].format(
         integers="integers" if engine == "numpy" else "randint",
         shape=draw["shape"],

@@ -18,6 +18,11 @@ REALS = {
     **dict.fromkeys(["std", "sigma", "scale", "stddev", "lambd"], 1.75),
     **{"p": 0.3, "n": 40, "num_samples": 2, "replacement": True},
 }
+CHANCES = [(i + 1) / 2080 for i in range(64)]
+POPULATIONS = {
+    **dict.fromkeys(["seq", "population"], [i / 8 for i in range(64)]),
+    **{"a": 64, "p": CHANCES, "weights": CHANCES, "replace": False},
+}
 INTEGERS = {
     **dict.fromkeys(["low", "a", "minval", "from", "start"], 2),
     **dict.fromkeys(["high", "b", "maxval", "to", "stop"], 9),
@@ -75,6 +80,7 @@ NUMPY = Framework(
         "rand": ("F(*own, *shape)", SHAPED),
         "randn": ("F(*own, *shape)", SHAPED),
         "permutation": ("F(*own, 40)", ROW),
+        "shuffle": ("np.arange(40); F(*own, y)", ROW),
         "": ("F(*own, size=shape, **K)", SHAPED),
     },
     "y.tobytes()",
@@ -82,7 +88,12 @@ NUMPY = Framework(
 PYTHON = Framework(
     (),
     "import random; random.seed(seed); own = [random.Random(seed)] * ('Random' in name)",
-    {"": ("[F(*own, **K) for _ in range(40)]", ROW)},
+    {
+        "shuffle": ("list(range(40)); F(*own, y)", ROW),
+        "choices": ("F(*own, k=40, **K)", ROW),
+        "sample": ("F(*own, k=40, **K)", ROW),
+        "": ("[F(*own, **K) for _ in range(40)]", ROW),
+    },
     "struct.pack('40q' if isinstance(y[0], int) else '40d', *y)",
 )
 JAX = Framework(
@@ -94,6 +105,11 @@ JAX = Framework(
         "ones": ("F(shape)", SHAPED),
         "_like": ("F(jnp.empty(shape, 'int32'))", {"like": {"shape": SHAPE, "dtype": "int32"}}),
         "permutation": ("F(key, 40)", ROW),
+        "choice": (
+            "F(key, shape=shape, **{k: np.array(v) if k == 'p' else v for k, v in dict(**K).items()})",
+            SHAPED,
+        ),
+        "categorical": ("F(key, jnp.array(weights), shape=shape)", X | SHAPED),
         "": ("F(key, shape=shape, **K)", SHAPED),
     },
     "np.asarray(y).tobytes()",
@@ -186,7 +202,8 @@ def calls_for(engine: str, framework: Framework, listed: list[dict[str, Any]]) -
 
 def keyword_sets(call: Call) -> Iterator[dict[str, Any]]:
     """Also names that are not listed, since the framework may take one in another sense."""
-    values = INTEGERS if call.op == "randint" else REALS
+    values = dict.fromkeys(["choice", "choices", "sample"], POPULATIONS).get(call.op, REALS)
+    values = INTEGERS if call.op == "randint" else values
     for count in range(len(call.arguments) + 1):
         for names in itertools.combinations(call.arguments, count):
             yield {name: values[name] for name in names}

@@ -7,19 +7,24 @@ import random
 from typing import Any
 
 from oracles import Request
+from population_cases import population_arguments, population_draw
 from sequences import earlier_draws, integer_bounds, odd_shape
 from step_cases import stepped
 
 ENGINES = ("python",)
 
 INTEGERS = [f"{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64)]
-ARRAY_CODES = {"float64": "d", **dict(zip(INTEGERS, "bhiqBHIQ", strict=True))}
+ARRAY_CODES = {"float64": "d", "float32": "f", **dict(zip(INTEGERS, "bhiqBHIQ", strict=True))}
 CALLS = {
     "uniform": "[rng.uniform({low}, {high}) for _ in range({n})]",
     "normal": "[rng.gauss({mean}, {std}) for _ in range({n})]",
     "randint": "[rng.randrange({low}, {high}) for _ in range({n})]",
     "permutation": "(order := list(range({n})), rng.shuffle(order))[0]",
+    "choice": "[rng.choice({population}) for _ in range({n})]",
+    "choices": "rng.choices({population}, {weights}, k={n})",
+    "sample": "rng.sample({population}, {n})",
 }
+FROM_POPULATION = ("choice", "choices", "sample")
 
 
 def real(rng: random.Random) -> float:
@@ -28,6 +33,8 @@ def real(rng: random.Random) -> float:
 
 def random_draw(rng: random.Random, largest: int) -> Request:
     op, shape = rng.choice([*CALLS, "randint"]), odd_shape(rng, largest)
+    if op in FROM_POPULATION:
+        return population_draw("python", op, rng, is_earlier=largest <= 5000)
     if op == "permutation":
         return {"op": op, "shape": [math.prod(shape)], "dtype": rng.choice(["int32", "int64"])}
     if op == "randint":
@@ -44,7 +51,8 @@ def random_request(engine: str, rng: random.Random) -> Request:
 
 
 def call_of(draw: Request) -> str:
-    return CALLS[draw["op"]].format(n=math.prod(draw["shape"]), **draw.get("attrs", {}))
+    attrs = population_arguments(draw) if draw["op"] in FROM_POPULATION else draw.get("attrs", {})
+    return CALLS[draw["op"]].format(n=math.prod(draw["shape"]), **attrs)
 
 
 def run(request: Request) -> tuple[bytes, str]:
@@ -54,7 +62,7 @@ def run(request: Request) -> tuple[bytes, str]:
     code = "\n".join([*steps, f"y = {call_of(request)}"])
     if "then" in request:
         code += f"\ny = [{stepped('v', request)} for v in y]"
-    names: dict[str, Any] = {"random": random}
+    names: dict[str, Any] = {"random": random, "array": array}
     exec(code, names)
     return array.array(ARRAY_CODES[request["dtype"]], names["y"]).tobytes(), code
 

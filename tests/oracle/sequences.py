@@ -7,7 +7,7 @@ from oracles import Request
 
 # Around a block of normals, a block of MT19937 and a tile.
 EDGE_SIZES = [0, 1, 2, 3, 15, 16, 17, 31, 32, 33, 311, 312, 623, 624, 625, 1023, 1024, 1025, 1039]
-BUILT_WHOLE = ("permutation", "truncated_normal", "multinomial")
+BUILT_WHOLE = ("permutation", "truncated_normal", "multinomial", "choice", "sample")
 
 
 def odd_shape(rng: random.Random, largest: int) -> list[int]:

@@ -22,6 +22,13 @@ SB_DECLARE_KERNEL(void, sb_jax_normal_f32,
                   (const sb_dtype *dtype, sb_jax_normal normal, size_t count, float *values))
 SB_DECLARE_KERNEL(void, sb_jax_normal_f64, (sb_jax_normal normal, size_t count, double *values))
 
+/* -log(x), in place, for x that is positive and not subnormal. */
+SB_DECLARE_KERNEL(void, sb_jax_minus_log, (const sb_dtype *dtype, size_t count, float *values))
+
+/* -log1p(-x), in place, for x in [0, 1). */
+SB_DECLARE_KERNEL(void, sb_jax_exponential_f32, (bool is_old, size_t count, float *values))
+SB_DECLARE_KERNEL(void, sb_jax_exponential_f64, (bool is_old, size_t count, double *values))
+
 SB_DECLARE_KERNEL(float, sb_jax_erf, (float x))
 
 #endif

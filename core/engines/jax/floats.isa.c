@@ -200,6 +200,30 @@ void SB_HERE(sb_jax_normal_f64)(sb_jax_normal normal, size_t count, double *valu
     }
 }
 
+void SB_HERE(sb_jax_minus_log)(const sb_dtype *dtype, size_t count, float *values) {
+    for (size_t i = 0; i < count; i += SB_LANES) {
+        v_store_f32(values + i, v_round_to(dtype->id, -log_f32(v_load_f32(values + i))));
+    }
+}
+
+void SB_HERE(sb_jax_exponential_f32)(bool is_old, size_t count, float *values) {
+    for (size_t i = 0; i < count; i += SB_LANES) {
+        v_store_f32(values + i, -log1p_f32(-v_load_f32(values + i), is_old));
+    }
+}
+
+void SB_HERE(sb_jax_exponential_f64)(bool is_old, size_t count, double *values) {
+    for (size_t i = 0; i < count; i += SB_LANES_64) {
+        vf64 x = v_load_f64(values + i);
+        v_store_f64(values + i, -log1p_f64(-x, is_old));
+        for (size_t lane = 0; lane < SB_LANES_64; lane++) {
+            if (x[lane] >= 0x1.a827999fcef32p-2) {
+                values[i + lane] = -sb_log(1 - x[lane]);
+            }
+        }
+    }
+}
+
 float SB_HERE(sb_jax_erf)(float x) {
     static const float above[] = {0x1.e05aa2p-13F, 0x1.bebb44p-9F, 0x1.a16dd6p-5F, 0x1.7b4e8p-3F,
                                   0x1.20dd74p+0F};

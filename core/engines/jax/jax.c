@@ -3,13 +3,16 @@
  * is JAX 0.4.38, which lays its words out in another way and rounds one step of a normal otherwise.
  */
 #include "core/distributions/key_sort.h"
-#include "core/distributions/remainder.h"
 #include "core/distributions/shuffle.h"
 #include "core/dtypes/encode.h"
+#include "core/engines/jax/choice.h"
 #include "core/engines/jax/floats.h"
+#include "core/engines/jax/integers.h"
 #include "core/engines/jax/keys.h"
 #include "core/engines/jax/permutation.h"
 #include "core/engines/key_path.h"
+#include "core/generators/wide_seed.h"
+#include "core/math/libm.h"
 
 #include <float.h>
 #include <inttypes.h>
@@ -22,7 +25,8 @@ typedef struct {
 } params;
 
 static bool is_64_bit(const sb_draw *draw) {
-    return (draw->x_dtype ? draw->x_dtype : draw->dtype)->id == SB_FLOAT64;
+    return (draw->op->id == SB_OP_BERNOULLI && draw->x_dtype ? draw->x_dtype : draw->dtype)->id ==
+           SB_FLOAT64;
 }
 
 /* jax_threefry_partitionable is off by default. */
@@ -41,13 +45,13 @@ static unsigned bits_of(const sb_draw *draw) {
 }
 
 static bool check_step(const sb_draw *draw, const sb_key_step *step, sb_error *error) {
-    if (step->kind == SB_KEY_FOLD_IN) {
+    if (step->kind == SB_KEY_FOLD_IN || step->kind == SB_KEY_FLAX) {
         return step->index <= UINT32_MAX ||
                sb_fail(error, "fold_in", "fold_in must be at most 4294967295; got %" PRIu64,
                        step->index);
     }
     if (step->kind != SB_KEY_SPLIT) {
-        return sb_fail_key_step(error, draw, step, "split and fold_in");
+        return sb_fail_key_step(error, draw, step, "split, fold_in and flax");
     }
     if (has_old_layout(draw) && step->parts > SB_JAX_MOST_OLD_WORDS / 2) {
         return sb_fail(error, "split", "JAX 0.4 splits a key into at most %u parts; got %" PRIu64,
@@ -67,6 +71,16 @@ static bool check_key_path(const sb_draw *draw, sb_error *error) {
     return true;
 }
 
+static bool check_raw_key(const sb_full_seed *seed, sb_error *error) {
+    bool is_key = seed->count == 2;
+    for (size_t i = 0; is_key && i < 2; i++) {
+        is_key = !seed->entries[i].negative && sb_word_count(&seed->entries[i]) <= 1;
+    }
+    return is_key || sb_fail(error, "seed",
+                             "a list is a raw key, as jax.random.key_data gives it: two numbers "
+                             "from 0 to 4294967295");
+}
+
 static bool check_layout(const sb_draw *draw, sb_error *error) {
     uint64_t most = (uint64_t)SB_JAX_MOST_OLD_WORDS * 32 / bits_of(draw);
     if (has_old_layout(draw) && draw->count > most) {
@@ -75,11 +89,16 @@ static bool check_layout(const sb_draw *draw, sb_error *error) {
                        "bits; got %" PRIu64 ". JAX lays a larger tensor out in another way",
                        most, draw->count);
     }
-    return check_key_path(draw, error);
+    return (!draw->full_seed.is_list || check_raw_key(&draw->full_seed, error)) &&
+           check_key_path(draw, error);
 }
 
 static sb_jax_key derive_key(const sb_draw *draw) {
     sb_jax_key key = {is_64_bit(draw) ? draw->seed : (uint32_t)draw->seed, has_old_layout(draw)};
+    if (draw->full_seed.is_list) {
+        const sb_wide_integer *pair = draw->full_seed.entries;
+        key.words = (uint64_t)pair[0].words[0] << 32 | pair[1].words[0];
+    }
     for (size_t i = 0; i < draw->key_path_count; i++) {
         const sb_key_step *step = &draw->key_path[i];
         key = step->kind == SB_KEY_SPLIT ? sb_jax_split(key, step->parts, step->index)
@@ -107,11 +126,11 @@ static bool prepare_uniform(sb_draw *draw, sb_error *error) {
 static bool check_unscaled(const sb_draw *draw, sb_error *error) {
     if (draw->attr[SB_MEAN] != 0) {
         return sb_fail_attr(error, draw, SB_MEAN,
-                            "0, since JAX's samplers take no mean (add it to the result)");
+                            "0, since JAX's samplers take no mean (give then, as in {\"add\":1})");
     }
     return draw->attr[SB_STD] == 1 ||
            sb_fail_attr(error, draw, SB_STD,
-                        "1, since JAX's samplers take no std (multiply the result)");
+                        "1, since JAX's samplers take no std (give then, as in {\"mul\":0.02})");
 }
 
 /* The dtype's next value above one that it holds. */
@@ -160,9 +179,48 @@ static bool prepare_truncated_normal(sb_draw *draw, sb_error *error) {
     return check_unscaled(draw, error);
 }
 
+static bool prepare_exponential(sb_draw *draw, sb_error *error) {
+    keyed(draw)->uniform = (sb_line){.scale = 1};
+    return draw->attr[SB_SCALE] == 1 || sb_fail(error, "attrs",
+                                                "jax.random.exponential takes no rate or scale; "
+                                                "give then, as in {\"div\":2} for a rate of 2");
+}
+
+static bool prepare_gumbel(sb_draw *draw, sb_error *error) {
+    (void)error;
+    sb_dtype_id id = draw->dtype->id;
+    double least_normal = id == SB_FLOAT64 ? DBL_MIN : id == SB_FLOAT16 ? 0x1p-14 : FLT_MIN;
+    keyed(draw)->uniform = between(draw->dtype, least_normal, 1);
+    return true;
+}
+
+/* These two turn uniform values into the op's. */
+static void transform_f64(const sb_draw *draw, size_t count, double *values) {
+    if (draw->sampler->op == SB_OP_EXPONENTIAL) {
+        SB_KERNEL(sb_jax_exponential_f64)(has_old_logarithm(draw), count, values);
+    } else if (draw->sampler->op == SB_OP_GUMBEL) {
+        for (size_t i = 0; i < count; i++) {
+            values[i] = -sb_log(-sb_log(values[i]));
+        }
+    } else if (draw->sampler->op != SB_OP_UNIFORM) {
+        SB_KERNEL(sb_jax_normal_f64)(SB_PARAMS(const params, draw)->normal, count, values);
+    }
+}
+
+static void transform_f32(const sb_draw *draw, size_t count, float *values) {
+    if (draw->sampler->op == SB_OP_EXPONENTIAL) {
+        SB_KERNEL(sb_jax_exponential_f32)(has_old_logarithm(draw), count, values);
+    } else if (draw->sampler->op == SB_OP_GUMBEL) {
+        SB_KERNEL(sb_jax_minus_log)(draw->dtype, count, values);
+        SB_KERNEL(sb_jax_minus_log)(draw->dtype, count, values);
+    } else if (draw->sampler->op != SB_OP_UNIFORM) {
+        SB_KERNEL(sb_jax_normal_f32)
+        (draw->dtype, SB_PARAMS(const params, draw)->normal, count, values);
+    }
+}
+
 static void fill_floats(const sb_draw *draw, const sb_quads *quads, void *out) {
     const params *p = SB_PARAMS(const params, draw);
-    bool is_normal = draw->sampler->op != SB_OP_UNIFORM;
     /* A tiny tensor needs only the start of its batch. */
     size_t count = 4 * quads->count;
     if (!quads->list) {
@@ -172,18 +230,14 @@ static void fill_floats(const sb_draw *draw, const sb_quads *quads, void *out) {
         uint64_t words[SB_TILE];
         sb_jax_wide_words(p->key, draw->count, quads, words);
         SB_KERNEL(sb_jax_uniform_f64)(p->uniform, words, count, out);
-        if (is_normal) {
-            SB_KERNEL(sb_jax_normal_f64)(p->normal, count, out);
-        }
+        transform_f64(draw, count, out);
         return;
     }
     uint32_t words[SB_TILE];
     float values[SB_TILE];
     sb_jax_words(p->key, draw->count, bits_of(draw), quads, words);
     SB_KERNEL(sb_jax_uniform_f32)(draw->dtype, p->uniform, words, count, values);
-    if (is_normal) {
-        SB_KERNEL(sb_jax_normal_f32)(draw->dtype, p->normal, count, values);
-    }
+    transform_f32(draw, count, values);
     SB_KERNEL(sb_store_floats)(draw->dtype, values, count, out);
 }
 
@@ -225,53 +279,28 @@ static void fill_bits(const sb_draw *draw, const sb_quads *quads, void *out) {
     sb_jax_words(SB_PARAMS(const params, draw)->key, draw->count, 32, quads, out);
 }
 
-typedef struct {
-    sb_jax_key upper_key, lower_key;
-    sb_divisor span;
-    uint32_t upper_weight;
-} randint_params;
-
 static bool prepare_randint(sb_draw *draw, sb_error *error) {
     if (draw->high > INT32_MAX) {
         return sb_fail_attr(error, draw, SB_HIGH,
                             "at most 2147483647, since JAX holds it in an int32");
     }
-    sb_jax_key key = derive_key(draw);
-    uint32_t span = (uint32_t)(draw->high - draw->low);
-    uint32_t root = 65536 % span;
-    *SB_PARAMS(randint_params, draw) = (randint_params){
-        .upper_key = sb_jax_split(key, 2, 0),
-        .lower_key = sb_jax_split(key, 2, 1),
-        .span = sb_divisor_of(span),
-        /* Meant as 2^32 mod span, but the square wraps to 0 for spans above 65536. */
-        .upper_weight = root * root % span,
-    };
+    sb_jax_integers_prepare(draw, derive_key(draw), (uint32_t)draw->low,
+                            (uint32_t)(draw->high - draw->low));
     return true;
-}
-
-static void fill_randint(const sb_draw *draw, const sb_quads *quads, void *out) {
-    randint_params p = *SB_PARAMS(const randint_params, draw);
-    uint32_t low = (uint32_t)draw->low;
-    size_t count = 4 * quads->count;
-    uint32_t *words = out;
-    sb_jax_words(p.lower_key, draw->count, 32, quads, words);
-    if (p.upper_weight != 0) {
-        uint32_t upper[SB_TILE];
-        sb_jax_words(p.upper_key, draw->count, 32, quads, upper);
-        for (size_t i = 0; i < count; i++) {
-            words[i] =
-                sb_remainder(upper[i], p.span) * p.upper_weight + sb_remainder(words[i], p.span);
-        }
-    }
-    for (size_t i = 0; i < count; i++) {
-        words[i] = low + sb_remainder(words[i], p.span);
-    }
 }
 
 static bool prepare_permutation(sb_draw *draw, sb_error *error) {
     (void)error;
     sb_jax_permutation_prepare(draw, derive_key(draw));
     return true;
+}
+
+static bool prepare_choice(sb_draw *draw, sb_error *error) {
+    return sb_jax_choice_prepare(draw, derive_key(draw), error);
+}
+
+static bool prepare_categorical(sb_draw *draw, sb_error *error) {
+    return sb_jax_categorical_prepare(draw, derive_key(draw), error);
 }
 
 #define FLOATS                                                                                     \
@@ -311,7 +340,7 @@ static const sb_sampler samplers[] = {
      .call = "jax.random.randint(key, {shape}, {low}, {high}, '{dtype}')",
      .note = "Ranges wider than 65536 are a plain remainder of 32 bits, and so biased.",
      .prepare = prepare_randint,
-     .fill_quads = fill_randint},
+     .fill_quads = sb_jax_integers_fill},
     {.op = SB_OP_PERMUTATION,
      ONLY(INT32),
      .takes = SB_TAKES_KEY_PATH,
@@ -328,6 +357,40 @@ static const sb_sampler samplers[] = {
      .call = "jax.random.bits(key, {shape}, '{dtype}')",
      .prepare = prepare_key,
      .fill_quads = fill_bits},
+    {.op = SB_OP_EXPONENTIAL,
+     FLOATS,
+     .libm_dtypes = SB_ONLY(FLOAT64),
+     .call = "jax.random.exponential(key, {shape}, '{dtype}')",
+     .note = "With rate 1 only.",
+     .prepare = prepare_exponential},
+    {.op = SB_OP_GUMBEL,
+     FLOATS,
+     .libm_dtypes = SB_ONLY(FLOAT64),
+     .call = "jax.random.gumbel(key, {shape}, '{dtype}')",
+     .prepare = prepare_gumbel},
+    {.op = SB_OP_CHOICE,
+     .dtypes = SB_ONLY(INT32) | SB_ONLY(FLOAT32),
+     .default_dtype = SB_INT32,
+     .takes = SB_TAKES_KEY_PATH | SB_POPULATION_TAKES,
+     .slice_cost = SB_SLICE_JUMP,
+     .call = "jax.random.choice(key, {a}, {shape}, {replace}, {weights})",
+     .note = "Without replacement it is made whole.",
+     .prepare = prepare_choice,
+     .take_weights = sb_jax_choice_take_weights,
+     .build = sb_jax_choice_build,
+     .next = sb_jax_choice_next,
+     .skip = sb_built_skip,
+     .skip_work = sb_built_skip_work},
+    {.op = SB_OP_CATEGORICAL,
+     ONLY(INT32),
+     .takes = SB_TAKES_KEY_PATH | SB_TAKES_X,
+     .slice_cost = SB_SLICE_WHOLE,
+     .call = "jax.random.categorical(key, {x}, shape={shape})",
+     .prepare = prepare_categorical,
+     .build = sb_jax_categorical_build,
+     .next = sb_shuffle_next,
+     .skip = sb_built_skip,
+     .skip_work = sb_built_skip_work},
 };
 
 #define SEEDING(layout)                                                                            \
@@ -339,12 +402,12 @@ static const sb_versions versions = {&sb_engine_jax, SB_RELEASE(0, 4, 34), SB_RE
                                      false};
 
 #define BOTH_ENGINES                                                                               \
-    .stream_version = 1, .versions = &versions, .cast = &sb_cast_jax,                              \
+    .stream_version = 1, .seed_forms = SB_SEED_LIST, .versions = &versions, .cast = &sb_cast_jax,  \
     .arithmetic = {.narrows_factors = true,                                                        \
                    .narrows_terms = true,                                                          \
                    .flushes = true,                                                                \
                    .division = SB_INVERTS_AS_XLA,                                                  \
-                   .divides_before = SB_RELEASE(0, 5, 0)},                                         \
+                   .division_releases = {SB_RELEASE(0, 10, 1), SB_RELEASE(0, 12, 0)}},             \
     .check_seeds = check_layout, .samplers = samplers, .sampler_count = SB_COUNT_OF(samplers),     \
     .why_not = {[SB_OP_LOG_NORMAL] =                                                               \
                     "jax.random.lognormal, which takes no mean, is not reproduced"}

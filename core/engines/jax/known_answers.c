@@ -5,6 +5,9 @@ const sb_known_answer sb_known_answers_jax[] = {
     {0xEC1603640C5231CE, {.op = "normal", .dtype = "float64"}},
     {0x801F4A2EEB64B565, {.op = "truncated_normal", .dtype = "bfloat16"}},
     {0x370F002C55202105, {.op = "randint", .dtype = "int32", SB_KNOWN_ATTR("high", 1000)}},
+    {0x2CEDBE765BE3B4FD, {.op = "gumbel", .dtype = "float32"}},
+    {0xACAD2CFED2BC8DFE, {.op = "exponential", .dtype = "float32"}},
+    {0x92E12BC7C7862704, {.op = "exponential", .dtype = "float64"}},
     {0},
 };
 

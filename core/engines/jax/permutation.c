@@ -14,12 +14,14 @@ typedef struct {
 static void draw_keys(const sb_draw *draw, unsigned round, size_t first, size_t count,
                       uint32_t *keys) {
     sb_quads quads = sb_quads_over(first, count);
-    sb_jax_words(SB_PARAMS(const params, draw)->sort_keys[round], draw->count, 32, &quads, keys);
+    sb_jax_words(SB_PARAMS(const params, draw)->sort_keys[round], sb_draw_held(draw), 32, &quads,
+                 keys);
 }
 
 void sb_jax_permutation_prepare(sb_draw *draw, sb_jax_key key) {
     params *p = SB_PARAMS(params, draw);
-    p->rounds = 1 + (draw->count > MOST_IN_ONE_ROUND) + (draw->count > MOST_IN_TWO_ROUNDS);
+    p->rounds =
+        1 + (sb_draw_held(draw) > MOST_IN_ONE_ROUND) + (sb_draw_held(draw) > MOST_IN_TWO_ROUNDS);
     for (unsigned round = 0; round < p->rounds; round++) {
         p->sort_keys[round] = sb_jax_split(key, 2, 1);
         key = sb_jax_split(key, 2, 0);

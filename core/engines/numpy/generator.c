@@ -179,6 +179,8 @@ static const sb_sampler samplers[] = {
     {SB_NUMPY_RANDINT_ROW("rng.integers({low}, {high}, {shape}, dtype=np.{dtype})"), SPAWNS,
      .skip_work = jump_work},
     {SB_NUMPY_PERMUTATION_ROW("rng.permutation({n})"), SPAWNS},
+    {SB_NUMPY_CHOICE_ROW("rng.choice({a}, {shape}, {replace}, {weights})"),
+     .takes = SB_TAKES_KEY_PATH | SB_POPULATION_TAKES},
 };
 
 const sb_engine sb_engine_numpy = {

@@ -25,16 +25,19 @@ static uint64_t mask_for(uint64_t largest) {
     return largest ? UINT64_MAX >> __builtin_clzll(largest) : 0;
 }
 
-bool sb_numpy_randint_prepare(sb_draw *draw, sb_error *error) {
-    (void)error;
-    sb_uint128 range = (sb_uint128)(draw->high - draw->low);
+void sb_numpy_plan_integers(sb_draw *draw, sb_uint128 range, unsigned bits) {
     uint64_t largest = (uint64_t)(range - 1);
-    unsigned bits = draw->dtype->id == SB_BOOL ? 1 : 8 * (unsigned)draw->dtype->size;
     if (largest <= UINT32_MAX) {
         bits = SB_MIN(bits, 32);
     }
     *SB_PARAMS(randint_params, draw) = (randint_params){
         bits, largest, mask_for(largest), (uint64_t)(((sb_uint128)1 << bits) % range)};
+}
+
+bool sb_numpy_randint_prepare(sb_draw *draw, sb_error *error) {
+    (void)error;
+    unsigned bits = draw->dtype->id == SB_BOOL ? 1 : 8 * (unsigned)draw->dtype->size;
+    sb_numpy_plan_integers(draw, (sb_uint128)(draw->high - draw->low), bits);
     return true;
 }
 
@@ -122,10 +125,10 @@ static size_t keep_wide(randint_params rule, bool masks, size_t count, uint64_t 
     return kept;
 }
 
-void sb_numpy_randint_next(sb_walk *walk, size_t count, void *out) {
+void sb_numpy_draw_integers(sb_walk *walk, const sb_dtype *dtype, uint64_t low, size_t count,
+                            void *out) {
     const sb_numpy_source *source = sb_numpy_source_of(walk);
     randint_params rule = *SB_PARAMS(const randint_params, walk->draw);
-    uint64_t low = (uint64_t)walk->draw->low;
     if (rule.bits == 64) {
         uint64_t *values = out;
         for (size_t done = 0; done < count;) {
@@ -144,7 +147,11 @@ void sb_numpy_randint_next(sb_walk *walk, size_t count, void *out) {
         draw_candidates(walk, rule.bits, count - done, offsets + done);
         done += keep_narrow(rule, source->masks_integers, count - done, offsets + done);
     }
-    SB_KERNEL(sb_store_integers)(walk->draw->dtype, low, offsets, count, out);
+    SB_KERNEL(sb_store_integers)(dtype, low, offsets, count, out);
+}
+
+void sb_numpy_randint_next(sb_walk *walk, size_t count, void *out) {
+    sb_numpy_draw_integers(walk, walk->draw->dtype, (uint64_t)walk->draw->low, count, out);
 }
 
 uint64_t sb_numpy_randint_skip(sb_walk *walk, uint64_t count) {
@@ -156,20 +163,20 @@ uint64_t sb_numpy_randint_skip(sb_walk *walk, uint64_t count) {
     uint64_t dropped[SB_TILE];
     if (!sb_numpy_randint_jumps(walk->draw) || count <= SB_TILE) {
         count = SB_MIN(count, SB_TILE);
-        sb_numpy_randint_next(walk, count, dropped);
+        sb_numpy_draw_integers(walk, &sb_dtypes[SB_UINT64], 0, count, dropped);
         return count;
     }
     leftover *left = SB_VIEW(leftover, walk->local);
     uint64_t fresh = count - left->candidates;
     left->candidates = 0;
     sb_numpy_source_of(walk)->skip(walk->generator, word_bits, fresh / per_word);
-    sb_numpy_randint_next(walk, fresh % per_word, dropped);
+    sb_numpy_draw_integers(walk, &sb_dtypes[SB_UINT64], 0, fresh % per_word, dropped);
     return count;
 }
 
 /* From the last position down, each swaps with itself or an earlier one. Both engines mask. */
 static bool choose_swaps(sb_walk *walk, uint64_t done, sb_swaps *swaps) {
-    uint32_t position = (uint32_t)(walk->draw->count - 1 - done), words[SB_TILE];
+    uint32_t position = (uint32_t)(sb_draw_held(walk->draw) - 1 - done), words[SB_TILE];
     size_t count = SB_MIN(position, SB_TILE), kept = 0;
     sb_numpy_source_of(walk)->words32(walk->generator, count, words);
     swaps->first = position;

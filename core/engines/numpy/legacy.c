@@ -145,6 +145,8 @@ static const sb_sampler samplers[] = {
     {SB_NUMPY_RANDINT_ROW("np.random.randint({low}, {high}, {shape}, dtype=np.{dtype})"),
      .skip_work = jump_work},
     {SB_NUMPY_PERMUTATION_ROW("np.random.permutation({n})")},
+    {SB_NUMPY_CHOICE_ROW("np.random.choice({a}, {shape}, {replace}, {weights})"),
+     .takes = SB_POPULATION_TAKES},
 };
 
 const sb_engine sb_engine_numpy_legacy = {

@@ -2,6 +2,7 @@
 #ifndef SB_ENGINES_NUMPY_H
 #define SB_ENGINES_NUMPY_H
 
+#include "core/distributions/population.h"
 #include "core/distributions/shuffle.h"
 #include "core/generators/wide_seed.h"
 
@@ -32,6 +33,12 @@ void sb_numpy_normal_next(sb_walk *walk, size_t count, void *out);
 bool sb_numpy_exponential_prepare(sb_draw *draw, sb_error *error);
 void sb_numpy_exponential_next(sb_walk *walk, size_t count, void *out);
 
+/* `range` integers from `low` up, drawn as for a dtype of `bits` bits. They take the draw's params.
+ */
+void sb_numpy_plan_integers(sb_draw *draw, sb_uint128 range, unsigned bits);
+void sb_numpy_draw_integers(sb_walk *walk, const sb_dtype *dtype, uint64_t low, size_t count,
+                            void *out);
+
 bool sb_numpy_randint_prepare(sb_draw *draw, sb_error *error);
 void sb_numpy_randint_next(sb_walk *walk, size_t count, void *out);
 uint64_t sb_numpy_randint_skip(sb_walk *walk, uint64_t count);
@@ -39,6 +46,19 @@ uint64_t sb_numpy_randint_skip(sb_walk *walk, uint64_t count);
 bool sb_numpy_randint_jumps(const sb_draw *draw);
 
 bool sb_numpy_permutation_build(sb_walk *walk);
+
+bool sb_numpy_choice_prepare(sb_draw *draw, sb_error *error);
+bool sb_numpy_choice_take_weights(sb_draw *draw, const sb_weight_tally *tally, sb_error *error);
+bool sb_numpy_choice_build(sb_walk *walk);
+void sb_numpy_choice_next(sb_walk *walk, size_t count, void *out);
+uint64_t sb_numpy_choice_skip(sb_walk *walk, uint64_t count);
+
+#define SB_NUMPY_CHOICE_ROW(python)                                                                \
+    .op = SB_OP_CHOICE, .dtypes = SB_POPULATION_DTYPES, .default_dtype = SB_INT64,                 \
+    .slice_cost = SB_SLICE_REPLAY, .call = (python),                                               \
+    .note = "Without replacement it is made whole.", .prepare = sb_numpy_choice_prepare,           \
+    .take_weights = sb_numpy_choice_take_weights, .build = sb_numpy_choice_build,                  \
+    .next = sb_numpy_choice_next, .skip = sb_numpy_choice_skip
 
 #define SB_NUMPY_NORMAL_ROW(id, python)                                                            \
     .op = SB_OP_##id, .dtypes = SB_ONLY(FLOAT64), .default_dtype = SB_FLOAT64,                     \

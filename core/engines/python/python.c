@@ -1,13 +1,16 @@
 /* CPython's random module after random.seed, with one call for each element. */
+#include "core/distributions/distinct.h"
 #include "core/distributions/line.h"
 #include "core/distributions/shuffle.h"
 #include "core/distributions/unit_doubles.h"
+#include "core/distributions/weighted.h"
 #include "core/engines/engine.h"
 #include "core/generators/mt19937.h"
 #include "core/generators/wide_seed.h"
 #include "core/math/libm.h"
 
 #include <math.h>
+#include <string.h>
 
 #define PAIRS_AT_ONCE ((size_t)128)
 
@@ -37,8 +40,8 @@ static sb_position tell(const void *state, const sb_draw *draw) {
 }
 
 /* random.random */
-static void draw_units(const sb_walk *walk, size_t count, double *units) {
-    SB_KERNEL(sb_mt19937_words)(mt_of(walk), 2 * count, (uint32_t *)units);
+static void draw_units(void *generator, size_t count, void *units) {
+    SB_KERNEL(sb_mt19937_words)(&((python_generator *)generator)->mt, 2 * count, units);
     SB_KERNEL(sb_unit_doubles)(SB_TOP_27_THEN_26, count, units);
 }
 
@@ -55,7 +58,7 @@ static bool prepare_uniform(sb_draw *draw, sb_error *error) {
 
 static void next_uniform(sb_walk *walk, size_t count, void *out) {
     double low = walk->draw->attr[SB_LOW], high = walk->draw->attr[SB_HIGH];
-    draw_units(walk, count, out);
+    draw_units(walk->generator, count, out);
     SB_KERNEL(sb_apply_line_f64)((sb_line){high - low, low}, count, out);
 }
 
@@ -73,7 +76,7 @@ static bool prepare_normal(sb_draw *draw, sb_error *error) {
 static void draw_pairs(const sb_walk *walk, size_t pairs, double *normals) {
     double angles[PAIRS_AT_ONCE], rests[PAIRS_AT_ONCE], logs[PAIRS_AT_ONCE];
     double sines[PAIRS_AT_ONCE], cosines[PAIRS_AT_ONCE];
-    draw_units(walk, 2 * pairs, normals);
+    draw_units(walk->generator, 2 * pairs, normals);
 #pragma omp simd
     for (size_t i = 0; i < pairs; i++) {
         angles[i] = normals[2 * i] * (2 * M_PI);
@@ -175,6 +178,75 @@ static bool build_permutation(sb_walk *walk) {
     return sb_shuffle_build(walk, choose_swaps);
 }
 
+static uint64_t below(sb_walk *walk, uint64_t bound) {
+    return bound <= UINT32_MAX ? below_narrow(mt_of(walk), (uint32_t)bound)
+                               : below_wide(mt_of(walk), bound);
+}
+
+static bool prepare_choice(sb_draw *draw, sb_error *error) {
+    if (draw->weights) {
+        return sb_fail(error, "attrs.weights", "random.choice takes no weights; op choices does");
+    }
+    return draw->integer[SB_REPLACE] ||
+           sb_fail(error, "attrs.replace", "random.choice always replaces; op sample does not");
+}
+
+static void pick_choice(sb_walk *walk, size_t count, uint64_t *indices) {
+    for (size_t i = 0; i < count; i++) {
+        indices[i] = below(walk, sb_population(walk->draw));
+    }
+}
+
+static void next_choice(sb_walk *walk, size_t count, void *out) {
+    sb_population_pick(walk, pick_choice, count, out);
+}
+
+static const sb_weighing weighing = {draw_units, .scales_units = true};
+
+static bool prepare_choices(sb_draw *draw, sb_error *error) {
+    (void)error;
+    sb_weighted_prepare(draw);
+    return true;
+}
+
+static bool build_choices(sb_walk *walk) {
+    return sb_weighted_build(walk, weighing);
+}
+
+static void pick_choices(sb_walk *walk, size_t count, uint64_t *indices) {
+    if (sb_draw_has_weights(walk->draw)) {
+        sb_weighted_pick(walk, weighing, count, indices);
+        return;
+    }
+    draw_units(walk->generator, count, indices);
+    for (size_t i = 0; i < count; i++) {
+        double unit;
+        memcpy(&unit, &indices[i], sizeof unit);
+        indices[i] = (uint64_t)(unit * (double)sb_population(walk->draw));
+    }
+}
+
+static void next_choices(sb_walk *walk, size_t count, void *out) {
+    sb_population_pick(walk, pick_choices, count, out);
+}
+
+static bool prepare_sample(sb_draw *draw, sb_error *error) {
+    (void)error;
+    sb_distinct_prepare(draw);
+    return true;
+}
+
+/* Python copies the population if that takes less room than a set of the picks would. */
+static bool build_sample(sb_walk *walk) {
+    uint64_t count = walk->draw->count, table = count > 5;
+    while (table && table < 3 * count) {
+        table *= 4;
+    }
+    bool copies = sb_population(walk->draw) <= 21 + table;
+    return sb_distinct_build(walk, copies ? SB_FROM_POOL : SB_BY_REJECTION, below);
+}
+
+#define POPULATION .dtypes = SB_POPULATION_DTYPES, .default_dtype = SB_INT64
 #define REALS                                                                                      \
     .dtypes = SB_ONLY(FLOAT64), .default_dtype = SB_FLOAT64, .slice_cost = SB_SLICE_JUMP,          \
     .skip_work = jump_work
@@ -218,6 +290,39 @@ static const sb_sampler samplers[] = {
         .prepare = sb_shuffle_prepare,
         .build = build_permutation,
         .next = sb_shuffle_next,
+        .skip = sb_built_skip,
+        .skip_work = sb_built_skip_work,
+    },
+    {
+        .op = SB_OP_CHOICE,
+        POPULATION,
+        .takes = SB_TAKES_POPULATION,
+        .slice_cost = SB_SLICE_REPLAY,
+        .call = "[random.choice({population}) for _ in range({n})]",
+        .prepare = prepare_choice,
+        .next = next_choice,
+    },
+    {
+        .op = SB_OP_CHOICES,
+        POPULATION,
+        .takes = SB_POPULATION_TAKES,
+        .slice_cost = SB_SLICE_JUMP,
+        .call = "random.choices({population}, {weights}, k={n})",
+        .prepare = prepare_choices,
+        .build = build_choices,
+        .next = next_choices,
+        .skip = skip_uniform,
+        .skip_work = jump_work,
+    },
+    {
+        .op = SB_OP_SAMPLE,
+        POPULATION,
+        .takes = SB_TAKES_POPULATION,
+        .slice_cost = SB_SLICE_WHOLE,
+        .call = "random.sample({population}, {n})",
+        .prepare = prepare_sample,
+        .build = build_sample,
+        .next = sb_population_next,
         .skip = sb_built_skip,
         .skip_work = sb_built_skip_work,
     },
