@@ -407,7 +407,7 @@ static const sb_versions versions = {&sb_engine_jax, SB_RELEASE(0, 4, 34), SB_RE
                    .narrows_terms = true,                                                          \
                    .flushes = true,                                                                \
                    .division = SB_INVERTS_AS_XLA,                                                  \
-                   .division_releases = {SB_RELEASE(0, 10, 1), SB_RELEASE(0, 12, 2)}},             \
+                   .division_releases = {SB_RELEASE(0, 10, 1), SB_RELEASE(0, 12, 1)}},             \
     .check_seeds = check_layout, .samplers = samplers, .sampler_count = SB_COUNT_OF(samplers),     \
     .why_not = {[SB_OP_LOG_NORMAL] =                                                               \
                     "jax.random.lognormal, which takes no mean, is not reproduced"}
