@@ -18,7 +18,7 @@ REQUEST = {
     "seed": 7,
     "op": "normal",
     "attrs": {"std": 0.02},
-    "rules": [{"match": "*.bias", "op": "uniform"}],
+    "rules": [{"match": "*bias", "op": "uniform"}],
 }
 LARGE = (6144, 8192)
 

@@ -6,7 +6,6 @@ from typing import Any
 
 from ..._client import Client
 from .route import Route
-from .router import ROUTER
 
 
 @contextmanager
@@ -23,6 +22,8 @@ def use(
     `keep_cpu="generators"` leaves to PyTorch the draws that are handed a CPU torch.Generator, and
     `keep_cpu="all"` also those of the default generator into a CPU tensor.
     """
+    from .router import ROUTER  # which needs parts of PyTorch that are slow to import, or new
+
     route = Route(engine, keep_cpu, client, fields)
     with ROUTER.following(route):
         yield route

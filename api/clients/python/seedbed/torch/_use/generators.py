@@ -71,7 +71,10 @@ def is_stand_in(generator: Any) -> bool:
 
 class _AnyGenerator(type(PlainGenerator)):  # type: ignore[misc]
     def __instancecheck__(cls, instance: Any) -> bool:
-        return isinstance(instance, PlainGenerator)
+        return issubclass(type(instance), cls)
+
+    def __subclasscheck__(cls, kind: type) -> bool:
+        return (PlainGenerator if cls is Generator else cls) in kind.__mro__
 
 
 class Generator(PlainGenerator, metaclass=_AnyGenerator):  # type: ignore[misc,valid-type]

@@ -111,8 +111,11 @@ class Route:
             request["op"] = "bernoulli"
         if self.has_own_stream and call.op == "uniform" and attrs["low"] == attrs["high"]:
             request |= {"op": "constant", "attrs": {"value": attrs["low"]}}
-        if name == TRUNCATED_NORMAL and self._release() < [2, 12]:
-            request["op"] = "truncated_normal_erfinv"
+        if name == TRUNCATED_NORMAL:  # by the release to imitate, not the one that is installed
+            is_old = self._release() < [2, 12]
+            request["op"] = "truncated_normal_erfinv" if is_old else "truncated_normal"
+            if is_old:
+                attrs.pop("strided", None)
         return request
 
     def _release(self) -> list[int]:
