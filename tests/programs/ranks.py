@@ -43,7 +43,7 @@ def from_meta(make: Any, mesh: Any) -> Any:
 
 
 def gathered(model: Any) -> dict[str, Any]:
-    return {name: tensor.full_tensor() for name, tensor in model.state_dict().items()}
+    return {name: tensor.full_tensor().clone() for name, tensor in model.state_dict().items()}
 
 
 def peak_bytes() -> int:
@@ -59,6 +59,7 @@ def check_placements(ranks: int) -> None:
             assert torch.equal(seedbed.torch.fill_(tensor, "normal", name="w").full_tensor(), whole)
     with seedbed.torch.use():
         torch.manual_seed(0)
+        torch.empty_like(tensor, device="meta").normal_()  # which draws nothing
         parts = [
             torch.randn_like(tensor),
             nn.functional.dropout(tensor),

@@ -40,13 +40,14 @@ def test_fsdp2_from_the_meta_device_gives_the_same_weights_on_any_ranks(count, t
         assert results["share held"] < 1 / count + 0.2
 
 
-def test_load_is_load_state_dict(source):
+@pytest.mark.parametrize("is_served", [False, True])
+def test_load_is_load_state_dict(server, is_served):
     def tied():
         model = nn.Sequential(nn.Linear(4, 4), nn.Linear(4, 4), nn.Conv2d(2, 3, 2))
         model[1].weight = model[0].weight
         return model.to(memory_format=torch.channels_last)
 
-    client = source if isinstance(source, seedbed.Client) else None
+    client = seedbed.Client(server.url, cache="") if is_served else None
     state = tied().state_dict()
     draws = [{"name": name, "like": tensor} for name, tensor in state.items()]
     for request in (

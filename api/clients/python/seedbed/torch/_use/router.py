@@ -55,7 +55,7 @@ def _is_in_recomputation() -> bool:
 
 def _is_for_compiled_code(name: str, args: tuple[Any, ...]) -> bool:
     is_like_seeds = name == "random_.from" and args[1:] == INDUCTOR_SEEDS
-    return is_like_seeds and any("async_compile" in frame.f_globals for frame in _callers())
+    return is_like_seeds and any("AsyncCompile" in frame.f_globals for frame in _callers())
 
 
 def _takes_a_seed(name: str, args: tuple[Any, ...]) -> bool:
