@@ -1,5 +1,6 @@
 #include "api/tensor/canonical.h"
 
+#include "core/dtypes/blocks.h"
 #include "core/engines/key_path.h"
 
 #include <inttypes.h>
@@ -234,16 +235,20 @@ static void add_device(writer *w, const sb_device *device) {
     add_json(w, "device", &json);
 }
 
-static void add_slice(writer *w, const sb_axis *axes, int rank) {
+/* `block` is NULL unless the last axis counts the bytes of blocks. */
+static void add_slice(writer *w, const sb_axis *axes, int rank, const sb_block *block) {
+    int last = rank - 1;
     while (rank && !axes[rank - 1].dropped && axes[rank - 1].length == axes[rank - 1].size) {
         rank--;
     }
     for (int i = 0; i < rank; i++) {
         sb_text_add(i ? w->text : key(w, "slice"), i ? "," : "");
-        sb_text_add_integer(w->text, axes[i].start);
+        int64_t start = axes[i].start, stop = start + axes[i].length;
+        bool is_bytes = block && i == last;
+        sb_text_add_integer(w->text, is_bytes ? sb_block_weights(block, start) : start);
         if (!axes[i].dropped) {
             sb_text_add(w->text, ":");
-            sb_text_add_integer(w->text, axes[i].start + axes[i].length);
+            sb_text_add_integer(w->text, is_bytes ? sb_block_weights(block, stop) : stop);
         }
     }
 }
@@ -288,7 +293,7 @@ static void add_where(sb_text *json, const sb_patch *patch, int rank, bool is_fo
         sb_text_add_integer(bare_key(&w, "axis"), patch->axis);
     }
     if (patch->keys & SB_WHERE_SLICE) {
-        add_slice(&w, patch->slice, rank);
+        add_slice(&w, patch->slice, rank, NULL);
     }
     if (patch->inverted) {
         sb_text_add(bare_key(&w, "not"), "true");
@@ -345,16 +350,16 @@ static void add_stages(writer *w, const sb_plan *plan) {
         sb_text_add(i ? w->text : key(w, "transpose"), i ? "," : "");
         sb_text_add_integer(w->text, plan->order[i]);
     }
-    add_slice(w, plan->axes, plan->rank);
+    add_slice(w, plan->axes, plan->rank, plan->draw.block);
 }
 
 static void add_fields(writer *w, const sb_plan *plan) {
     const sb_draw *draw = &plan->draw;
-    sb_shape shape = sb_plan_drawn_shape(plan);
+    sb_shape shape = sb_shape_in_weights(draw->block, sb_plan_drawn_shape(plan));
     add_op(w, draw);
     sb_text_add(key(w, "shape"), shape.rank ? "" : w->is_json ? "[]" : "%5B%5D");
     add_integers(w->text, shape.dims, (size_t)shape.rank);
-    sb_text_add(key(w, "dtype"), sb_draw_dtype(draw)->name);
+    sb_text_add(key(w, "dtype"), draw->block ? draw->block->name : sb_draw_dtype(draw)->name);
     sb_text_add(key(w, "engine"), plan->engine->name);
     if (draw->release != plan->engine->release) {
         sb_text_add(key(w, "version"), sb_release_text(draw->release).text);

@@ -197,6 +197,16 @@ def test_a_checkpoint(page, server, tmp_path):
     assert file.read_bytes() == expected
 
 
+def test_a_gguf(page, server, tmp_path):
+    page.open_example("A GGUF for llama.cpp")
+    rows = page.table("tensors")[1:]
+    assert len(rows) == 11
+    assert ["token_embd.weight", "Q6_K", "[4096, 256]", "840 KiB"] in rows
+    assert ["output_norm.weight", "F32", "[256]", "1 KiB"] in rows
+    page.shoot("gguf")
+    assert page.download(tmp_path, "model.gguf") == server.post("/v1/bundle", page.request()).body
+
+
 def test_the_address_holds_the_request(page, browser):
     text = (
         '{"engine": "torch", "op": "randn", "size": [2, 3], "seed": 18446744073709551557, "name":'

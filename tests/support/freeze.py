@@ -35,6 +35,8 @@ def requests(server: Server) -> Iterator[dict[str, Any]]:
     for name in server.get("/v1/ops").json()["formats"]:
         yield {**base, "format": name, "slice": "1:,7"}
         yield {**base, "format": name, "dtype": "float64", "name": 'é "w"\\\n'}
+        if name == "gguf":  # which takes none of the next three
+            continue
         yield {"op": "bernoulli", "x": [[0.1, 0.9], [1, 0]], "dtype": "bool", "format": name}
         yield {"op": "bits", "shape": [], "dtype": "uint64", "format": name}
         yield {"op": "bits", "shape": [2, 0], "format": name}
@@ -44,6 +46,24 @@ def requests(server: Server) -> Iterator[dict[str, Any]]:
         "op": "normal",
         "rules": [{"match": "*.b", "op": "constant", "attrs": {"value": 1}, "dtype": "int8"}],
         "tensors": {"a.b": {"shape": 3}, "w": {"shape": [2, 2]}, "__metadata__": {"k": "é\t"}},
+    }
+    yield {"op": "codes", "dtype": "q4_0", "shape": [4, 96], "slice": "1:,32:", "format": "gguf"}
+    yield {
+        "format": "gguf",
+        "op": "normal",
+        "cast": "float16",
+        "metadata": {
+            "z": ["é", ""],
+            "general.alignment": {"u32": 64},
+            "a": {"f32": [0.1, "nan"]},
+            "tokenizer.ggml.tokens": {"vocabulary": 300},
+        },
+        "tensors": {
+            "q": {"op": "codes", "shape": [3, 32]},
+            "w": {"shape": [3, 5]},
+            "v": {"shape": 3},
+            "x.bias": {"shape": [2, 3]},
+        },
     }
     unit = {"op": "uniform", "shape": [33], "seed": 42}
     for engine in server.get("/v1/engines").json()["engines"]:

@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from typing import Any
 
+from reference.blocks import BLOCKS
+
 FLOATS = ["float32", "float64", "float16", "bfloat16", "float8_e4m3fn", "float8_e5m2"]
 SIGNED = ["int8", "int16", "int32", "int64"]
 UNSIGNED = ["uint8", "uint16", "uint32", "uint64"]
@@ -157,6 +159,18 @@ def is_refused(dtype: str, attrs: dict[str, Any]) -> bool:
     return attrs.get("value") == -1e300 and dtype in narrow
 
 
+def blocks() -> Iterator[dict[str, Any]]:
+    for k, name in enumerate(BLOCKS):
+        for std in (0.007 + k / 1000, 3):
+            yield {
+                "op": "codes",
+                "shape": [3, 4096],
+                "dtype": name,
+                "attrs": {"std": std},
+                "seed": k,
+            }
+
+
 def requests() -> list[dict[str, Any]]:
     seedings: list[dict[str, Any]] = [
         {},
@@ -173,4 +187,4 @@ def requests() -> list[dict[str, Any]]:
         for k, (op, dtype, shape, attrs) in enumerate(every)
         if not is_refused(dtype, attrs)
     ]
-    return [*plain, *results(), *masks_and_samples()]
+    return [*plain, *results(), *masks_and_samples(), *blocks()]

@@ -105,6 +105,8 @@ static const sb_sampler samplers[] = {
     {ROW(CHOICE, SB_ANY_DTYPE, FLOAT32, 0), .fill_quads = fill_choice},
     {ROW(IOTA, SB_ANY_DTYPE, INT64, 0), .fill = fill_iota},
     {ROW(OFFSETS, INTEGERS, INT64, 0), .working = &sb_dtypes[SB_INT64], .fill = fill_offsets},
+    {ROW(CODES, SB_BLOCK_TYPES, UINT8, 0), .prepare = sb_philox_prepare_codes,
+     .fill = sb_philox_fill_codes},
     {ROW(DROPOUT_MASK, NUMBERS, FLOAT32, 0), .prepare = prepare_bernoulli,
      .fill_quads = fill_bernoulli},
     {ROW(MULTINOMIAL, SB_ONLY(INT64), INT64, SB_TAKES_X), .slice_cost = SB_SLICE_WHOLE,
