@@ -69,7 +69,8 @@ static void write_header(const sb_part *part, sb_text *header) {
     first.offset = 0;
     sb_gguf_add_start(header, 1, 0);
     add(&first, header);
-    sb_pad(header, SB_GGUF_USUAL_ALIGNMENT);
+    static const char zeros[SB_GGUF_USUAL_ALIGNMENT];
+    sb_text_add_bytes(header, zeros, -header->size % sizeof zeros);
 }
 
 static bool carries(const sb_dtype *dtype) {
