@@ -76,7 +76,8 @@ def random_request(engine: str, rng: random.Random) -> Request:
         draw = edge_draw(rng, cases.FLOATS, [*FRACTION_BITS, "float64", "complex64", "bool"])
         return {"engine": engine, **draw, "seed": rng.getrandbits(31)}
     op = rng.choice([*ARGUMENTS, "uniform", "normal", "truncated_normal", "choice", "choice"])
-    dtype = rng.choice(cases.FLOATS)
+    lacks_halves = op in ("exponential", "gumbel") and jax.__version_info__ < (0, 10, 2)
+    dtype = rng.choice(WIDE if lacks_halves else cases.FLOATS)
     request: Request = {"engine": engine, "op": op, "shape": cases.shape(rng), "dtype": dtype}
     request["seed"] = cases.seed(rng)
     if op in ("uniform", "truncated_normal"):

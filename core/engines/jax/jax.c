@@ -303,9 +303,12 @@ static bool prepare_categorical(sb_draw *draw, sb_error *error) {
     return sb_jax_categorical_prepare(draw, derive_key(draw), error);
 }
 
-#define FLOATS                                                                                     \
-    .dtypes = SB_WIDE_FLOATS | SB_HALF_FLOATS, .default_dtype = SB_FLOAT32,                        \
-    .takes = SB_TAKES_KEY_PATH, .fill_quads = fill_floats
+#define FLOATS_IN(set)                                                                             \
+    .dtypes = (set), .default_dtype = SB_FLOAT32, .takes = SB_TAKES_KEY_PATH,                      \
+    .fill_quads = fill_floats
+#define FLOATS FLOATS_IN(SB_WIDE_FLOATS | SB_HALF_FLOATS)
+/* Older releases take a 16-bit logarithm in another way, which is not reproduced. */
+#define NEWER_HALVES FLOATS_IN(SB_HALF_FLOATS), .releases = {.from = SB_RELEASE(0, 10, 2)}
 #define ONLY(id) .dtypes = SB_ONLY(id), .default_dtype = SB_##id
 
 static const sb_sampler samplers[] = {
@@ -358,14 +361,23 @@ static const sb_sampler samplers[] = {
      .prepare = prepare_key,
      .fill_quads = fill_bits},
     {.op = SB_OP_EXPONENTIAL,
-     FLOATS,
+     FLOATS_IN(SB_WIDE_FLOATS),
      .libm_dtypes = SB_ONLY(FLOAT64),
      .call = "jax.random.exponential(key, {shape}, '{dtype}')",
      .note = "With rate 1 only.",
      .prepare = prepare_exponential},
+    {.op = SB_OP_EXPONENTIAL,
+     NEWER_HALVES,
+     .call = "jax.random.exponential(key, {shape}, '{dtype}')",
+     .note = "With rate 1 only.",
+     .prepare = prepare_exponential},
     {.op = SB_OP_GUMBEL,
-     FLOATS,
+     FLOATS_IN(SB_WIDE_FLOATS),
      .libm_dtypes = SB_ONLY(FLOAT64),
+     .call = "jax.random.gumbel(key, {shape}, '{dtype}')",
+     .prepare = prepare_gumbel},
+    {.op = SB_OP_GUMBEL,
+     NEWER_HALVES,
      .call = "jax.random.gumbel(key, {shape}, '{dtype}')",
      .prepare = prepare_gumbel},
     {.op = SB_OP_CHOICE,
