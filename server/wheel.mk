@@ -1,13 +1,14 @@
-# `make wheel` puts the wheels of seedbed and seedbed-native in build/wheels. `make native` only
-# puts the second one's package in build/python, where it follows the library as that is rebuilt.
-.PHONY: wheel native python-headers
+# `make wheels` puts the wheel of seedbed in build/wheels, with those of seedbed-native for every
+# platform, or for the PLATFORMS named. `make wheel` does so for this machine. `make native` only
+# puts that package in build/python, where it follows the library as that is rebuilt.
+.PHONY: wheel wheels native python-headers
 
 NATIVE_SOURCE := api/clients/python-native
 NATIVE_PACKAGE := $(BUILD)/python/seedbed_native
-WHEEL_WORK := $(BUILD)/wheel-work
-WHEEL_TOOLS := $(abspath $(VENVS)/wheel/bin)
-PIP_WHEEL := $(WHEEL_TOOLS)/pip wheel --quiet --disable-pip-version-check --no-index --no-deps \
-             --no-build-isolation
+PLATFORMS ?= all
+SOURCES := $(BUILD)/sources
+SERVER_SOURCES := $(SOURCES)/libmicrohttpd/MHD_config.h $(SOURCES)/libuv1/LICENSE \
+                  $(SOURCES)/jansson/src/jansson_config.h
 PYTHON_HEADERS = $(shell $(PYTHON) -c 'import sysconfig; print(sysconfig.get_path("include"))')
 
 native: $(NATIVE_PACKAGE)/library.abi3.so $(BUILD)/seedbed $(BUILD)/libseedbed.so
@@ -27,21 +28,21 @@ $(BUILD)/tidy/$(NATIVE_SOURCE)/library.ok: | python-headers
 python-headers:
 	@$(NEED) python3 $(if $(wildcard $(PYTHON_HEADERS)/Python.h),,python3-dev)
 
-# auditwheel copies in every library that a manylinux system may lack. Each comes with its licence,
-# and with its package's record, which names the version of its source.
-wheel: native $(VENVS)/wheel/ready
-	rm -rf $(BUILD)/wheels $(WHEEL_WORK)
-	@mkdir -p $(WHEEL_WORK)
-	@cp -RL $(NATIVE_PACKAGE) $(WHEEL_WORK)
-	@sed 's/@VERSION@/$(VERSION)/' $(NATIVE_SOURCE)/pyproject.toml.in >$(WHEEL_WORK)/pyproject.toml
-	@docker/gather-files $(BUILD)/seedbed $(WHEEL_WORK)/root
-	@cd $(WHEEL_WORK) && strip --strip-unneeded seedbed_native/seedbed seedbed_native/*.so* && \
-	    mv root/usr/share/doc libraries && \
-	    for record in root/var/lib/dpkg/status.d/*; do mv $$record libraries/$${record##*/}/package; done && \
-	    rm -r libraries/libc6 && mv root/usr/share/common-licenses libraries
-	$(PIP_WHEEL) --wheel-dir $(BUILD)/wheels ./api/clients/python
-	$(PIP_WHEEL) --wheel-dir $(WHEEL_WORK)/bare $(abspath $(WHEEL_WORK))
-	$(WHEEL_TOOLS)/wheel tags --remove --python-tag cp310 --abi-tag abi3 \
-	    --platform-tag linux_$(ARCH) $(WHEEL_WORK)/bare/*.whl
-	PATH="$(WHEEL_TOOLS):$$PATH" auditwheel repair --wheel-dir $(BUILD)/wheels $(WHEEL_WORK)/bare/*.whl
-	@ls $(BUILD)/wheels/*
+wheel: PLATFORMS := this
+wheel wheels: $(SERVER_SOURCES) $(VENVS)/zig/ready | python-headers
+	rm -rf $(BUILD)/wheels
+	$(VENVS)/zig/bin/python server/wheels/wheel_backend.py $(BUILD) $(PLATFORMS)
+
+# What configure finds here holds for every 64-bit Linux.
+$(SOURCES)/libmicrohttpd/MHD_config.h: | build-packages
+	.ci/unpack-source libmicrohttpd $(@D)
+	cd $(@D) && ./configure --quiet --disable-https --disable-dauth --disable-bauth \
+	    --disable-postprocessor --disable-doc --disable-examples --disable-curl CFLAGS=-O0
+
+$(SOURCES)/libuv1/LICENSE:
+	.ci/unpack-source libuv1 $(@D)
+
+$(SOURCES)/jansson/src/jansson_config.h:
+	.ci/unpack-source jansson $(SOURCES)/jansson
+	printf '#define HAVE_%s 1\n' STDINT_H UNISTD_H SCHED_H ATOMIC_BUILTINS >$(@D)/jansson_private_config.h
+	sed 's/@json_inline@/inline/; s/@json_have_[a-z_]*@/1/' $@.in >$@

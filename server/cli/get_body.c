@@ -1,11 +1,10 @@
 #include "server/cli/get_body.h"
 
+#include "core/platform/system.h"
 #include "server/cli/get_output.h"
 #include "server/cli/get_progress.h"
 #include "server/config/flags.h"
 #include "server/system/system.h"
-
-#include <pthread.h>
 
 #define CHUNK_BYTES_PER_THREAD (512 << 10)
 #define CHUNKS_PER_WORKER 3
@@ -17,17 +16,16 @@ typedef struct {
 
 /* Workers begin the chunks in order, as far ahead of the writer as the ring is long. */
 static struct {
-    pthread_mutex_t lock;
-    pthread_cond_t has_room, has_bytes;
+    sb_mutex lock;
+    sb_condition has_room, has_bytes;
+    sb_thread *workers;
     chunk *ring;
     size_t depth, chunk_bytes;
     int team;
     sb_body *body;
     uint64_t offset, total;
     uint64_t begun, written; /* in chunks */
-} work = {.lock = PTHREAD_MUTEX_INITIALIZER,
-          .has_room = PTHREAD_COND_INITIALIZER,
-          .has_bytes = PTHREAD_COND_INITIALIZER};
+} work = {.lock = SB_NEW_MUTEX, .has_room = SB_NEW_CONDITION, .has_bytes = SB_NEW_CONDITION};
 
 static void require_memory(bool had) {
     if (!had) {
@@ -48,29 +46,29 @@ static void fill_chunk(uint64_t index) {
     sb_body *body = work.body;
     uint64_t start = work.offset + index * work.chunk_bytes;
     for (size_t size = size_of_chunk(index), filled = 0; filled < size;) {
-        pthread_mutex_unlock(&work.lock);
+        sb_mutex_unlock(&work.lock);
         size_t got =
             sb_body_read(body, start + filled, size - filled, piece->bytes + filled, work.team);
-        pthread_mutex_lock(&work.lock);
+        sb_mutex_lock(&work.lock);
         piece->filled = filled = got == SB_READ_FAILED ? got : filled + got;
         if (index == work.written) {
-            pthread_cond_signal(&work.has_bytes);
+            sb_condition_wake_one(&work.has_bytes);
         }
     }
 }
 
 /* Workers last as long as the process. */
-static void *fill_chunks(void *unused) {
+static void fill_chunks(void *unused) {
+    (void)unused;
     sb_become_batch_thread();
-    pthread_mutex_lock(&work.lock);
+    sb_mutex_lock(&work.lock);
     for (;;) {
         if (size_of_chunk(work.begun) && work.begun - work.written < work.depth) {
             fill_chunk(work.begun++);
         } else {
-            pthread_cond_wait(&work.has_room, &work.lock);
+            sb_condition_wait(&work.has_room, &work.lock);
         }
     }
-    return unused;
 }
 
 /* A parallel body has a worker per thread, which also spreads a bundle's small tensors over the
@@ -82,15 +80,15 @@ static void start_workers(const sb_body *body, int threads) {
     work.chunk_bytes = (size_t)work.team * CHUNK_BYTES_PER_THREAD;
     work.ring = calloc(work.depth, sizeof *work.ring);
     char *space = malloc(work.depth * work.chunk_bytes + SB_CACHE_LINE);
-    require_memory(work.ring && space);
+    work.workers = calloc((size_t)workers, sizeof *work.workers);
+    require_memory(work.workers && work.ring && space);
     for (size_t i = 0; i < work.depth; i++) {
         work.ring[i].bytes = space + -(uintptr_t)space % SB_CACHE_LINE + i * work.chunk_bytes;
     }
     for (int i = 0; i < workers; i++) {
-        pthread_t thread;
-        int cause = pthread_create(&thread, NULL, fill_chunks, NULL);
-        if (cause) {
-            sb_quit(EXIT_FAILURE, "cannot start as many --threads: %s", strerror(cause));
+        work.workers[i].run = fill_chunks;
+        if (!sb_thread_start(&work.workers[i])) {
+            sb_quit(EXIT_FAILURE, "cannot start as many --threads");
         }
     }
 }
@@ -99,14 +97,14 @@ static void start_workers(const sb_body *body, int threads) {
 static void write_chunk(const chunk *piece, size_t size) {
     for (size_t taken = 0, filled; taken < size; taken = filled) {
         if (piece->filled == taken) {
-            pthread_cond_wait(&work.has_bytes, &work.lock);
+            sb_condition_wait(&work.has_bytes, &work.lock);
         }
         filled = piece->filled;
-        pthread_mutex_unlock(&work.lock);
+        sb_mutex_unlock(&work.lock);
         require_memory(filled != SB_READ_FAILED);
         sb_output_write(piece->bytes + taken, filled - taken);
         sb_progress_advance(filled - taken);
-        pthread_mutex_lock(&work.lock);
+        sb_mutex_lock(&work.lock);
     }
 }
 
@@ -114,17 +112,17 @@ void sb_write_body(sb_body *body, uint64_t offset, uint64_t total, int threads) 
     if (!work.ring) {
         start_workers(body, threads);
     }
-    pthread_mutex_lock(&work.lock);
+    sb_mutex_lock(&work.lock);
     work.body = body;
     work.offset = offset;
     work.total = total;
     work.begun = work.written = 0;
-    (size_of_chunk(1) ? pthread_cond_broadcast : pthread_cond_signal)(&work.has_room);
+    (size_of_chunk(1) ? sb_condition_wake_all : sb_condition_wake_one)(&work.has_room);
     for (size_t size; (size = size_of_chunk(work.written)); work.written++) {
         chunk *piece = &work.ring[work.written % work.depth];
         write_chunk(piece, size);
         piece->filled = 0;
-        pthread_cond_signal(&work.has_room);
+        sb_condition_wake_one(&work.has_room);
     }
-    pthread_mutex_unlock(&work.lock);
+    sb_mutex_unlock(&work.lock);
 }

@@ -4,7 +4,6 @@
 #include "server/config/flags.h"
 
 #include <errno.h>
-#include <sched.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -137,7 +136,7 @@ static char *make_shelter(void) {
 
 void sb_drafts_commit_set(void) {
     while (atomic_exchange(&files_are_taken, true)) {
-        sched_yield(); /* a handler on another thread is ending the program */
+        sleep(1); /* a handler on another thread is ending the program */
     }
     char *shelter = displaced ? make_shelter() : NULL;
     const move *stuck_old = make_moves(displaced);

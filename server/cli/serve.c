@@ -12,10 +12,10 @@
 #include "server/http/listener.h"
 #include "server/http/log_writer.h"
 #include "server/http/metrics.h"
+#include "server/system/system.h"
 #include "server/work/trim.h"
 
 #include <inttypes.h>
-#include <malloc.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/resource.h>

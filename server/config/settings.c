@@ -2,13 +2,11 @@
 
 #include "core/fill/selfcheck.h"
 #include "core/isa/dispatch.h"
+#include "core/platform/system.h"
 #include "server/config/cpus.h"
 #include "server/system/system.h"
 
 #include <stdlib.h>
-#ifdef __GLIBC__
-#include <malloc.h>
-#endif
 
 #define MOST_THREADS 1024
 #define LISTED_ISA(isa, runs, unused) ", " #isa
@@ -38,16 +36,14 @@ const sb_flag sb_settings_flags[] = {
 /* By default glibc moves these thresholds with the load, and may then keep a freed upload for good.
  * Fixed, they recycle a body's chunks while they are warm and return anything larger. */
 static void tune_allocator(void) {
-#ifdef __GLIBC__
     mallopt(M_MMAP_THRESHOLD, 3 << 20);
     mallopt(M_TRIM_THRESHOLD, 16 << 20);
-#endif
 }
 
 void sb_settings_apply(void) {
     tune_allocator();
     if (!sb_settings.threads) {
-        unsigned cpus = sb_system_cpus();
+        unsigned cpus = (unsigned)sb_cpu_count();
         unsigned quota = sb_cgroup_cpus("/proc/self/cgroup", "/sys/fs/cgroup");
         sb_settings.threads = SB_MIN(SB_MIN(cpus, quota), MOST_THREADS);
     }

@@ -5,7 +5,6 @@
 
 #include <ctype.h>
 #include <errno.h>
-#include <nettle/memops.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -92,5 +91,9 @@ bool sb_token_accepts(const char *authorization) {
     const char *token = trim(authorization + strlen(scheme), &size);
     uint8_t given[SB_SHA256_BYTES];
     hash(token, size, given);
-    return memeql_sec(given, expected, sizeof expected);
+    volatile uint8_t difference = 0; /* so that the time tells nothing */
+    for (size_t i = 0; i < sizeof expected; i++) {
+        difference |= given[i] ^ expected[i];
+    }
+    return difference == 0;
 }

@@ -11,14 +11,6 @@
 #include <sys/mman.h>
 
 #ifdef __linux__
-#define MOST_CPUS 8192 /* that Linux can be built for */
-
-unsigned sb_system_cpus(void) {
-    cpu_set_t mask[MOST_CPUS / CPU_SETSIZE];
-    return sched_getaffinity(0, sizeof mask, mask) == 0 ? (unsigned)CPU_COUNT_S(sizeof mask, mask)
-                                                        : 1;
-}
-
 void sb_become_batch_thread(void) {
     if (sched_getscheduler(0) == SCHED_OTHER) {
         sched_setscheduler(0, SCHED_BATCH, &(struct sched_param){0});
@@ -26,10 +18,6 @@ void sb_become_batch_thread(void) {
 }
 #else
 #define O_PATH O_RDONLY
-
-unsigned sb_system_cpus(void) {
-    return (unsigned)SB_MAX(sysconf(_SC_NPROCESSORS_ONLN), 1);
-}
 
 void sb_become_batch_thread(void) {}
 #endif

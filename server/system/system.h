@@ -18,11 +18,16 @@
 #define st_mtim st_mtimespec
 #endif
 
+/* Only glibc's allocator takes advice. */
+#ifdef __GLIBC__
+#include <malloc.h>
+#else
+#define mallopt(setting, value) ((void)0)
+#define malloc_trim(padding) ((void)0)
+#endif
+
 /* Call it first. */
 void sb_system_start(void);
-
-/* How many CPUs this process may run on. */
-unsigned sb_system_cpus(void);
 
 /* This thread keeps its share of the CPU, but on waking does not push aside the one that has just
  * given it work and has more to send. */

@@ -72,10 +72,6 @@ void sb_system_start(void) {
     atexit(restore_console);
 }
 
-unsigned sb_system_cpus(void) {
-    return GetActiveProcessorCount(ALL_PROCESSOR_GROUPS);
-}
-
 void sb_become_batch_thread(void) {}
 
 void sb_on_fatal_signal(void (*handler)(int number)) {

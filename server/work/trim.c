@@ -1,6 +1,6 @@
 #include "server/work/trim.h"
 
-#include <malloc.h>
+#include "server/system/system.h"
 
 #define PERIOD_MS 1000
 /* A trim locks the heaps, and so holds up the loops, for as long as it has pages to give back.

@@ -71,7 +71,7 @@ def test_a_file_that_is_no_model_is_named(source, tmp_path, content, cause):
 def test_the_two_packages_need_each_other_in_one_version(monkeypatch):
     project = (ROOT / "api/clients/python/pyproject.toml").read_text()
     assert f'version = "{_default.VERSION}"' in project
-    assert f'"seedbed-native=={_default.VERSION}"' in project
+    assert "seedbed-native" not in project  # pip would take a registry's package of that name
     monkeypatch.syspath_prepend(NATIVE)
     assert _default.in_process.__wrapped__()
     monkeypatch.setattr("seedbed_native.library.VERSION", "9.9.9")

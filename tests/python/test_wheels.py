@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from harness import ROOT
-from outside import examples, shell
+from outside import examples, publish, shell
 
 WHEELS = os.environ.get("SEEDBED_WHEELS", "")
 pytestmark = pytest.mark.skipif(not WHEELS, reason="`make wheel-test` runs it")
@@ -96,8 +96,22 @@ def test_alike(seedbed_client, seed):
 def test_each_library_comes_with_its_licence():
     (wheel,) = Path(WHEELS).glob("seedbed_native-*-cp310-abi3-manylinux*.whl")
     names = "\n".join(zipfile.ZipFile(wheel).namelist())
-    libraries = re.findall(r"\.libs/(lib.*?)-[0-9a-f]{8}\.so", names)
-    assert {"libgomp", "libjansson", "libmicrohttpd"} < set(libraries)
-    for library in libraries:
-        assert re.search(rf"/licenses/libraries/{library}[^/]*/copyright$", names, re.M), library
-    assert "/common-licenses/LGPL-2.1\n" in names
+    for licence in ("libmicrohttpd/COPYING", "libuv1/LICENSE", "jansson/LICENSE"):
+        assert f"/licenses/{licence}\n" in names
+
+
+def test_pip_builds_the_repository_with_no_compiler_on_the_path(server, tmp_path):
+    shell(
+        """$python -m venv venv
+        mkdir bin && ln -s "$(which git)" bin
+        PATH=$PWD/bin venv/bin/pip install -q "git+$url"
+        venv/bin/python -c 'import seedbed; seedbed.tensor("normal", 10**6, seed=1).tofile("x")'
+        venv/bin/seedbed check x 'op=normal&shape=1e6&seed=1'
+        venv/bin/pip uninstall -qy seedbed
+        ! ls venv/lib/*/site-packages | grep seedbed""",
+        tmp_path,
+        python=sys.executable,
+        url=publish(tmp_path),
+        **{name: value for name, value in os.environ.items() if re.match("PIP_|SSL_", name)},
+    )
+    assert (tmp_path / "x").read_bytes() == server.get("/v1/tensor?op=normal&shape=1e6&seed=1").body

@@ -2,112 +2,85 @@
 
 import json
 import os
-import platform
 import signal
+import socket
 import stat
 import subprocess
 import tarfile
+import time
 from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
 from harness import Client
-from test_vectors import VECTORS, mismatches, uses_libm
+from test_vectors import VECTORS, mismatches
 from wire import closed_port, free_port
 
-IMAGE, TOOL = os.environ["IMAGE"], os.environ["IMAGE_TOOL"]
+IMAGE, IS_DOCKER = os.environ["IMAGE"], os.environ["IMAGE_TOOL"] == "docker"
+ENGINE = ["docker"] if IS_DOCKER else ["podman", "--runtime", "runc"]
+MEMORY = 256 << 20
+# podman's own ulimits may lie above the machine's, and its health timer needs systemd.
+CONFINED = f"""--read-only --cap-drop ALL --security-opt no-new-privileges --cpus 1
+    --memory {MEMORY} --ulimit nofile=4096:4096 --ulimit nproc=4096:4096 --no-healthcheck""".split()
 
 
-def tool(*arguments):
-    return subprocess.run([TOOL, *arguments], check=True, stdout=subprocess.PIPE).stdout.decode()
+def engine(*arguments):
+    return subprocess.run([*ENGINE, *arguments], check=True, stdout=subprocess.PIPE).stdout.decode()
 
 
 def image_config():
-    if TOOL == "docker":
-        return json.loads(tool("image", "inspect", IMAGE))[0]["Config"]
-    return json.loads(tool("inspect", "--type", "image", IMAGE))["Docker"]["config"]
+    (image,) = json.loads(engine("image", "inspect", IMAGE))
+    return {"Healthcheck": image.get("Healthcheck"), **image["Config"]}  # podman has it outside
 
 
-class DockerContainer(Client):
-    def __init__(self):
+class Container(Client):
+    """It serves on this machine's loopback, unless it is `isolated` from every network."""
+
+    def __init__(self, isolated=False):
         super().__init__(free_port())
-        confined = ["--read-only", "--cap-drop", "ALL", "--cpus", "1"]
-        self.name = tool("create", *confined, "-p", f"127.0.0.1:{self.port}:8080", IMAGE).strip()
-
-    def start_command(self):
-        return ["docker", "start", "--attach", self.name]
+        if isolated:
+            network = "--network none"
+        elif IS_DOCKER:
+            network = f"-p 127.0.0.1:{self.port}:8080"
+        else:
+            network = f"--network host -e SEEDBED_HOST=127.0.0.1 -e SEEDBED_PORT={self.port}"
+        self.name = engine("create", *CONFINED, *network.split(), IMAGE).strip()
 
     def run(self, command):
-        return subprocess.run(["docker", "exec", self.name, *command], stdout=subprocess.PIPE)
+        return subprocess.run([*ENGINE, "exec", self.name, *command], capture_output=True)
+
+    def is_listening(self):
+        with socket.socket() as probe:
+            return probe.connect_ex(("127.0.0.1", self.port)) == 0
+
+    def state(self):
+        return json.loads(engine("inspect", self.name))[0]["State"]
 
     def files(self):
-        export = subprocess.Popen(["docker", "export", self.name], stdout=subprocess.PIPE)
+        export = subprocess.Popen([*ENGINE, "export", self.name], stdout=subprocess.PIPE)
         with export, tarfile.open(fileobj=export.stdout, mode="r|") as archive:
             return [(f.name, f.uid, f.mode, f.size) for f in archive if not f.issym()]
 
-    def terminate(self):
-        tool("kill", "--signal", "TERM", self.name)
-
-    def remove(self):
-        tool("rm", "--force", self.name)
-
-
-class BuildahContainer(Client):
-    """A chroot with the image's user and variables, on the host's network."""
-
-    def __init__(self):
-        super().__init__(free_port())
-        self.name = tool("from", "--pull-never", IMAGE).strip()
-        self._run = ["buildah", "run", "--isolation", "chroot"]
-        self._run += ["--env", f"SEEDBED_PORT={self.port}", self.name, "--"]
-
-    def start_command(self):
-        config = image_config()
-        return self._run + config["Entrypoint"] + config["Cmd"]
-
-    def run(self, command):
-        return subprocess.run(self._run + command, stdout=subprocess.PIPE)
-
-    def files(self):
-        root = Path(tool("mount", self.name).strip())
-        found = [(str(path.relative_to(root)), path.lstat()) for path in [root, *root.rglob("*")]]
-        return [(name, s.st_uid, s.st_mode, s.st_size) for name, s in found]
-
-    def server_pid(self):
-        pid = self.process.pid
-        while children := "".join(
-            path.read_text() for path in Path(f"/proc/{pid}/task").glob("*/children")
-        ):
-            pid = int(children)
-        return pid
-
-    def terminate(self):
-        os.kill(self.server_pid(), signal.SIGTERM)
-
-    def remove(self):
-        tool("rm", self.name)
-
 
 @contextmanager
-def created():
-    container = DockerContainer() if TOOL == "docker" else BuildahContainer()
+def created(**options):
+    container = Container(**options)
     try:
         yield container
     finally:
-        container.remove()
+        engine("rm", "--force", container.name)
 
 
 @contextmanager
-def started():
-    with created() as container:
-        container.process = subprocess.Popen(container.start_command(), stdout=subprocess.PIPE)
-        try:
-            container.greeting = container.process.stdout.readline().decode()
-            yield container
-        finally:
-            if container.process.poll() is None:
-                container.terminate()
-            container.process.communicate(timeout=30)
+def started(**options):
+    with created(**options) as container:
+        command = [*ENGINE, "start", "--attach", container.name]
+        with subprocess.Popen(command, stdout=subprocess.PIPE) as container.process:
+            try:
+                container.greeting = container.process.stdout.readline().decode()
+                yield container
+            finally:
+                engine("stop", container.name)
 
 
 @pytest.fixture(scope="module")
@@ -139,8 +112,15 @@ def test_each_package_comes_with_its_licence(files):
     assert "usr/share/common-licenses/LGPL-2.1" in names
 
 
-def test_it_listens_on_every_interface(container):
-    assert container.greeting.startswith("listening on http://0.0.0.0:")
+def test_it_listens_on_every_interface():
+    with started(isolated=True) as container:
+        assert container.greeting.startswith("listening on http://0.0.0.0:8080")
+        assert container.run(["seedbed", "health"]).returncode == 0
+
+
+def test_its_root_is_read_only(container):
+    refused = container.run(["seedbed", "get", "op=bits&shape=2", "-o", "/usr/x.npy"])
+    assert b"Read-only file system" in refused.stderr
 
 
 def test_the_health_check_tells_a_server_from_none(container):
@@ -157,32 +137,32 @@ def test_the_server_and_get_give_the_philox_stream(container):
     assert container.run(["seedbed", "get", query]).stdout == words
 
 
-def test_vectors_that_hold_on_every_host(container):
-    exact = [v for vectors in VECTORS.values() for v in vectors if not uses_libm(container, v)]
-    assert exact
-    assert mismatches(container, exact) == []
+def test_every_recorded_vector(container):
+    every = [vector for vectors in VECTORS.values() for vector in vectors]
+    assert every
+    assert mismatches(container, every) == []
 
 
-@pytest.mark.skipif(platform.machine() != "x86_64", reason="the reference libm is x86-64's")
-def test_its_libm_is_the_reference(container):
-    assert container.get("/v1/engines").json()["libm"]["matches_reference"] is True
-    dependent = [v for vectors in VECTORS.values() for v in vectors if uses_libm(container, v)]
-    assert dependent
-    assert mismatches(container, dependent) == []
-
-
-def test_sigterm_lets_a_download_finish_and_exits_0():
-    size = 1 << 26
+def test_a_stop_lets_a_download_finish_within_the_memory_limit_and_exits_0():
+    size = 2 * MEMORY
     with started() as container:
         connection = container.connect()
         connection.request("GET", f"/v1/tensor?op=bits&dtype=uint8&shape={size}")
         response = connection.getresponse()
-        container.terminate()
-        assert len(response.read()) == size
-        connection.close()
-        assert container.process.wait(timeout=30) == 0
+        with subprocess.Popen([*ENGINE, "stop", "-t", "15", container.name]) as stop:
+            while container.is_listening():
+                time.sleep(0.02)
+            assert len(response.read()) == size
+            connection.close()
+        assert (stop.returncode, container.process.wait(timeout=30)) == (0, 0)
+        assert container.state()["OOMKilled"] is False
 
 
-@pytest.mark.skipif(TOOL != "docker", reason="buildah's chroot has no CPU quota")
+def test_the_memory_limit_is_in_force(container):
+    transposed = "engine=numpy-legacy&op=uniform&shape=8192,8192&transpose=1,0"  # held whole
+    killed = container.run(["seedbed", "get", transposed, "-o", "/dev/null"])
+    assert killed.returncode == 128 + signal.SIGKILL
+
+
 def test_threads_follow_the_cpu_quota(container):
     assert "\nseedbed_threads 1\n" in container.get("/metrics").body.decode()

@@ -1,0 +1,14 @@
+"""Links answer.c with the very objects that went into the named wheels."""
+
+import sys
+from pathlib import Path
+
+from wheel_compile import Compiler
+from wheel_targets import TARGETS
+
+if __name__ == "__main__":
+    for name in sys.argv[2:]:
+        compiler = Compiler(TARGETS[name], Path(sys.argv[1], "zig"))
+        own = compiler.objects([Path(__file__).with_name("answer.c")], "-I.")
+        flags = ["-dynamic"] if compiler.target.is_linux else []
+        compiler.link_program("answer", own + compiler.library, *flags)
