@@ -13,6 +13,11 @@ bool sb_pytorch_check_randint(const sb_draw *draw, sb_error *error);
 bool sb_pytorch_bare_random(sb_draw *draw, sb_error *error);
 
 static inline bool sb_pytorch_takes_two_words(const sb_draw *draw) {
+    /* Older releases overlook uint64, which so gets only the first 2^32 values of its range. */
+    if (draw->release < SB_RELEASE(2, 7, 0)) {
+        return draw->high - draw->low > UINT32_MAX &&
+               sb_dtype_in(draw->dtype, SB_ONLY(INT64) | SB_ONLY(FLOAT64));
+    }
     return draw->high - draw->low >= SB_PYTORCH_WIDE_RANGE && !draw->is_bare_random;
 }
 

@@ -1,7 +1,5 @@
 #include "core/distributions/race.h"
 
-#include "core/distributions/top_k.h"
-
 #define LONGEST_ROW (1 << 24)
 /* A row is ranked in one step, which cannot be cancelled. */
 #define LONGEST_RANKED_ROW (1 << 20)
@@ -49,16 +47,16 @@ static void enter(const sb_draw *draw, sb_ranked *row, sb_ranked entry) {
     }
 }
 
-static void name_winners(const sb_draw *draw, sb_ranked *row, uint32_t *winners) {
+static void name_winners(const sb_draw *draw, sb_race_ranking *rank, sb_ranked *row, uint32_t *winners) {
     if (samples_of(draw) > 1) {
-        sb_top_k(row, draw->row_length, samples_of(draw));
+        rank(row, draw->row_length, samples_of(draw));
     }
     for (size_t i = 0; i < samples_of(draw); i++) {
         winners[i] = row[i].index;
     }
 }
 
-bool sb_race_build(sb_walk *walk, sb_race_times *draw_times) {
+bool sb_race_build(sb_walk *walk, sb_race_times *draw_times, sb_race_ranking *rank) {
     const sb_draw *draw = walk->draw;
     uint64_t *done = SB_VIEW(uint64_t, walk->local);
     uint64_t end = SB_MIN(draw->x_count, *done + SB_STEP_WORK / work_per_weight(draw));
@@ -73,7 +71,7 @@ bool sb_race_build(sb_walk *walk, sb_race_times *draw_times) {
             enter(draw, row, (sb_ranked){sb_dtype_round(draw->x_dtype, speed), column});
             if (column == draw->row_length - 1) {
                 uint64_t first = *done / draw->row_length * samples_of(draw);
-                name_winners(draw, row, (uint32_t *)walk->scratch + first);
+                name_winners(draw, rank, row, (uint32_t *)walk->scratch + first);
             }
         }
     }

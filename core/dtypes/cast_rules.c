@@ -12,11 +12,11 @@ const sb_cast_rule sb_cast_philox = {.rounds_once = SB_ANY_DTYPE};
 /* With the types of ml_dtypes. */
 const sb_cast_rule sb_cast_numpy = {.rounds_once = SB_ANY_DTYPE, .overflows_to_nan = E4M3 | FNUZ};
 
-static const sb_cast_rule older_torch = {.releases = {.before = SB_RELEASE(2, 14, 0)},
+static const sb_cast_rule older_torch = {.releases = {.before = SB_RELEASE(2, 13, 0)},
                                          .overflows_to_nan = E4M3 | FNUZ,
                                          .full_nans = {SB_ANY_DTYPE, E5M2}};
 
-const sb_cast_rule sb_cast_torch = {.releases = {.from = SB_RELEASE(2, 14, 0)},
+const sb_cast_rule sb_cast_torch = {.releases = {.from = SB_RELEASE(2, 13, 0)},
                                     .older = &older_torch,
                                     .overflows_to_nan = FNUZ,
                                     .full_nans = {SB_ANY_DTYPE, E5M2}};

@@ -14,7 +14,7 @@ static void randint(const sb_draw *draw, sb_cuda_batch *batch, unsigned lane, vo
     uint64_t low = (uint64_t)draw->low, range = (uint64_t)(draw->high - draw->low);
     uint64_t values[SB_THREAD_BATCH];
     if (SB_CUDA_CALL(draw)->kernel.lanes == 4) {
-        sb_divisor divisor = sb_divisor_of(range);
+        sb_divisor divisor = sb_divisor_of(SB_MIN(range, (uint64_t)1 << 32));
         const uint32_t *words = batch->words.words[lane];
         for (size_t i = 0; i < batch->count; i++) {
             values[i] = low + sb_remainder(words[i], divisor);
@@ -47,7 +47,8 @@ typedef struct {
 static void sort_keys(const sb_draw *draw, sb_cuda_batch *batch, unsigned lane, void *out) {
     unsigned bits = SB_PARAMS(const permutation_params, draw)->key_bits;
     for (size_t i = 0; i < batch->count; i++) {
-        uint64_t word = wide_word(batch, lane, i);
+        bool is_wide = SB_CUDA_CALL(draw)->kernel.lanes == 2;
+        uint64_t word = is_wide ? wide_word(batch, lane, i) : batch->words.words[lane][i];
         if (bits <= 32) {
             ((uint32_t *)out)[i] = (uint32_t)(word % UINT32_MAX) << (32 - bits);
         } else {
@@ -87,7 +88,9 @@ bool sb_cuda_permutation_prepare(sb_draw *draw, sb_error *error) {
     }
     permutation_params *params = SB_PARAMS(permutation_params, draw);
     params->key_bits = key_bits(draw->count);
-    sb_cuda_kernel kernel = {sort_keys, 2, params->key_bits <= 32 ? 4 : 8};
+    bool is_narrow = params->key_bits <= 32;
+    unsigned lanes = is_narrow && draw->release < SB_RELEASE(2, 7, 0) ? 4 : 2;
+    sb_cuda_kernel kernel = {sort_keys, lanes, is_narrow ? 4 : 8};
     if (!sb_cuda_plan_call(draw, kernel, draw->count, error)) {
         return false;
     }

@@ -61,7 +61,15 @@ bool sb_cuda_plan_call(sb_draw *draw, sb_cuda_kernel kernel, uint64_t count, sb_
     sb_cuda_call *call = SB_CUDA_CALL(draw);
     *call = (sb_cuda_call){.kernel = kernel, .count = count};
     call->blocks = unused_blocks(draw) + blocks_of_pieces(draw, count);
-    return sb_cuda_check_device(draw, count, error);
+    if (!sb_cuda_check_device(draw, count, error)) {
+        return false;
+    }
+    /* Somewhere after 2.1, such a call came to set aside as many blocks as it uses. */
+    return draw->release >= SB_RELEASE(2, 6, 0) || kernel.lanes == 4 || call->blocks <= 1 ||
+           sb_fail(error, "version",
+                   "before PyTorch 2.6, a draw of 64-bit values on this card is known only up to "
+                   "%" PRIu32 " elements",
+                   2 * sb_cuda_threads(draw, count));
 }
 
 typedef struct {

@@ -48,26 +48,30 @@ bool sb_cuda_bernoulli_scalar_prepare(sb_draw *draw, sb_error *error) {
                              draw->count, error);
 }
 
+static bool spares_words(const sb_draw *draw) {
+    return draw->release >= SB_RELEASE(2, 16, 0);
+}
+
 /* The words of up to a tile of elements, where each of `threads` takes `width` neighbours in turn
- * and starts a new block each time. */
+ * and starts a new block each time. From PyTorch 2.16, two turns of two share a block. */
 static void neighbours_words(const sb_draw *draw, uint64_t threads, size_t width, uint64_t first,
                              size_t count, uint32_t *out) {
-    size_t blocks_per_turn = (width + 3) / 4;
+    size_t words_per_turn = spares_words(draw) ? width : SB_MAX(width, 4);
     for (size_t done = 0, length; done < count; done += length) {
         uint64_t group = (first + done) / width, thread = group % threads;
-        uint64_t block = sb_cuda_first_block(draw) + group / threads * blocks_per_turn;
+        uint64_t word = group / threads * words_per_turn;
         size_t lead = (first + done) % width;
         size_t groups = SB_MIN(SB_MIN((lead + count - done + width - 1) / width, threads - thread),
                                SB_THREAD_BATCH);
         uint32_t ordered[8 * SB_THREAD_BATCH];
         sb_thread_words batch;
-        for (size_t place = 0; place < width; place++) {
+        for (size_t place = 0; place < width; place++, word++) {
             if (place % 4 == 0) {
                 SB_KERNEL(sb_philox_threads)
-                (draw->seed, block + place / 4, (uint32_t)thread, groups, &batch);
+                (draw->seed, sb_cuda_first_block(draw) + word / 4, (uint32_t)thread, groups, &batch);
             }
             for (size_t i = 0; i < groups; i++) {
-                ordered[i * width + place] = batch.words[place % 4][i];
+                ordered[i * width + place] = batch.words[word % 4][i];
             }
         }
         length = SB_MIN(count - done, groups * width - lead);
@@ -108,13 +112,22 @@ bool sb_cuda_dropout_prepare(sb_draw *draw, sb_error *error) {
     bool draws = p > 0 && p < 1;
     mask_params *params = MASK(draw);
     *params = (mask_params){
-        .call.blocks = draws ? sb_cuda_launch_blocks(draw, draw->count, 4) : 0,
         .limit = limit_for(keep, p == 0),
         .width = 16 / (unsigned)draw->dtype->size,
     };
     while (draw->count % params->width) {
         params->width /= 2;
     }
+    if (draws && draw->count && draw->release < SB_RELEASE(2, 11, 0) &&
+        (params->width == 2 || params->width == 8)) {
+        return sb_fail(error, "version",
+                       "before PyTorch 2.11, dropout on a card is not known where a thread takes "
+                       "%u neighbours, as for this dtype and size",
+                       params->width);
+    }
+    /* Before 2.16, a call could use more blocks than it set aside. */
+    unsigned words = spares_words(draw) ? SB_MAX(params->width, 4) : 4;
+    params->call.blocks = draws ? sb_cuda_launch_blocks(draw, draw->count, words) * (words / 4) : 0;
     return sb_cuda_check_device(draw, draws ? draw->count : 0, error);
 }
 

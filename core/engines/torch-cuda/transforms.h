@@ -23,6 +23,9 @@ SB_DECLARE_KERNEL(void, sb_cuda_uniform_f32,
                    float *out))
 SB_DECLARE_KERNEL(void, sb_cuda_exponential_f32,
                   (float scale, const uint32_t *words, size_t count, float *out))
+/* That of PyTorch 2.16. `least` is a floor on the values before they are scaled. */
+SB_DECLARE_KERNEL(void, sb_cuda_fine_exponential_f32,
+                  (float scale, float least, const uint32_t *words, size_t count, float *out))
 /* 1 where the unit is below `limit`, else 0. */
 SB_DECLARE_KERNEL(void, sb_cuda_below_f32,
                   (float limit, const uint32_t *words, size_t count, uint32_t *out))

@@ -1,5 +1,6 @@
-/* PyTorch 2.6's block of normals in the 16-bit types. A unit draw has only as many bits as the
- * type, and every step of Box-Muller rounds to the type. */
+/* Blocks of normals in the 16-bit types, before PyTorch 2.13. Up to 2.11 a unit draw has only as
+ * many bits as the type, and every step of Box-Muller rounds to the type. Before 2.1, float16 rounds
+ * only the radius and the angle. 2.12 works in float32, with the C library's functions. */
 #include "core/dtypes/convert.h"
 #include "core/engines/torch/torch.h"
 #include "core/math/libm.h"
@@ -44,7 +45,7 @@ static void round_all(const sb_dtype *dtype, size_t count, float *values) {
     sb_convert((sb_conversion){.from = dtype, .to = single}, codes, count, values);
 }
 
-void sb_torch_half_normals(const sb_draw *draw, size_t count, sb_torch_tile *tile) {
+static void round_every_step(const sb_draw *draw, size_t count, sb_torch_tile *tile) {
     static sb_once_flag once = SB_NEW_ONCE_FLAG;
     sb_once(&once, fill_tables);
     const sb_dtype *dtype = draw->dtype;
@@ -67,5 +68,46 @@ void sb_torch_half_normals(const sb_draw *draw, size_t count, sb_torch_tile *til
     round_all(dtype, count, tile->singles);
     for (size_t i = 0; i < count; i++) {
         tile->singles[i] += mean;
+    }
+}
+
+/* glibc's sinf and cosf, for angles from 0 to 2 pi. The coefficients are from Arm's Optimized
+ * Routines (MIT). */
+static void single_sincos(float angle, float *sine, float *cosine) {
+    int quarter = ((int32_t)(angle * 0x1.45F306DC9C883p+23) + 0x800000) >> 24;
+    double x = fma(-quarter, M_PI_2, angle), z = x * x;
+    double odd = -0x1.555545995a603p-3 + z * (0x1.1107605230bc4p-7 - z * 0x1.994eb3774cf24p-13);
+    double even = 0x1.55553e1068f19p-5 + z * (-0x1.6c087e89a359dp-10 + z * 0x1.99343027bf8c3p-16);
+    float s = (float)(x + x * z * odd), c = (float)(1 + z * (-0x1.ffffffd0c621cp-2 + z * even));
+    const float turned[] = {s, c, -s, -c};
+    *sine = turned[quarter % 4];
+    *cosine = turned[(quarter + 1) % 4];
+}
+
+static void work_in_float32(const sb_draw *draw, const sb_dtype *kept, size_t count,
+                            sb_torch_tile *tile) {
+    float std = (float)sb_dtype_round(draw->dtype, draw->attr[SB_STD]);
+    float mean = (float)sb_dtype_round(draw->dtype, draw->attr[SB_MEAN]);
+    uint32_t mask = unit_count(kept) - 1;
+    float step = 1 / (float)unit_count(kept);
+    for (size_t block = 0; block < count; block += SB_TORCH_BLOCK) {
+        for (size_t i = block; i < block + HALF_BLOCK; i++) {
+            float rest = 1 - (float)(tile->words[i] & mask) * step, sine, cosine;
+            float turn = (float)(tile->words[i + HALF_BLOCK] & mask) * step;
+            float radius = (float)sb_dtype_round(kept, sqrtf(-2 * sb_logf(rest)));
+            single_sincos((float)sb_dtype_round(kept, SB_TORCH_TAU * turn), &sine, &cosine);
+            tile->singles[i] = fmaf(radius * cosine, std, mean);
+            tile->singles[i + HALF_BLOCK] = fmaf(radius * sine, std, mean);
+        }
+    }
+}
+
+void sb_torch_half_normals(const sb_draw *draw, size_t count, sb_torch_tile *tile) {
+    if (draw->release >= SB_RELEASE(2, 12, 0)) {
+        work_in_float32(draw, &sb_dtypes[SB_FLOAT32], count, tile);
+    } else if (draw->release < SB_RELEASE(2, 1, 0) && draw->dtype->id == SB_FLOAT16) {
+        work_in_float32(draw, draw->dtype, count, tile);
+    } else {
+        round_every_step(draw, count, tile);
     }
 }

@@ -8,17 +8,8 @@
 #define WIDE_PERMUTATION (UINT32_MAX / 20)
 #define ONE_WORD ((uint64_t)1 << 32)
 
-/* PyTorch 2.6 overlooks uint64, which so gets only the first 2^32 values of its range. */
-static bool takes_two_words(const sb_draw *draw) {
-    sb_int128 range = draw->high - draw->low;
-    if (draw->release < SB_RELEASE(2, 7, 0)) {
-        return range >= ONE_WORD && sb_dtype_in(draw->dtype, SB_ONLY(INT64) | SB_ONLY(FLOAT64));
-    }
-    return sb_pytorch_takes_two_words(draw);
-}
-
 bool sb_torch_randint_prepare(sb_draw *draw, sb_error *error) {
-    SB_PARAMS(sb_torch_pace, draw)->words = takes_two_words(draw) ? 2 : 1;
+    SB_PARAMS(sb_torch_pace, draw)->words = sb_pytorch_takes_two_words(draw) ? 2 : 1;
     return sb_pytorch_check_randint(draw, error);
 }
 

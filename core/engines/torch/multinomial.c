@@ -100,7 +100,7 @@ bool sb_torch_multinomial_build(sb_walk *walk) {
         return true;
     }
     if (sb_torch_multinomial_races(draw)) {
-        return sb_race_build(walk, draw_times);
+        return sb_race_build(walk, draw_times, sb_top_k);
     }
     progress *done = SB_VIEW(progress, walk->local);
     for (uint64_t work = 0; work < SB_STEP_WORK && done->chosen < draw->count;) {

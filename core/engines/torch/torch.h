@@ -1,4 +1,4 @@
-/* What the files of the engines torch and torch-2.6 share. */
+/* What the files of the engine torch share. */
 #ifndef SB_ENGINES_TORCH_H
 #define SB_ENGINES_TORCH_H
 
@@ -82,6 +82,7 @@ typedef struct {
     sb_torch_pace pace;
     bool in_pairs;
     const sb_dtype *working;
+    double std; /* of each part, in a complex dtype */
     uint64_t tail, tail_unit; /* the tail's first element and draw; without one, the end */
 } sb_torch_normal_params;
 
@@ -89,12 +90,16 @@ bool sb_torch_normal_prepare(sb_draw *draw, sb_error *error);
 bool sb_torch_log_normal_prepare(sb_draw *draw, sb_error *error);
 void sb_torch_normal_next(sb_walk *walk, size_t count, void *out);
 uint64_t sb_torch_normal_skip(sb_walk *walk, uint64_t count);
-/* Turns whole blocks of words into float32 values, which lack only their last rounding. */
+/* Before PyTorch 2.13. Turns whole blocks of words into float32 values, which lack only their last
+ * rounding. */
 void sb_torch_half_normals(const sb_draw *draw, size_t count, sb_torch_tile *tile);
 
 bool sb_torch_truncated_prepare(sb_draw *draw, sb_error *error);
 bool sb_torch_truncated_build(sb_walk *walk);
 void sb_torch_truncated_next(sb_walk *walk, size_t count, void *out);
+
+bool sb_torch_erfinv_prepare(sb_draw *draw, sb_error *error);
+void sb_torch_erfinv_next(sb_walk *walk, size_t count, void *out);
 
 bool sb_torch_bernoulli_prepare(sb_draw *draw, sb_error *error);
 bool sb_torch_scalar_mask_prepare(sb_draw *draw, sb_error *error);
