@@ -127,6 +127,14 @@ static void describe_draw(const sb_plan *plan, sb_text *text) {
         add_string(text,
                    ",\"seed2\":", sb_integer_text(sb_seed_as_written(draw, draw->seed2)).text);
     }
+    if (draw->sampler->ulp) {
+        sb_text_add(text, ",\"ulp\":");
+        sb_text_add_integer(text, draw->sampler->ulp);
+    }
+    if (plan->engine == &sb_engine_torch_cuda) {
+        bool is_matched = sb_dtype_in(draw->dtype, draw->sampler->matched_dtypes);
+        add_string(text, ",\"evidence\":", is_matched ? "gpu" : "source");
+    }
     if (draw->op->id == SB_OP_RANDOM_NORMAL) {
         const char *ops[3];
         sb_infer_lowering(draw, ops);

@@ -47,7 +47,8 @@ static void enter(const sb_draw *draw, sb_ranked *row, sb_ranked entry) {
     }
 }
 
-static void name_winners(const sb_draw *draw, sb_race_ranking *rank, sb_ranked *row, uint32_t *winners) {
+static void name_winners(const sb_draw *draw, sb_race_ranking *rank, sb_ranked *row,
+                         uint32_t *winners) {
     if (samples_of(draw) > 1) {
         rank(row, draw->row_length, samples_of(draw));
     }

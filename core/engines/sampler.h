@@ -69,6 +69,7 @@ struct sb_sampler {
     sb_slice_cost slice_cost;
     /* For a GPU's engine, the dtypes in which the row was matched to a real card's output. */
     sb_dtype_set matched_dtypes;
+    unsigned ulp;            /* how far it may lie from the framework, where that is not 0 */
     const sb_dtype *working; /* what it writes, or NULL for the draw's own dtype */
     const char *call; /* the Python that it equals, with {seed}, {shape}, {dtype}, {low}, ... */
     const char *note; /* a quirk, or NULL */

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 import own_calls
-from oracles import Oracle, Request, load, to_json
+from oracles import LackingError, Oracle, Request, installed_version, load, to_json
 from step_cases import random_steps
 
 DEFAULT_BINARY = Path(__file__).resolve().parents[2] / "build" / "seedbed"
@@ -56,20 +56,32 @@ def difference(address: str, request: Request, expected: bytes) -> str | None:
     )
 
 
-def count_mismatches(oracle: Oracle, engine: str, address: str, count: int, seed: int) -> int:
+def count_mismatches(oracle: Oracle, engine: str, address: str, count: int, seed: int, version: str | None) -> int:
+    """Under a `version`, seedbed may refuse a request by that field."""
     rng = random.Random(f"{engine} {seed}")
-    mismatches = size = 0
+    mismatches = size = lacking = refused = 0
     for _ in range(count):
-        request = oracle.random_request(engine, rng)
-        request |= random_steps(rng, request)
-        expected, call = oracle.run(request)
+        try:
+            request = oracle.random_request(engine, rng)
+            request |= random_steps(rng, request) | ({"version": version} if version else {})
+            expected, call = oracle.run(request)
+        except LackingError:
+            if not version:
+                raise
+            lacking += 1
+            continue
         size += len(expected)
-        if fault := difference(address, request, expected):
+        fault = difference(address, request, expected)
+        if fault and version and fault.startswith("refused with 422") and 'version"' in fault:
+            refused += 1
+        elif fault:
             mismatches += 1
             if mismatches <= MISMATCHES_SHOWN:
                 print(f"MISMATCH {to_json(request)}\n  {call}\n  {fault}", flush=True)
     print(f"{engine}: {count} requests, {size} bytes, {mismatches} mismatches", flush=True)
-    return mismatches
+    if version:
+        print(f"{version}: of those, the release lacks {lacking} and seedbed refuses {refused}")
+    return mismatches + (lacking + refused > count / 2)
 
 
 def listed_engines(address: str) -> Any:
@@ -108,6 +120,7 @@ def main() -> int:
     parser.add_argument("venv", help="the VENV of a VENV_oracle.py beside this file")
     parser.add_argument("--count", type=int, default=1000, help="requests per engine")
     parser.add_argument("--seed", type=int, default=random.randrange(2**32), help="repeats a run")
+    parser.add_argument("--release", action="store_true", help="give the installed one as version")
     parser.add_argument("--isa", default="auto")
     parser.add_argument("--binary", type=Path, default=DEFAULT_BINARY)
     args = parser.parse_args()
@@ -116,13 +129,14 @@ def main() -> int:
     print(f"{args.venv}: seed {args.seed}", flush=True)
     with serving(args.binary, args.isa) as address:
         oracle = load(args.venv)
+        version = installed_version(args.venv) if args.release else None
         counts = [
-            count_mismatches(oracle, e, address, args.count, args.seed) for e in oracle.ENGINES
+            count_mismatches(oracle, e, address, args.count, args.seed, version) for e in oracle.ENGINES
         ]
         counts += [
             count_misread_calls(e, own_calls.FRAMEWORKS[e], address, args.seed % 2**31 or 1)
             for e in oracle.ENGINES
-            if e in own_calls.FRAMEWORKS
+            if e in own_calls.FRAMEWORKS and not version
         ]
     return 1 if any(counts) else 0
 

@@ -9,6 +9,10 @@ from typing import Any, Protocol, cast
 Request = dict[str, Any]
 
 
+class LackingError(Exception):
+    """The installed release has no such dtype or kernel."""
+
+
 class Oracle(Protocol):
     """A module VENV_oracle.py, which calls the real framework."""
 
@@ -22,6 +26,10 @@ class Oracle(Protocol):
 
     def source(self, request: Request) -> str:
         """The framework's version, and the C library's where the bytes depend on it."""
+
+
+def installed_version(framework: str) -> str:
+    return str(importlib.import_module(framework).__version__)
 
 
 def load(venv: str) -> Oracle:

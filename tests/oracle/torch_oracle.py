@@ -3,27 +3,32 @@
 import math
 import platform
 import random
+import re
 import warnings
-from functools import partial
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import torch
 from cast_cases import FRACTION_BITS, edge_draw, patched
-from oracles import Request
+from oracles import LackingError, Request
 from sequences import earlier_draws, integer_bounds, odd_shape
 from step_cases import stepped
 
 ENGINES = ("torch",)
+VERSION = str(torch.__version__)
+RELEASE = tuple(map(int, VERSION.split(".")[:2]))
 
 FLOATS = ["float32", "float32", "float64", "float16", "bfloat16"]
 SIGNED = ["int8", "int16", "int32", "int64"]
 INTEGERS = [*SIGNED, "uint8", "uint16", "uint32", "uint64", "bool"]
 DTYPES = {
     "uniform": FLOATS,
-    "normal": FLOATS,
+    "normal": [*FLOATS, "complex64", "complex128"],
     "standard_normal": FLOATS,
     "log_normal": FLOATS,
     "truncated_normal": FLOATS,
+    "truncated_normal_erfinv": FLOATS[:3],
     "bernoulli": FLOATS * 2 + INTEGERS,
     "bernoulli_scalar": [*FLOATS, *SIGNED, "uint8", "bool"],
     "dropout_mask": FLOATS,
@@ -33,7 +38,8 @@ DTYPES = {
     "random_": [*SIGNED, *FLOATS[1:], "uint8", "bool", "int32", "int32"],
     "permutation": [*SIGNED, *FLOATS[1:], "uint8", "int64"],
 }
-NOT_OFFERED = {"torch": [], "torch-2.6": ["truncated_normal", "exponential"]}
+OFFERED_FROM = {"truncated_normal": (2, 12), "exponential": (2, 7)}
+OFFERED = [op for op in DTYPES if OFFERED_FROM.get(op, RELEASE) <= RELEASE]
 TAKE_STRIDED = ("normal", "standard_normal", "truncated_normal")
 NEED_LIBM = ("normal", "exponential", "multinomial")
 CALLS = {
@@ -42,6 +48,7 @@ CALLS = {
     "standard_normal": "torch.randn_like({empty})",
     "log_normal": "{empty}.log_normal_({mean}, {std})",
     "truncated_normal": "torch.nn.init.trunc_normal_({empty}, {mean}, {std}, {low}, {high})",
+    "truncated_normal_erfinv": "by_erfinv({empty}, {mean}, {std}, {low}, {high})",
     "bernoulli": "torch.bernoulli(torch.full({shape}, {p}, dtype={p_dtype})).to({dtype})",
     "bernoulli_scalar": "{empty}.bernoulli_({p})",
     "dropout_mask": "torch.nn.functional.dropout({empty}.fill_(1), {p}).ne(0).to({dtype})",
@@ -51,6 +58,14 @@ CALLS = {
     "random_": "{empty}.random_()",
     "permutation": "torch.randperm({shape[0]}, dtype={dtype})",
 }
+
+
+def by_erfinv(tensor: Any, mean: float, std: float, low: float, high: float) -> Any:
+    """PyTorch's own where it has that method, and else the same kernels, as timm calls them."""
+    if RELEASE < (2, 12):
+        return torch.nn.init.trunc_normal_(tensor, mean, std, low, high)
+    ends = [2 * ((1 + math.erf((end - mean) / std / 2**0.5)) / 2) - 1 for end in (low, high)]
+    return tensor.uniform_(*ends).erfinv_().mul_(std * 2**0.5).add_(mean).clamp_(low, high)
 
 
 def interval(dtype: str, rng: random.Random) -> tuple[float, float]:
@@ -91,7 +106,7 @@ def randint_bounds(dtype: str, rng: random.Random) -> dict[str, int]:
     return integer_bounds(dtype, rng, highest=2**63 - 1)
 
 
-def weighted_draw(engine: str, rng: random.Random, largest: int) -> Request:
+def weighted_draw(rng: random.Random, largest: int) -> Request:
     """Zeros and subnormal weights make ties, whose order is the hardest part to match."""
     dtype = rng.choice(["float32", "float32", "float64"])
     length = rng.choice([1, 2, 5, 40, 130, rng.randint(1, largest // 100)])
@@ -104,7 +119,7 @@ def weighted_draw(engine: str, rng: random.Random, largest: int) -> Request:
         row[rng.randrange(length)] = scale
     data = torch.tensor(rows, dtype=getattr(torch, dtype)).squeeze(0).tolist()
     attrs: dict[str, Any] = {"samples": rng.choice([2, 1500]), "replacement": True}
-    if engine == "torch" and rng.random() < 0.8:
+    if RELEASE >= (2, 7) and rng.random() < 0.8:
         samples = rng.choice([1, min(2, length), rng.randint(1, length), length])
         attrs = {"samples": samples, "replacement": rng.random() < 0.3}
     x = {"dtype": dtype, "data": data}
@@ -120,6 +135,8 @@ def attributes(op: str, dtype: str, rng: random.Random) -> dict[str, Any]:
         return {"mean": mean, "std": rng.choice([1.0, rng.uniform(0.01, 3), rng.choice(edges)])}
     if op == "truncated_normal":
         return truncation(rng)
+    if op == "truncated_normal_erfinv":
+        return {"low": -2.0, "high": 2.0, "mean": 0.0, "std": rng.choice([0.02, 1.0])}
     if op == "exponential":
         return {"rate": rng.choice([1.0, rng.uniform(0.01, 9), rng.choice([1e-39, 1e7, math.inf])])}
     if op in ("bernoulli", "bernoulli_scalar", "dropout_mask"):
@@ -129,14 +146,14 @@ def attributes(op: str, dtype: str, rng: random.Random) -> dict[str, Any]:
     return {}
 
 
-def random_draw(engine: str, rng: random.Random, largest: int) -> Request:
-    op = rng.choice([op for op in DTYPES if op not in NOT_OFFERED[engine]])
+def random_draw(rng: random.Random, largest: int) -> Request:
+    op = rng.choice(OFFERED)
     if op == "multinomial":
-        return weighted_draw(engine, rng, largest)
+        return weighted_draw(rng, largest)
     dtype = rng.choice(DTYPES[op])
     shape = odd_shape(rng, min(largest, 20000) if op == "truncated_normal" else largest)
     attrs = attributes(op, dtype, rng)
-    if engine == "torch-2.6" and op == "normal" and dtype.endswith("16"):
+    if RELEASE < (2, 13) and op.endswith("normal") and "std" in attrs and dtype.endswith("16"):
         attrs["std"] = min(attrs["std"], 300.0)  # more can give NaNs, and is refused
     if op == "permutation":
         shape = [min(math.prod(shape), exact_integers(dtype) + 1)]
@@ -145,8 +162,11 @@ def random_draw(engine: str, rng: random.Random, largest: int) -> Request:
     return {"op": op, "shape": shape, "dtype": dtype, "attrs": attrs}
 
 
+@noticing_lacks()
 def random_request(engine: str, rng: random.Random) -> Request:
-    request = {"engine": engine, **random_draw(engine, rng, 300000)}
+    request = {"engine": engine, **random_draw(rng, 300000)}
+    if request["op"] == "truncated_normal_erfinv":  # Only where it leaves the generator is exact.
+        return random_request(engine, rng)
     if rng.random() < 0.1:
         request = {"engine": engine, **edge_draw(rng, FLOATS, [*FRACTION_BITS, "float64", "bool"])}
     request["seed"] = rng.getrandbits(rng.choice([4, 32, 64]))
@@ -156,7 +176,7 @@ def random_request(engine: str, rng: random.Random) -> Request:
         request["x"] = {"dtype": rng.choice(["float32", "float64"]), "data": data}
     if rng.random() < 0.3:
         request["offset"] = rng.choice([1, 623, 624, round(9_000_000 ** rng.random())])
-    return request | earlier_draws(rng, partial(random_draw, engine))
+    return request | earlier_draws(rng, random_draw)
 
 
 def call_of(draw: Request) -> str:
@@ -174,6 +194,17 @@ def call_of(draw: Request) -> str:
     return CALLS[op].format(**parts, **attrs) + turn
 
 
+@contextmanager
+def noticing_lacks() -> Iterator[None]:
+    try:
+        yield
+    except (AttributeError, RuntimeError) as error:
+        if not re.search(r"'torch' has no attribute '(uint|float8)|not implemented for", str(error)):
+            raise
+        raise LackingError from error
+
+
+@noticing_lacks()
 def run(request: Request) -> tuple[bytes, str]:
     steps = [f"torch.manual_seed({request['seed']})"]
     if "offset" in request:
@@ -185,10 +216,11 @@ def run(request: Request) -> tuple[bytes, str]:
         call = f"patched({call}, request)"
     steps.append(f"{call}.to(torch.{request['cast']})" if "cast" in request else call)
     names = {"torch": torch, "inf": math.inf, "patched": patched, "request": request}
+    names["by_erfinv"] = by_erfinv
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "mean is more than 2 std")
         results = [eval(step, names) for step in steps]
-    flat = results[-1].flatten()
+    flat = (torch.view_as_real(results[-1]) if results[-1].is_complex() else results[-1]).flatten()
     return flat.view(torch.uint8).numpy().tobytes() if flat.numel() else b"", "; ".join(steps)
 
 

@@ -50,13 +50,15 @@ void SB_HERE(sb_cuda_exponential_f32)(float scale, const uint32_t *words, size_t
     }
 }
 
-/* -log(1 - u), by its series where u is below 2^-8. Elsewhere 1 - u comes from the inverted word. */
+/* -log(1 - u), by its series where u is below 2^-8. Elsewhere 1 - u comes from the inverted word.
+ */
 void SB_HERE(sb_cuda_fine_exponential_f32)(float scale, float least, const uint32_t *words,
                                            size_t count, float *out) {
     for (size_t i = 0; i < count; i += SB_LANES) {
         vu32 word = v_load_u32(words + i);
         vi32 is_small = word < 0xFFFFFF;
-        vf32 unit = __builtin_convertvector(v_select_u32(is_small, word, ~word), vf32) * 0x1p-32F + 0x1p-33F;
+        vf32 unit = __builtin_convertvector(v_select_u32(is_small, word, ~word), vf32) * 0x1p-32F +
+                    0x1p-33F;
         vf32 series = unit * v_fma_f32(unit, fused(unit, 1.F / 3, 0.5F), v_splat_f32(1));
         vf32 log = unit_log2(unit, unit_squares((vu32)unit, (vu32)unit).first) * LN_2;
         vf32 value = v_select_f32(is_small, series, -log);

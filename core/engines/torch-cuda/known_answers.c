@@ -8,5 +8,6 @@ const sb_known_answer sb_known_answers_torch_cuda[] = {
     {0xC3E9D93FE0095446, {.op = "exponential", .dtype = "float32"}},
     {0xEFFA912BFFF9A9CA, {.op = "exponential", .dtype = "float64"}},
     {0x311E069D1ED60707, {.op = "dropout_mask", .dtype = "float32"}},
+    {0xD2983C1C9B5AC450, {.op = "exponential", .dtype = "float32", .version = "2.16.0"}},
     {0},
 };

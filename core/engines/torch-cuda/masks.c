@@ -68,7 +68,8 @@ static void neighbours_words(const sb_draw *draw, uint64_t threads, size_t width
         for (size_t place = 0; place < width; place++, word++) {
             if (place % 4 == 0) {
                 SB_KERNEL(sb_philox_threads)
-                (draw->seed, sb_cuda_first_block(draw) + word / 4, (uint32_t)thread, groups, &batch);
+                (draw->seed, sb_cuda_first_block(draw) + word / 4, (uint32_t)thread, groups,
+                 &batch);
             }
             for (size_t i = 0; i < groups; i++) {
                 ordered[i * width + place] = batch.words[word % 4][i];

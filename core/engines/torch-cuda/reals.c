@@ -9,6 +9,7 @@
 #include "core/math/libm.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 typedef struct {
@@ -258,6 +259,10 @@ static void exponential(const sb_draw *draw, sb_cuda_batch *batch, unsigned lane
     if (is_double(draw)) {
         SB_KERNEL(sb_cuda_exponential_f64)
         (scale, &batch->words, lane, batch->count, values.doubles);
+    } else if (draw->release >= SB_RELEASE(2, 16, 0)) {
+        float least = drawn_dtype(draw)->id == SB_FLOAT16 ? 0x1p-24F : 0;
+        SB_KERNEL(sb_cuda_fine_exponential_f32)
+        ((float)-scale, least, batch->words.words[lane], batch->count, values.singles);
     } else {
         SB_KERNEL(sb_cuda_exponential_f32)
         ((float)scale, batch->words.words[lane], batch->count, values.singles);
@@ -275,9 +280,9 @@ bool sb_cuda_exponential_prepare(sb_draw *draw, sb_error *error) {
 }
 
 bool sb_cuda_multinomial_prepare(sb_draw *draw, sb_error *error) {
-    if (draw->integer[SB_SAMPLES] != 1) {
+    if (draw->integer[SB_SAMPLES] != 1 && draw->integer[SB_REPLACEMENT]) {
         return sb_fail_attr(error, draw, SB_SAMPLES,
-                            "1, since how a card orders or replaces several is not known");
+                            "1 with replacement, since how a card draws several so is not known");
     }
     return sb_race_prepare(draw, error) && plan_exponentials(draw, 1, error);
 }
@@ -289,6 +294,17 @@ static void race_times(sb_walk *walk, uint64_t first, size_t count, double *time
                times);
 }
 
+static int compare_ranks(const void *left, const void *right) {
+    const sb_ranked *a = left, *b = right;
+    int order = sb_ranks_above(b, a) - sb_ranks_above(a, b);
+    return order ? order : (a->index > b->index) - (a->index < b->index);
+}
+
+static void rank_stably(sb_ranked *entries, size_t count, size_t k) {
+    (void)k;
+    qsort(entries, count, sizeof *entries, compare_ranks);
+}
+
 bool sb_cuda_multinomial_build(sb_walk *walk) {
-    return sb_race_build(walk, race_times);
+    return sb_race_build(walk, race_times, rank_stably);
 }

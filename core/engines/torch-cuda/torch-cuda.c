@@ -1,4 +1,4 @@
-/* PyTorch 2.14 on an NVIDIA card, for fresh contiguous tensors. Its generator is a seed and a count
+/* PyTorch on an NVIDIA card, for fresh contiguous tensors. Its generator is a seed and a count
  * of blocks, so earlier draws are passed by arithmetic. */
 #include "core/distributions/key_sort.h"
 #include "core/distributions/shuffle.h"
@@ -14,6 +14,17 @@
 #define EMPTY "torch.empty({shape}, " ON_CARD ")"
 #define IN_FLOATS .dtypes = FLOATS, .default_dtype = SB_FLOAT32
 #define LAUNCHED .fill = sb_cuda_fill, .fill_share = sb_cuda_fill_share
+#define FROM(major, minor) .releases = {.from = SB_RELEASE(major, minor, 0)}
+#define BEFORE(major, minor) .releases = {.before = SB_RELEASE(major, minor, 0)}
+#define EXPONENTIAL                                                                                \
+    .op = SB_OP_EXPONENTIAL, IN_FLOATS, .call = EMPTY ".exponential_({rate})",                     \
+    .prepare = sb_cuda_exponential_prepare, LAUNCHED
+#define DROPOUT_MASK                                                                               \
+    .op = SB_OP_DROPOUT_MASK, IN_FLOATS,                                                           \
+    .call = "(torch.dropout(torch.ones({shape}, " ON_CARD "), {p}, True) != 0).to(torch.{dtype})", \
+    .note = "The mask depends on the width of the dtype, and on whether 2, 4 or 8 divides the "    \
+            "element count.",                                                                      \
+    .prepare = sb_cuda_dropout_prepare, .fill = sb_cuda_dropout_fill
 #define BERNOULLI                                                                                  \
     .op = SB_OP_BERNOULLI, .takes = SB_TAKES_X, .prepare = sb_cuda_bernoulli_prepare,              \
     .fill = sb_cuda_bernoulli_fill
@@ -21,8 +32,9 @@
 static const sb_sampler samplers[] = {
     {
         .op = SB_OP_UNIFORM,
+        FROM(2, 1),
         IN_FLOATS,
-        .matched_dtypes = SB_WIDE_FLOATS,
+        .matched_dtypes = SB_WIDE_FLOATS | SB_ONLY(FLOAT16),
         .call = EMPTY ".uniform_({low}, {high})",
         .note =
             "With the default bounds this is torch.rand. A value that rounds to high becomes low.",
@@ -41,29 +53,26 @@ static const sb_sampler samplers[] = {
     {
         .op = SB_OP_LOG_NORMAL,
         IN_FLOATS,
+        .matched_dtypes = SB_WIDE_FLOATS,
         .call = EMPTY ".log_normal_({mean}, {std})",
         .prepare = sb_cuda_log_normal_prepare,
         LAUNCHED,
     },
     {
         .op = SB_OP_TRUNCATED_NORMAL,
+        FROM(2, 12),
         IN_FLOATS,
         .call = "torch.nn.init.trunc_normal_(" EMPTY ", {mean}, {std}, {low}, {high})",
         .note = "The bounds must hold more than 0.3 of the normal.",
         .prepare = sb_cuda_truncated_prepare,
         LAUNCHED,
     },
-    {
-        .op = SB_OP_EXPONENTIAL,
-        IN_FLOATS,
-        .matched_dtypes = SB_WIDE_FLOATS,
-        .call = EMPTY ".exponential_({rate})",
-        .prepare = sb_cuda_exponential_prepare,
-        LAUNCHED,
-    },
+    {EXPONENTIAL, BEFORE(2, 16), .matched_dtypes = SB_WIDE_FLOATS},
+    {EXPONENTIAL, FROM(2, 16)},
     {
         BERNOULLI,
         IN_FLOATS,
+        .matched_dtypes = SB_WIDE_FLOATS,
         .call = "torch.bernoulli(torch.full({shape}, {p}, " ON_CARD "))",
         .note = "With x it is torch.bernoulli(x).to(dtype). The same on every card.",
     },
@@ -76,28 +85,20 @@ static const sb_sampler samplers[] = {
         .op = SB_OP_BERNOULLI_SCALAR,
         .dtypes = FLOATS | CLASSIC_INTEGERS | SB_ONLY(BOOL),
         .default_dtype = SB_FLOAT32,
+        .matched_dtypes = SB_ONLY(FLOAT32) | SB_ONLY(INT64) | SB_ONLY(BOOL),
         .call = EMPTY ".bernoulli_({p})",
         .prepare = sb_cuda_bernoulli_scalar_prepare,
         LAUNCHED,
     },
-    {
-        .op = SB_OP_DROPOUT_MASK,
-        IN_FLOATS,
-        .matched_dtypes = SB_ONLY(FLOAT32),
-        .call = "(torch.dropout(torch.ones({shape}, " ON_CARD "), {p}, True) != 0)"
-                ".to(torch.{dtype})",
-        .note = "The mask depends on the width of the dtype, and on whether 2, 4 or 8 divides the "
-                "element count.",
-        .prepare = sb_cuda_dropout_prepare,
-        .fill = sb_cuda_dropout_fill,
-    },
+    {DROPOUT_MASK, BEFORE(2, 16), .matched_dtypes = SB_WIDE_FLOATS | SB_ONLY(BFLOAT16)},
+    {DROPOUT_MASK, FROM(2, 16)},
     {
         .op = SB_OP_RANDINT,
         .dtypes = SB_INTEGERS | SB_ONLY(BOOL) | FLOATS,
         .default_dtype = SB_INT64,
-        .matched_dtypes = SB_ONLY(INT32) | SB_ONLY(INT64),
+        .matched_dtypes = ~(SB_ONLY(INT16) | SB_ONLY(UINT32) | SB_ONLY(BFLOAT16)),
         .call = "torch.randint({low}, {high}, {shape}, " ON_CARD ")",
-        .note = "A remainder without rejection. Ranges from 2^28 on are read from source only.",
+        .note = "A remainder without rejection.",
         .prepare = sb_cuda_randint_prepare,
         LAUNCHED,
     },
@@ -120,8 +121,8 @@ static const sb_sampler samplers[] = {
         .default_dtype = SB_INT64,
         .takes = SB_TAKES_X,
         .slice_cost = SB_SLICE_WHOLE,
-        .call = "torch.multinomial(x.cuda(), {samples})",
-        .note = "One sample from each row of x.",
+        .call = "torch.multinomial(x.cuda(), {samples}, {replacement})",
+        .note = "With replacement, only one sample from each row of x.",
         .prepare = sb_cuda_multinomial_prepare,
         .build = sb_cuda_multinomial_build,
         .next = sb_shuffle_next,
@@ -155,8 +156,8 @@ static bool advance(const sb_draw *earlier, sb_draw *next, sb_error *error) {
     return true;
 }
 
-static const sb_versions versions = {&sb_engine_torch_cuda, SB_RELEASE(2, 14, 0),
-                                     SB_RELEASE(2, 14, 1), true};
+static const sb_versions versions = {&sb_engine_torch_cuda, SB_RELEASE(1, 13, 0),
+                                     SB_RELEASE(2, 16, 0), true};
 
 const sb_engine sb_engine_torch_cuda = {
     .name = "torch-cuda",
@@ -175,6 +176,9 @@ const sb_engine sb_engine_torch_cuda = {
     .arithmetic = {.division = SB_INVERTS_AS_CUDA},
     .samplers = samplers,
     .sampler_count = SB_COUNT_OF(samplers),
+    .why_not = {[SB_OP_UNIFORM] = "before PyTorch 2.1 it rounds in a way that is not reproduced",
+                [SB_OP_TRUNCATED_NORMAL] =
+                    "before PyTorch 2.12 it takes the card's erfinv, which is not reproduced"},
     .check_seeds = check_offset,
     .find_device = sb_cuda_find_device,
     .advance = advance,

@@ -1,6 +1,6 @@
 /* Blocks of normals in the 16-bit types, before PyTorch 2.13. Up to 2.11 a unit draw has only as
- * many bits as the type, and every step of Box-Muller rounds to the type. Before 2.1, float16 rounds
- * only the radius and the angle. 2.12 works in float32, with the C library's functions. */
+ * many bits as the type, and every step of Box-Muller rounds to the type. Before 2.1, float16
+ * rounds only the radius and the angle. 2.12 works in float32, with the C library's functions. */
 #include "core/dtypes/convert.h"
 #include "core/engines/torch/torch.h"
 #include "core/math/libm.h"

@@ -22,19 +22,24 @@ static const sb_torch_normal_params *params_of(const sb_draw *draw) {
     return SB_PARAMS(const sb_torch_normal_params, draw);
 }
 
-/* The 16-bit types of PyTorch 2.14 have their blocks made in float32. Ahead of the tail, blocks
+/* The 16-bit types have, from PyTorch 2.12, their blocks made in float32. Ahead of the tail, blocks
  * that are made in the dtype take draws for the leftover elements, and never use them. */
 static sb_torch_normal_params lay_out(const sb_draw *draw) {
     uint64_t count = draw->count, leftover = count % BLOCK;
+    /* A complex tensor's parts share the variance, and each has the whole mean. */
+    double std = draw->parts == 2 ? draw->attr[SB_STD] / M_SQRT2 : draw->attr[SB_STD];
     if (draw->op->id == SB_OP_LOG_NORMAL || count < BLOCK || draw->integer[SB_STRIDED]) {
-        return (sb_torch_normal_params){
-            .pace = {WORDS_PER_PAIR / 2}, .in_pairs = true, .working = &sb_dtypes[SB_FLOAT64]};
+        return (sb_torch_normal_params){.pace = {WORDS_PER_PAIR / 2},
+                                        .in_pairs = true,
+                                        .std = std,
+                                        .working = &sb_dtypes[SB_FLOAT64]};
     }
     bool in_dtype =
         sb_dtype_in(draw->dtype, SB_WIDE_FLOATS) || draw->release < SB_RELEASE(2, 12, 0);
     return (sb_torch_normal_params){
         .pace = {sb_torch_unit_words(draw->dtype)},
         .working = in_dtype ? draw->dtype : &sb_dtypes[SB_FLOAT32],
+        .std = std,
         .tail = leftover ? count - BLOCK : count,
         .tail_unit = in_dtype ? count : count - leftover,
     };
@@ -45,7 +50,10 @@ static sb_torch_normal_params lay_out(const sb_draw *draw) {
 bool sb_torch_normal_prepare(sb_draw *draw, sb_error *error) {
     *SB_PARAMS(sb_torch_normal_params, draw) = lay_out(draw);
     const sb_dtype *working = params_of(draw)->working;
-    double std = draw->attr[SB_STD];
+    if (!params_of(draw)->in_pairs && draw->release < SB_RELEASE(2, 13, 0)) {
+        working = draw->dtype; /* to which the mean and std are rounded */
+    }
+    double std = params_of(draw)->std;
     if (std < 0 || isinf(sb_dtype_round(working, std))) {
         return sb_fail_attr(error, draw, SB_STD, "at least 0, and finite in the working type");
     }
@@ -70,7 +78,9 @@ static double unit_double(const uint32_t *words) {
 }
 
 /* A pair takes its angle first, and gives its cosine first. */
-static void standard_pairs(sb_torch_generator *generator, size_t count, double *normals) {
+static void standard_pairs(sb_walk *walk, size_t count, double *normals) {
+    sb_torch_generator *generator = walk->generator;
+    bool has_log1p = walk->draw->release >= SB_RELEASE(2, 0, 0);
     enum { MOST_PAIRS = 64 };
     size_t done = 0;
     if (count > 0 && generator->has_spare) {
@@ -87,7 +97,8 @@ static void standard_pairs(sb_torch_generator *generator, size_t count, double *
         }
         sb_sincos_each(pairs, sines, sines, cosines);
         for (size_t i = 0; i < pairs; i++) {
-            double radius = sqrt(-2 * sb_log1p(-unit_double(words + i * WORDS_PER_PAIR + 2)));
+            double unit = unit_double(words + i * WORDS_PER_PAIR + 2);
+            double radius = sqrt(-2 * (has_log1p ? sb_log1p(-unit) : sb_log(1 - unit)));
             normals[done++] = radius * cosines[i];
             generator->spare = radius * sines[i];
             generator->has_spare = done == count;
@@ -103,9 +114,9 @@ static void next_in_pairs(sb_walk *walk, size_t count, void *out) {
     const sb_draw *draw = walk->draw;
     double normals[SB_TILE];
     sb_torch_tile tile;
-    standard_pairs(walk->generator, count, normals);
+    standard_pairs(walk, count, normals);
     for (size_t i = 0; i < count; i++) {
-        double value = fma(normals[i], draw->attr[SB_STD], draw->attr[SB_MEAN]);
+        double value = fma(normals[i], params_of(draw)->std, draw->attr[SB_MEAN]);
         if (draw->op->id == SB_OP_LOG_NORMAL) {
             value = sb_exp(value);
         }
@@ -118,13 +129,14 @@ static void next_in_pairs(sb_walk *walk, size_t count, void *out) {
     sb_torch_store(draw->dtype, &tile, count, out);
 }
 
-static void skip_in_pairs(sb_torch_generator *generator, uint64_t count) {
+static void skip_in_pairs(sb_walk *walk, uint64_t count) {
+    sb_torch_generator *generator = walk->generator;
     count -= generator->has_spare;
     generator->has_spare = false;
     sb_mt19937_skip(&generator->mt, count / 2 * WORDS_PER_PAIR);
     if (count % 2) {
         double dropped;
-        standard_pairs(generator, 1, &dropped);
+        standard_pairs(walk, 1, &dropped);
     }
 }
 
@@ -145,7 +157,7 @@ static void skip_to_unit(sb_walk *walk, uint64_t unit) {
 
 static void draw_blocks(sb_walk *walk, uint64_t unit, size_t count, void *out) {
     const sb_draw *draw = walk->draw;
-    double mean = draw->attr[SB_MEAN], std = draw->attr[SB_STD];
+    double mean = draw->attr[SB_MEAN], std = params_of(draw)->std;
     sb_torch_tile tile;
     skip_to_unit(walk, unit);
     sb_torch_draw_units(walk->generator, draw->dtype, count, &tile);
@@ -156,7 +168,7 @@ static void draw_blocks(sb_walk *walk, uint64_t unit, size_t count, void *out) {
     }
     if (sb_torch_is_double(draw->dtype)) {
         SB_KERNEL(sb_torch_normal_f64)(mean, std, count, tile.doubles);
-    } else if (params_of(draw)->working == draw->dtype) {
+    } else if (draw->release < SB_RELEASE(2, 13, 0)) {
         sb_torch_half_normals(draw, count, &tile);
     } else {
         SB_KERNEL(sb_torch_normal_f32)((float)mean, (float)std, count, &tile, tile.singles);
@@ -199,7 +211,7 @@ uint64_t sb_torch_normal_skip(sb_walk *walk, uint64_t count) {
     const sb_torch_normal_params *params = params_of(walk->draw);
     uint64_t end = walk->position + count;
     if (params->in_pairs) {
-        skip_in_pairs(walk->generator, count);
+        skip_in_pairs(walk, count);
     } else if (end < walk->draw->count) {
         skip_to_unit(walk, first_unit(params, end));
     } else {

@@ -18,10 +18,10 @@
 #define BUILT .slice_cost = SB_SLICE_WHOLE, .skip = sb_built_skip, .skip_work = sb_built_skip_work
 
 #define UNIFORM .op = SB_OP_UNIFORM, IN_FLOATS, .call = EMPTY ".uniform_({low}, {high})", PACED
-#define BOX_MULLER                                                                                 \
-    IN_FLOATS, .libm_dtypes = TORCH_FLOATS, .slice_cost = SB_SLICE_JUMP,                           \
-               .next = sb_torch_normal_next, .skip = sb_torch_normal_skip,                         \
-               .skip_work = sb_torch_paced_skip_work
+#define IN_PAIRS_OR_BLOCKS                                                                         \
+    .slice_cost = SB_SLICE_JUMP, .next = sb_torch_normal_next, .skip = sb_torch_normal_skip,       \
+    .skip_work = sb_torch_paced_skip_work
+#define BOX_MULLER IN_FLOATS, .libm_dtypes = TORCH_FLOATS, IN_PAIRS_OR_BLOCKS
 #define BERNOULLI                                                                                  \
     .op = SB_OP_BERNOULLI, .takes = SB_TAKES_X, .prepare = sb_torch_bernoulli_prepare,             \
     .next = sb_torch_bernoulli_next, PACED
@@ -53,7 +53,8 @@
 
 static const char no_exponential[] = "its exponential_ " CLOSED_LOGARITHM;
 static const char no_truncated_normal[] =
-    "before PyTorch 2.12, trunc_normal_ takes erfinv from Intel's closed MKL";
+    "before PyTorch 2.12, trunc_normal_ takes erfinv from Intel's closed MKL; "
+    "truncated_normal_erfinv is within a few ulp of it";
 
 static bool old_multinomial_prepare(sb_draw *draw, sb_error *error) {
     if (sb_torch_multinomial_races(draw)) {
@@ -86,6 +87,15 @@ static const sb_sampler samplers[] = {
         .note = "torch.randn is the defaults. A shorter tensor is not a prefix of a longer one.",
         .prepare = sb_torch_normal_prepare,
         BOX_MULLER,
+    },
+    {
+        .op = SB_OP_NORMAL,
+        .takes = SB_TAKES_STRIDED,
+        .dtypes = SB_COMPLEX,
+        .call = EMPTY ".normal_({mean}, {std})",
+        .note = "Each part has the whole mean and half the variance.",
+        .prepare = sb_torch_normal_prepare,
+        IN_PAIRS_OR_BLOCKS,
     },
     {
         .op = SB_OP_LOG_NORMAL,
@@ -129,6 +139,17 @@ static const sb_sampler samplers[] = {
         .build = sb_torch_truncated_build,
         .next = sb_torch_truncated_next,
         BUILT,
+    },
+    {
+        .op = SB_OP_TRUNCATED_NORMAL_ERFINV,
+        .dtypes = SB_WIDE_FLOATS,
+        .default_dtype = SB_FLOAT32,
+        .ulp = 4,
+        .call = "timm.layers.trunc_normal_(" EMPTY ", {mean}, {std}, {low}, {high})",
+        .note = "Not exact, but within 4 ulp. The generator moves exactly.",
+        .prepare = sb_torch_erfinv_prepare,
+        .next = sb_torch_erfinv_next,
+        PACED,
     },
     {BERNOULLI_SCALAR, FROM(2, 7), IN_FLOAT64},
     {BERNOULLI_SCALAR, BEFORE(2, 7), BY_MKL},

@@ -82,7 +82,7 @@ typedef struct {
     sb_torch_pace pace;
     bool in_pairs;
     const sb_dtype *working;
-    double std; /* of each part, in a complex dtype */
+    double std;               /* of each part, in a complex dtype */
     uint64_t tail, tail_unit; /* the tail's first element and draw; without one, the end */
 } sb_torch_normal_params;
 
