@@ -43,9 +43,10 @@ static void fill_nans(const sb_dtype *to, size_t count, void *out) {
 }
 
 /* The CPU converts between float32 and float64, and compares both. The rest is done on the bits. */
-static bool meets_the_cpu(const sb_dtype *from, const sb_dtype *to) {
+static bool meets_the_cpu(const sb_cast_rule *rule, const sb_dtype *from, const sb_dtype *to) {
     if (to->kind == SB_KIND_BOOL) {
-        return sb_dtype_in(from, SB_WIDE_FLOATS);
+        return sb_dtype_in(from, SB_WIDE_FLOATS) ||
+               (from->id == SB_BFLOAT16 && rule->compares_bfloat16);
     }
     return from->kind == SB_KIND_FLOAT && to->kind == SB_KIND_FLOAT &&
            (from->id == SB_FLOAT64) != (to->id == SB_FLOAT64);
@@ -84,7 +85,7 @@ static void mend_edges(sb_casting casting, const void *values, size_t count, voi
     if (sb_dtype_in(from, rule->full_nans.from) && sb_dtype_in(to, rule->full_nans.to)) {
         fill_nans(to, count, out);
     }
-    if (rule->flushes && meets_the_cpu(from, sb_dtype_part(to))) {
+    if (rule->flushes && meets_the_cpu(rule, from, sb_dtype_part(to))) {
         flush_subnormals(casting, values, count, out);
     }
     if (rule->revives_tiny_halves && to->id == SB_FLOAT16) {

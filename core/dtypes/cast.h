@@ -24,6 +24,7 @@ typedef struct sb_cast_rule {
         sb_dtype_set from, to;
     } full_nans;  /* a NaN has every fraction bit set */
     bool flushes; /* subnormals count as zero wherever the CPU's own instructions convert */
+    bool compares_bfloat16; /* those instructions also turn it into bool */
     bool revives_tiny_halves;
 } sb_cast_rule;
 
