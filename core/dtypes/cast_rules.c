@@ -28,7 +28,7 @@ static const sb_cast_rule jax_0_4 = {JAX, .releases = {.before = SB_RELEASE(0, 8
                                      .by_float16 = E4M3 | E5M2};
 static const sb_cast_rule jax_0_8 = {JAX, .releases = {SB_RELEASE(0, 8, 0), SB_RELEASE(0, 11, 1)},
                                      .older = &jax_0_4, .full_nans = {SB_HALF_FLOATS, E5M2}};
-static const sb_cast_rule jax_0_11 = {JAX, .releases = {SB_RELEASE(0, 11, 2), SB_RELEASE(0, 12, 0)},
+static const sb_cast_rule jax_0_11 = {JAX, .releases = {SB_RELEASE(0, 11, 2), SB_RELEASE(0, 12, 1)},
                                       .older = &jax_0_8, .full_nans = {SB_HALF_FLOATS, E5M2},
                                       .compares_bfloat16 = true};
 const sb_cast_rule sb_cast_jax = {JAX, .releases = {.from = SB_RELEASE(0, 12, 2)},

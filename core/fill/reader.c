@@ -96,7 +96,7 @@ static bool pass_draws(sb_reader *reader, size_t end) {
     return true;
 }
 
-/* Gets to the plan's own draw, at or before element `source` of the drawn tensor. */
+/* Gets to the plan's own draw, at or before value `source` of the drawn tensor. */
 static bool approach(sb_reader *reader, uint64_t source) {
     size_t own = reader->plan->after_count;
     bool is_past =
@@ -111,8 +111,9 @@ static bool approach(sb_reader *reader, uint64_t source) {
 static size_t read_runs(sb_reader *reader, sb_runs *runs, size_t count, char *out, int threads) {
     const sb_plan *plan = reader->plan;
     size_t done = 0;
-    bool is_there = approach(reader, runs->source);
-    while (is_there && done < count && sb_walker_advance(&reader->walker, runs->source)) {
+    unsigned parts = plan->draw.parts;
+    bool is_there = approach(reader, runs->source * parts);
+    while (is_there && done < count && sb_walker_advance(&reader->walker, runs->source * parts)) {
         size_t length = sb_walker_make(&reader->walker, plan, SB_MIN(runs->left, count - done),
                                        out + done * plan->dtype->size, threads);
         sb_runs_advance(runs, length);

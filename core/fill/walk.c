@@ -62,11 +62,12 @@ bool sb_walker_advance(sb_walker *walker, uint64_t position) {
 }
 
 static size_t make_tile(sb_walker *walker, const sb_plan *plan, size_t count, void *out) {
-    uint64_t first = walker->walk.position;
-    count = SB_MIN(count, SB_TILE);
+    unsigned parts = plan->draw.parts; /* which a walk counts */
+    uint64_t first = walker->walk.position / parts;
+    count = SB_MIN(count, SB_TILE / parts);
     sb_tile_buffer buffer;
     void *values = sb_stage_in_place(plan, out) ? out : buffer.bytes;
-    generate(walker, count, values);
+    generate(walker, count * parts, values);
     if (!sb_stage_is_needless(plan, out)) {
         sb_tile tile = {count, 1, &(sb_span){first, (uint16_t)count}};
         sb_stage_run(plan, &tile, values, out);
@@ -108,7 +109,7 @@ static void make_piece(void *context, size_t index) {
     walker.walk.generator = memcpy(end == shared->count ? shared->end_generator : generator,
                                    walker.walk.generator, plan->engine->generator_size);
     walker.turn_end = UINT64_MAX;
-    sb_walker_advance(&walker, walker.walk.position + at);
+    sb_walker_advance(&walker, walker.walk.position + at * plan->draw.parts);
     while (at < end) {
         at += make_tile(&walker, plan, end - at, shared->out + at * plan->dtype->size);
     }

@@ -26,7 +26,8 @@ TINY_CARDS = [
 ]
 PUBLISHED = [
     json.loads(line)
-    for line in (ROOT / "tests/vectors/published/torch-cuda.jsonl").read_text().splitlines()
+    for name in ("torch-cuda", "torch-cuda-h100")
+    for line in (ROOT / f"tests/vectors/published/{name}.jsonl").read_text().splitlines()
 ]
 
 
@@ -51,10 +52,17 @@ def sliced_indices(request):
 
 def test_published_output(isa_server):
     current = [case for case in PUBLISHED if not case.get("old_key_rule")]
-    assert len(current) == 120
+    assert len(current) == 177
     assert [
         case for case in current if not agrees(case, isa_server.tensor(**case["request"]))
     ] == []
+
+
+def test_published_permutations_of_older_releases(server):
+    older = [case for case in PUBLISHED if case.get("old_key_rule")]
+    assert older
+    for case in older:
+        assert agrees(case, server.tensor(**case["request"], version="2.6.0")), case
 
 
 @pytest.mark.plain_build
@@ -94,6 +102,25 @@ def test_equals_the_reference(isa_server, op):
         assert isa_server.tensor(**request).ravel()[at].tobytes() == expected.tobytes(), request
 
 
+@pytest.mark.parametrize("op", ["exponential", "dropout_mask"])
+@pytest.mark.parametrize("dtype", ["float32", "float64", "float16"])
+def test_release_2_16_equals_the_reference(isa_server, op, dtype):
+    for count in 4001, 4002, 4004, 4104:
+        draw = {"op": op, "dtype": dtype, "shape": [count]}
+        request = {**CUDA, **draw, "seed": 5, "device": TINY_CARDS[0], "after": [draw]}
+        request["version"] = "2.16.0+cu130"
+        expected = cuda_reference.answer(request, np.arange(count))
+        assert isa_server.tensor(**request).tobytes() == expected.tobytes(), count
+    assert isa_server.post("/v1/infer", request).json()["evidence"] == "source"
+
+
+def test_several_samples_equal_the_reference(server):
+    x = {"dtype": "float32", "data": [[(row + i) % 5 for i in range(40)] for row in range(3)]}
+    request = {**CUDA, "op": "multinomial", "x": x, "seed": 2, "attrs": {"samples": 37}}
+    expected = cuda_reference.answer(request, np.arange(3 * 37))
+    assert server.tensor(**request).ravel().tolist() == expected.tolist()
+
+
 def test_the_reference_covers_all_that_is_offered(server):
     offered = {
         (row["op"], dtype)
@@ -122,10 +149,11 @@ def test_only_what_has_published_output_is_marked_as_matched(server):
 
 def test_the_manual_marks_the_same(server):
     manual = (ROOT / "docs/engines/torch-cuda.md").read_text().split("## What is known")[1]
-    for row in engine_rows(server):
-        if row["op"] != "standard_normal":
-            matched = ", ".join(row["matched_dtypes"]) or "none"
-            assert f"| `{row['op']}` | {matched} |" in manual
+    rows = [row for row in engine_rows(server) if row["op"] != "standard_normal"]
+    for op in {row["op"] for row in rows}:
+        matched = {dtype for row in rows if row["op"] == op for dtype in row["matched_dtypes"]}
+        listed = manual.split(f"| `{op}` | ")[1].split(" |")[0]
+        assert set(listed.split(", ")) == (matched or {"none"}), op
 
 
 @pytest.mark.parametrize(
@@ -292,8 +320,10 @@ def test_refusals(server, fields, field, words):
     assert words in problem["detail"]
 
 
-def test_several_samples_are_refused(server):
-    problem = server.refusal(**CUDA, op="multinomial", x=[1, 2, 3], attrs={"samples": 2})
+def test_several_samples_with_replacement_are_refused(server):
+    problem = server.refusal(
+        **CUDA, op="multinomial", x=[1, 2, 3], attrs={"samples": 2, "replacement": True}
+    )
     assert problem["field"] == "attrs.samples"
 
 

@@ -56,7 +56,9 @@ def difference(address: str, request: Request, expected: bytes) -> str | None:
     )
 
 
-def count_mismatches(oracle: Oracle, engine: str, address: str, count: int, seed: int, version: str | None) -> int:
+def count_mismatches(
+    oracle: Oracle, engine: str, address: str, count: int, seed: int, version: str | None
+) -> int:
     """Under a `version`, seedbed may refuse a request by that field."""
     rng = random.Random(f"{engine} {seed}")
     mismatches = size = lacking = refused = 0
@@ -131,7 +133,8 @@ def main() -> int:
         oracle = load(args.venv)
         version = installed_version(args.venv) if args.release else None
         counts = [
-            count_mismatches(oracle, e, address, args.count, args.seed, version) for e in oracle.ENGINES
+            count_mismatches(oracle, e, address, args.count, args.seed, version)
+            for e in oracle.ENGINES
         ]
         counts += [
             count_misread_calls(e, own_calls.FRAMEWORKS[e], address, args.seed % 2**31 or 1)

@@ -35,7 +35,9 @@ def is_within_bound(address: str, dtype: str, attrs: dict[str, float]) -> bool:
 def main() -> int:
     with serving(Path(sys.argv[1]), "auto") as address:
         results = [
-            is_within_bound(address, dtype, dict(zip(("low", "high", "mean", "std"), case, strict=True)))
+            is_within_bound(
+                address, dtype, dict(zip(("low", "high", "mean", "std"), case, strict=True))
+            )
             for dtype in ("float32", "float64")
             for case in CASES
         ]

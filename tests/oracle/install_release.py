@@ -17,6 +17,9 @@ LEFT_OUT = re.compile(
     r"torch/(include|test)/|torch/lib/lib(torch_cuda|torch_nvshmem|cu[bdfs]|nccl)"
 )
 CUDA_HAS_NO_DEVICE = 100
+PRELUDE = """static char zeros[4096];
+static void nothing() {}
+static void *methods[16] = {0, 0, [2 ... 15] = nothing};"""
 
 
 def install(folder: Path, *packages: str) -> None:
@@ -27,7 +30,7 @@ def definition(symbol: str) -> str:
     if symbol.startswith("_ZTI"):  # a C++ type, whose name is read
         return f'void *{symbol}[8] = {{0, "{symbol}"}};'
     if "NCCLOptionsC1" in symbol:  # a constructor, whose object's type is looked up
-        return f"void {symbol}(void **self) {{ *self = zeros + 64; }}"
+        return f"void {symbol}(void **self) {{ *self = methods + 2; }}"
     result = CUDA_HAS_NO_DEVICE if symbol.startswith("cuda") else "zeros"
     return f"long {symbol}() {{ return (long){result}; }}"
 
@@ -45,7 +48,7 @@ def stand_in_for_gpu(libraries: Path) -> None:
     symbols = lacking(r"undefined symbol: ((?!_?Py)\w+)")
     for name in lacking(r"(\S+) => not found"):
         build(name)
-    build("libtorch_cuda.so", "static char zeros[4096];" + "".join(map(definition, symbols)))
+    build("libtorch_cuda.so", PRELUDE + "".join(map(definition, symbols)))
 
 
 def install_torch(folder: Path, version: str) -> None:
@@ -57,6 +60,11 @@ def install_torch(folder: Path, version: str) -> None:
         with zipfile.ZipFile(next(Path(downloads).iterdir())) as wheel:
             wheel.extractall(folder, [n for n in wheel.namelist() if not LEFT_OUT.match(n)])
     stand_in_for_gpu(folder / "torch" / "lib")
+    # Newer releases wrap some GPU kernels at import, and those are now missing.
+    for wrapping in folder.glob("torch/_native/__init__.py"):
+        wrapping.write_text(
+            wrapping.read_text().replace("registry._register_all_overrides()", "pass")
+        )
 
 
 def main() -> None:

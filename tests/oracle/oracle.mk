@@ -20,7 +20,7 @@ NEWER_PYTHON := python3.13
 oracle: $(addprefix oracle-release-,$(RELEASES)) oracle-erfinv
 
 oracle-release-%: $(BUILD)/seedbed $(VENVS)/release-%/ready
-	TORCH_DISABLE_NATIVE_JIT=1 PYTHONPATH=$(VENVS)/release-$* \
+	PYTHONPATH=$(VENVS)/release-$* \
 	    $(call python_for,$*) tests/oracle/compare.py \
 	    $(firstword $(subst -, ,$*)) --release --binary $(BUILD)/seedbed $(ORACLE_ARGS)
 	rm -r $(VENVS)/release-$*

@@ -60,6 +60,18 @@ CALLS = {
 }
 
 
+@contextmanager
+def noticing_lacks() -> Iterator[None]:
+    try:
+        yield
+    except (AttributeError, RuntimeError) as error:
+        if not re.search(
+            r"'torch' has no attribute '(uint|float8)|not implemented for", str(error)
+        ):
+            raise
+        raise LackingError from error
+
+
 def by_erfinv(tensor: Any, mean: float, std: float, low: float, high: float) -> Any:
     """PyTorch's own where it has that method, and else the same kernels, as timm calls them."""
     if RELEASE < (2, 12):
@@ -192,16 +204,6 @@ def call_of(draw: Request) -> str:
     p_dtype = dtype if draw["dtype"] in FLOATS else "torch.float32"
     parts = {"empty": empty, "x": x, "shape": draw.get("shape"), "dtype": dtype, "p_dtype": p_dtype}
     return CALLS[op].format(**parts, **attrs) + turn
-
-
-@contextmanager
-def noticing_lacks() -> Iterator[None]:
-    try:
-        yield
-    except (AttributeError, RuntimeError) as error:
-        if not re.search(r"'torch' has no attribute '(uint|float8)|not implemented for", str(error)):
-            raise
-        raise LackingError from error
 
 
 @noticing_lacks()

@@ -176,3 +176,36 @@ def test_generate_with_sampling(get, dtype):
         torch.manual_seed(3)
         tokens = model.generate(prompts, do_sample=True, max_new_tokens=12, min_new_tokens=12)
     assert torch.equal(torch.cat([prompts, *get(recording.draws()).values()], dim=1), tokens)
+
+
+def test_a_timm_vit_within_some_ulp():
+    timm = pytest.importorskip("timm")
+    with seedbed.torch.record() as recording:
+        torch.manual_seed(0)
+        model = timm.create_model("vit_tiny_patch16_224", depth=2)
+    state = model.state_dict()
+    with pytest.warns(UserWarning, match="ulp=4"):
+        assert "pos_embed" in recording.manifest(state).leftover
+    manifest = recording.manifest(state, ulp=4)
+    assert manifest.leftover == {}
+    for name, array in seedbed.bundle(manifest.request).items():
+        torch.testing.assert_close(torch.tensor(array), state[name], rtol=2**-21, atol=0)
+
+
+@pytest.mark.parametrize("dtype", [torch.float32, torch.float64, torch.float16, torch.bfloat16])
+def test_arithmetic_on_a_draw(dtype):
+    with seedbed.torch.record() as recording:
+        torch.manual_seed(0)
+        tensors = {
+            "mul": torch.randn(40, 50, dtype=dtype) * 0.1,
+            "div": torch.randn(40, 50, dtype=dtype) / 48**0.5,
+            "untidy": torch.randn(40, 50, dtype=dtype) * (0.02 / 24**0.5),
+            "both": torch.rand(40, 50, dtype=dtype) * 2 - 1,
+            "shifted": torch.randn(40, 50, dtype=dtype) * 0.1 + 1,
+            "centred": (torch.rand(40, 50, dtype=dtype) - 0.5) * 0.3,
+            "cast": (torch.randn(40, 50) * 0.02).to(dtype),
+        }
+    manifest = recording.manifest(tensors)
+    assert manifest.leftover == {}
+    assert manifest.request["version"] == torch.__version__
+    assert manifest.request["tensors"]["mul"]["then"] == [{"mul": 0.1}]

@@ -23,7 +23,7 @@ def client(server):
 
 
 def recording_of(name, client):
-    return Recording(list(PROGRAMS[name]["notes"]), ("torch", "torch-2.6"), client)
+    return Recording(list(PROGRAMS[name]["notes"]), "2.14.1+cu130", client)
 
 
 def contents(arrays):
@@ -62,7 +62,7 @@ def test_one_wrong_bit_in_any_tensor_is_never_claimed(client):
             tensors[name].reshape(-1).view(np.uint8)[array.size // 2 * array.itemsize] ^= 1
     notes = PROGRAMS["layers"]["notes"] + PROGRAMS["derived"]["notes"]
     with pytest.warns(seedbed.SeedbedWarning):
-        manifest = Recording(notes, ["torch"], client).manifest(tensors)
+        manifest = Recording(notes, "2.14.1", client).manifest(tensors)
     claimed = {name: tensors[name] for name in tensors.keys() - manifest.leftover.keys()}
     assert replayed(manifest.request, client) == contents(claimed)
 
@@ -93,20 +93,20 @@ def test_a_draw_that_seedbed_lacks_keeps_its_number(client):
 def test_a_draw_with_other_values_than_seedbeds_is_left_out(client):
     recording = recording_of("every_op", client)
     recording.notes[1] = dataclasses.replace(recording.notes[1], checksum=0)
-    with pytest.warns(seedbed.SeedbedWarning, match="0001: .* equals neither"):
+    with pytest.warns(seedbed.SeedbedWarning, match="0001: .* differs from the engine"):
         request = recording.draws()
     expected = contents(PROGRAMS["every_op"]["tensors"])
     del expected["0001"]
     assert replayed(request, client) == expected
 
 
-def test_the_engine_is_the_one_that_matches(client):
+def test_an_unknown_release_becomes_the_newest_that_matches(client):
     recording = recording_of("every_op", client)
-    recording.engines = ["torch-2.6", "torch"]
+    recording.version = "3.0.0"
     tensors = PROGRAMS["every_op"]["tensors"]
     request = recording.manifest({name: tensors[name] for name in ("0000", "0001")}).request
-    engines = [request["tensors"][n].get("engine", request["engine"]) for n in ("0000", "0001")]
-    assert engines == ["torch-2.6", "torch"]
+    assert (request["engine"], request["version"]) == ("torch", "2.16.0")
+    assert replayed(request, client) == contents({name: tensors[name] for name in ("0000", "0001")})
 
 
 def test_noise_stands_under_a_name_of_its_own(client):

@@ -49,7 +49,14 @@ def pieces(first: int, n: int, size: int) -> Iterator[tuple[int, int]]:
 
 
 class Generator:
-    def __init__(self, seed: int, device: dict[str, int] | None = None, offset: int = 0) -> None:
+    def __init__(
+        self,
+        seed: int,
+        device: dict[str, int] | None = None,
+        offset: int = 0,
+        version: str = "2.14",
+    ) -> None:
+        self.release = tuple(map(int, version.split(".")[:2]))
         self.seed, self.block = seed % 2**64, offset // 4
         self.capacity = device["multiprocessors"] * (device["threads"] // 256) if device else 160
 
@@ -108,6 +115,15 @@ class Generator:
         return x
 
     def exponential(self, n: int, dtype: str, at: Array, rate: float = 1) -> Array:
+        if self.release >= (2, 16) and dtype != "float64":
+            word = pick(*self.words(n, dtype, at, 4))
+            is_small = word < 2**24 - 1
+            v = card.unit_32(np.where(is_small, word, 2**32 - 1 - word))
+            series = v * fma(v, fma(v, F32(1) / F32(3), 0.5), 1)
+            q = np.where(is_small, series, -(card.unit_log2(v) * card.LN2_32))
+            return rounded(
+                F32(1) / F32(rate) * np.maximum(q, F32(2**-24 * (dtype == "float16"))), dtype
+            )
         unit, real = self.units(n, dtype, at), working(dtype)
         log = card.log_64(unit) if dtype == "float64" else card.unit_log2(unit) * card.LN2_32
         gap = np.finfo(real).epsneg
@@ -126,10 +142,12 @@ class Generator:
     def dropout_mask(self, n: int, dtype: str, at: Array, p: float = 0.5) -> Array:
         if p in (0, 1):
             return np.full(len(at), p == 0)
-        first, threads = self.launch(n, 4)
         width = math.gcd(n, 16 // numpy_dtype(dtype).itemsize)
+        is_new = self.release >= (2, 16)
+        first, threads = self.launch(n, 8 if is_new and width == 8 else 4)
+        self.block += (self.block - first) * (is_new and width == 8)
         stride, thread = divmod(at // width, threads)
-        word = stride if width == 1 else stride * max(width, 4) + at % width
+        word = stride * (width if is_new or width == 1 else max(width, 4)) + at % width
         unit = card.unit_32(pick(philox(self.seed, first + word // 4, thread), word % 4))
         return np.asarray(unit < working(dtype)(1 - p))
 
@@ -167,16 +185,16 @@ class Generator:
         self.block += (n + 3) // 4
         return np.asarray(order[at])
 
-    def multinomial(self, x: Array) -> Array:
+    def multinomial(self, x: Array, samples: int) -> Array:
         q = self.exponential(x.size, x.dtype.name, np.arange(x.size)).reshape(x.shape)
-        return np.asarray(np.argmax(x / q, axis=-1)).reshape(-1)
+        return np.asarray(np.argsort(-(x / q), kind="stable")[..., :samples]).reshape(-1)
 
     def draw(self, draw: dict[str, Any], at: Array, **options: Any) -> Array:
         attrs = draw.get("attrs", {}) | options
         if "x" in draw:
             x = rounded(draw["x"]["data"], draw["x"]["dtype"])
             if draw["op"] == "multinomial":
-                return np.asarray(self.multinomial(x)[at])
+                return np.asarray(self.multinomial(x, attrs.get("samples", 1))[at])
             n, attrs = x.size, {"p": x.ravel()}
         else:
             n = math.prod(draw["shape"])
@@ -186,7 +204,12 @@ class Generator:
 
 def answer(request: dict[str, Any], at: Array, **options: Any) -> Array:
     """The elements at these flat indices of the request's whole tensor."""
-    generator = Generator(request["seed"], request.get("device"), request.get("offset", 0))
+    generator = Generator(
+        request["seed"],
+        request.get("device"),
+        request.get("offset", 0),
+        request.get("version", "2.14"),
+    )
     with np.errstate(all="ignore"):
         for earlier in request.get("after", []):
             for _ in range(earlier.get("repeat", 1)):

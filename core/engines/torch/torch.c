@@ -46,9 +46,8 @@
 
 #define IN_FLOAT64 .prepare = sb_torch_scalar_mask_prepare, .next = sb_torch_bernoulli_next, PACED
 #define BY_MKL                                                                                     \
-    .slice_cost = SB_SLICE_DIRECT, .prepare = sb_torch_scalar_mask_prepare,                        \
-    .next = sb_torch_mkl_mask_next, .skip = sb_torch_mkl_mask_skip,                                \
-    .skip_work = sb_built_skip_work
+    .slice_cost = SB_SLICE_DIRECT, .prepare = mkl_mask_prepare, .next = sb_torch_mkl_mask_next,    \
+    .skip = sb_torch_mkl_mask_skip, .skip_work = sb_built_skip_work
 #define CLOSED_LOGARITHM "takes its logarithms from Intel's closed MKL before PyTorch 2.7"
 
 static const char no_exponential[] = "its exponential_ " CLOSED_LOGARITHM;
@@ -63,6 +62,16 @@ static bool old_multinomial_prepare(sb_draw *draw, sb_error *error) {
                        "multinomial " CLOSED_LOGARITHM);
     }
     return sb_torch_multinomial_prepare(draw, error);
+}
+
+static bool mkl_mask_prepare(sb_draw *draw, sb_error *error) {
+    if (draw->release < SB_RELEASE(2, 1, 0)) {
+        return sb_fail(
+            error, "version",
+            "before PyTorch 2.1, %s depends on who made the CPU; for Intel's, give the version 2.1",
+            draw->op->name);
+    }
+    return sb_torch_scalar_mask_prepare(draw, error);
 }
 
 static const sb_sampler samplers[] = {

@@ -1,14 +1,15 @@
 """Lets a request through only once seedbed has answered it with the right bytes."""
 
 import math
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from functools import cached_property
 
 import numpy as np
 
 from .._answer import SeedbedError
 from .._source import Source
-from .guesses import Origin, Origins, fills, row_patches
+from .guesses import BY_ERFINV, Origin, Origins, fills, row_patches
 from .notes import Array, Draw, Request, bits_of, checksum_of
 from .places import CannotGiveError, Places, gap
 
@@ -17,34 +18,50 @@ PIECE_ELEMENTS = 2**22
 BUILT_WHOLE = ("truncated_normal", "permutation")
 NORMALS_IN_PAIRS_BELOW = 16
 MOST_PATCHED_ROWS = 2**16
+USUAL_ULP = 4
+STREAM = ("engine", "version", "seed")
+# For a release that seedbed does not know: the newest of each run of releases that draw alike.
+STAND_INS = ("2.16.0", "2.12.1", "2.11.0", "2.6.0")
 UNKNOWN_ORIGIN = "neither a draw nor a simple fill; it was computed, loaded, or drawn elsewhere"
 
 
 class Checker:
-    """`engines` are tried in their order."""
-
-    def __init__(self, draws: list[Draw], engines: Sequence[str], source: Source) -> None:
+    def __init__(self, draws: list[Draw], version: str, source: Source) -> None:
         self._source = source
-        self._engines = engines
         self._places = Places(draws, self._tensor)
+        self._version = version
+
+    @cached_property
+    def _versions(self) -> tuple[str, ...]:
+        try:
+            self._tensor(
+                {
+                    "engine": "torch",
+                    "version": self._version,
+                    "op": "uniform",
+                    "shape": [0],
+                    "seed": 0,
+                }
+            )
+        except CannotGiveError:
+            return STAND_INS
+        return (self._version,)
 
     def request_for_draw(self, draw: Draw) -> Request:
         def checked(request: Request) -> Request | None:
             return request if checksum_of(self._pieces(request)) == draw.checksum else None
 
-        if request := self._on_some_engine(draw, _offered(draw), checked):
+        if request := self._in_some_release(draw, _offered(draw), checked):
             return request
-        raise CannotGiveError(
-            f"this PyTorch's {draw.call} equals neither {' nor '.join(self._engines)}"
-        )
+        raise CannotGiveError(f"this PyTorch's {draw.call} differs from the engine torch")
 
-    def request_for_tensor(self, array: Array, origins: Origins) -> Request:
+    def request_for_tensor(self, array: Array, origins: Origins, ulp: float) -> Request:
         reasons = []
-        for origin in origins.of(array):
+        for origin in origins.of(array, lambda draw: self._tensor(self.request_for_draw(draw))):
             try:
-                return self._request_from(origin, array)
+                return self._request_from(origin, array, ulp)
             except CannotGiveError as reason:
-                reasons.append(reason)
+                reasons.insert(0 if origin.fields.get("op") and not ulp else len(reasons), reason)
         for request in fills(array):
             try:
                 if self._differing_rows(request, array) == []:
@@ -61,11 +78,11 @@ class Checker:
         (first, first_request), (last, _) = pairs[0], pairs[-1]
         entries: list[Request] = []
         try:
-            top = {"engine": first_request["engine"]} | self._places.fields(first.start)
+            top = {key: first_request[key] for key in STREAM} | self._places.fields(first.start)
             at, spare = top["offset"], first.start.spare
             for name, (draw, request) in given.items():
                 words = self._places.offset(draw.start) - at
-                same_stream = (request["engine"], request["seed"]) == (top["engine"], top["seed"])
+                same_stream = all(request[key] == top[key] for key in STREAM)
                 if not same_stream or words < 0 or draw.start.spare != spare:
                     return None
                 entries += [*gap(words), {"name": name, **_offered(draw)}]
@@ -83,23 +100,30 @@ class Checker:
             following = self._source.bundle(top | {"draws": [*unnamed, {"name": "next", **probe}]})
         return bool((following["next"] == self._tensor(top | probe | {"offset": offset})).all())
 
-    def _request_from(self, origin: Origin, array: Array) -> Request:
+    def _request_from(self, origin: Origin, array: Array, ulp: float) -> Request:
+        is_inexact = origin.fields.get("op") == BY_ERFINV
+
         def checked(request: Request) -> Request | None:
-            rows = self._differing_rows(request, array)
+            rows = self._differing_rows(request, array, (ulp or USUAL_ULP) * is_inexact)
             if rows and array.ndim and (patches := row_patches(array, rows)):
                 request = request | {"patches": patches}
-                rows = self._differing_rows(request, array)
+                rows = self._differing_rows(request, array, (ulp or USUAL_ULP) * is_inexact)
             return request if rows == [] else None
 
         _offered(origin.draw)
-        if request := self._on_some_engine(origin.draw, origin.request(array), checked):
+        if request := self._in_some_release(origin.draw, origin.request(array), checked):
+            if is_inexact and not ulp:
+                raise CannotGiveError(
+                    "a truncated normal made by erfinv, which seedbed gives only within a few "
+                    f"ulp; allow that with manifest(..., ulp={USUAL_ULP})"
+                )
             return request
         raise CannotGiveError(
             f"resembles a draw of {origin.draw.call}, but was changed afterwards, or this PyTorch "
-            f"equals neither {' nor '.join(self._engines)} there"
+            "differs from the engine torch there"
         )
 
-    def _on_some_engine(
+    def _in_some_release(
         self, draw: Draw, request: Request, checked: Callable[[Request], Request | None]
     ) -> Request | None:
         if "engine" in request:
@@ -108,24 +132,29 @@ class Checker:
         if not _takes_spare(request, draw.count):
             del place["spare"]
         refusal = None
-        for engine in self._engines:
+        for version in self._versions:
             try:
-                if found := checked({"engine": engine} | place | request):
+                if found := checked({"engine": "torch", "version": version} | place | request):
                     return found
             except CannotGiveError as reason:
-                refusal = reason if engine == self._engines[0] else refusal
+                refusal = reason if version == self._versions[0] else refusal
         if refusal:
             raise refusal
         return None
 
-    def _differing_rows(self, request: Request, array: Array) -> list[int] | None:
+    def _differing_rows(self, request: Request, array: Array, ulp: float = 0) -> list[int] | None:
         """Along the first axis. None stands for another shape or dtype, or too many rows."""
         array, rows, at = np.atleast_1d(array), [], 0
         for piece in map(np.atleast_1d, self._pieces(request)):
             theirs = array[at : at + len(piece)]
             if (piece.shape, piece.dtype) != (theirs.shape, theirs.dtype):
                 return None
-            differs = (bits_of(piece) != bits_of(theirs)).any(axis=tuple(range(1, array.ndim)))
+            differs = bits_of(piece) != bits_of(theirs)
+            if ulp:
+                differs[differs] = ~_are_close(
+                    piece[differs], theirs[differs], request["attrs"]["mean"], ulp
+                )
+            differs = differs.any(axis=tuple(range(1, array.ndim)))
             rows += (np.flatnonzero(differs) + at).tolist()
             at += len(piece)
             if len(rows) > MOST_PATCHED_ROWS:
@@ -156,6 +185,15 @@ def _refusals() -> Iterator[None]:
         if error.status not in REFUSALS:
             raise
         raise CannotGiveError(f"seedbed refuses it: {error}") from error
+
+
+def _are_close(ours: Array, theirs: Array, mean: float, ulp: float) -> Array:
+    """Adding the mean can cancel digits, so the distance from it may set the scale."""
+    wide = theirs.astype(np.float64)
+    size = np.maximum(abs(wide), abs(wide - mean)).astype(theirs.dtype)
+    return np.asarray(
+        abs(ours.astype(np.float64) - wide) <= ulp * np.spacing(size).astype(np.float64)
+    )
 
 
 def _offered(draw: Draw) -> Request:

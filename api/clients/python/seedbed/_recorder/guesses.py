@@ -1,20 +1,25 @@
 """Guesses at how a tensor was made. They may be wrong: each is then held against its bytes."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
-from itertools import pairwise
+from itertools import islice, pairwise
 from typing import Any
 
 import numpy as np
 
 from .notes import PROBES, Array, Draw, Request, bits_of, probes_of
+from .places import CannotGiveError
+from .scalings import factor_between, fitted_line, steps_between, truncations
 
 MOST_PATCHES = 8
 # Runs shorter than this, on average, would store a table rather than describe a fill.
 SHORTEST_RUNS = 4
 COUNTING_SEEN = 2**20
 DRAWS_TRIED = 8
+STEPS_TRIED = 4
+BY_ERFINV = "truncated_normal_erfinv"
 LEAST_AGREEING_PROBES = PROBES // 4
 
 
@@ -105,14 +110,12 @@ class Origin:
     """A draw that a tensor resembles, and what became of it."""
 
     draw: Draw
-    attrs: dict[str, float] = field(default_factory=dict)  # in place of the draw's own
+    fields: Request = field(default_factory=dict)  # in place of the draw's own
     transposed: bool = False
 
     def request(self, array: Array) -> Request:
         assert self.draw.request
-        request = dict(self.draw.request)
-        if self.attrs:
-            request["attrs"] = request["attrs"] | self.attrs
+        request = self.draw.request | self.fields
         if self.transposed:
             request |= {"shape": list(array.T.shape), "transpose": [1, 0]}
         elif "shape" in request and "transpose" not in request:
@@ -131,14 +134,20 @@ class Origins:
             self._draws[draw.count].append(draw)
         self._probes: dict[tuple[int, np.dtype[Any]], Array] = {}
 
-    def of(self, array: Array) -> Iterator[Origin]:
+    def of(self, array: Array, values_of: Callable[[Draw], Array]) -> Iterator[Origin]:
         if not self._draws.get(array.size):
             return
-        yield from map(Origin, self._resembling(array))
+        for draw in self._resembling(array):
+            yield Origin(draw)
+            if draw.request and draw.request["op"] == "truncated_normal":  # before PyTorch 2.12
+                attrs = {
+                    name: draw.request["attrs"][name] for name in ("low", "high", "mean", "std")
+                }
+                yield Origin(draw, {"op": BY_ERFINV, "attrs": attrs})
         if array.ndim == 2:
             yield from (Origin(draw, transposed=True) for draw in self._resembling(array.T))
-        if array.dtype == np.float32:
-            yield from self._scaled(array)
+        if "float" in array.dtype.name and len(runs(probes_of(array))) != 1:
+            yield from self._scaled(array, values_of)
 
     def _probes_as(self, count: int, dtype: np.dtype[Any]) -> Array:
         if (count, dtype) not in self._probes:
@@ -153,15 +162,18 @@ class Origins:
         best = np.argsort(-agreeing, kind="stable")[:DRAWS_TRIED]
         return [self._draws[array.size][i] for i in best if agreeing[i] >= LEAST_AGREEING_PROBES]
 
-    def _scaled(self, array: Array) -> Iterator[Origin]:
-        """In float32, randn(...) * s rounds as normal_(0, s) does, and rand(...) * s likewise."""
-        probes, drawn = probes_of(array), self._probes_as(array.size, array.dtype)
-        ratios = probes[-1] / drawn[:, -1]
-        for scales in (ratios, np.nextafter(ratios, 0), np.nextafter(ratios, np.inf)):
-            for i in np.flatnonzero((drawn * scales[:, None] == probes).all(axis=1)):
-                draw = self._draws[array.size][i]
-                attrs = (draw.request or {}).get("attrs")
-                if attrs == {"mean": 0, "std": 1}:
-                    yield Origin(draw, {"std": float(scales[i])})
-                elif attrs == {"low": 0, "high": 1}:
-                    yield Origin(draw, {"high": float(scales[i])})
+    def _scaled(self, array: Array, values_of: Callable[[Draw], Array]) -> Iterator[Origin]:
+        probes = probes_of(array)
+        for draw in self._draws[array.size]:
+            if not (draw.request and "float" in draw.request["dtype"]):
+                continue
+            if line := fitted_line(draw.probes, probes):
+                for steps in islice(steps_between(draw.probes, probes, line), STEPS_TRIED):
+                    yield Origin(draw, {"then": steps})
+            if draw.request["op"] == "uniform":
+                for attrs in truncations(draw.request["attrs"], draw.probes, probes, array):
+                    yield Origin(draw, {"op": BY_ERFINV, "attrs": attrs})
+            if line and array.itemsize == 2 and array.dtype == draw.probes.dtype:
+                with suppress(CannotGiveError):
+                    factor = factor_between(values_of(draw).ravel(), array.ravel())
+                    yield Origin(draw, {"then": [{"mul": factor}]})

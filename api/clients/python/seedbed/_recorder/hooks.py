@@ -146,7 +146,6 @@ def record(client: Client | None = None) -> Iterator[Recording]:
 
     The recording is later checked against seedbed: through `client`, or as seedbed.tensor would.
     """
-    engines = ("torch", "torch-2.6") if torch.__version__ >= "2.7" else ("torch-2.6", "torch")
-    recording = Recording([], engines, client)
+    recording = Recording([], str(torch.__version__), client)
     with recording.elsewhere.watching(), HOOKS.noting(recording):
         yield recording

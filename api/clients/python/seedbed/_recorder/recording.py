@@ -2,7 +2,7 @@
 
 import warnings
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
@@ -13,7 +13,7 @@ from .._answer import warn_caller
 from .._client import Client
 from .._default import default_source
 from .._request import is_torch, plain
-from .checker import UNKNOWN_ORIGIN, Checker
+from .checker import STREAM, UNKNOWN_ORIGIN, Checker
 from .elsewhere import Elsewhere
 from .guesses import Origins
 from .notes import Array, Draw, Mark, Request, array_of
@@ -39,7 +39,7 @@ class Recording:
     """What `record()` yields. Its methods may be called inside the block, or after it."""
 
     notes: list[Draw]
-    engines: Sequence[str]
+    version: str  # PyTorch's
     client: Client | None = None
     elsewhere: Elsewhere = field(default_factory=Elsewhere)
     # Where the default generator stood at the block's start and end.
@@ -96,8 +96,10 @@ class Recording:
         _warn("these draws depend on tensors that the request cannot hold, so it gives", remarks)
         return dict(plain(request or _bundle({name: pair[1] for name, pair in given.items()})))
 
-    def manifest(self, tensors: Mapping[str, Any]) -> Manifest:
-        """Splits a dict, such as a state_dict(), into a bundle request and what is left over."""
+    def manifest(self, tensors: Mapping[str, Any], *, ulp: float = 0) -> Manifest:
+        """Splits a dict, such as a state_dict(), into a bundle request and what is left over.
+
+        `ulp` is how far a truncated normal made by erfinv may be off. All else is exact."""
         if not isinstance(tensors, Mapping):
             raise TypeError(
                 "manifest() takes a dict of tensors, such as model.state_dict(); "
@@ -109,7 +111,9 @@ class Recording:
         with self._checker(noted) as checker:
             for name, tensor in tensors.items():
                 try:
-                    entries[name] = checker.request_for_tensor(_plain_array(name, tensor), origins)
+                    entries[name] = checker.request_for_tensor(
+                        _plain_array(name, tensor), origins, ulp
+                    )
                 except CannotGiveError as reason:
                     reasons[name] = str(reason)
         if others := " and ".join(self.elsewhere.drawn_from()):
@@ -127,7 +131,7 @@ class Recording:
         """Warnings about a guess, seedbed's or NumPy's, say nothing about the caller's program."""
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
-            yield Checker(noted, self.engines, self.client or default_source())
+            yield Checker(noted, self.version, self.client or default_source())
 
 
 def _numbered(draws: list[Draw]) -> dict[str, Draw]:
@@ -150,11 +154,9 @@ def _plain_array(name: Any, tensor: Any) -> Array:
 
 
 def _bundle(entries: Mapping[str, Request]) -> Request:
-    """The draws' most common engine and seed stand once, at the top."""
-    pairs = Counter(
-        (entry["engine"], entry["seed"]) for entry in entries.values() if "seed" in entry
-    )
-    top = dict(zip(("engine", "seed"), pairs.most_common(1)[0][0], strict=True)) if pairs else {}
+    """The draws' most common engine, version and seed stand once, at the top."""
+    pairs = Counter(tuple(map(entry.get, STREAM)) for entry in entries.values() if "seed" in entry)
+    top = dict(zip(STREAM, pairs.most_common(1)[0][0], strict=True)) if pairs else {}
     tensors = {
         name: {key: value for key, value in entry.items() if key not in top or top[key] != value}
         for name, entry in entries.items()
