@@ -29,10 +29,6 @@ static bool take_cast(const char *cast, sb_plan *plan, sb_error *error) {
     }
     const sb_dtype *from = sb_draw_dtype(&plan->draw);
     const sb_dtype *to = plan->dtype = cast ? sb_dtype_find(cast, "cast", error) : from;
-    if (to && to != from && !sb_draw_cast_rule(&plan->draw)) {
-        return sb_fail(error, "version", "the casts of release %s were not compared; try the next",
-                       sb_release_text(plan->draw.release).text);
-    }
     if (!to || to == from || to->kind == SB_KIND_BOOL) {
         return to != NULL;
     }
