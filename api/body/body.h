@@ -20,6 +20,13 @@ typedef struct {
     sb_arena arena;
 } sb_segment;
 
+/* What the files are called if the body goes into a folder. What was not asked for is zero. */
+typedef struct {
+    const char *stem, *variant; /* of a safetensors checkpoint */
+    size_t shards;
+    const char *numbered; /* a file per tensor is called this, and the tensor's `listed_at` */
+} sb_file_names;
+
 /* A single tensor's body and a bundle's each have this as their first member. */
 typedef struct sb_body sb_body;
 struct sb_body {
@@ -27,9 +34,12 @@ struct sb_body {
     bool (*plan)(const sb_body *body, sb_segment *segment);
     /* Parts stand in the body's order. Reading them in that order costs what reading it does. */
     sb_part (*part)(const sb_body *body, size_t index);
+    /* Where a part stands among those of the request. It is NULL for a single tensor. */
+    size_t (*listed_at)(const sb_body *body, size_t index);
     void (*free)(sb_body *body);
 
     const sb_format *format;
+    sb_file_names files;
     sb_text header;
     sb_text metadata;     /* a bundle's, as its format writes it */
     const uint64_t *ends; /* of each segment, counted from the header's end */

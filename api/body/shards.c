@@ -42,3 +42,9 @@ size_t sb_shard_end(const sb_body *body, size_t first, uint64_t most_bytes) {
     }
     return end;
 }
+
+size_t sb_even_shard_end(const sb_body *body, size_t first, size_t left) {
+    uint64_t rest = sb_segment_start(body, body->segment_count) - body->part(body, first).offset;
+    size_t end = sb_shard_end(body, first, rest / left);
+    return SB_MIN(end, body->part_count - (left - 1));
+}

@@ -21,4 +21,8 @@ bool sb_shard_file(const sb_body *body, size_t first, size_t end, sb_excerpt *fi
  * bytes stay within `most_bytes`. */
 size_t sb_shard_end(const sb_body *body, size_t first, uint64_t most_bytes);
 
+/* The same for the first of `left` shards, which are to be about as large as each other. There must
+ * be that many parts from `first` on. */
+size_t sb_even_shard_end(const sb_body *body, size_t first, size_t left);
+
 #endif

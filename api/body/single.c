@@ -28,8 +28,14 @@ sb_body *sb_single_body(sb_text *header, sb_tensor *tensor, sb_error *error) {
     size_t name_size = strlen(tensor->name) + 1;
     single_body *single = malloc(sizeof *single + name_size);
     if (single) {
-        *single = (single_body){{lend_plan, only_part, free_single, tensor->format, *header,
-                                 .ends = &single->end, .segment_count = 1, .part_count = 1,
+        *single = (single_body){{.plan = lend_plan,
+                                 .part = only_part,
+                                 .free = free_single,
+                                 .format = tensor->format,
+                                 .header = *header,
+                                 .ends = &single->end,
+                                 .segment_count = 1,
+                                 .part_count = 1,
                                  .parallel = !sb_plan_is_sequential(tensor->plan)},
                                 sb_tensor_padded_bytes(tensor),
                                 *tensor};

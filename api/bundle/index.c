@@ -40,6 +40,11 @@ static sb_part part_at(const sb_body *body, size_t part_index) {
     return part;
 }
 
+static size_t listed_at(const sb_body *body, size_t part_index) {
+    const sb_index *index = (const sb_index *)body;
+    return index->parts ? part_index : (size_t)(index->placed[part_index] - index->bundle.entries);
+}
+
 static void free_index(sb_body *body) {
     sb_arena arena = ((sb_index *)body)->arena;
     sb_arena_free(&arena);
@@ -48,7 +53,9 @@ static void free_index(sb_body *body) {
 sb_index *sb_index_create(sb_arena *arena, sb_error *error) {
     sb_index *index = sb_take(sizeof *index, arena, error);
     if (index) {
-        *index = (sb_index){.body = {.plan = plan_to_read, .part = part_at, .free = free_index}};
+        *index = (sb_index){
+            .body = {
+                .plan = plan_to_read, .part = part_at, .listed_at = listed_at, .free = free_index}};
     }
     return index;
 }

@@ -197,8 +197,8 @@ static bool read_rules(const sb_context *context, const sb_json *list, sb_bundle
 
 bool sb_bundle_read(const sb_context *context, const sb_json *request, sb_bundle *bundle,
                     sb_error *error) {
-    enum { TENSORS, DRAWS, RULES, METADATA, COUNT };
-    static const char *const names[] = {"tensors", "draws", "rules", "metadata", NULL};
+    enum { TENSORS, DRAWS, RULES, METADATA, FILES, COUNT };
+    static const char *const names[] = {"tensors", "draws", "rules", "metadata", "files", NULL};
     const sb_json *extras[COUNT];
     sb_own_fields top;
     *bundle = (sb_bundle){0};
@@ -213,6 +213,7 @@ bool sb_bundle_read(const sb_context *context, const sb_json *request, sb_bundle
     }
     bundle->format = bundle->top.format;
     bundle->gguf_metadata = extras[METADATA];
+    bundle->files = extras[FILES];
     bundle->cast = bundle->top.spec.cast;
     bundle->top.format = bundle->top.spec.cast = NULL;
     bundle->top_values = count_rechecked(&top.fields, bundle->is_program ? ~BIT(AFTER) : ~0U);

@@ -30,6 +30,7 @@ typedef struct {
     size_t top_values;            /* counted as sb_rule's `values` are */
     const sb_json *metadata;      /* safetensors' `__metadata__`, or NULL */
     const sb_json *gguf_metadata; /* or NULL */
+    const sb_json *files;         /* or NULL */
     bool is_for_gguf;             /* even if its tensors are asked for in another format */
 
     const sb_json *listing; /* the object `tensors`, or the list `draws` */

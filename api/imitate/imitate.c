@@ -6,6 +6,7 @@
 #include "api/base/escape.h"
 #include "api/bundle/selector.h"
 #include "api/formats/safetensors.h"
+#include "api/imitate/files.h"
 #include "api/imitate/gguf.h"
 #include "api/imitate/packed.h"
 #include "api/imitate/roles.h"
@@ -253,6 +254,9 @@ static bool write_request(const imitation *plan, const char *usual_dtype, sb_tex
     sb_model *model = plan->model;
     sb_text_add(text,
                 sb_model_text(model, "{\n  \"seed\": 0,\n  \"dtype\": \"%s\",\n", usual_dtype));
+    if (!model->gguf) {
+        sb_write_files_member(model, text);
+    }
     write_rules(plan, text);
     bool goes_on = !model->gguf || sb_write_gguf_members(model, text);
     sb_text_add(text, "  \"tensors\": {\n");

@@ -11,6 +11,11 @@
 
 static bool check_opens_as_json(const char *bytes, size_t size, sb_error *error) {
     sb_file_kind kind = sb_sniff(bytes, size);
+    if (kind == SB_FILE_ONNX_MODEL) {
+        return sb_fail_unreadable(error, NULL,
+                                  "it is %s, which seedbed.onnx.imitate takes, in Python",
+                                  sb_file_kind_text(kind));
+    }
     if (kind) {
         return sb_fail_unreadable(
             error, NULL, "it is %s. A model is read from its .safetensors files, or a .gguf",
@@ -74,6 +79,7 @@ static bool add_tensor(sb_model *model, sb_stored_tensor *tensor) {
 
 bool sb_model_add(sb_model *model, const sb_stored_file *shard) {
     bool added = true;
+    size_t earlier = model->tensors.count;
     for (size_t i = 0; added && i < sb_json_member_count(shard->metadata); i++) {
         const char *key = sb_json_key_at(shard->metadata, i);
         const char *value = sb_json_string(sb_json_value_at(shard->metadata, i));
@@ -84,6 +90,7 @@ bool sb_model_add(sb_model *model, const sb_stored_file *shard) {
     for (size_t i = 0; added && i < shard->count; i++) {
         added = add_tensor(model, &shard->tensors[i]);
     }
+    model->shard_count += model->tensors.count > earlier;
     return added;
 }
 

@@ -13,6 +13,8 @@ typedef struct {
     sb_table tensors;           /* each value is an sb_stored_tensor with a dtype */
     sb_table metadata;          /* each value is a string */
     const sb_json *config;      /* its config.json, which the caller may set */
+    const char *file_name;      /* of its index, or one of its files; the caller may set this */
+    size_t shard_count;         /* of those that hold a tensor of their own */
     bool copies_vocabulary;     /* of a GGUF; the caller may set this too */
     const sb_gguf_header *gguf; /* NULL for safetensors */
     int packed_bits;            /* of a code in `weight_packed`; see packed.h */

@@ -1,4 +1,5 @@
 /* /v1/bundle: many named tensors as one file. */
+#include "api/bundle/files.h"
 #include "api/bundle/planner.h"
 #include "api/formats/format.h"
 #include "api/input/query.h"
@@ -73,7 +74,8 @@ static const sb_format *settle_format(const char *own, sb_text_request *request,
 bool sb_answer_bundle(const sb_context *context, const sb_call *call, const sb_json *json,
                       sb_text_request *request, sb_reply *reply, sb_error *error) {
     sb_index *index = sb_index_create(context->arena, error);
-    if (!index || !sb_bundle_read(context, json, &index->bundle, error)) {
+    if (!index || !sb_bundle_read(context, json, &index->bundle, error) ||
+        !sb_files_read(index->bundle.files, &index->body.files, context->arena, error)) {
         return false;
     }
     index->body.format = settle_format(index->bundle.format, request, error);

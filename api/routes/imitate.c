@@ -7,17 +7,21 @@
 
 #include <stdlib.h>
 
-/* {"headers": [...], "config": {...}}. No member of a header is a list. */
+/* {"headers": [...], "config": {...}, "file": "..."}. No member of a header is a list. */
 static bool add_shards(sb_model *model, const sb_json *body) {
-    static const char *const names[] = {"headers", "config"};
-    const sb_json *members[2] = {NULL, NULL};
-    if (!sb_json_members(body, names, 2, members, model->context->arena, model->error)) {
+    static const char *const names[] = {"headers", "config", "file"};
+    const sb_json *members[3] = {0};
+    if (!sb_json_members(body, names, 3, members, model->context->arena, model->error)) {
         return false;
     }
     model->config = members[1];
     if (model->config && !sb_json_is(model->config, SB_JSON_OBJECT)) {
         return sb_fail_value(model->error, "config", "the object that config.json holds",
                              model->config);
+    }
+    model->file_name = sb_json_string(members[2]);
+    if (members[2] && (!model->file_name || strchr(model->file_name, '/'))) {
+        return sb_fail_value(model->error, "file", "a file's name, with no slash", members[2]);
     }
     for (size_t i = 0; i < sb_json_item_count(members[0]); i++) {
         if (!sb_model_add_header(model, sb_json_item(members[0], i))) {

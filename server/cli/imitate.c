@@ -150,6 +150,8 @@ static void add_shards(sb_model *model, const char *index_path, const sb_json *w
 
 static void add_file(sb_model *model, const char *path) {
     const sb_json *json = read_json(model, path), *weight_map = sb_json_get(json, "weight_map");
+    const char *slash = strrchr(path, '/');
+    model->file_name = slash ? slash + 1 : path;
     if (sb_json_is(weight_map, SB_JSON_OBJECT)) {
         add_shards(model, path, weight_map);
     } else if (json) {
@@ -157,11 +159,14 @@ static void add_file(sb_model *model, const char *path) {
     }
 }
 
-/* The first of these that anything matches is the folder's model, as transformers would choose. */
+/* The first of these that anything matches is the folder's model, as its loader would choose. */
 static const char *const model_files[] = {
     "model.safetensors",
     "model.safetensors.index.json",
     "*.safetensors.index.json",
+    "diffusion_pytorch_model.safetensors",
+    "adapter_model.safetensors",
+    "*.safetensors.index.*.json",
     "*.safetensors",
 };
 #define SHARD_FILES "*-[0-9]*-of-[0-9]*.safetensors"
@@ -213,7 +218,9 @@ static const char **find_model_files(const sb_model *model, const char *folder, 
     }
     if (!list.size) {
         sb_quit(SB_EXIT_USAGE,
-                "\"%s\" holds no .safetensors file or index; name a GGUF file itself", folder);
+                "\"%s\" holds no .safetensors file or index; name a GGUF or ONNX file itself, or "
+                "the folder of one of a pipeline's parts",
+                folder);
     }
     const char **files = (const char **)(void *)list.data;
     *found = list.size / sizeof *files;

@@ -171,6 +171,11 @@ def test_odd_names_stay_names():
 
 def test_every_way_to_give_a_model_prints_the_same_request(tmp_path):
     expected = request_for(SMALL)
+
+    def in_files(count):
+        line = b'  "files": {"stem": "model", "shards": %d},\n' % count
+        return expected.replace(b'  "op": ', line + b'  "op": ', 1)
+
     huge = tmp_path / "huge" / "model.safetensors"
     huge.parent.mkdir()
     with huge.open("wb") as file:
@@ -183,11 +188,12 @@ def test_every_way_to_give_a_model_prints_the_same_request(tmp_path):
     files = {name: f"model-{i + 1:05}-of-00003.safetensors" for i, name in enumerate(SMALL)}
     for name, shard in files.items():
         (shards / shard).write_bytes(file_start({name: SMALL[name]}))
-    assert output_of("imitate", shards) == expected
+    assert output_of("imitate", shards) == in_files(3)
     index = shards / "model.safetensors.index.json"
     index.write_text(json.dumps({"metadata": {"total_size": 112}, "weight_map": files}))
-    for model in (huge, huge.parent, header, index, shards):
-        assert output_of("imitate", model) == expected, model
+    assert output_of("imitate", header) == expected
+    for model, count in ((huge, 1), (huge.parent, 1), (index, 3), (shards, 3)):
+        assert output_of("imitate", model) == in_files(count), model
     huge.unlink()
 
     (shards / files["fc.bias"]).unlink()

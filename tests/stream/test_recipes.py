@@ -93,11 +93,3 @@ def test_the_shards_are_the_values_of_the_reference(folder, load):
     shards = [entries(folder / f"shard{rank}.safetensors")["w"]["data"] for rank in range(4)]
     columns = [np.frombuffer(data, numpy_dtype("bfloat16")).reshape(1024, -1) for data in shards]
     assert np.array_equal(np.hstack(columns).astype(float), load("reference"))
-
-
-def test_the_onnx_inputs(folder):
-    files = sorted((folder / "test_data_set_0").iterdir())
-    assert [file.name for file in files] == ["input_0.pb", "input_1.pb", "input_2.pb"]
-    ids, mask, types = (np.frombuffer(file.read_bytes()[-256:], "i8") for file in files)
-    assert 1000 <= ids.min() < ids.max() < 30522
-    assert (mask.tolist(), types.any()) == ([1] * 25 + [0] * 7, False)

@@ -15,11 +15,14 @@ Model = str | os.PathLike[str] | Mapping[str, Any]
 ROUTE = "/v1/imitate"
 LENGTH_BYTES = 8
 MOST_HEADER_BYTES = 100_000_000
-# The first of these that anything matches is the folder's model, as transformers would choose.
+# The first of these that anything matches is the folder's model, as its loader would choose.
 MODEL_FILES = (
     "model.safetensors",
     "model.safetensors.index.json",
     "*.safetensors.index.json",
+    "diffusion_pytorch_model.safetensors",
+    "adapter_model.safetensors",
+    "*.safetensors.index.*.json",
     "*.safetensors",
 )
 
@@ -66,7 +69,7 @@ def headers_in(path: Path) -> list[dict[str, Any]]:
 
 def files_in_model(path: Path) -> int:
     """A shard's name says how many there are."""
-    count = path.stem.rpartition("-")[2]
+    count = path.stem.rpartition("-")[2].partition(".")[0]
     is_shard = path.match("*-[0-9]*-of-[0-9]*.safetensors") and count.isdecimal()
     return int(count) if is_shard else 1
 
@@ -83,7 +86,9 @@ def model_files(folder: Path) -> list[Path]:
         if files:
             return files
     raise SeedbedError(
-        f'"{folder}" holds no .safetensors file or index; name a GGUF file itself', 422
+        f'"{folder}" holds no .safetensors file or index; name a GGUF or ONNX file itself, '
+        "or the folder of one of a pipeline's parts",
+        422,
     )
 
 
@@ -111,12 +116,15 @@ def imitate_request(
         if config is not None:
             raise TypeError("a GGUF file holds its own settings; leave config out")
         return Request(target, header, "application/octet-stream")
+    named = {}
     if isinstance(model, Mapping):
         headers = [{name: entry_of(name, value) for name, value in model.items()}]
     elif isinstance(model, (str, os.PathLike)):
         path = Path(model)
         files = model_files(path) if path.is_dir() else [path]
         headers = [header for file in files for header in headers_in(file)]
+        if files[0].name.isprintable():  # a name that is not UTF-8 has surrogates
+            named["file"] = files[0].name
         beside = files[0].parent / "config.json"
         is_packed = any(name.endswith("weight_packed") for header in headers for name in header)
         if config is None and is_packed and beside.exists():
@@ -126,4 +134,4 @@ def imitate_request(
     if not isinstance(config, Mapping | None):
         raise TypeError("config is a dict, such as model.config.to_dict()")
     told = plain({"quantization_config": (config or {}).get("quantization_config")})
-    return Request(target, json.dumps({"headers": headers, "config": told}).encode())
+    return Request(target, json.dumps({"headers": headers, "config": told, **named}).encode())
