@@ -51,6 +51,7 @@ OP_NEEDS = {
     "multinomial": {"engine": "torch", "x": [1] * 64, "samples": 40, "shape": None},
     "offsets": {"total": 640},
     "randint": {"high": 9},
+    "truncated_normal_erfinv": {"engine": "torch"},
 }
 ATTR_CHANGES = {
     **dict.fromkeys(["mean", "std", "scale", "rate", "p"], 0.25),

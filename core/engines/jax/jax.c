@@ -81,7 +81,27 @@ static bool check_raw_key(const sb_full_seed *seed, sb_error *error) {
                              "from 0 to 4294967295");
 }
 
+static bool fail_release(const sb_draw *draw, const char *what, sb_error *error) {
+    return sb_fail(error, "version", "%s in %s is not reproduced for JAX %s, which has its own %s",
+                   draw->op->name, draw->dtype->name, sb_release_text(draw->release).text, what);
+}
+
+static bool check_logarithm(const sb_draw *draw, sb_error *error) {
+    static const sb_releases own_f32 = {SB_RELEASE(0, 7, 0), SB_RELEASE(0, 7, 2)};
+    static const sb_releases own_f64 = {.from = SB_RELEASE(0, 11, 1)};
+    sb_op_id op = draw->sampler->op;
+    bool takes_logarithms = op == SB_OP_NORMAL || op == SB_OP_TRUNCATED_NORMAL ||
+                            op == SB_OP_EXPONENTIAL || op == SB_OP_GUMBEL ||
+                            op == SB_OP_CATEGORICAL;
+    bool is_known = !sb_release_in(draw->release, is_64_bit(draw) ? own_f64 : own_f32) &&
+                    draw->release < SB_RELEASE(0, 12, 1);
+    return !takes_logarithms || is_known || fail_release(draw, "logarithm", error);
+}
+
 static bool check_layout(const sb_draw *draw, sb_error *error) {
+    if (!check_logarithm(draw, error)) {
+        return false;
+    }
     uint64_t most = (uint64_t)SB_JAX_MOST_OLD_WORDS * 32 / bits_of(draw);
     if (has_old_layout(draw) && draw->count > most) {
         return sb_fail(error, "shape",
@@ -173,6 +193,11 @@ static bool prepare_truncated_normal(sb_draw *draw, sb_error *error) {
     const sb_dtype *dtype = draw->dtype;
     double low = sb_dtype_round(dtype, draw->attr[SB_LOW]);
     double high = sb_dtype_round(dtype, draw->attr[SB_HIGH]);
+    static const sb_releases own_cutoff = {SB_RELEASE(0, 7, 0), SB_RELEASE(0, 10, 1)};
+    bool is_far = fmax(fabs(low), fabs(high)) > 5.29;
+    if (dtype->id == SB_FLOAT32 && is_far && sb_release_in(draw->release, own_cutoff)) {
+        return fail_release(draw, "handling of bounds beyond 5.2", error);
+    }
     p->uniform = between(dtype, erf_of_bound(dtype, low), erf_of_bound(dtype, high));
     p->normal =
         (sb_jax_normal){next_above(dtype, low), -next_above(dtype, -high), has_old_logarithm(draw)};

@@ -65,10 +65,10 @@ static bool old_multinomial_prepare(sb_draw *draw, sb_error *error) {
 }
 
 static bool mkl_mask_prepare(sb_draw *draw, sb_error *error) {
-    if (draw->release < SB_RELEASE(2, 1, 0)) {
+    if (draw->release < SB_RELEASE(2, 0, 0)) {
         return sb_fail(
             error, "version",
-            "before PyTorch 2.1, %s depends on who made the CPU; for Intel's, give the version 2.1",
+            "before PyTorch 2.0, %s depends on who made the CPU; for Intel's, give the version 2.0",
             draw->op->name);
     }
     return sb_torch_scalar_mask_prepare(draw, error);

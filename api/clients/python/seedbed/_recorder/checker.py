@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cached_property
+from itertools import product
 
 import numpy as np
 
@@ -132,12 +133,15 @@ class Checker:
         if not _takes_spare(request, draw.count):
             del place["spare"]
         refusal = None
-        for version in self._versions:
+        forms = [request]
+        if draw.call == "random_":  # Without bounds, it takes fewer words in int32.
+            forms.append(request | {"op": "random_", "attrs": None})
+        for version, form in product(self._versions, forms):
             try:
-                if found := checked({"engine": "torch", "version": version} | place | request):
+                if found := checked({"engine": "torch", "version": version} | place | form):
                     return found
             except CannotGiveError as reason:
-                refusal = reason if version == self._versions[0] else refusal
+                refusal = reason if version == self._versions[0] and form is request else refusal
         if refusal:
             raise refusal
         return None
