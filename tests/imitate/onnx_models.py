@@ -12,6 +12,7 @@ import seedbed.onnx
 from harness import BINARY
 from huggingface_hub import hf_hub_download
 from onnxruntime import quantization
+from outside import examples
 
 SIZES = {"batch_size": 2, "sequence_length": 16}
 
@@ -72,6 +73,14 @@ def test_an_imitation_runs_and_heeds_its_input(minilm, tmp_path):
     stored = onnx.load(path, load_external_data=False).graph.initializer
     left = [t.name for t in stored if not t.external_data and t.data_type != t.INT64]
     assert not [t.name for t in stored if t.name in left and np.prod(t.dims) > 1]
+
+
+def test_the_manual_s_example(minilm, tmp_path, monkeypatch):
+    (text,) = examples("imitate.md", "ONNX", "python")
+    monkeypatch.chdir(tmp_path)
+    made = {}
+    exec(text.replace("real/model.onnx", minilm), made)
+    assert run("fake.onnx", made["feeds"]).shape == (2, 16, 384)
 
 
 LAYERS = """g (float[n, 8, 6, 6] x) => (float[n, 300] y) {
