@@ -5,6 +5,7 @@ import importlib.resources
 import os
 import re
 import shutil
+import struct
 import subprocess
 import sysconfig
 from collections.abc import Iterable, Sequence
@@ -77,8 +78,19 @@ class Compiler:
 
     def link_program(self, name: str, objects: Sequence[Path], *flags: Word) -> Path:
         if self.target.system == "windows":
-            return self.link(f"{name}.exe", objects, ROOT / "server/system/windows.rc", *flags)
+            return self.link(f"{name}.exe", objects, self._manifest(), *flags)
         return self.link(name, objects, *flags)
+
+    def _manifest(self) -> Path:
+        """As a .res file: an empty resource, then number 1 of kind 24. Zig would first have to
+        build its resource compiler."""
+        text = (ROOT / "server/system/windows.manifest").read_bytes()
+        header = struct.Struct("<II4H16x")
+        entries = header.pack(0, 32, 0xFFFF, 0, 0xFFFF, 0)
+        entries += header.pack(len(text), 32, 0xFFFF, 24, 0xFFFF, 1) + text + bytes(-len(text) % 4)
+        resources = self.folder / "manifest.res"
+        resources.write_bytes(entries)
+        return resources
 
     @cached_property
     def library(self) -> list[Path]:
@@ -100,8 +112,9 @@ class Compiler:
         objects = own + self.library
         if self.target.system == "windows":
             return self.link("library.pyd", objects, "-shared", self._python_imports(own))
-        unresolved = ["-Wl,-undefined,dynamic_lookup"] if self.target.system == "macos" else []
-        return self.link("library.abi3.so", objects, "-shared", *unresolved)
+        macos = ["-Wl,-undefined,dynamic_lookup", "-Wl,-install_name,library.abi3.so"]
+        flags = macos if self.target.system == "macos" else []
+        return self.link("library.abi3.so", objects, "-shared", *flags)
 
     def _python_imports(self, objects: list[Path]) -> Path:
         """An import library for what the objects take from Python."""
