@@ -15,6 +15,7 @@ static const sb_route routes[] = {
     {"/v1/position", READS | SB_POST, sb_route_position},
     {"/v1/bundle", SB_POST, sb_route_bundle},
     {"/v1/imitate", SB_POST, sb_route_imitate},
+    {"/v1/find", SB_POST, sb_route_find_values},
 };
 
 const sb_route *sb_more_routes;

@@ -130,7 +130,9 @@ addEventListener("hashchange", () => {
   refreshAfter(0);
 });
 // On a phone the result lies below the form, out of sight.
-byId("examples").addEventListener("click", ({ target }) => (wantsResult = target.matches("a")));
+for (const links of [byId("examples"), byId("found")]) {
+  links.addEventListener("click", ({ target }) => (wantsResult = target.matches("a")));
+}
 byId("log").addEventListener("change", ({ target }) => {
   target.dataset.chosen = true;
   drawPlots();

@@ -28,6 +28,7 @@ EMBED(sb_page_text,
       FILE_BYTES("api/page/plots.js")
       FILE_BYTES("api/page/result.js")
       FILE_BYTES("api/page/form.js")
+      FILE_BYTES("api/page/find.js")
       FILE_BYTES("api/page/main.js")
       TEXT("</script></html>"));
 /* clang-format on */

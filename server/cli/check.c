@@ -76,6 +76,15 @@ static sb_stored_file open_file(const sb_context *context, const char *path, uin
     return file;
 }
 
+static void suggest_find(const sb_stored_file *file, const sb_dtype *dtype) {
+    bool is_untyped =
+        file->count == 1 && (!file->tensors->dtype_text || file->tensors->opaque_size);
+    fflush(stdout);
+    sb_complain("to look for the request behind the file: seedbed find FILE --seed N%s%s%s",
+                file->count > 1 ? " --name TENSOR" : "", is_untyped ? " --dtype " : "",
+                is_untyped ? dtype->name : "");
+}
+
 int sb_check_main(int argc, char **argv) {
     int operands = sb_count_operands(&usage, argc, argv);
     if (sketch ? operands != 1 || ulp_text || is_subset : rtol || sketched_name) {
@@ -121,6 +130,9 @@ int sb_check_main(int argc, char **argv) {
     sb_progress_clear();
     sb_check_file_require_unchanged();
     fputs(verdict.report.data, stdout);
+    if (verdict.differing) {
+        suggest_find(&file, reply.body->part(reply.body, 0).dtype);
+    }
     free(verdict.report.data);
     sb_free_answer(&reply);
     sb_arena_free(&arena);

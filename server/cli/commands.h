@@ -5,6 +5,7 @@
 int sb_serve_main(int argc, char **argv);
 int sb_get_main(int argc, char **argv);
 int sb_check_main(int argc, char **argv);
+int sb_find_main(int argc, char **argv);
 int sb_imitate_main(int argc, char **argv);
 int sb_sketch_main(int argc, char **argv);
 int sb_health_main(int argc, char **argv);

@@ -27,6 +27,7 @@ static const struct {
     {"serve", sb_serve_main, "serve tensors over HTTP"},
     {"get", sb_get_main, "write a tensor or bundle to a file, with no server"},
     {"check", sb_check_main, "compare a file with the tensors of a request"},
+    {"find", sb_find_main, "print the requests that give some numbers"},
     {"imitate", sb_imitate_main, "print a request for a random checkpoint like a real one"},
     {"sketch", sb_sketch_main, "print a line that stands in for a stored tensor"},
     {"health", sb_health_main, "exit 0 if the server on this port is ready"},

@@ -164,6 +164,11 @@ static int read_flag(const sb_usage *usage, const char *command, char **words) {
             (int)strcspn(words[0], "="), words[0], command);
 }
 
+/* "-" and a negative number are operands. */
+static bool is_flag(const char *word) {
+    return word[0] == '-' && word[1] && !strchr("0123456789.", word[1]);
+}
+
 int sb_flags_parse(const sb_usage *usage, int argc, char **argv) {
     for (int i = 1; i < argc; i++) {
         if (strcmp(argv[i], "--help") == 0 || strcmp(argv[i], "-h") == 0) {
@@ -180,7 +185,7 @@ int sb_flags_parse(const sb_usage *usage, int argc, char **argv) {
     for (int i = 1; i < argc; i++) {
         if (!flags_ended && strcmp(argv[i], "--") == 0) {
             flags_ended = true;
-        } else if (!flags_ended && argv[i][0] == '-' && argv[i][1]) {
+        } else if (!flags_ended && is_flag(argv[i])) {
             i += read_flag(usage, argv[0], argv + i);
         } else if (operands < usage->most_operands) {
             argv[++operands] = argv[i];

@@ -28,7 +28,7 @@ def before_call(context: schemathesis.HookContext, case: Any, kwargs: dict[str, 
     is_file = case.path == "/v1/imitate" and case.media_type == "application/octet-stream"
     if is_file and not is_meant_to_fail(ParameterLocation.BODY):
         case.body = len(HEADER).to_bytes(8, "little") + HEADER
-    if case.method != "POST" or case.path in ("/v1/bundle", "/v1/imitate"):
+    if case.method != "POST" or case.path in ("/v1/bundle", "/v1/imitate", "/v1/find"):
         return
     if case.media_type == "application/json":
         if not is_meant_to_fail(ParameterLocation.QUERY):

@@ -26,6 +26,7 @@ __all__ = [
     "SeedbedWarning",
     "bundle",
     "configure",
+    "find",
     "imitate",
     "infer",
     "sketch",
@@ -68,6 +69,14 @@ def imitate(model: Model, *, config: Mapping[str, Any] | None = None) -> dict[st
     """A request for bundle(), for random weights under which the model runs. `model` is a path,
     as for the command, or a state_dict(). `config` stands for its config.json."""
     return default_source().imitate(model, config=config)
+
+
+def find(
+    values: Any, seed: Any = None, *, dtype: Any = None, name: str | None = None
+) -> list[dict[str, Any]]:
+    """The requests that give `values`, the likeliest first: printed numbers, a path, an array or a
+    list. It warns if they could be chance."""
+    return default_source().find(values, seed, dtype=dtype, name=name)
 
 
 def configure(**settings: int) -> None:

@@ -34,7 +34,7 @@ class SeedbedError(Exception):
 
 
 class SeedbedWarning(UserWarning):
-    """The call went through, but could not do all: write its cache, or record a draw."""
+    """The call went through, but could not do all: cache, record a draw, or rule out chance."""
 
 
 def problem_error(body: bytes | bytearray, status: int) -> SeedbedError:

@@ -8,10 +8,11 @@ from typing import Any, BinaryIO, NamedTuple, Protocol, overload
 
 from numpy.typing import NDArray
 
-from ._answer import Bytes, RawTensor, SeedbedError
+from ._answer import Bytes, RawTensor, SeedbedError, warn_caller
 from ._arrays import as_array, split_indexed
 from ._destination import Destination, check_destination
 from ._files import remove_abandoned_drafts, replacing
+from ._find import find_request
 from ._imitate import Model, NoHeaderError, imitate_request
 from ._request import Request, array_request, bundle_request, tensor_request
 
@@ -89,6 +90,16 @@ class Source(ABC):
         except SeedbedError as refusal:
             raise SeedbedError(f'"{path}": {refusal.detail}', refusal.status) from None
         raise SeedbedError(f'"{path}" has a header of over 100 MB', 422)
+
+    def find(
+        self, values: Any, seed: Any = None, *, dtype: Any = None, name: str | None = None
+    ) -> list[dict[str, Any]]:
+        """The requests that give `values`, the likeliest first: printed numbers, a path, an array
+        or a list. It warns if they could be chance."""
+        answer = self._ask(find_request(values, seed, dtype, name))
+        if answer["requests"] and not answer["certain"]:
+            warn_caller(answer["note"])
+        return list(answer["requests"])
 
     def _ask(self, request: Request) -> dict[str, Any]:
         return dict(json.loads(self._text(request)))
