@@ -89,7 +89,7 @@ def configure(**settings: int) -> None:
 
 
 def __getattr__(name: str) -> ModuleType:
-    """`seedbed.torch` needs no import of its own, and torch is loaded only when it is used."""
-    if name != "torch":
+    """These need no import of their own, and their frameworks are loaded only when used."""
+    if name not in ("onnx", "torch"):
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return importlib.import_module(".torch", __name__)
+    return importlib.import_module(f".{name}", __name__)
