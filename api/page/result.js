@@ -43,7 +43,8 @@ function drawPlots() {
 
 // The request for the values alone. A name stays only where it seeds them, as it is refused elsewhere.
 function withoutFile({ format, name, ...fields }, engine) {
-  return name === undefined || engine !== "philox" || "seed2" in fields ? fields : { ...fields, name };
+  const takesName = engine === "philox" || engine === "ars";
+  return name === undefined || !takesName || "seed2" in fields ? fields : { ...fields, name };
 }
 
 // Returns the line that says what the plots cover.

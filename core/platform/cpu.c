@@ -13,13 +13,14 @@ _Thread_local bool sb_isa_narrowed;
 
 static struct {
     unsigned basic, extended; /* ECX of leaf 1, and EBX of leaf 7 */
+    unsigned further;         /* ECX of leaf 7 */
     unsigned saved_state;
 } cpu;
 
 static void ask_cpu(void) {
-    unsigned eax, ebx, ecx, edx;
+    unsigned eax, ebx, edx;
     __get_cpuid(1, &eax, &ebx, &cpu.basic, &edx);
-    __get_cpuid_count(7, 0, &eax, &cpu.extended, &ecx, &edx);
+    __get_cpuid_count(7, 0, &eax, &cpu.extended, &cpu.further, &edx);
     if (cpu.basic & bit_OSXSAVE) {
         __asm__("xgetbv" : "=a"(cpu.saved_state), "=d"(edx) : "c"(0));
     }
@@ -41,16 +42,36 @@ bool sb_cpu_has_avx512(void) {
            has(0, bit_AVX512F | bit_AVX512BW | bit_AVX512DQ | bit_AVX512VL, AVX512_STATE);
 }
 
+bool sb_cpu_has_vaes(void) {
+    return has(bit_AES, bit_AVX2, AVX_STATE) && (cpu.further & bit_VAES);
+}
+
+bool sb_cpu_has_aes(void) {
+    return has(bit_AES, 0, 0);
+}
+
 bool sb_cpu_has_sha256(void) {
     return has(bit_SSE4_1, bit_SHA, 0);
 }
 #elif defined(__aarch64__) && defined(__linux__)
 #include <sys/auxv.h>
 
+bool sb_cpu_has_aes(void) {
+    return getauxval(AT_HWCAP) & HWCAP_AES;
+}
+
 bool sb_cpu_has_sha256(void) {
     return getauxval(AT_HWCAP) & HWCAP_SHA2;
 }
 #else
+bool sb_cpu_has_aes(void) {
+#ifdef __ARM_FEATURE_AES
+    return true;
+#else
+    return false;
+#endif
+}
+
 bool sb_cpu_has_sha256(void) {
 #ifdef __ARM_FEATURE_SHA2
     return true;

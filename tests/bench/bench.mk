@@ -7,8 +7,9 @@
 
 comma := ,
 BENCH_GROUPS := $(subst $(comma), ,$(or $(ONLY), \
-                  kernels engines inputs python wasm http summary scaling $(if $(BASE),base)))
+                  kernels ars engines inputs python wasm http summary scaling $(if $(BASE),base)))
 BENCH_NEEDS_kernels := numpy torch jax tensorflow $(if $(filter x86_64,$(ARCH)),mkl)
+BENCH_NEEDS_ars := $(if $(filter x86_64,$(ARCH)),mkl)
 BENCH_NEEDS_engines := numpy torch jax tensorflow mindspore paddle onnxruntime
 BENCH_NEEDS_inputs := numpy
 BENCH_NEEDS_python := torch

@@ -17,6 +17,7 @@ from bench_compute import (
     block_rows,
     engine_rows,
     field_rows,
+    ars_rows,
     input_rows,
     kernel_rows,
     python_rows,
@@ -32,6 +33,7 @@ PAGE = ROOT / "docs" / "performance.md"
 
 GROUPS: dict[str, list[Callable[[int], Iterator[Row]]]] = {
     "kernels": [kernel_rows],
+    "ars": [ars_rows],
     "engines": [engine_rows],
     "inputs": [input_rows, field_rows, block_rows],
     "python": [python_rows],

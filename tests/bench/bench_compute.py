@@ -21,6 +21,7 @@ NO_TARGET = Target()
 FRAMEWORKS = ("numpy", "torch", "jax", "tensorflow", "tensorflow-stateless")
 NUMPY = ("numpy",)
 MKL = ("mkl",) if platform.machine() == "x86_64" else ()
+MKL_PHILOX = ("mkl-philox",) if MKL else ()
 
 # Per op and dtype, its rows: the peers whose fastest is compared, and the target.
 KERNELS: dict[tuple[str, str], list[tuple[tuple[str, ...], Target]]] = {
@@ -37,9 +38,19 @@ KERNELS: dict[tuple[str, str], list[tuple[tuple[str, ...], Target]]] = {
     ("permutation", "int64"): [(NUMPY, NO_TARGET)],
 }
 
+# These hold on a CPU with VAES.
+ARS_TARGETS = {
+    ("uniform", "float32"): Target(1.5),
+    ("normal", "float32"): Target(2.3),
+    ("log_normal", "float32"): Target(1),
+    ("bernoulli", "float32"): Target(1),
+    ("randint", "int32"): Target(1),
+    ("normal", "float64"): Target(1),
+}
+
 # Engines whose framework needs a GPU are set beside PyTorch on the CPU. `torch-2.6` has no rows of
 # its own, since it runs the kernels of `torch`.
-ENGINE_PEERS = {"philox": None, "torch-2.6": None, "torch-cuda": "torch", "webui-nv": "torch"}
+ENGINE_PEERS = {"philox": None, "ars": None, "torch-2.6": None, "torch-cuda": "torch", "webui-nv": "torch"}
 ENGINE_TARGETS = {
     ("torch", "normal"): Target(1.5, with_avx512=4),
     ("jax", "normal"): Target(1.5, with_avx512=4),
@@ -117,8 +128,9 @@ def our_workers() -> Iterator[OurWorkers]:
 
 def kernel_rows(rounds: int) -> Iterator[Row]:
     with our_workers() as ours, ExitStack() as stack:
-        workers = {name: stack.enter_context(Worker(name)) for name in (*FRAMEWORKS, *MKL)}
-        for (op, dtype), rows in KERNELS.items():
+        workers = {name: stack.enter_context(Worker(name)) for name in (*FRAMEWORKS, *MKL, *MKL_PHILOX)}
+        for (op, dtype), listed in KERNELS.items():
+            rows = [*listed, (MKL_PHILOX, NO_TARGET)] if (op, dtype) in ARS_TARGETS else listed
             names = [peer for peers, _ in rows for peer in peers]
             ways = {name: workers[name].choose(op=op, dtype=dtype, count=COUNT) for name in names}
             able = {name: workers[name] for name in names if ways[name]}
@@ -127,6 +139,14 @@ def kernel_rows(rounds: int) -> Iterator[Row]:
                 if medians := {peer: median(rates[peer]) for peer in peers if peer in able}:
                     best = max(medians, key=medians.__getitem__)
                     yield Row(f"`{op}`, {dtype}", rates, best, UNIT, target, ways[best])
+
+
+def ars_rows(rounds: int) -> Iterator[Row]:
+    with our_workers() as ours, Worker("mkl") as mkl:
+        for (op, dtype), target in ARS_TARGETS.items() if MKL else ():
+            way = mkl.choose(op=op, dtype=dtype, count=COUNT)
+            rates = ours.beside(rounds, request_for(op, dtype=dtype, engine="ars"), {"mkl": mkl})
+            yield Row(f"`{op}`, {dtype}", rates, "mkl", UNIT, target, way)
 
 
 def engine_requests(engine: dict[str, Any]) -> Iterator[dict[str, Any]]:

@@ -24,6 +24,7 @@ VENV_OF = {
     "tensorflow-generator": "tensorflow",
     "wheel": "torch",
     "randn": "torch",
+    "mkl-philox": "mkl",
     "model": "torch",
 }
 

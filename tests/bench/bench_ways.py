@@ -303,7 +303,8 @@ MKL_FUNCTIONS: dict[str, tuple[str, list[str], list[Any]]] = {
 }
 
 
-def mkl_ways(op: str, dtype: str, count: int) -> Ways:
+def mkl_ways(op: str, dtype: str, count: int, generators: str = "") -> Ways:
+    """With the generators whose names begin so."""
     mkl = ctypes.CDLL(str(next(Path(sys.prefix, "lib").glob("libmkl_rt.so*"))))
     name, methods, parameters = MKL_FUNCTIONS[op]
     out = (ctypes.c_uint64 * count)()
@@ -319,7 +320,7 @@ def mkl_ways(op: str, dtype: str, count: int) -> Ways:
     for generator, number in MKL_GENERATORS.items():
         stream = ctypes.c_void_p()
         # This fails for a generator that the CPU cannot run.
-        if mkl.vslNewStream(ctypes.byref(stream), number << 20, SEED) == 0:
+        if generator.startswith(generators) and mkl.vslNewStream(ctypes.byref(stream), number << 20, SEED) == 0:
             for method, method_name in enumerate(methods):
                 ways[f"{generator} {method_name}"] = partial(fill, method, stream)
     # MKL picks its kernels by the CPU's vendor too, so the table names the ones that it loaded.
@@ -345,4 +346,5 @@ PEERS: dict[str, Callable[..., Ways]] = {
     "paddle": paddle_ways,
     "onnxruntime": onnxruntime_ways,
     "mkl": mkl_ways,
+    "mkl-philox": partial(mkl_ways, generators="PHILOX"),
 }

@@ -43,7 +43,7 @@ def test_every_op_and_dtype_on_offer_has_a_vector(server):
     offered, recorded = set(), set()
     for engine in server.get("/v1/engines").json()["engines"]:
         name = engine["name"]
-        if name == "philox":
+        if name in ("philox", "ars"):
             continue
         # A GPU's rows state their own evidence, since no card takes part in recording.
         rows = [row for row in engine["ops"] if "evidence" not in row]

@@ -45,5 +45,7 @@ against-glibc: $(KERNEL_CHECKS)/against_glibc
 accuracy: $(KERNEL_CHECKS)/accuracy
 	$< 1 100000000
 
-quality: $(BUILD)/seedbed $(VENVS)/test/ready
-	SEEDBED_BINARY=$(abspath $<) PYTHONPATH=tests/support $(VENVS)/test/bin/python tests/kernels/quality.py
+quality: quality-philox quality-ars
+
+quality-%: $(BUILD)/seedbed $(VENVS)/test/ready
+	SEEDBED_BINARY=$(abspath $<) PYTHONPATH=tests/support $(VENVS)/test/bin/python tests/kernels/quality.py $*

@@ -1,6 +1,6 @@
-"""Statistical checks of the shipped philox transforms, on billions of values from the server.
+"""Statistical checks of seedbed's own streams, on billions of values from the server.
 
-Seeds are fixed, so the outcome is too. A check fails if its p-value is below 1e-4.
+Seeds are fixed, so the outcome is too. The argument names the engine. A check fails if its p-value is below 1e-4.
 """
 
 import itertools
@@ -18,6 +18,7 @@ from scipy import special, stats
 Array = NDArray[Any]
 Check = tuple[str, float]
 
+ENGINE = sys.argv[1]
 BILLION = 2**30
 CHUNK = 2**20
 BINS = 4096
@@ -27,7 +28,7 @@ NAMES_AT_ONCE = 50_000
 
 def chunks(server: Server, count: int, **request: Any) -> Iterator[Array]:
     connection = server.connect()
-    connection.request("POST", "/v1/tensor", json.dumps({**request, "shape": count}))
+    connection.request("POST", "/v1/tensor", json.dumps({**request, "engine": ENGINE, "shape": count}))
     response = connection.getresponse()
     assert response.status == 200, response.read()
     dtype = numpy_dtype(response.headers["Seedbed-Dtype"])
@@ -111,7 +112,7 @@ def many(server: Server, count: int, entry: Callable[[int], Any], **shared: Any)
     dtype, rows = numpy_dtype(shared["dtype"]), []
     for first in range(0, count, NAMES_AT_ONCE):
         tensors = dict(map(entry, range(first, first + NAMES_AT_ONCE)))
-        file = server.post("/v1/bundle", {**shared, "tensors": tensors}).body
+        file = server.post("/v1/bundle", {**shared, "engine": ENGINE, "tensors": tensors}).body
         data = file[8 + int.from_bytes(file[:8], "little") :]
         rows.append(np.frombuffer(data, dtype).reshape(NAMES_AT_ONCE, -1))
     return np.concatenate(rows)

@@ -59,7 +59,8 @@ Engine = dict[str, Any]
 
 def framework_engines(server: Server) -> list[Engine]:
     """In the order of CODE, which must know each."""
-    engines = [e for e in server.get("/v1/engines").json()["engines"] if e["name"] != "philox"]
+    listed = server.get("/v1/engines").json()["engines"]
+    engines = [engine for engine in listed if engine["name"] not in ("philox", "ars")]
     return sorted(engines, key=lambda engine: list(CODE).index(engine["name"]))
 
 

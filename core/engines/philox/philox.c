@@ -4,6 +4,7 @@
 
 #include "core/distributions/shuffle.h"
 #include "core/dtypes/blocks.h"
+#include "core/generators/ars.h"
 #include "core/generators/philox.h"
 
 #include <string.h>
@@ -120,6 +121,17 @@ const sb_engine sb_engine_philox = {
     .quirks = "The same bytes on every machine and in every release.",
     .stream_version = 1,
     .words = &sb_philox_source,
+    .cast = &sb_cast_philox,
+    .samplers = samplers,
+    .sampler_count = SB_COUNT_OF(samplers),
+};
+
+const sb_engine sb_engine_ars = {
+    .name = "ars",
+    .reference = "seedbed's own stream, on the words of ARS-7",
+    .quirks = "The ops of philox with other numbers, and faster on a CPU with VAES.",
+    .stream_version = 1,
+    .words = &sb_ars_source,
     .cast = &sb_cast_philox,
     .samplers = samplers,
     .sampler_count = SB_COUNT_OF(samplers),

@@ -7,9 +7,9 @@ from harness import numpy_dtype
 
 from reference import blocks, values
 from reference.patches import elements, numpy_index
-from reference.words import Array, Request, Words, philox
+from reference.words import Array, Request, Words, ars, philox
 
-__all__ = ["Words", "arranged", "cast", "elements", "philox", "tensor"]
+__all__ = ["Words", "arranged", "ars", "cast", "elements", "philox", "tensor"]
 
 
 @np.errstate(all="ignore")

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from reference.words import LOW_32, Array, Request, Words, philox
+from reference.words import LOW_32, Array, Request, Words
 
 
 def bernoulli(words: Words, i: Array, p: Any) -> Array:
@@ -29,7 +29,7 @@ def permutation(words: Words, i: Array, n: int) -> Array:
     high_bits = (n - 1).bit_length() // 2
     low_bits = (n - 1).bit_length() - high_bits
     blocks = np.array([(m << 60) + n - 1 for m in (2, 3, 4)], np.uint64)
-    keys = philox(words.seed, words.seed2, blocks).ravel()
+    keys = words.blocks(blocks).ravel()
 
     def mix(x: Array, key: Any, bits: int) -> Array:
         t = (x ^ key) * 0xD2511F53 & LOW_32

@@ -16,6 +16,7 @@ from ._arrays import as_array
 from ._client import Client
 from ._default import default_source
 from ._request import array_request, gather_attrs, plain
+from ._seeding import OWN_STREAMS
 from ._source import Draws, Source
 
 Fields = dict[str, Any]
@@ -76,7 +77,7 @@ def next_seeded_op(draw: Fields) -> Fields:
 
 def draws_of(source: Source, fields: Fields) -> Draws:
     engine = fields["engine"].strip().lower()
-    if engine == "philox":
+    if engine in OWN_STREAMS:
         return CountedDraws(source, {"seed2": fields.get("seed2", 0)}, next_stream)
     if engine not in ("tensorflow", "tf"):
         return source._draws()
