@@ -9,8 +9,6 @@
 
 /* Stands for that library in ETags and in /v1/engines. */
 #define SB_LIBM_FINGERPRINT UINT64_C(0x7E45F14C857DC9FC)
-#define SB_REFERENCE_LIBM SB_LIBM_FINGERPRINT
-#define sb_libm_fingerprint() SB_LIBM_FINGERPRINT
 
 double sb_log(double x);
 double sb_log1p(double x);

@@ -291,7 +291,11 @@ def test_the_format_may_stand_in_the_query(server):
         ),
         ({"engine": "troch"}, "engine", 'did you mean "torch"'),
         ({"rules": [{"match": "z", "cast": "f3"}]}, "rules[0].cast", "unknown dtype"),
-        ({"rules": [{"when": {"dtype": "real"}}]}, "rules[0].when.dtype", '"float", "integer" and "block"'),
+        (
+            {"rules": [{"when": {"dtype": "real"}}]},
+            "rules[0].when.dtype",
+            '"float", "integer" and "block"',
+        ),
         ({"rules": [{"when": {"rank": -1}}]}, "rules[0].when.rank", "[0, 32]"),
         ({"rules": [{"when": {"shape": 1}}]}, "rules[0].when.shape", "dtype, rank"),
         ({"rules": [{"when": "float"}]}, "rules[0].when", "such as"),

@@ -14,10 +14,10 @@ from pathlib import Path
 
 from bench_base import base_rows
 from bench_compute import (
+    ars_rows,
     block_rows,
     engine_rows,
     field_rows,
-    ars_rows,
     input_rows,
     kernel_rows,
     python_rows,

@@ -50,7 +50,13 @@ ARS_TARGETS = {
 
 # Engines whose framework needs a GPU are set beside PyTorch on the CPU. `torch-2.6` has no rows of
 # its own, since it runs the kernels of `torch`.
-ENGINE_PEERS = {"philox": None, "ars": None, "torch-2.6": None, "torch-cuda": "torch", "webui-nv": "torch"}
+ENGINE_PEERS = {
+    "philox": None,
+    "ars": None,
+    "torch-2.6": None,
+    "torch-cuda": "torch",
+    "webui-nv": "torch",
+}
 ENGINE_TARGETS = {
     ("torch", "normal"): Target(1.5, with_avx512=4),
     ("jax", "normal"): Target(1.5, with_avx512=4),
@@ -128,7 +134,9 @@ def our_workers() -> Iterator[OurWorkers]:
 
 def kernel_rows(rounds: int) -> Iterator[Row]:
     with our_workers() as ours, ExitStack() as stack:
-        workers = {name: stack.enter_context(Worker(name)) for name in (*FRAMEWORKS, *MKL, *MKL_PHILOX)}
+        workers = {
+            name: stack.enter_context(Worker(name)) for name in (*FRAMEWORKS, *MKL, *MKL_PHILOX)
+        }
         for (op, dtype), listed in KERNELS.items():
             rows = [*listed, (MKL_PHILOX, NO_TARGET)] if (op, dtype) in ARS_TARGETS else listed
             names = [peer for peers, _ in rows for peer in peers]

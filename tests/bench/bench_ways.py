@@ -320,7 +320,10 @@ def mkl_ways(op: str, dtype: str, count: int, generators: str = "") -> Ways:
     for generator, number in MKL_GENERATORS.items():
         stream = ctypes.c_void_p()
         # This fails for a generator that the CPU cannot run.
-        if generator.startswith(generators) and mkl.vslNewStream(ctypes.byref(stream), number << 20, SEED) == 0:
+        if (
+            generator.startswith(generators)
+            and mkl.vslNewStream(ctypes.byref(stream), number << 20, SEED) == 0
+        ):
             for method, method_name in enumerate(methods):
                 ways[f"{generator} {method_name}"] = partial(fill, method, stream)
     # MKL picks its kernels by the CPU's vendor too, so the table names the ones that it loaded.

@@ -330,6 +330,6 @@ def test_several_samples_with_replacement_are_refused(server):
 @pytest.mark.plain_build
 @pytest.mark.skipif(bool(shutil.which("nvidia-smi")), reason="this machine may have a card")
 def test_the_oracle_fails_without_a_card():
-    done = subprocess.run(["make", "-C", ROOT, "oracle-torch-cuda"], capture_output=True, text=True)
+    done = subprocess.run(["make", "-C", ROOT, "gpu-test"], capture_output=True, text=True)
     assert done.returncode != 0
     assert "No NVIDIA card" in done.stderr

@@ -28,7 +28,9 @@ NAMES_AT_ONCE = 50_000
 
 def chunks(server: Server, count: int, **request: Any) -> Iterator[Array]:
     connection = server.connect()
-    connection.request("POST", "/v1/tensor", json.dumps({**request, "engine": ENGINE, "shape": count}))
+    connection.request(
+        "POST", "/v1/tensor", json.dumps({**request, "engine": ENGINE, "shape": count})
+    )
     response = connection.getresponse()
     assert response.status == 200, response.read()
     dtype = numpy_dtype(response.headers["Seedbed-Dtype"])

@@ -1,7 +1,6 @@
-# These need an NVIDIA card, so `make oracle` leaves them out.
-# `make oracle-torch-cuda` compares the engine with the card, on fresh random requests.
+# This needs an NVIDIA card, as does `make gpu-test`, which compares the engine with it.
 # `make record-torch-cuda` adds the card's own output to the vectors that `make test` replays.
-.PHONY: oracle-torch-cuda record-torch-cuda nvidia-card
+.PHONY: record-torch-cuda nvidia-card
 
 ON_CARD = PYTHONPATH=tests/oracle/cuda:tests/support $(VENVS)/torch/bin/python
 
@@ -9,10 +8,6 @@ ON_CARD = PYTHONPATH=tests/oracle/cuda:tests/support $(VENVS)/torch/bin/python
 nvidia-card:
 	@nvidia-smi -L 2>/dev/null | grep '^GPU' || \
 	    { echo "No NVIDIA card was found (nvidia-smi -L), so nothing was compared." >&2; false; }
-
-oracle-torch-cuda: nvidia-card
-	@$(MAKE) $(BUILD)/seedbed $(VENVS)/torch/ready
-	$(ON_CARD) tests/oracle/compare.py torch_cuda --binary $(BUILD)/seedbed $(ORACLE_ARGS)
 
 record-torch-cuda: nvidia-card
 	@$(MAKE) $(VENVS)/torch/ready

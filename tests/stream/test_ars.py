@@ -14,7 +14,10 @@ from harness import BINARY
 @pytest.mark.parametrize(
     ("rounds", "expected"),
     [
-        (10, "8d73ee19 506401ef 13c2dbe4 0cbe9c0d"),  # Random123's known answer (D. E. Shaw Research)
+        (
+            10,
+            "8d73ee19 506401ef 13c2dbe4 0cbe9c0d",
+        ),  # Random123's known answer (D. E. Shaw Research)
         (7, "dacf61ff c45798f3 113c7eeb 101e27f3"),
     ],
 )
@@ -42,7 +45,9 @@ def test_it_offers_all_that_philox_does(server):
 def test_block_numbers_beyond_32_bits(isa_server, columns):
     first, rows = 2**34 // 64 - 20, 40
     request = {"engine": "ars", "op": "bits", "seed": -3, "seed2": str(2**63 + 9)}
-    served = isa_server.tensor(**request, shape=[2**40, 64], slice=f"{first}:{first + rows},{columns}")
+    served = isa_server.tensor(
+        **request, shape=[2**40, 64], slice=f"{first}:{first + rows},{columns}"
+    )
     index = np.arange(64 * first, 64 * (first + rows), dtype=np.uint64)
     words = reference.Words(request)(0, index).reshape(rows, 64)
     assert served.tolist() == (words if columns == ":" else words[:, 5]).tolist()

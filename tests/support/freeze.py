@@ -31,6 +31,7 @@ def outcome(server: Server, request: dict[str, Any]) -> dict[str, Any]:
 def requests(server: Server) -> Iterator[dict[str, Any]]:
     """The stream's cases, then one request for each other thing that shapes a file or an ETag."""
     yield from stream_cases.requests()
+    yield from stream_cases.under_ars()
     base = {"op": "log_normal", "shape": [3, 40, 5], "seed": 1, "attrs": {"std": 20}}
     for name in server.get("/v1/ops").json()["formats"]:
         yield {**base, "format": name, "slice": "1:,7"}

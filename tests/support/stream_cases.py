@@ -188,3 +188,13 @@ def requests() -> list[dict[str, Any]]:
         if not is_refused(dtype, attrs)
     ]
     return [*plain, *results(), *masks_and_samples(), *blocks()]
+
+
+def under_ars() -> list[dict[str, Any]]:
+    """The first case of each op, in each width of words that it reads and with each later step."""
+    cases: dict[tuple[object, ...], dict[str, Any]] = {}
+    for request in requests():
+        steps = frozenset(request.keys() & {"patches", "slice", "x"})
+        kind = request["op"], request["dtype"].endswith("64"), steps
+        cases.setdefault(kind, {**request, "engine": "ars"})
+    return list(cases.values())

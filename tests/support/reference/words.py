@@ -93,4 +93,8 @@ class Words:
     def substream(self, plane: int, number: int) -> Request:
         """The seeds of a row's or a patch's own stream."""
         block = self.blocks(np.array([(plane << 60) + number], np.uint64))[0]
-        return {"engine": self.engine, "seed": self.seed, "seed2": int(block[1]) << 32 | int(block[0])}
+        return {
+            "engine": self.engine,
+            "seed": self.seed,
+            "seed2": int(block[1]) << 32 | int(block[0]),
+        }

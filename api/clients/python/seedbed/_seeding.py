@@ -22,6 +22,7 @@ def refuse_seed_of_none(fields: Mapping[str, Any]) -> None:
             "seed",
         )
 
+
 # The engines that follow no framework, and take a stream from seed2 or a name.
 OWN_STREAMS = ("philox", "ars")
 

@@ -14,6 +14,7 @@ from ..._recorder.calls import CALLS, TRUNCATED_NORMAL, Call
 from ..._recorder.notes import Request
 from ..._recorder.places import CannotGiveError
 from ..._request import array_request
+from ..._seeding import OWN_STREAMS
 from ..._shards import sliced
 from ..._streams import Twister, counted_place, set_counted_place
 from .._dtensor import is_dtensor, shard_of
@@ -22,7 +23,6 @@ from .._memory import as_tensor
 from .generators import WORDS_PER_STEP, is_stand_in, place_of
 
 KEPT = (None, "generators", "all")
-OWN_STREAMS = ("philox", "ars")
 
 
 class Route:
