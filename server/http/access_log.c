@@ -18,8 +18,8 @@ static bool is_open;
 /* A named pipe that has no reader yet can be opened without waiting only for reading as well. */
 static int open_for_appending(const char *path) {
     int flags = O_CREAT | O_APPEND | O_CLOEXEC | O_NOCTTY | O_NONBLOCK;
-    int fd = open(path, O_WRONLY | flags, DEFFILEMODE);
-    return fd < 0 && errno == ENXIO ? open(path, O_RDWR | flags, DEFFILEMODE) : fd;
+    int fd = open(path, O_WRONLY | flags, 0666);
+    return fd < 0 && errno == ENXIO ? open(path, O_RDWR | flags, 0666) : fd;
 }
 
 void sb_access_log_open(const char *path) {

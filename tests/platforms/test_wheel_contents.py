@@ -143,5 +143,7 @@ sys.argv[1:] = ["check", "x", "{QUERY}"]
 seedbed_native.main()"""
     )
     command = [*RUNNERS["x86_64-windows"], Path(os.environ["WINDOWS_PYTHON"]).resolve(), "main.py"]
-    subprocess.run(command, cwd=tmp_path, input=b"", check=True)
+    # Under Wine, Python starts only if its streams are pipes.
+    done = subprocess.run(command, cwd=tmp_path, input=b"", capture_output=True)
+    assert done.returncode == 0, done.stderr
     assert (tmp_path / "x").read_bytes() == native("get", QUERY)
