@@ -1,10 +1,9 @@
-"""The engines' pages are current, and their examples hold."""
+"""The examples of the engines' pages hold."""
 
 import json
 import random
 import re
 
-import engine_table
 import numpy as np
 import pytest
 from harness import ROOT
@@ -15,11 +14,6 @@ pytestmark = pytest.mark.plain_build
 def examples(page, language):
     text = (ROOT / "docs" / "engines" / f"{page}.md").read_text()
     return re.findall(rf"```{language}\n(.*?)```", text, re.S)
-
-
-def test_the_page_of_calls_is_current(server):
-    expected = engine_table.render_calls(server)
-    assert engine_table.CALLS_PAGE.read_text() == expected, "run `make engine-table`"
 
 
 @pytest.mark.parametrize(("page", "result"), [("numpy", "x"), ("python", "dice")])

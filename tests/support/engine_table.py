@@ -1,11 +1,10 @@
-"""Writes the manual's tables of engines from /v1/engines: `make engine-table`."""
+"""Writes the manual's table of engines from /v1/engines: `make engine-table`."""
 
 from typing import Any
 
 from harness import ROOT, Server
 
 PAGE = ROOT / "docs" / "engines.md"
-CALLS_PAGE = ROOT / "docs" / "engines" / "calls.md"
 START, END = "<!-- Made by `make engine-table`. -->\n", "<!-- End of the made part. -->\n"
 
 # For each engine, its page and the code that a user would have in front of them.
@@ -40,20 +39,6 @@ LATER_DRAWS = {
     "onnxruntime": "A slice of a longer draw",
 }
 
-CALLS_INTRODUCTION = """# The call that each engine equals
-
-`make engine-table` makes this page from `/v1/engines`. [Engines](../engines.md) says which one to
-choose. The default dtype is bold. `standard_normal` is `normal` with mean 0 and std 1 wherever it
-has no row.
-
-| Slice | What it costs |
-|---|---|
-| direct | Time in proportion to the slice |
-| jump | One jump of the generator for each run of the slice |
-| replay | Every element before it, up to the limit on replay |
-| whole | The whole tensor, in memory |
-"""
-
 Engine = dict[str, Any]
 
 
@@ -87,36 +72,6 @@ def render(server: Server) -> str:
     return f"{text.split(START)[0]}{START}\n{choices}\n{END}{text.split(END)[1]}"
 
 
-def call_row(row: dict[str, Any]) -> list[str]:
-    dtypes = ", ".join(f"**{d}**" if d == row["default_dtype"] else d for d in row["dtypes"])
-    return [
-        f"`{row['op']}`",
-        dtypes,
-        f"`{row['call']}`",
-        row["slice_cost"],
-        row["note"] or "",
-    ]
-
-
-def call_rows(engine: Engine) -> list[list[str]]:
-    normals = {row["call"] for row in engine["ops"] if row["op"] == "normal"}
-    rows = [r for r in engine["ops"] if r["op"] != "standard_normal" or r["call"] not in normals]
-    return [call_row(row) for row in rows]
-
-
-def render_calls(server: Server) -> str:
-    text = CALLS_INTRODUCTION
-    first_with: dict[str, str] = {}
-    for engine in framework_engines(server):
-        name = engine["name"]
-        calls = table(["Op", "Dtypes", "Equals", "Slice", "Note"], call_rows(engine))
-        first = first_with.setdefault(calls, name)
-        text += f"\n## {name}\n\n{engine['quirks']}\n\n```python\n{engine['seeding']}\n```\n\n"
-        text += calls if first == name else f"The calls are those of `{first}`.\n"
-    return text
-
-
 if __name__ == "__main__":
     with Server() as running:
         PAGE.write_text(render(running))
-        CALLS_PAGE.write_text(render_calls(running))
