@@ -41,5 +41,5 @@ def test_links(page):
         target = page.parent / path if path else page
         assert target.is_file()
         if anchor:
-            headings = re.findall(r"^#+ (.*)", target.read_text(), re.M)
+            headings = re.findall(r"^#+ (.*)", target.read_text().replace("`", ""), re.M)
             assert anchor in [heading.lower().replace(" ", "-") for heading in headings]
