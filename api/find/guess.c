@@ -64,6 +64,10 @@ static void add_variant(const sb_guess *guess, sb_text *text) {
         sb_text_add(text, ",\"key_path\":[");
         add_jax_steps(text, variant - 1);
         sb_text_add(text, "]");
+    } else if (kind == SB_VARY_LINEN_LAYERS && variant) {
+        add_whole(text, ",\"key_path\":[{\"flax\":[\"Dense_", variant - 1, "\",1]}]");
+    } else if (kind == SB_VARY_LINEN_LAYERS) {
+        sb_text_add(text, ",\"key_path\":[{\"flax\":[1]}]");
     } else if (kind == SB_VARY_UNSEEDED_OPS && variant) {
         add_whole(text, ",\"key_path\":[{\"unseeded_op\":", variant, "}]");
     } else if (kind == SB_VARY_INITIALIZERS) {

@@ -12,6 +12,7 @@ typedef enum {
     SB_VARY_OFFSETS,  /* each gives other values */
     SB_VARY_LAUNCHES, /* the same, in steps of 4 */
     SB_VARY_KEYS,
+    SB_VARY_LINEN_LAYERS,
     SB_VARY_UNSEEDED_OPS,
     SB_VARY_SECOND_SEEDS,
     SB_VARY_INITIALIZERS,

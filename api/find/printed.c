@@ -155,6 +155,10 @@ static bool read_word(printout *in) {
     if (take(in, "=")) {
         return read_setting(in, word);
     }
+    if (strcmp(word, "torch.Size") == 0) {
+        read_shape(in);
+        return true;
+    }
     if (strcmp(word, "tf.Variable") == 0 && take(in, "'")) { /* its name */
         in->at += strcspn(in->at, " ");
         return true;

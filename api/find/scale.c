@@ -7,6 +7,8 @@
 #include <stdlib.h>
 
 #define MOST_DIGITS 4
+/* Of a standard normal that is cut at 2. Initializers divide by it. */
+#define STD_WITHIN_TWO 0.87962566103423978
 
 static double rounded(double value, int digits) {
     char text[32];
@@ -57,6 +59,8 @@ static double slope_through(const fitting *fit, double x, double y) {
 static bool try_as_layer(const fitting *fit, double spread) {
     static const double gains[] = {1, 2, 6};
     bool has_bounds = sb_guess_has_bounds(fit->guess);
+    double narrowing = fit->guess->source->op == SB_OP_TRUNCATED_NORMAL ? STD_WITHIN_TWO : 1;
+    spread *= narrowing;
     for (size_t i = 0; i < SB_COUNT_OF(gains); i++) {
         double features = floor(gains[i] / (spread * spread) + 0.5);
         double power_of_two = 1;
@@ -66,6 +70,10 @@ static bool try_as_layer(const fitting *fit, double spread) {
         const double counts[] = {power_of_two, features};
         for (size_t j = 0; j < SB_COUNT_OF(counts) && features >= 1; j++) {
             double root = gains[i] == 1 ? 1 / sqrt(counts[j]) : sqrt(gains[i] / counts[j]);
+            /* JAX works that quotient out in float32. */
+            root = narrowing == 1
+                       ? root
+                       : (double)(sqrtf((float)(gains[i] / counts[j])) / (float)narrowing);
             if (try_attrs(fit, has_bounds ? -root : 0, root)) {
                 return true;
             }

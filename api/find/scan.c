@@ -238,7 +238,7 @@ bool sb_scan_source(sb_scan *scan, sb_match *match) {
     /* Almost any line fits within the rounding of 16 bits, so such a dtype must be stated. */
     bool is_too_coarse = match->guess.dtype->bits <= 16 && !scan->search.clue->dtype;
     if (scan->reach.fits_scale && (anchor.count < FEWEST_TO_SCALE || is_too_coarse ||
-                                   (op != SB_OP_NORMAL && op != SB_OP_UNIFORM))) {
+                                   op == SB_OP_EXPONENTIAL || scan->search.clue->is_integer)) {
         return false;
     }
     return op == SB_OP_RANDINT ? scan_bounds(scan, &anchor, match)

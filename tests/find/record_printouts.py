@@ -5,6 +5,8 @@ import sys
 from typing import Any
 
 CHAIN = "k = R.key({seed})\nfor _ in range(5): k, s = R.split(k)\n"
+LECUN = "from jax.nn.initializers import lecun_normal\n"
+LINEN = {"key_path": [{"flax": ["Dense_0", 1]}]}  # which folds in 2998342421
 # By environment: how a program begins; then its seed, its lines, and a part of its request.
 PROGRAMS: dict[str, tuple[str, list[tuple[int, str, dict[str, Any]]]]] = {
     "torch": (
@@ -63,6 +65,7 @@ PROGRAMS: dict[str, tuple[str, list[tuple[int, str, dict[str, Any]]]]] = {
             (0, "R.normal(R.key({seed}), (2, 3))", {"op": "normal", "key_path": None}),
             (42, CHAIN + "str(R.uniform(s, (3,)))", {"op": "uniform"}),
             (1, "R.normal(R.fold_in(R.key({seed}), 100), (12,), 'bfloat16')", {"op": "normal"}),
+            (0, LECUN + "lecun_normal()(R.fold_in(R.key({seed}), 2998342421), (3, 4))", LINEN),
             (0, "R.normal(R.key({seed}), (6,)) * 0.02", {"then": [{"mul": 0.02}]}),
         ],
     ),

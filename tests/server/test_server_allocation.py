@@ -38,7 +38,7 @@ REQUESTS = {
         "/v1/imitate",
         {f"layers.{i}.weight": {"dtype": "F32", "shape": [4, 1 + i % 3]} for i in range(60)},
     ),
-    "find": ("POST", "/v1/find", {"values": "[0.3367, 0.1288]", "seed": 42}),
+    "find": ("POST", "/v1/find", {"values": "array([0.3047, -1.04])", "seed": 42}),
     "replay": (
         "POST",
         "/v1/tensor",
