@@ -43,6 +43,7 @@ static const search_round rounds[] = {
     {SB_COUNT_OF(common_seeds), {1024, 32, false}, {128, 4, false}, false},
     {5, {1024, 32, true}, {128, 4, true}, false},
     {2, {DEEPEST, 4096, false}, {DEEPEST / 4, 512, false}, false},
+    {2, {DEEPEST / 8, 1, true}, {DEEPEST / 32, 1, true}, false},
     {5, {1024, 16, false}, {1, 1, false}, true},
 };
 
@@ -104,7 +105,13 @@ static bool choose_dtypes(const sb_clue *clue, const sb_dtype *drawn, bool casts
     }
     guess->dtype = clue->is_integer && clue->dtype && !casts ? clue->dtype : drawn;
     guess->cast = clue->dtype != guess->dtype ? clue->dtype : NULL;
-    return casts ? guess->cast && !sb_dtype_in(drawn, SB_HALF_FLOATS) : !guess->cast;
+    for (uint64_t i = 0; !clue->is_integer && i < SB_MIN(clue->count, 4); i++) {
+        sb_seen seen = sb_clue_at(clue, i);
+        if (drawn->bits == 16 && !sb_seen_fits(seen, sb_dtype_round(drawn, seen.value))) {
+            return false;
+        }
+    }
+    return casts == (guess->cast != NULL);
 }
 
 static void scan_seed(search_state *state, const char *seed) {

@@ -7,6 +7,8 @@
 #include <stdlib.h>
 
 #define MOST_DIGITS 4
+/* With fewer values, a free shift and scale would fit all over the stream. */
+#define FEWEST_TO_SHIFT 4
 /* Of a standard normal that is cut at 2. Initializers divide by it. */
 #define STD_WITHIN_TWO 0.87962566103423978
 
@@ -98,8 +100,9 @@ bool sb_complete_scaled(sb_search *search, sb_guess *guess, uint64_t place, cons
         double round = rounded(spread, digits);
         if (try_attrs(&fit, has_bounds ? -round : 0, round) ||
             (has_bounds && try_attrs(&fit, 0, rounded(slope_through(&fit, 0, 0), digits))) ||
-            try_attrs(&fit, rounded(shift, digits),
-                      rounded(has_bounds ? shift + slope : slope, digits)) ||
+            (anchor->count >= FEWEST_TO_SHIFT &&
+             try_attrs(&fit, rounded(shift, digits),
+                       rounded(has_bounds ? shift + slope : slope, digits))) ||
             (digits == 2 && try_as_layer(&fit, spread))) {
             return true;
         }
