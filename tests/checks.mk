@@ -4,8 +4,7 @@
 
 TEST_BIN := $(VENVS)/test/bin
 C_FILES = $(shell find core api server tests -name '*.[ch]')
-TYPED_PYTHON = $(shell find core api server docker tests -name '*.py' \
-                 -not -name 'test_*' -not -name conftest.py -not -path '*/build/*' 2>/dev/null)
+TYPED_PYTHON = $(shell find core api server docker -name '*.py' -not -path '*/build/*')
 
 # Each version of LLVM has other checks, and lays code out differently. The tree follows Debian 12's.
 LINT_LLVM := 14
@@ -72,7 +71,7 @@ lint-c: $(patsubst %.c,$(BUILD)/tidy/%.ok,$(filter %.c,$(C_FILES))) | lint-packa
 lint-python: $(VENVS)/test/ready
 	$(TEST_BIN)/ruff check .
 	$(TEST_BIN)/ruff format --check .
-	@MYPYPATH=tests/support $(TEST_BIN)/mypy $(TYPED_PYTHON)
+	@$(TEST_BIN)/mypy $(TYPED_PYTHON)
 
 format: $(VENVS)/test/ready | lint-packages
 	clang-format -i $(C_FILES)

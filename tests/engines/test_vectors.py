@@ -18,10 +18,6 @@ def inferred(server, request):
     return answer.json()
 
 
-def uses_libm(server, vector):
-    return inferred(server, vector["request"]).get("libm", False)
-
-
 def mismatches(server, vectors):
     faults = []
     for vector in vectors:

@@ -1,6 +1,7 @@
 """Statistical checks of seedbed's own streams, on billions of values from the server.
 
-Seeds are fixed, so the outcome is too. The argument names the engine. A check fails if its p-value is below 1e-4.
+The argument names the engine. Seeds are fixed, so the outcome is too. A check fails if its p-value
+is below 1e-4.
 """
 
 import itertools

@@ -3,12 +3,34 @@
 import hashlib
 import os
 import platform
+import re
 import subprocess
 
 import pytest
 from harness import BINARY, ROOT, host_isas
 
 pytestmark = pytest.mark.plain_build
+
+# IEEE 754 gives each of these one right answer.
+EXACT = re.compile(
+    "(ceil|copysign|fabs|floor|fma|fmax|fmin|fmod|frexp|ilogb|ldexp|l{0,2}rint|l{0,2}round|modf"
+    "|nearbyint|nextafter|remainder|scalbn|sqrt|trunc)f?|fe[gs]et(env|mode|round)"
+)
+
+
+def names(*command):
+    listing = subprocess.check_output(["nm", "--format=just-symbols", *command], text=True)
+    return {line.partition("@")[0] for line in listing.split()}
+
+
+def test_the_library_imports_only_exact_math():
+    libm = subprocess.check_output(["gcc", "-print-file-name=libm.so.6"], text=True).strip()
+    offered = names("--dynamic", "--defined-only", libm)
+    assert {"log", "sincos", "exp2"} <= offered
+    imported = names("--dynamic", "--undefined-only", BINARY.parent / "libseedbed.so")
+    assert "memcpy" in imported
+    assert [name for name in imported & offered if not EXACT.fullmatch(name)] == []
+
 
 # Large enough to meet the few arguments in 10,000 where glibc without FMA rounds otherwise. The
 # hashes are those of glibc 2.36 with FMA.

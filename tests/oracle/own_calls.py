@@ -20,7 +20,7 @@ REALS = {
 }
 CHANCES = [(i + 1) / 2080 for i in range(64)]
 POPULATIONS = {
-    **dict.fromkeys(["seq", "population"], [i / 8 for i in range(64)]),
+    **{name: [i / 8 for i in range(64)] for name in ("seq", "population")},
     **{"a": 64, "p": CHANCES, "weights": CHANCES, "replace": False},
 }
 INTEGERS = {
@@ -106,7 +106,8 @@ JAX = Framework(
         "_like": ("F(jnp.empty(shape, 'int32'))", {"like": {"shape": SHAPE, "dtype": "int32"}}),
         "permutation": ("F(key, 40)", ROW),
         "choice": (
-            "F(key, shape=shape, **{k: np.array(v) if k == 'p' else v for k, v in dict(**K).items()})",
+            "F(key, shape=shape, "
+            "**{k: np.array(v) if k == 'p' else v for k, v in dict(**K).items()})",
             SHAPED,
         ),
         "categorical": ("F(key, jnp.array(weights), shape=shape)", X | SHAPED),

@@ -185,7 +185,7 @@ static double erf_of_bound(const sb_dtype *dtype, double bound) {
         return copysign(0, bound);
     }
     double x = sb_dtype_round(dtype, bound * factor);
-    return wide ? erf(x) : sb_dtype_round(dtype, SB_KERNEL(sb_jax_erf)((float)x));
+    return wide ? sb_erf(x) : sb_dtype_round(dtype, SB_KERNEL(sb_jax_erf)((float)x));
 }
 
 static bool prepare_truncated_normal(sb_draw *draw, sb_error *error) {

@@ -6,6 +6,7 @@
 #include <float.h>
 #include <inttypes.h>
 #include <math.h>
+#include <string.h>
 
 /* Generator shuffles the end of a population above this size, if it takes over a fiftieth. */
 #define MOST_ALWAYS_BY_FLOYD 10000
@@ -16,7 +17,7 @@ static bool replaces(const sb_draw *draw) {
 }
 
 static bool shuffles_all(const sb_draw *draw) {
-    return draw->engine == &sb_engine_numpy_legacy && !replaces(draw) && !sb_draw_has_weights(draw);
+    return strcmp(draw->engine->name, "numpy-legacy") == 0 && !replaces(draw) && !sb_draw_has_weights(draw);
 }
 
 static sb_weighing weighing_of(const sb_walk *walk) {
