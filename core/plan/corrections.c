@@ -44,6 +44,7 @@ static reach reach_of(const sb_draw *draw) {
     case SB_OP_RANDOM_NORMAL:
         return normal;
     case SB_OP_TRUNCATED_NORMAL:
+    case SB_OP_TRUNCATED_NORMAL_ERFINV:
         normal = normal_reach(draw, clamped(attr[SB_MEAN], low, high));
         return (reach){SB_MAX(normal.low, low), SB_MIN(normal.high, high),
                        SB_MIN(normal.width, high - low)};

@@ -88,12 +88,15 @@ static bool fail_release(const sb_draw *draw, const char *what, sb_error *error)
 
 static bool check_logarithm(const sb_draw *draw, sb_error *error) {
     static const sb_releases own_f32 = {SB_RELEASE(0, 7, 0), SB_RELEASE(0, 7, 2)};
+    static const sb_releases own_plain_f32 = {SB_RELEASE(0, 7, 0), SB_RELEASE(0, 10, 2)};
     static const sb_releases own_f64 = {.from = SB_RELEASE(0, 11, 1)};
     sb_op_id op = draw->sampler->op;
-    bool takes_logarithms = op == SB_OP_NORMAL || op == SB_OP_TRUNCATED_NORMAL ||
-                            op == SB_OP_EXPONENTIAL || op == SB_OP_GUMBEL ||
-                            op == SB_OP_CATEGORICAL;
-    bool is_known = !sb_release_in(draw->release, is_64_bit(draw) ? own_f64 : own_f32) &&
+    bool is_normal = op == SB_OP_NORMAL || op == SB_OP_TRUNCATED_NORMAL;
+    bool takes_logarithms =
+        is_normal || op == SB_OP_EXPONENTIAL || op == SB_OP_GUMBEL || op == SB_OP_CATEGORICAL;
+    bool is_known = !sb_release_in(draw->release, is_64_bit(draw) ? own_f64
+                                                  : is_normal     ? own_f32
+                                                                  : own_plain_f32) &&
                     draw->release < SB_RELEASE(0, 12, 1);
     return !takes_logarithms || is_known || fail_release(draw, "logarithm", error);
 }

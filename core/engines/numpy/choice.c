@@ -17,7 +17,8 @@ static bool replaces(const sb_draw *draw) {
 }
 
 static bool shuffles_all(const sb_draw *draw) {
-    return strcmp(draw->engine->name, "numpy-legacy") == 0 && !replaces(draw) && !sb_draw_has_weights(draw);
+    return strcmp(draw->engine->name, "numpy-legacy") == 0 && !replaces(draw) &&
+           !sb_draw_has_weights(draw);
 }
 
 static sb_weighing weighing_of(const sb_walk *walk) {

@@ -30,7 +30,7 @@ def as_numpy(array: Any) -> Any:
     described = layout(array)
     flat = array.detach().cpu().resolve_conj().resolve_neg().contiguous().reshape(-1)
     data = flat.view(torch.uint8).numpy() if flat.numel() else np.empty(0, np.uint8)
-    codes = unpack(data) if str(array.dtype).endswith("_x2") else data
+    codes = unpack(data.data) if str(array.dtype).endswith("_x2") else data
     return codes.view(numpy_dtype(described["dtype"])).reshape(described["shape"])
 
 
