@@ -77,9 +77,9 @@ bool sb_clue_read(const sb_context *context, const char *bytes, size_t size, con
         const sb_format *format = sb_format_sniff(bytes, size);
         sb_file_kind kind = sb_sniff(bytes, size);
         read = format == &sb_format_raw && kind && (!dtype || kind == SB_FILE_ZIP)
-                   ? sb_fail_unreadable(error, NULL,
-                                        "it is %s; give npy, safetensors, raw bytes or UTF-8 text",
-                                        sb_file_kind_text(kind))
+                   ? sb_fail_unreadable(
+                         error, NULL, "it is %s%s", sb_file_kind_text(kind),
+                         kind == SB_FILE_UTF16 ? "" : "; give npy, safetensors, raw bytes or text")
                    : read_file(context, format, bytes, size, name, clue, error);
     }
     if (read && clue->dtype &&

@@ -14,6 +14,7 @@ ONE_OF_EACH_KIND = {"std", "total", "signed", "value", "values", "weights"}
 HEADER = b'{"w": {"dtype": "F32", "shape": [2, 3]}}'
 UPLOAD = io.BytesIO()
 np.save(UPLOAD, np.full((2, 3), 0.5))
+FILES = {"/v1/imitate": len(HEADER).to_bytes(8, "little") + HEADER, "/v1/find": UPLOAD.getvalue()}
 
 
 @schemathesis.hook
@@ -25,10 +26,10 @@ def before_call(context: schemathesis.HookContext, case: Any, kwargs: dict[str, 
     if not is_meant_to_fail(ParameterLocation.QUERY):
         for name in JSON_TEXT & set(case.query or {}):
             case.query[name] = json.dumps(case.query[name])
-    is_file = case.path == "/v1/imitate" and case.media_type == "application/octet-stream"
+    is_file = case.path in FILES and case.media_type == "application/octet-stream"
     if is_file and not is_meant_to_fail(ParameterLocation.BODY):
-        case.body = len(HEADER).to_bytes(8, "little") + HEADER
-    if case.method != "POST" or case.path in ("/v1/bundle", "/v1/imitate", "/v1/find"):
+        case.body = FILES[case.path]
+    if case.method != "POST" or case.path in ("/v1/bundle", *FILES):
         return
     if case.media_type == "application/json":
         if not is_meant_to_fail(ParameterLocation.QUERY):
