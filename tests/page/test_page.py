@@ -393,8 +393,9 @@ def test_keyboard_alone(page):
         ActionChains(page.browser).send_keys(*keys).perform()
         return page.browser.switch_to.active_element.accessible_name
 
-    stops = [press(Keys.TAB) for _ in range(9)]
-    assert stops[:2] + stops[-2:] == ["OpenAPI", "torch.randn on a CPU", "engine", "op"]
+    stops = [press(Keys.TAB) for _ in range(11)]
+    assert stops[:2] == ["OpenAPI", "torch.randn on a CPU"]
+    assert stops[-3:] == ["Find the request behind some numbers", "engine", "op"]
     assert press(Keys.UP, Keys.TAB, "0.5") == "low"
     page.settle()
     assert [press(Keys.TAB) for _ in range(12)] == [
