@@ -233,7 +233,7 @@ bool sb_gguf_list(const sb_context *context, sb_gguf_source *source, sb_gguf_hea
                   sb_error *error) {
     cursor c = {context, source, error, .place = "its start"};
     uint64_t version, tensor_count, key_count;
-    *header = (sb_gguf_header){.file.format = &sb_format_gguf};
+    *header = (sb_gguf_header){0};
     if (!skip(&c, 1, strlen("GGUF")) || !take_number(&c, 4, &version)) {
         return false;
     }
@@ -256,6 +256,7 @@ bool sb_gguf_read(const sb_context *context, const char *bytes, size_t size, sb_
     if (!sb_gguf_list(context, &(sb_gguf_source){.bytes = bytes, .size = size}, &header, error)) {
         return false;
     }
+    header.file.format = file->format;
     *file = header.file;
     uint64_t offset = 0;
     for (size_t i = 0; header.offsets && i < file->count; i++) {

@@ -38,8 +38,10 @@ const char *const sb_operation_names[SB_OPERATION_COUNT] = {"mul", "div", "add",
             values[i] = isnan(values[i]) ? (type)NAN : values[i];                                  \
         }                                                                                          \
     }
+/* NOLINTBEGIN(bugprone-branch-clone): it cannot see into an OpenMP loop */
 DEFINE_STEP(step_f32, float, FLT_MIN, fabsf)
 DEFINE_STEP(step_f64, double, DBL_MIN, fabs)
+/* NOLINTEND(bugprone-branch-clone) */
 
 /* A float16's exponent, moved to float32's place, is too small by a fixed power of two. */
 static void widen_halves(const uint16_t *halves, size_t count, float *out) {

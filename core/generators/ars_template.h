@@ -1,7 +1,7 @@
 /* ARS on vectors of one or more blocks. Define ARS_BLOCKS, the function's name; ARS_TARGET, its
  * attribute; ARS_VECTOR; and ARS_STEP, as in core/isa/aes.h. */
 
-#define ARS_WIDTH (sizeof(ARS_VECTOR) / sizeof(sb_aes_block))
+#define ARS_WIDTH (sizeof(ARS_VECTOR) / 16) /* AES blocks in a vector */
 
 ARS_TARGET static inline __attribute__((always_inline)) void
 SB_PASTE(ARS_BLOCKS, encrypt)(const ARS_VECTOR *keys, ARS_VECTOR *x, size_t chains,

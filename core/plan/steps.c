@@ -66,7 +66,8 @@ static bool plan_step(const sb_draw *draw, sb_step given, sb_planned_step *step,
     double operand =
         sb_dtype_round(type, revives ? sb_revived_for_float16((float)given.number) : given.number);
     if (!isfinite(operand)) {
-        return fail_step(given, "that is finite in", type->name, error);
+        fail_step(given, "that is finite in", type->name, error);
+        return false;
     }
     operand *= rule->flushes && is_subnormal(draw, operand) ? 0 : 1;
     *step = (sb_planned_step){given, is_term ? SB_ADD : given.operation,

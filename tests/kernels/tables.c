@@ -96,8 +96,12 @@ static bool overlap(sb_releases a, sb_releases b) {
 
 static bool is_read_by_an_engine(const sb_sampler *table, const sb_sampler *row) {
     for (size_t i = 0; i < sb_engine_count; i++) {
-        if (sb_engines[i]->samplers == table &&
-            sb_release_in(sb_engines[i]->release, row->releases)) {
+        const sb_engine *engine = sb_engines[i];
+        const sb_versions *named = engine->versions;
+        if (engine->samplers == table &&
+            (sb_release_in(engine->release, row->releases) ||
+             (named && overlap((sb_releases){.from = named->first, .before = named->last + 1},
+                               row->releases)))) {
             return true;
         }
     }

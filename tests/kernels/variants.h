@@ -95,6 +95,7 @@ static variant variants[] = {
     {"special", .request = {ATTRS(NAMED("values", "special"))}},
     {"weights", .request = {ATTRS(NUMBERS("values", 1, 1, 1), NUMBERS("weights", 1, 7, 3))}},
     {"values", .request = {ATTRS(NUMBERS("values", 1, 2, 4), NUMBERS("weights", 1, 7, 3))}},
+    {"few-values", .request = {SHAPE(2), ATTRS(NUMBERS("values", 1, 2, 4))}},
     {"shares", .request = {ATTRS(NUMBER("n", 3), NUMBERS("weights", 0.1, 0.7, 0.2))}},
     {"few-shares", .request = {SHAPE(2), ATTRS(NUMBER("n", 3), NUMBER("replace", 0),
                                                NUMBERS("weights", 0.1, 0.7, 0.2))}},

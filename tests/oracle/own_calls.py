@@ -138,6 +138,7 @@ def node(kind, inputs, **attrs):
     model = h.make_model(graph, opset_imports=[h.make_opsetid('', 21)], ir_version=10)
     return onnxruntime.InferenceSession(model.SerializeToString()).run(None, inputs)[0]
 """
+OWN_ENGINES = ("philox", "ars")
 FRAMEWORKS = {
     "torch": TORCH,
     "torch-2.6": TORCH,
@@ -191,13 +192,13 @@ class Case:
 
 
 def calls_for(engine: str, framework: Framework, listed: list[dict[str, Any]]) -> list[Call]:
-    """The engine's calls, and those of its framework that philox has."""
+    """The engine's calls, and those of its framework that seedbed's own engines have."""
     return [
         Call(row["name"], f"{module}.{call['function']}", call["op"], call["arguments"])
         for row in listed
         for call in row["calls"]
         for module in call["modules"]
-        if row["name"] == engine or (row["name"] == "philox" and module in framework.modules)
+        if row["name"] == engine or (row["name"] in OWN_ENGINES and module in framework.modules)
     ]
 
 
@@ -227,7 +228,7 @@ def cases(call: Call, framework: Framework, seed: int) -> Iterator[Case]:
         except Exception:  # Each framework has its own errors
             continue
         spellings = [call.name]
-        if call.engine != "philox":
+        if call.engine not in OWN_ENGINES:
             spellings.append(call.name.rpartition(".")[2])
         for op in spellings:
             request = {"engine": call.engine, "op": op, "seed": seed, **fields, "attrs": keywords}

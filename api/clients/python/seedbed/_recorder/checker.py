@@ -57,7 +57,7 @@ class Checker:
         raise CannotGiveError(f"this PyTorch's {draw.call} differs from the engine torch")
 
     def request_for_tensor(self, array: Array, origins: Origins, ulp: float) -> Request:
-        reasons: list[str] = []
+        reasons: list[CannotGiveError] = []
         for origin in origins.of(array, lambda draw: self._tensor(self.request_for_draw(draw))):
             try:
                 return self._request_from(origin, array, ulp)
