@@ -39,7 +39,11 @@ def test_generator_equals_after_under_every_engine_that_has_one(source, server):
                 expected = server.tensor(**seeding, **draw, after=earlier[:index])
                 assert same(copy.copy(generator).tensor(**draw), expected), (seeding, index)
                 assert same(generator.tensor(**draw), expected), (seeding, index)
-        elif engine["name"] != "philox":
+        elif engine["name"] in ("philox", "ars"):  # each draw takes the next stream
+            for index, draw in enumerate(program):
+                expected = server.tensor(**seeding, **draw, seed2=index)
+                assert same(generator.tensor(**draw), expected), (seeding, index)
+        else:
             with pytest.raises(SeedbedError, match=engine["name"]) as caught:
                 generator.tensor("normal", 2)
             assert (caught.value.status, caught.value.field) == (422, "engine")

@@ -58,8 +58,9 @@ def test_a_count_lives_in_the_state_beside_the_cpus_own_stream():
 def test_shards_add_up_to_the_bundle(source, request_):
     def shard(name, whole, start, rows):
         part = shard_slice(whole, (start, 0), (rows, 3))
-        shape, dtype, read = open_shards(source, request, {"w": part})[name]
-        return as_array((shape, dtype, read(0, 4 * int(np.prod(shape)))))
+        opened = open_shards(source, request, {"w": part})[name]
+        data = opened.read(0, 4 * int(np.prod(opened.shape)))
+        return as_array((opened.shape, opened.dtype, data))
 
     request = {"op": "normal", "seed": 1, **request_}
     whole = source.bundle(request)

@@ -62,6 +62,9 @@ def test_nan_is_refused_for_every_attribute_that_is_not_an_element(server):
         "choice": {"attrs": {"values": [1]}},
         "offsets": {"attrs": {"total": 0}},
         "codes": {"shape": 32},
+        "truncated_normal_erfinv": on_torch,
+        "choices": {"engine": "python", "attrs": {"n": 1}},
+        "sample": {"engine": "python", "attrs": {"n": 1}},
     }
     for op in server.get("/v1/ops").json()["ops"]:
         request = {"op": op["name"], "shape": 1, "attrs": {}, **needs.get(op["name"], {})}

@@ -13,8 +13,9 @@ ENGINE_COUNT = len(re.findall(r"^SB_ENGINE\(", TABLE, re.MULTILINE))
 FIELDS = re.findall(r'^SB_FIELD\(\w+, "(\w+)"', (ROOT / "api/input/fields.def").read_text(), re.M)
 # These say what is drawn, or how it is sent.
 OTHER_FIELDS = {"op", "shape", "like", "x", "dtype", "seed", "seed2", "attrs", "engine", "name"}
-OTHER_FIELDS |= {"format", "after", "key_path", "offset", "spare", "device"}
+OTHER_FIELDS |= {"format", "after", "key_path", "offset", "spare", "device", "version"}
 STEPS = {
+    "then": [{"mul": 0.5}, {"add": 3}],
     "patches": [{"where": {"band": [1, "inf"]}, "value": 7}],
     "cast": "float16",
     "symmetric": True,
@@ -24,6 +25,8 @@ STEPS = {
 
 
 def after_steps(drawn, steps):
+    if "then" in steps:
+        drawn = drawn * 0.5 + 3
     if "patches" in steps:
         drawn = np.where(np.triu(np.ones(drawn.shape, bool), 1), 7, drawn)
     return reference.arranged(drawn.astype(steps.get("cast", drawn.dtype)), steps)

@@ -8,6 +8,7 @@ import reference
 from harness import numpy_dtype
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
+from reference.blocks import BLOCKS
 from stream_cases import FLOATS, SMALL_FLOATS
 
 finite = st.floats(allow_nan=False, allow_infinity=False) | st.floats(-50, 50)
@@ -20,6 +21,8 @@ NEEDED_ATTRS = {
     "choice": {"values": "special"},
     "iota": {"as_bits": True},
     "offsets": {"total": 7},
+    "choices": {"values": [1, 2, 3]},
+    "sample": {"n": 2**21},
 }
 
 
@@ -44,6 +47,14 @@ def request_for(engine, op, dtype, shape, seed):
     }
     if op == "offsets":
         request["shape"] = [shape[0] + 1]
+    if op == "codes":
+        *rows, last = shape or [1]
+        weights = BLOCKS[dtype][0]
+        request["shape"] = [*rows, math.ceil(last / weights) * weights]
+    if op == "sample" and dtype in FLOATS:  # n gives only integers
+        request |= {"shape": [min(math.prod(shape), 20)], "attrs": {"values": list(range(20))}}
+    if op == "categorical":
+        request |= {"shape": [7], "x": [[1, 2, 3]] * 7}
     if op == "multinomial":
         # torch-2.6 offers only several samples with replacement, and torch-cuda only one sample.
         samples = 1 if engine == "torch-cuda" else 2
@@ -84,11 +95,26 @@ def any_slice(data, shape):
     return tuple(index), text
 
 
+def any_slice_of_blocks(data, shape, dtype):
+    """The last axis is cut between blocks: in weights in the text, in bytes in the index."""
+    weights, size, *_ = BLOCKS[dtype]
+    index, text = any_slice(data, shape[:-1])
+    if len(index) < len(shape) - 1:
+        return index, text
+    start = data.draw(st.integers(0, shape[-1] // weights - 1))
+    stop = data.draw(st.integers(start, shape[-1] // weights))
+    last = f"{start * weights}:{stop * weights}"
+    return (*index, slice(start * size, stop * size)), f"{text},{last}" if text else last
+
+
 @settings(max_examples=400)
 @given(data=st.data())
 def test_a_slice_and_a_range_are_that_part_of_the_whole(server, data):
     request = any_request(data, server)
-    index, text = any_slice(data, request["shape"])
+    if request["op"] == "codes":
+        index, text = any_slice_of_blocks(data, request["shape"], request["dtype"])
+    else:
+        index, text = any_slice(data, request["shape"])
     expected, part = server.tensor(**request)[index], server.tensor(**request, slice=text)
     assert (part.shape, part.tobytes()) == (expected.shape, expected.tobytes())
 
