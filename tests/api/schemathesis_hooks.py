@@ -9,7 +9,7 @@ import numpy as np
 import schemathesis
 from schemathesis.core.parameters import ParameterLocation
 
-JSON_TEXT = {"like", "x", "after", "key_path", "patches"}
+JSON_TEXT = {"like", "x", "after", "key_path", "then", "patches"}
 ONE_OF_EACH_KIND = {"std", "total", "signed", "value", "values", "weights"}
 HEADER = b'{"w": {"dtype": "F32", "shape": [2, 3]}}'
 UPLOAD = io.BytesIO()

@@ -98,7 +98,7 @@ def test_is_served_and_is_openapi(server):
 
 
 def test_has_every_route_and_method(server):
-    routes = in_sources(r'^    \{"(/.*?)", ', "api/api.c")
+    routes = in_sources(r'^    \{"(/.*?)", ', "api/api.c", "server/cli/serve_parts.c")
     routes |= in_sources(r'^#define SB_\w+_PATH "(/.*)"', "server/**/*.h")
     assert set(DOCUMENT["paths"]) == routes
     for route in routes:
