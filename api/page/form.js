@@ -78,6 +78,14 @@ function fillForm(catalogue, request, { engine, op, dtypes, dtype, sampler }) {
   byId("op-hint").textContent = op.summary;
 }
 
+// Rounds the last axis up. A shape that cannot be read here is left for the server to judge.
+function inWholeBlocks(shape, weights) {
+  const sizes = String(shape).split(",").map(Number);
+  const spare = sizes.at(-1) % weights;
+  if (!spare || !sizes.every((size) => Number.isSafeInteger(size) && size >= 0)) return shape;
+  return [...sizes.slice(0, -1), sizes.at(-1) + weights - spare];
+}
+
 // After a new engine, op or dtype is chosen, brings the other fields into line with it.
 function conform(catalogue, request) {
   const shown = ["engine", "op", "dtype"].map((name) => [name, byId(name).value]);
@@ -102,8 +110,10 @@ function conform(catalogue, request) {
   } else if (!request.x && !request.like) {
     request.shape ??= [64];
   }
+  const block = catalogue.blocks.find(({ name }) => name === dtype);
+  if (block && "shape" in request) request.shape = inWholeBlocks(request.shape, block.weights);
   const { formats } = catalogue.dtypes.find(({ name }) => name === request.cast)
-    ?? catalogue.dtypes.find(({ name }) => name === dtype);
+    ?? catalogue.dtypes.find(({ name }) => name === (block ? "uint8" : dtype));
   if (!formats.includes(request.format ?? "raw")) {
     request.format = formats.includes("safetensors") ? "safetensors" : "raw";
   }
