@@ -129,3 +129,23 @@ def test_refusals(server, change, field, reason):
     problem = server.refusal(**{"engine": "jax", "op": "normal", "shape": [3], **change})
     assert problem["field"] == field
     assert reason in problem["detail"]
+
+
+@pytest.mark.parametrize("version", ["0.9.0", "0.12.1"])
+@pytest.mark.parametrize(
+    "draw",
+    [
+        {"op": "exponential", "shape": [2]},
+        {"op": "gumbel", "shape": [2]},
+        {
+            "op": "categorical",
+            "shape": [2],
+            "x": [1, 2],
+        },
+        {"op": "choice", "shape": [1], "attrs": {"n": 2, "weights": [0.5, 0.5], "replace": 0}},
+    ],
+    ids=lambda draw: draw["op"],
+)
+def test_releases_with_another_logarithm_are_refused(server, draw, version):
+    assert "logarithm" in server.refusal(engine="jax", version=version, **draw)["detail"]
+    assert server.tensor(engine="jax", version="0.10.2", **draw).size == draw["shape"][0]

@@ -92,11 +92,13 @@ static bool check_logarithm(const sb_draw *draw, sb_error *error) {
     static const sb_releases own_f64 = {.from = SB_RELEASE(0, 11, 1)};
     sb_op_id op = draw->sampler->op;
     bool is_normal = op == SB_OP_NORMAL || op == SB_OP_TRUNCATED_NORMAL;
-    bool takes_logarithms =
-        is_normal || op == SB_OP_EXPONENTIAL || op == SB_OP_GUMBEL || op == SB_OP_CATEGORICAL;
-    bool is_known = !sb_release_in(draw->release, is_64_bit(draw) ? own_f64
-                                                  : is_normal     ? own_f32
-                                                                  : own_plain_f32) &&
+    /* These rank float32 gumbels, whatever the dtype of what they pick. */
+    bool ranks = op == SB_OP_CATEGORICAL ||
+                 (op == SB_OP_CHOICE && sb_draw_has_weights(draw) && !draw->integer[SB_REPLACE]);
+    bool takes_logarithms = is_normal || ranks || op == SB_OP_EXPONENTIAL || op == SB_OP_GUMBEL;
+    bool is_known = !sb_release_in(draw->release, is_64_bit(draw) && !ranks ? own_f64
+                                                  : is_normal               ? own_f32
+                                                                            : own_plain_f32) &&
                     draw->release < SB_RELEASE(0, 12, 1);
     return !takes_logarithms || is_known || fail_release(draw, "logarithm", error);
 }
@@ -324,11 +326,12 @@ static bool prepare_permutation(sb_draw *draw, sb_error *error) {
 }
 
 static bool prepare_choice(sb_draw *draw, sb_error *error) {
-    return sb_jax_choice_prepare(draw, derive_key(draw), error);
+    return check_logarithm(draw, error) && sb_jax_choice_prepare(draw, derive_key(draw), error);
 }
 
 static bool prepare_categorical(sb_draw *draw, sb_error *error) {
-    return sb_jax_categorical_prepare(draw, derive_key(draw), error);
+    return check_logarithm(draw, error) &&
+           sb_jax_categorical_prepare(draw, derive_key(draw), error);
 }
 
 #define FLOATS_IN(set)                                                                             \
