@@ -32,6 +32,13 @@ static void check_safetensors(const answer *file) {
     free(text);
 }
 
+/* Version 3, and padded to the least alignment that a request may name. */
+static void check_gguf(const answer *file) {
+    char *start = read_body(file, 0, 8, WINDOW);
+    CHECK(memcmp(start, "GGUF\3\0\0\0", 8) == 0 && file->reply.size % 32 == 0);
+    free(start);
+}
+
 /* The body's end, asked for as a range, unless reaching it takes too long a replay. */
 static void check_tail(sb_call call, const answer *whole) {
     if (!whole->reply.size) {
@@ -136,7 +143,8 @@ void check_bundle_request(sb_call call) {
     call.path = "/v1/bundle";
     ask(call, &bundle);
     if (bundle.reply.status == 200) {
-        check_safetensors(&bundle);
+        bundle.reply.body->format == &sb_format_gguf ? check_gguf(&bundle)
+                                                     : check_safetensors(&bundle);
         check_tail(call, &bundle);
     }
     forget(&bundle);
