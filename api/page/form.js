@@ -4,13 +4,19 @@ const form = byId("request");
 
 // First values for the attributes that have no default.
 const SUGGESTIONS = { p: 0.5, high: 10, value: 1, values: [1, 2, 3], total: 100 };
+// These need one of `values` and `n`, so neither is marked as required.
+const POPULATIONS = {
+  choice: { values: SUGGESTIONS.values }, choices: { values: SUGGESTIONS.values },
+  sample: { n: 10000 },
+};
 const SUGGESTED_WEIGHTS = [[1, 2, 3, 4], [4, 3, 2, 1]];
 // Only some samplers take these fields and attributes. Each has its word in a sampler's `takes`.
 const NEEDS = {
   seed2: "seed2", key_path: "key_path", x: "x", offset: "offset", spare: "spare", device: "device",
   version: "version", strided: "strided", n: "rows",
 };
-const isRefused = (sampler, name) => name in NEEDS && !sampler.takes.includes(NEEDS[name]);
+const isRefused = (sampler, name) => name in NEEDS && !sampler.takes.includes(NEEDS[name])
+  && !(name === "n" && sampler.op in POPULATIONS);
 
 function addMessageLines(field) {
   const control = field.querySelector("input, select, textarea");
@@ -94,6 +100,7 @@ function conform(catalogue, request) {
   if (op.name !== byId("attrs").dataset.op) {
     const required = op.attrs.filter((attr) => attr.required);
     request.attrs = Object.fromEntries(required.map(({ name }) => [name, SUGGESTIONS[name]]));
+    Object.assign(request.attrs, POPULATIONS[op.name]);
     for (const { name } of byId("attrs").querySelectorAll("input")) delete request[name];
     delete request.x;
   }
@@ -104,7 +111,7 @@ function conform(catalogue, request) {
     delete request[name];
     delete request.attrs[name];
   }
-  if (op.name === "multinomial") {
+  if (op.name === "multinomial" || op.name === "categorical") {
     request.x ??= SUGGESTED_WEIGHTS;
     delete request.shape;
   } else if (!request.x && !request.like) {

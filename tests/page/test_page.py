@@ -300,7 +300,9 @@ def test_offers_what_each_engine_does(page, server):
             assert "MKL" in programs[0]
             continue
         assert programs[0].startswith("import seedbed"), (engine, op, programs)
-        assert programs[1] or engine == "philox" or op == "multinomial"
+        is_our_own = engine in ("philox", "ars")  # no framework has a call for these
+        needs_x = op in ("multinomial", "categorical")  # a call is shown only without an input
+        assert programs[1] or is_our_own or needs_x, (engine, op)
         for program in programs:
             assert not re.search("undefined|NaN|null|true|false", program), program
             compile(program, "page", "exec")
