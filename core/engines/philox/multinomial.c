@@ -98,7 +98,8 @@ static int64_t key_of(double weight, double time) {
     double quotient = frexp(weight, &exponent) / time;
     int64_t code;
     memcpy(&code, &quotient, sizeof code);
-    return weight > 0 ? code + (exponent - 1023) * ((int64_t)1 << 52) : INT64_MIN;
+    const int64_t binade = (int64_t)1 << 52;
+    return weight > 0 ? code - 1023 * binade + exponent * binade : INT64_MIN;
 }
 
 static bool beats(runner a, runner b) {
