@@ -8,8 +8,6 @@
 #define ARS_ROUNDS 7
 #define ARS_KEY_STEP_LOW 0x9E3779B97F4A7C15
 #define ARS_KEY_STEP_HIGH 0xBB67AE8584CAA73B
-/* Enough blocks abreast to keep two AES units busy. */
-#define ARS_CHAINS ((size_t)8)
 
 /* AES's S-box (FIPS 197). */
 static const uint8_t substitutes[256] = {
