@@ -214,8 +214,7 @@ def hash_rate(sha256: Callable[[bytes], object], data: bytes) -> float:
 def summary_rows(rounds: int) -> Iterator[Row]:
     with our_servers("--threads", "2") as servers:
         server = servers[OURS]
-        ops = server.get("/v1/engines").json()["engines"][0]["ops"]
-        for dtype in sorted({dtype for row in ops for dtype in row["dtypes"]}):
+        for dtype in sorted(dtype["name"] for dtype in server.get("/v1/ops").json()["dtypes"]):
             request = summary_request(server, dtype)
             sides = {side: partial(summary_rate, s, request) for side, s in servers.items()}
             data = server.post("/v1/tensor", request).body
