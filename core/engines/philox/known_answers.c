@@ -52,6 +52,7 @@ const sb_known_answer sb_known_answers_philox[] = {
 /* It shares every kernel but that of its words. A permutation takes single blocks too. */
 const sb_known_answer sb_known_answers_ars[] = {
     {0xA588460C52490941, {.op = "bits", .dtype = "uint32"}},
-    {0xF071E8701ED34646, {.op = "permutation", .dtype = "int32", .shape = &(const sb_shape){2, {3, 40}}}},
+    {0xF071E8701ED34646,
+     {.op = "permutation", .dtype = "int32", .shape = &(const sb_shape){2, {3, 40}}}},
     {0},
 };
