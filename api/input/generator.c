@@ -110,16 +110,11 @@ static bool decode_key_step(const sb_json *object, void *item, const void *conte
     (void)context;
     enum { KINDS = SB_COUNT_OF(sb_key_steps) };
     const sb_json *members[KINDS];
-    if (!sb_json_members(object, sb_key_steps, KINDS, members, arena, error)) {
+    size_t kind;
+    if (!sb_json_only_member(object, sb_key_steps, KINDS,
+                             "one step, such as {\"split\":[n,i]} or {\"fold_in\":d}", members,
+                             &kind, arena, error)) {
         return false;
-    }
-    if (sb_json_member_count(object) != 1) {
-        return sb_fail_value(error, NULL, "one step, such as {\"split\":[n,i]} or {\"fold_in\":d}",
-                             object);
-    }
-    size_t kind = 0;
-    while (kind + 1 < KINDS && !members[kind]) {
-        kind++;
     }
     const sb_json *value = members[kind];
     if (kind == SB_KEY_FLAX) {

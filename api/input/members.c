@@ -173,3 +173,16 @@ bool sb_json_more_members(const sb_json *object, const char *const *names, size_
     }
     return !loose.count || join_attrs(&loose, &members[attrs], arena, error);
 }
+
+bool sb_json_only_member(const sb_json *object, const char *const *names, size_t count,
+                         const char *expected, const sb_json **members, size_t *which,
+                         sb_arena *arena, sb_error *error) {
+    if (!sb_json_members(object, names, count, members, arena, error)) {
+        return false;
+    }
+    *which = 0;
+    while (*which + 1 < count && !members[*which]) {
+        ++*which;
+    }
+    return sb_json_member_count(object) == 1 || sb_fail_value(error, NULL, expected, object);
+}

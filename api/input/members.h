@@ -25,4 +25,9 @@ const sb_op_attr *sb_any_attr(const char *key);
 #define SB_MOST_ATTRS 32
 bool sb_fail_attr_count(size_t count, sb_error *error);
 
+/* sb_json_members for an object that must have one member, whose index goes to `which`. */
+bool sb_json_only_member(const sb_json *object, const char *const *names, size_t count,
+                         const char *expected, const sb_json **members, size_t *which,
+                         sb_arena *arena, sb_error *error);
+
 #endif

@@ -6,16 +6,11 @@ static bool decode_step(const sb_json *object, void *item, const void *context, 
                         sb_error *error) {
     (void)context;
     const sb_json *members[SB_OPERATION_COUNT];
-    if (!sb_json_members(object, sb_operation_names, SB_OPERATION_COUNT, members, arena, error)) {
+    size_t operation;
+    if (!sb_json_only_member(object, sb_operation_names, SB_OPERATION_COUNT,
+                             "one operation a step, as in [{\"mul\":2},{\"sub\":1}]", members,
+                             &operation, arena, error)) {
         return false;
-    }
-    if (sb_json_member_count(object) != 1) {
-        return sb_fail_value(error, NULL, "one operation a step, as in [{\"mul\":2},{\"sub\":1}]",
-                             object);
-    }
-    size_t operation = 0;
-    while (operation + 1 < SB_OPERATION_COUNT && !members[operation]) {
-        operation++;
     }
     sb_attr number = {0};
     if (!sb_json_number(members[operation], sb_operation_names[operation], &number, error)) {
