@@ -326,12 +326,11 @@ static bool prepare_permutation(sb_draw *draw, sb_error *error) {
 }
 
 static bool prepare_choice(sb_draw *draw, sb_error *error) {
-    return check_logarithm(draw, error) && sb_jax_choice_prepare(draw, derive_key(draw), error);
+    return sb_jax_choice_prepare(draw, derive_key(draw), error);
 }
 
 static bool prepare_categorical(sb_draw *draw, sb_error *error) {
-    return check_logarithm(draw, error) &&
-           sb_jax_categorical_prepare(draw, derive_key(draw), error);
+    return sb_jax_categorical_prepare(draw, derive_key(draw), error);
 }
 
 #define FLOATS_IN(set)                                                                             \
