@@ -22,9 +22,10 @@ static void *on_target(void *context, const char *target, struct MHD_Connection 
         MHD_get_connection_info(mhd, MHD_CONNECTION_INFO_SOCKET_CONTEXT)->socket_context;
     sb_exchange *exchange =
         connection ? sb_exchange_open(connection, &daemon->jobs, target ? target : "") : NULL;
-    /* The exchange has its own copy of the query, so the daemon's is emptied. The daemon would go
-     * on to split it, and hang up without a word if the pairs overflowed its memory. */
-    char *mark = target ? strchr(target, '?') : NULL;
+    /* The exchange has its own copy of the query, so the daemon's, which is writable, is emptied.
+     * The daemon would go on to split it, and hang up without a word if the pairs overflowed its
+     * memory. */
+    char *mark = target ? strchr((char *)target, '?') : NULL;
     if (mark) {
         mark[1] = '\0';
     }
