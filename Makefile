@@ -34,9 +34,8 @@ objects_of = $(patsubst %.c,$(BUILD)/%.o,$1)
 KERNEL_SOURCES := $(filter %.isa.c,$(call sources_in,core))
 CORE_OBJECTS := $(call objects_of,$(filter-out $(KERNEL_SOURCES),$(call sources_in,core))) \
                 $(foreach isa,$(ISAS),$(KERNEL_SOURCES:%.c=$(BUILD)/$(isa)/%.o))
-DOCUMENTS := $(patsubst %,api/routes/%.c,discovery document files openapi)
-API_OBJECTS := $(call objects_of,$(filter-out $(DOCUMENTS),$(call sources_in,api)))
-SERVER_OBJECTS := $(call objects_of,$(call sources_in,server) $(DOCUMENTS))
+API_OBJECTS := $(call objects_of,$(call sources_in,api))
+SERVER_OBJECTS := $(call objects_of,$(call sources_in,server))
 
 all: $(BUILD)/seedbed $(BUILD)/libseedbed.a $(BUILD)/libseedbed.so
 

@@ -2,8 +2,8 @@
 
 #include "api/api.h"
 #include "api/base/sha256.h"
-#include "api/routes/routes.h"
 #include "core/platform/team.h"
+#include "server/documents/routes.h"
 
 static const sb_route documents[] = {
     {"/v1/ops", SB_GET | SB_HEAD, sb_route_ops},

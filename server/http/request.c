@@ -1,9 +1,9 @@
 #include "server/http/request.h"
 
-#include "api/routes/files.h"
 #include "server/config/cors.h"
 #include "server/config/settings.h"
 #include "server/config/token.h"
+#include "server/documents/embedded.h"
 #include "server/http/metrics.h"
 #include "server/http/upload.h"
 

@@ -20,9 +20,6 @@ ZIG = Path(str(importlib.resources.files("ziglang")))
 NATIVE = ROOT / "api/clients/python-native"
 COMMAND = "server/cli/*.c server/system/*.c server/config/*.c"
 # What only `serve` and `health` use.
-DOCUMENTS = " ".join(
-    f"api/routes/{name}.c" for name in ("discovery", "document", "files", "openapi")
-)
 SERVER = r"server/(cli/(serve|health)|config/(address|budget|cors|process|token))"
 
 Word = str | Path
@@ -95,7 +92,7 @@ class Compiler:
     @cached_property
     def library(self) -> list[Path]:
         kernels = sources("core/**/*.isa.c")
-        left_out = {*kernels, *sources(f"api/clients/**/*.c {DOCUMENTS}")}
+        left_out = {*kernels, *sources("api/clients/**/*.c")}
         others = [path for path in sources("core/**/*.c api/**/*.c") if path not in left_out]
         objects = self.objects(others, *self.own_flags)
         for isa in ["portable", *make_variable(f"ISAS_{self.target.arch}")]:

@@ -4,7 +4,7 @@ sources. Zig has no OpenMP and Nettle is mostly assembly, so the library's own p
 import hashlib
 from pathlib import Path
 
-from wheel_compile import DOCUMENTS, ZIG, Compiler, sources
+from wheel_compile import ZIG, Compiler, sources
 
 LICENCES = {"libmicrohttpd": "COPYING", "libuv1": "LICENSE", "jansson": "LICENSE"}
 HTTP_FILES = """connection daemon internal memorypool mhd_compat mhd_itc mhd_mono_clock mhd_send
@@ -42,9 +42,9 @@ def command_and_server(compiler: Compiler, unpacked: Path) -> list[Path]:
     # musl lacks <sys/queue.h>, which is only macros.
     queue = f"-idirafter{ZIG}/lib/libc/include/generic-glibc"
     # Zig's cache does not see what .incbin reads.
-    embedded = (path.read_bytes() for path in sources("api/page/* api/routes/*.json"))
+    embedded = (path.read_bytes() for path in sources("server/page/* server/documents/*.json"))
     stamp = f"-DSB_EMBEDDED={hashlib.sha256(b''.join(embedded)).hexdigest()}"
     flags = [*compiler.own_flags, *includes, queue, stamp, "-DSB_WHEEL"]
-    objects += compiler.objects(sources(f"server/**/*.c {DOCUMENTS}"), *flags)
+    objects += compiler.objects(sources("server/**/*.c"), *flags)
     links = ["-dynamic", "-Wl,-rpath,$ORIGIN", str(shared)]
     return [compiler.link_program("seedbed", objects + compiler.library, *links), shared]

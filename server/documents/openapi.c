@@ -1,12 +1,12 @@
-/* /openapi.json. The file api/routes/openapi.json holds what only a person can write. All that the
+/* /openapi.json. The file beside this one holds what only a person can write. All that the
  * tables know, and all that every operation repeats, is filled in here. */
 #include "api/formats/format.h"
 #include "api/input/query.h"
-#include "api/routes/document.h"
-#include "api/routes/files.h"
-#include "api/routes/routes.h"
 #include "core/base/spelling.h"
 #include "core/dtypes/blocks.h"
+#include "server/documents/embedded.h"
+#include "server/documents/json_reply.h"
+#include "server/documents/routes.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -1,4 +1,4 @@
-#include "api/routes/document.h"
+#include "server/documents/json_reply.h"
 
 #include <errno.h>
 #include <stdatomic.h>

@@ -1,11 +1,11 @@
 /* /v1/ops and /v1/engines: core's tables as JSON. */
 #include "api/formats/format.h"
-#include "api/routes/document.h"
-#include "api/routes/routes.h"
 #include "core/base/spelling.h"
 #include "core/dtypes/blocks.h"
 #include "core/math/libm.h"
 #include "core/ops/calls.h"
+#include "server/documents/json_reply.h"
+#include "server/documents/routes.h"
 
 #include <inttypes.h>
 #include <math.h>

@@ -1,6 +1,6 @@
 /* Files that the assembler copies into the program. Each ends in a NUL. */
-#ifndef SB_API_ROUTES_FILES_H
-#define SB_API_ROUTES_FILES_H
+#ifndef SB_SERVER_DOCUMENTS_EMBEDDED_H
+#define SB_SERVER_DOCUMENTS_EMBEDDED_H
 
 #include "api/reply/reply.h"
 

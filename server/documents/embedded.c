@@ -1,7 +1,7 @@
-/* The embedded files, which api/files.mk lists for make, and the page at /. */
-#include "api/routes/files.h"
+/* The embedded files, which server/embedded.mk lists for make, and the page at /. */
+#include "server/documents/embedded.h"
 
-#include "api/routes/routes.h"
+#include "server/documents/routes.h"
 
 #include <string.h>
 
@@ -11,25 +11,25 @@
     __asm__(".pushsection .rodata\n.globl " #name "\n.hidden " #name "\n" #name ":\n" parts        \
             ".byte 0\n.popsection")
 
-EMBED(sb_openapi_text, FILE_BYTES("api/routes/openapi.json"));
+EMBED(sb_openapi_text, FILE_BYTES("server/documents/openapi.json"));
 
 /* One document, because a browser could not fetch its parts from a server that demands a token. */
 /* clang-format off */
 EMBED(sb_page_text,
       TEXT("<!doctype html><html lang=en><meta charset=utf-8><style>")
-      FILE_BYTES("api/page/page.css")
+      FILE_BYTES("server/page/page.css")
       TEXT("</style>")
-      FILE_BYTES("api/page/page.html")
+      FILE_BYTES("server/page/page.html")
       TEXT("<script type=module>")
-      FILE_BYTES("api/page/request.js")
-      FILE_BYTES("api/page/server.js")
-      FILE_BYTES("api/page/tensor.js")
-      FILE_BYTES("api/page/snippets.js")
-      FILE_BYTES("api/page/plots.js")
-      FILE_BYTES("api/page/result.js")
-      FILE_BYTES("api/page/form.js")
-      FILE_BYTES("api/page/find.js")
-      FILE_BYTES("api/page/main.js")
+      FILE_BYTES("server/page/request.js")
+      FILE_BYTES("server/page/server.js")
+      FILE_BYTES("server/page/tensor.js")
+      FILE_BYTES("server/page/snippets.js")
+      FILE_BYTES("server/page/plots.js")
+      FILE_BYTES("server/page/result.js")
+      FILE_BYTES("server/page/form.js")
+      FILE_BYTES("server/page/find.js")
+      FILE_BYTES("server/page/main.js")
       TEXT("</script></html>"));
 /* clang-format on */
 

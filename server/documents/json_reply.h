@@ -1,6 +1,6 @@
 /* Replies that jansson writes. */
-#ifndef SB_API_ROUTES_DOCUMENT_H
-#define SB_API_ROUTES_DOCUMENT_H
+#ifndef SB_SERVER_DOCUMENTS_JSON_REPLY_H
+#define SB_SERVER_DOCUMENTS_JSON_REPLY_H
 
 #include "api/reply/reply.h"
 
