@@ -17,7 +17,7 @@ fuzz: $(FUZZ_NAMES:%=fuzz-%)
 fuzz-short: $(FUZZ_NAMES:%=fuzz-short-%)
 
 fuzzers: sanitize-build
-	@$(NEED) clang libclang-rt-dev libomp-dev llvm python3
+	@$(NEED) clang libclang-rt-dev llvm python3
 	@$(MAKE) --no-print-directory BUILD=$(FUZZ_BUILD) CC=clang CFLAGS='$(FUZZ_CFLAGS)' \
 	    KERNEL_BUILD=$(SANITIZE_BUILD) $(FUZZ_NAMES:%=$(FUZZ_BUILD)/%-fuzzer)
 

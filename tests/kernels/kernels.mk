@@ -24,7 +24,7 @@ $(KERNEL_CHECKS)/accuracy: $(BUILD)/portable/tests/kernels/accuracy.o $(CORE_OBJ
 	@$(LINK) $^ -o $@ -lm
 
 long-builds: build-packages
-	@$(NEED) clang libomp-dev
+	@$(NEED) clang
 	@$(MAKE) -s BUILD=$(BUILD)/O0 CFLAGS=-O0 $(BUILD)/O0/tests/kernels/digest
 	@$(MAKE) -s BUILD=$(BUILD)/clang CFLAGS=-O2 CC=clang $(BUILD)/clang/tests/kernels/digest
 

@@ -60,7 +60,7 @@ def test_the_self_check_refuses_fused_math(tmp_path):
     flags = ["-O2", "-mavx2", "-mfma", "-mf16c", "-mbmi2", "-DSB_ISA=avx2", f"-I{ROOT}"]
     flags += ['-DSB_ISA_HEADER="core/isa/avx2.h"', "-fno-strict-aliasing"]
     sources = [ROOT / "tests/kernels/known_answers.c", ROOT / "core/math/log1p_erf.isa.c"]
-    libraries = [BINARY.parent / "libseedbed.a", "-fopenmp", "-lm"]
+    libraries = [BINARY.parent / "libseedbed.a", "-lm"]
 
     def verdict(contraction):
         check = tmp_path / contraction

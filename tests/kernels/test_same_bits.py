@@ -1,13 +1,12 @@
 """One set of bits from every instruction set, compiler, optimisation level and thread count."""
 
 import hashlib
-import json
 import os
 import platform
 import subprocess
 
 import pytest
-from harness import BINARY, ROOT, host_isas
+from harness import BINARY, ROOT, Client, host_isas
 
 pytestmark = pytest.mark.plain_build
 
@@ -17,8 +16,7 @@ EMULATOR = [f"qemu-{OTHER}", "-L", f"/usr/{OTHER}-linux-gnu"]
 
 
 def run(*command):
-    environment = {**os.environ, "OMP_WAIT_POLICY": "passive"}
-    done = subprocess.run(command, capture_output=True, text=True, env=environment)
+    done = subprocess.run(command, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout[-2000:] + done.stderr
     return done.stdout.splitlines()
 
@@ -67,12 +65,11 @@ def test_a_cpu_without_avx2_starts_and_serves(server):
     command = [*old_cpu, "serve", "--port", "0"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=environment) as process:
         try:
-            url = process.stdout.readline().split()[-1]
+            emulated = Client(int(process.stdout.readline().rsplit(":", 1)[1]))
             for engine in ("philox", "torch", "jax"):
                 request = {"op": "normal", "engine": engine, "shape": 30_000, "dtype": "float16"}
-                [summary] = run("curl", "-sS", f"{url}/v1/summary", "-d", json.dumps(request))
                 expected = hashlib.sha256(server.tensor(**request).tobytes()).hexdigest()
-                assert json.loads(summary)["sha256"] == expected
+                assert emulated.post("/v1/summary", request).json()["sha256"] == expected
         finally:
             process.terminate()
 

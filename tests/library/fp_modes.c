@@ -59,28 +59,11 @@ static const struct {
     {"tensorflow", "normal", "float32", {"std", 0.02, 0}},
 };
 
-static _Thread_local unsigned control_as_set;
-
-/* The library's threads start in the mode of whichever thread calls it first. */
-static void set_mode_of_team(mode wanted) {
-#pragma omp parallel num_threads(THREADS)
-    {
-        fesetround(wanted.rounding);
-        WRITE_CONTROL((READ_CONTROL() & ~FLUSH_BITS) | wanted.flush);
-        control_as_set = READ_CONTROL();
-    }
-}
-
-static bool team_has_mode(mode wanted) {
-    bool kept = true;
-#pragma omp parallel num_threads(THREADS) reduction(&& : kept)
-    kept = fegetround() == wanted.rounding && READ_CONTROL() == control_as_set;
-    return kept;
-}
-
 /* The first half through sb_fill, the rest through a reader. */
 static bool draw(const sb_request *request, mode wanted, char *out) {
-    set_mode_of_team(wanted);
+    fesetround(wanted.rounding);
+    WRITE_CONTROL((READ_CONTROL() & ~FLUSH_BITS) | wanted.flush);
+    unsigned control_as_set = READ_CONTROL();
     sb_error error;
     sb_plan *plan = sb_plan_create(request, &error);
     if (!plan) {
@@ -95,7 +78,7 @@ static bool draw(const sb_request *request, mode wanted, char *out) {
     }
     sb_reader_close(reader);
     sb_plan_free(plan);
-    return filled && team_has_mode(wanted);
+    return filled && fegetround() == wanted.rounding && READ_CONTROL() == control_as_set;
 }
 
 int main(void) {

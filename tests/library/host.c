@@ -5,7 +5,6 @@
 
 #include <errno.h>
 #include <fenv.h>
-#include <jansson.h>
 #include <locale.h>
 #include <pthread.h>
 #include <stdio.h>
@@ -132,32 +131,6 @@ static transcript with_fork(void) {
     return answers;
 }
 
-/* Blocks that `free` would crash on, as the library would on any that it took from `malloc`. */
-static long blocks_held;
-
-static void *offset_malloc(size_t size) {
-    blocks_held++;
-    char *block = malloc(size + 16);
-    return block + 16;
-}
-
-static void offset_free(void *block) {
-    blocks_held--;
-    free((char *)block - 16);
-}
-
-static transcript with_jansson(void) {
-    json_malloc_t take;
-    json_free_t release;
-    json_get_alloc_funcs(&take, &release);
-    REQUIRE(take == malloc && release == free);
-    json_set_alloc_funcs(offset_malloc, offset_free);
-    transcript answers = answer_all();
-    json_get_alloc_funcs(&take, &release);
-    REQUIRE(take == offset_malloc && release == offset_free && blocks_held == 0);
-    return answers;
-}
-
 int main(int argc, char **argv) {
     static const struct {
         const char *name;
@@ -165,8 +138,7 @@ int main(int argc, char **argv) {
     } habits[] = {{"locale", with_locale},
                   {"rounding", with_rounding},
                   {"threads", with_threads},
-                  {"fork", with_fork},
-                  {"jansson", with_jansson}};
+                  {"fork", with_fork}};
     REQUIRE(argc > 2);
     requests = argv + 2;
     for (size_t i = 0; i < sizeof habits / sizeof *habits; i++) {

@@ -150,8 +150,8 @@ def test_library_exports_the_header_and_needs_little(prefix):
 
 
 def test_callers_floating_point_mode(site, tmp_path):
-    script = f"""eval "cc -fopenmp -I'{ROOT}' '{ROOT}/tests/library/fp_modes.c' \
-        $(pkg-config --libs seedbed) -lm"; OMP_WAIT_POLICY=passive ./a.out"""
+    script = f"""eval "cc -I'{ROOT}' '{ROOT}/tests/library/fp_modes.c' \
+        $(pkg-config --libs seedbed) -lm"; ./a.out"""
     assert with_library(script, site / "my prefix", tmp_path) == "72 checked\n"
 
 

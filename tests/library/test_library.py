@@ -29,7 +29,7 @@ def host(request, tmp_path_factory):
     folder = tmp_path_factory.mktemp("host")
     shell(
         f"""cc -I"$root" "$root/tests/library/host.c" -o host -Wl,-rpath,"$build" \
-            -L"$build" {LIBRARIES[request.param]} -ljansson -lm""",
+            -L"$build" {LIBRARIES[request.param]} -lm""",
         folder,
         root=ROOT,
         build=BINARY.parent,
@@ -63,10 +63,8 @@ def expected(server):
     )
 
 
-@pytest.mark.parametrize("habit", ["locale", "rounding", "threads", "fork", "jansson"])
+@pytest.mark.parametrize("habit", ["locale", "rounding", "threads", "fork"])
 def test_same_answers_as_the_server(host, habit, expected, request):
     variables = request.getfixturevalue("turkish") if habit == "locale" else {}
     command = [host, habit, *QUERIES, json.dumps(BUNDLE)]
-    assert (
-        subprocess.check_output(command, env=variables | {"OMP_WAIT_POLICY": "passive"}) == expected
-    )
+    assert subprocess.check_output(command, env=variables) == expected
