@@ -82,9 +82,17 @@ def test_lengths_are_the_request_that_gives_them(server):
 
 def test_a_draw_that_is_repeated_no_times_is_no_call(server):
     request = {**SQUARE, "engine": "webui-nv"}
-    never = server.post("/v1/tensor", {**request, "after": {**SQUARE, "repeat": 0}})
-    expected = server.post("/v1/tensor", request)
+    never = server.accepted(**request, after={**SQUARE, "repeat": 0})
+    expected = server.accepted(**request)
     assert (never.body, never.headers["ETag"]) == (expected.body, expected.headers["ETag"])
+
+
+@pytest.mark.parametrize("engine", ["torch", "numpy"])
+def test_an_empty_earlier_draw_leaves_the_etag_alone(server, engine):
+    request = {"op": "permutation", "shape": 30, "engine": engine}
+    empty = {"op": "normal", "shape": [0], "dtype": "float64"}
+    assert server.inferred(**request, after=[{**empty, "shape": 1}])["libm"]
+    assert server.inferred(**request, after=[empty]) == server.inferred(**request)
 
 
 @pytest.mark.parametrize("shape", [[2, -5], [2, -1], [2**40, 2**40]])

@@ -7,6 +7,7 @@ import json
 import ml_dtypes
 import numpy as np
 import pytest
+from harness import FOUR_BIT_DTYPES, numpy_dtype
 
 # From onnx.proto.
 ONNX_NUMBERS = {
@@ -17,7 +18,6 @@ ONNX_NUMBERS = {
     "float8_e8m0fnu": 24,
 }  # fmt: skip
 DTYPES = sorted(ONNX_NUMBERS)
-NIBBLES = ("int4", "uint4", "float4_e2m1fn")
 
 
 def any_codes(dtype, shape):
@@ -27,9 +27,7 @@ def any_codes(dtype, shape):
 
 
 def fetch(server, request, **more):
-    answer = server.post("/v1/tensor", {**request, **more})
-    assert answer.status == 200, answer.body
-    return answer.body
+    return server.accepted(**request | more).body
 
 
 def unpacked(raw, dtype, count):
@@ -37,9 +35,9 @@ def unpacked(raw, dtype, count):
     if dtype.startswith("complex"):
         return np.frombuffer(raw, "f4" if dtype == "complex64" else "f8")
     codes = np.frombuffer(raw, np.uint8)
-    if dtype in NIBBLES:
+    if dtype in FOUR_BIT_DTYPES:
         codes = np.stack([codes & 15, codes >> 4], -1).ravel()[:count]
-    return codes.view(getattr(ml_dtypes, dtype, dtype))
+    return codes.view(numpy_dtype(dtype))
 
 
 def varint(number):
@@ -102,7 +100,7 @@ def test_a_format_describes_the_cast_result(server):
 
 @pytest.mark.parametrize("dtype", DTYPES)
 def test_json_reads_back(server, dtype):
-    request = any_codes(dtype, [3, 11_111 if dtype in NIBBLES else 1111])
+    request = any_codes(dtype, [3, 11_111 if dtype in FOUR_BIT_DTYPES else 1111])
     expected = unpacked(fetch(server, request), dtype, np.prod(request["shape"]))
     data = np.array(json.loads(fetch(server, request, format="json"))["data"], object)
     assert list(data.shape) == request["shape"] + [2] * dtype.startswith("complex")

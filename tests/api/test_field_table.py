@@ -4,9 +4,9 @@ import json
 import re
 
 import pytest
-from harness import ROOT
+from harness import ROOT, request_fields
 
-FIELDS = re.findall(r'^SB_FIELD\(\w+, "(\w+)"', (ROOT / "api/input/fields.def").read_text(), re.M)
+FIELDS = request_fields()
 SQUARE = {"op": "normal", "shape": [4, 4]}
 TORCH = {**SQUARE, "engine": "torch"}
 # For each field, a request and a value that changes its bytes.

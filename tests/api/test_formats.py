@@ -24,8 +24,7 @@ def request_for(dtype, shape):
 
 
 def fetch(server, request, **more):
-    answer = server.post("/v1/tensor", {**request, **more})
-    assert answer.status == 200, answer.body
+    answer = server.accepted(**request | more)
     assert int(answer.headers["Content-Length"]) == len(answer.body)
     return answer.body
 

@@ -1,6 +1,5 @@
 """/openapi.json, held to the server's tables and to its answers."""
 
-import io
 import json
 import re
 import subprocess
@@ -13,8 +12,9 @@ import jsonschema_rs
 import numpy as np
 import pytest
 import schemathesis
-from harness import BINARY, ROOT, Server
+from harness import BINARY, ROOT, Server, json_lines, request_fields
 from outside import shell
+from wire import npy
 
 with Server() as describing:
     TEXT = describing.get("/openapi.json").body
@@ -115,7 +115,7 @@ def test_has_every_name_of_the_tables(server):
     attrs = [attr for op in offer["ops"] for attr in op["attrs"]]
     attr_names = {name for attr in attrs for name in [attr["name"], *attr["aliases"]]}
     assert set(SCHEMAS["Attrs"]["properties"]) == attr_names
-    fields = in_sources(r'^SB_FIELD\(\w+, "(\w+)"', "api/input/fields.def")
+    fields = set(request_fields())
     assert keys_of(SCHEMAS["TensorRequest"]) == fields
     for path in ("/v1/tensor", "/v1/infer", "/v1/summary"):
         item = DOCUMENT["paths"][path]
@@ -206,10 +206,8 @@ def test_examples_of_answers_are_real(server):
 
 
 def test_upload_is_answered_as_described(server):
-    file = io.BytesIO()
-    np.save(file, np.full(3, 0.5))
     for path in ("/v1/tensor", "/v1/infer", "/v1/summary"):
-        answer = server.post(f"{path}?op=bernoulli", file.getvalue())
+        answer = server.post(f"{path}?op=bernoulli", npy(np.full(3, 0.5)))
         check_described("POST", path, answer, 200)
 
 
@@ -254,7 +252,7 @@ def test_schemathesis_finds_nothing(tmp_path, phases):
             tmp_path,
             PYTHONPATH=here,
         )
-    calls = [json.loads(line) for line in log.read_text().splitlines()]
+    calls = json_lines(log)
     assert {(call["method"], call["path"]) for call in calls if call["status"] == 200} == set(
         OPERATIONS
     )

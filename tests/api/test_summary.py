@@ -86,8 +86,9 @@ def test_a_format_would_be_ignored(server):
 @pytest.mark.parametrize("fields", [{}, {"dtype": "float16"}, {"engine": "torch"}])
 def test_threads_change_no_digit(server, fields):
     request = {"op": "normal", "shape": [1_500_001], **fields}
-    with Server("--threads", "1") as alone:
-        assert alone.post("/v1/summary", request).body == server.post("/v1/summary", request).body
+    with Server("--threads", "1") as alone, Server("--threads", "2") as pair:
+        bodies = {each.accepted("/v1/summary", **request).body for each in (alone, pair, server)}
+    assert len(bodies) == 1
 
 
 @pytest.mark.parametrize("shape", [5000, 70_000])
@@ -108,10 +109,3 @@ def test_the_ends_of_a_type_and_a_late_nan(server, dtype):
     assert summary["non_finite"] == (dtype != "int8")
     assert summary["histogram"]["counts"] == np.histogram(finite, 64)[0].tolist()
     assert summary["std"] == pytest.approx(finite.std(), rel=1e-9)
-
-
-@pytest.mark.parametrize("engine", ["philox", "torch"])
-def test_two_workers_share_the_steps_to_the_same_digits(engine):
-    target = f"/v1/summary?op=normal&shape=1500001&engine={engine}"
-    with Server("--threads", "1") as alone, Server("--threads", "2") as pair:
-        assert pair.get(target).json() == alone.get(target).json()

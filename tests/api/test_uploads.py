@@ -5,7 +5,7 @@ import io
 import numpy as np
 import pytest
 from harness import Server
-from wire import cpu_seconds, peak_mib, wait_until_asleep
+from wire import Connection, cpu_seconds, peak_mib, post, wait_until_asleep
 
 TARGET = "/v1/tensor?op=bernoulli&seed=3"
 X = np.random.default_rng(0).random((3, 5, 7))
@@ -34,6 +34,7 @@ def test_fortran_order_in_any_shape(server, shape):
     x = np.random.default_rng(1).random(shape, np.float32)
     etags = {server.post(TARGET, saved(x.copy(order))).headers["ETag"] for order in "CF"}
     assert len(etags) == 1
+    assert None not in etags
 
 
 @pytest.mark.parametrize("shape", [(), (0,), (2, 0, 3)])
@@ -81,20 +82,25 @@ def test_x_is_checked_to_its_end_and_across_pieces(server):
 def test_data_that_is_not_aligned(server, padding):
     file = saved(np.random.default_rng(2).random((301, 99)).T)
     moved = file[:8] + bytes([file[8] + padding, 0]) + b" " * padding + file[10:]
-    assert server.post(TARGET, moved).body == server.post(TARGET, file).body
+    assert server.post(TARGET, moved).array().tobytes() == server.post(TARGET, file).body
 
 
 @pytest.mark.plain_build
 def test_an_upload_is_dropped_when_its_client_leaves():
     file = saved(np.zeros((3001, 3003), "f4", order="F"))
-    with Server() as fresh:
-        assert fresh.post("/v1/infer?op=bernoulli", file).status == 200
-        whole = cpu_seconds(fresh)
-        connection = fresh.connect()
-        connection.request("POST", "/v1/infer?op=bernoulli", file)
-        connection.close()
-        wait_until_asleep(fresh)
-        assert cpu_seconds(fresh) - whole < whole / 2
+    request = post("/v1/infer?op=bernoulli", file)
+
+    def seconds_after_the_last_byte(stays):
+        with Server() as fresh:
+            with Connection(fresh, request[:-1]) as client:
+                wait_until_asleep(fresh)
+                before = cpu_seconds(fresh)
+                client.socket.sendall(request[-1:])
+                assert not stays or client.answer().status == 200
+            wait_until_asleep(fresh)
+            return cpu_seconds(fresh) - before
+
+    assert seconds_after_the_last_byte(stays=False) < seconds_after_the_last_byte(stays=True) / 2
 
 
 def npz():

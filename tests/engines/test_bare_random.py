@@ -43,7 +43,7 @@ def test_the_other_dtypes_are_a_randint(server, engine):
     for dtype, high in HIGHS.items():
         request = {"engine": engine, "op": "random_", "dtype": dtype, "shape": 9}
         bounded = {**request, "attrs": {"high": str(high)}}
-        assert server.post("/v1/infer", request).json() == server.post("/v1/infer", bounded).json()
+        assert server.inferred(**request) == server.inferred(**bounded)
 
 
 @every_engine

@@ -92,7 +92,7 @@ def test_a_permutation_is_stable_sorts_by_the_bits_of_split_keys(server):
 
 def test_defaults_are_those_of_jax(server):
     def inferred(**request):
-        return server.post("/v1/infer", {"engine": "jax", "shape": [3], **request}).json()
+        return server.inferred(engine="jax", shape=[3], **request)
 
     assert inferred(op="normal")["dtype"] == "float32"
     assert inferred(op="randint", attrs={"high": 5})["dtype"] == "int32"
@@ -137,11 +137,7 @@ def test_refusals(server, change, field, reason):
     [
         {"op": "exponential", "shape": [2]},
         {"op": "gumbel", "shape": [2]},
-        {
-            "op": "categorical",
-            "shape": [2],
-            "x": [1, 2],
-        },
+        {"op": "categorical", "shape": [2], "x": [1, 2]},
         {"op": "choice", "shape": [1], "attrs": {"n": 2, "weights": [0.5, 0.5], "replace": 0}},
     ],
     ids=lambda draw: draw["op"],

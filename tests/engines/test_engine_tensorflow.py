@@ -211,5 +211,6 @@ def test_pythons_generator_has_tensorflows_default_seed(server):
 def test_a_stored_url_with_a_negative_stateless_seed_still_works(server):
     start = "/v1/tensor?op=normal&shape=4&dtype=float32&engine=tensorflow-stateless&seed="
     pair, stored = server.get(start + "[1,-2]"), server.get(f"{start}1&seed2={2**64 - 2}")
-    assert (stored.body, stored.headers["ETag"]) == (pair.body, pair.headers["ETag"])
+    assert (stored.status, stored.body) == (200, pair.body)
+    assert stored.headers["ETag"] == pair.headers["ETag"]
     assert "seed2=-2&" in server.get(start.replace("tensor", "infer", 1) + "[1,-2]").json()["url"]

@@ -158,7 +158,7 @@ def test_a_given_spare_is_the_next_normal_of_a_pair(server):
 @pytest.mark.parametrize("engine", ["torch", "torch-2.6"])
 def test_the_cpu_is_the_only_device(server, engine):
     request = {"engine": engine, "op": "uniform", "shape": 3}
-    plain, named_cpu = (server.post("/v1/tensor", request | d) for d in ({}, {"device": "cpu"}))
+    plain, named_cpu = (server.accepted(**request | d) for d in ({}, {"device": "cpu"}))
     assert (named_cpu.body, named_cpu.headers["ETag"]) == (plain.body, plain.headers["ETag"])
     for device in ("cuda", "A100", {"multiprocessors": 108, "threads": 2048}):
         problem = server.refusal(**request, device=device)

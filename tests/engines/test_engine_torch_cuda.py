@@ -14,7 +14,7 @@ import numpy as np
 import pytest
 from cuda_requests import DTYPES, random_request
 from engine_parts import assert_parts_match_whole
-from harness import BINARY, ROOT
+from harness import BINARY, ROOT, json_lines
 
 CUDA = {"engine": "torch-cuda"}
 A100 = {"multiprocessors": 108, "threads": 2048}
@@ -24,11 +24,8 @@ TINY_CARDS = [
     {"multiprocessors": 3, "threads": 600},
     {"multiprocessors": 5, "threads": 1536},
 ]
-PUBLISHED = [
-    json.loads(line)
-    for name in ("torch-cuda", "torch-cuda-h100")
-    for line in (ROOT / f"tests/vectors/published/{name}.jsonl").read_text().splitlines()
-]
+PUBLISHED = json_lines("tests/vectors/published/torch-cuda.jsonl")
+PUBLISHED += json_lines("tests/vectors/published/torch-cuda-h100.jsonl")
 
 
 def agrees(case, values):
@@ -298,7 +295,7 @@ TRUNCATED = {"op": "truncated_normal", "shape": [4]}
         ({"device": "NVIDIA A100-SXM4-40GB MIG 1g.5gb"}, "device", "unknown card"),
         ({"device": "A10"}, "device", "unknown card"),
         ({"device": "cuda", "shape": [40961]}, "device", "Name the card"),
-        ({"device": ""}, "device", ""),
+        ({"device": ""}, "device", "unknown card"),
         ({"device": "cpu"}, "device", "engine torch"),
         ({"device": "CPU:0"}, "device", "engine torch"),
         ({"device": {"multiprocessors": 4, "threads": 255}}, "device.threads", "256"),

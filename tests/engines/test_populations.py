@@ -1,12 +1,12 @@
 """choice, choices, sample and categorical. tests/vectors has JAX's own values."""
 
 import hashlib
-import io
 import json
 import random
 
 import numpy as np
 import pytest
+from wire import npy
 
 SHARES = [0.1, 0.0, 0.25, 0.05, 0.6]
 NUMPY = {"numpy": np.random.default_rng, "numpy-legacy": np.random.RandomState}
@@ -39,10 +39,9 @@ def test_numpy_s_own_arguments_give_its_values_and_move_its_generator(server, en
 def test_large_weights_are_uploaded(server, replace):
     weights = np.random.default_rng(0).random(200_000) ** 8
     weights /= weights.sum()
-    np.save(file := io.BytesIO(), weights)
     query = f"engine=numpy&seed=3&op=choice&n=200000&shape=5000&replace={replace}"
     expected = np.random.default_rng(3).choice(200_000, 5000, replace, weights)
-    assert server.post(f"/v1/tensor?{query}", file.getvalue()).body == expected.tobytes()
+    assert server.post(f"/v1/tensor?{query}", npy(weights)).body == expected.tobytes()
 
 
 def test_the_dtype_of_the_values_does_not_move_the_generator(server):

@@ -3,14 +3,12 @@
 import subprocess
 
 import pytest
-from harness import BINARY, ROOT
+from outside import linked_with_the_library
 
 
 @pytest.mark.plain_build
 def test_structs_have_the_frameworks_defaults_and_the_refusals_of_text(tmp_path):
-    source, program = ROOT / "tests" / "engines" / "structs.c", tmp_path / "structs"
-    links = [f"-L{BINARY.parent}", f"-Wl,-rpath,{BINARY.parent}", "-lseedbed"]
-    subprocess.run(["cc", f"-I{ROOT}", source, "-o", program, *links], check=True)
+    program = linked_with_the_library("tests/engines/structs.c", tmp_path)
     lines = subprocess.check_output([program], text=True).splitlines()
     assert lines[:4] == [
         "-1.10122 1.54575",  # set_seed(1); normal([2])

@@ -1,21 +1,11 @@
 """Replays the vectors recorded from the real frameworks, under every instruction set."""
 
 import hashlib
-import json
 
 import pytest
-from harness import ROOT
+from harness import ROOT, json_lines
 
-VECTORS = {
-    path.stem: [json.loads(line) for line in path.read_text().splitlines()]
-    for path in sorted((ROOT / "tests" / "vectors").glob("*.jsonl"))
-}
-
-
-def inferred(server, request):
-    answer = server.post("/v1/infer", request)
-    assert answer.status == 200, (request, answer.body)
-    return answer.json()
+VECTORS = {path.stem: json_lines(path) for path in sorted(ROOT.glob("tests/vectors/*.jsonl"))}
 
 
 def mismatches(server, vectors):
@@ -51,6 +41,6 @@ def test_every_op_and_dtype_on_offer_has_a_vector(server):
             request = vector["request"]
             assert request["engine"] == name
             if vector["bytes"] and "cast" not in request:
-                recorded.add((name, request["op"], inferred(server, request)["dtype"]))
+                recorded.add((name, request["op"], server.inferred(**request)["dtype"]))
     assert offered
     assert sorted(offered - recorded) == []

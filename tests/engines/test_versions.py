@@ -1,11 +1,10 @@
 """The field `version`: its spellings and refusals, and vectors from each range of releases."""
 
 import hashlib
-import json
 
 import numpy as np
 import pytest
-from harness import ROOT
+from harness import json_lines
 
 NOISE = {"op": "normal", "shape": [40], "dtype": "bfloat16", "seed": 1}
 
@@ -15,9 +14,9 @@ def etag(server, **fields):
 
 
 def test_vectors_from_real_releases(isa_server):
-    lines = (ROOT / "tests/vectors/releases/releases.jsonl").read_text().splitlines()
-    assert lines
-    for vector in map(json.loads, lines):
+    vectors = json_lines("tests/vectors/releases/releases.jsonl")
+    assert vectors
+    for vector in vectors:
         body = isa_server.post("/v1/tensor", vector["request"]).body
         assert hashlib.sha256(body).hexdigest() == vector["sha256"], vector["request"]
 

@@ -4,17 +4,13 @@ printed; `make record-printouts` writes it."""
 import json
 import re
 import subprocess
-from pathlib import Path
 
 import numpy as np
 import pytest
-from harness import BINARY, Server
+from harness import BINARY, Server, json_lines
 from safetensors.numpy import save_file
 
-PRINTOUTS = [
-    json.loads(line)
-    for line in Path(__file__).with_name("printouts.jsonl").read_text().splitlines()
-]
+PRINTOUTS = json_lines("tests/find/printouts.jsonl")
 ON_A_CARD = "tensor([[ 0.1940,  2.1614]], device='cuda:0')"
 CARD = {"engine": "torch-cuda", "seed": 42, "op": "normal", "dtype": "float32", "shape": [1, 2]}
 RANDN = {"engine": "torch", "seed": 42, "op": "normal", "dtype": "float32", "shape": [5, 7]}

@@ -2,13 +2,12 @@
 
 import json
 import struct
-import subprocess
 
 import gguf
 import numpy as np
 import pytest
 import seedbed
-from harness import BINARY
+from command import output_of, run
 
 TOKENS = "tokenizer.ggml.tokens"
 METADATA = {
@@ -30,16 +29,6 @@ TENSORS = {
     "output_norm.weight": {"shape": [7]},
 }
 MODEL = {"format": "gguf", "op": "normal", "metadata": METADATA, "tensors": TENSORS}
-
-
-def run(*words, stdin=b""):
-    return subprocess.run([BINARY, *words], input=stdin, capture_output=True, timeout=60)
-
-
-def output_of(*words, stdin=b""):
-    done = run(*words, stdin=stdin)
-    assert (done.returncode, done.stderr) == (0, b"")
-    return done.stdout
 
 
 def written(path, request):

@@ -8,6 +8,7 @@ import subprocess
 import numpy as np
 import pytest
 import safetensors
+from command import output_of, run
 from harness import BINARY, numpy_dtype
 
 DTYPES = {
@@ -34,16 +35,6 @@ def header_of(tensors):
 def file_start(tensors, **more):
     text = json.dumps(header_of(tensors) | more).encode() + b"   "
     return len(text).to_bytes(8, "little") + text
-
-
-def run(*words, stdin=b""):
-    return subprocess.run([BINARY, *words], input=stdin, capture_output=True, timeout=120)
-
-
-def output_of(*words, stdin=b""):
-    done = run(*words, stdin=stdin)
-    assert (done.returncode, done.stderr) == (0, b"")
-    return done.stdout
 
 
 def request_for(tensors):

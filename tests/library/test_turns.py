@@ -4,7 +4,7 @@ import json
 import subprocess
 
 import pytest
-from harness import BINARY, ROOT
+from outside import linked_with_the_library
 from slow_loads import CUDA, ROUNDS, SLOW_LOADS
 
 pytestmark = pytest.mark.plain_build
@@ -41,9 +41,7 @@ CUT_SHORT = [
 
 @pytest.fixture(scope="module")
 def read(tmp_path_factory):
-    source, program = ROOT / "tests/library/turns.c", tmp_path_factory.mktemp("turns") / "turns"
-    links = [f"-L{BINARY.parent}", f"-Wl,-rpath,{BINARY.parent}", "-lseedbed"]
-    subprocess.run(["cc", f"-I{ROOT}", source, "-o", program, *links], check=True)
+    program = linked_with_the_library("tests/library/turns.c", tmp_path_factory.mktemp("turns"))
 
     def run(target, request, threads=1, size=2**40):
         command = [program, target, json.dumps(request), str(threads), str(size)]

@@ -8,7 +8,7 @@ import re
 import ml_dtypes
 import numpy as np
 import pytest
-from harness import ROOT
+from harness import ROOT, request_fields
 from hypothesis import example, given
 from hypothesis import strategies as st
 from python_sources import DTYPES, same
@@ -176,8 +176,7 @@ def test_a_seed_of_none_is_refused(source):
 
 
 def test_knows_every_field():
-    table = (ROOT / "api/input/fields.def").read_text()
-    assert set(re.findall(r'^SB_FIELD\(\w+, "(\w+)"', table, re.M)) | {"size"} == _request.FIELDS
+    assert set(request_fields()) | {"size"} == _request.FIELDS
 
 
 def test_refusal_carries_the_servers_words(source, server):

@@ -14,10 +14,7 @@ from harness import BINARY
 @pytest.mark.parametrize(
     ("rounds", "expected"),
     [
-        (
-            10,
-            "8d73ee19 506401ef 13c2dbe4 0cbe9c0d",
-        ),  # Random123's known answer (D. E. Shaw Research)
+        (10, "8d73ee19 506401ef 13c2dbe4 0cbe9c0d"),  # Random123's (D. E. Shaw Research)
         (7, "dacf61ff c45798f3 113c7eeb 101e27f3"),
     ],
 )

@@ -1,17 +1,14 @@
 """Casts at the edges of a type, complex values, and values that would be changed or not random."""
 
-import json
 import math
 
 import numpy as np
 import pytest
-from harness import ROOT, numpy_dtype
+from harness import json_lines, numpy_dtype
 
 EDGES = [465, -500, 62000, -1e9, "inf", "-inf", "nan"]
 # The ETags that release 1.1.0 gave, and whether each request's bytes can differ from those.
-RELEASED = [
-    json.loads(line) for line in (ROOT / "tests/stream/corrected.jsonl").read_text().splitlines()
-]
+RELEASED = json_lines("tests/stream/corrected.jsonl")
 
 
 def cast_of(server, engine, values, cast, dtype="float64"):
@@ -83,7 +80,7 @@ def test_only_a_corrected_request_has_a_new_etag(server, line):
 def test_a_bundle_has_a_new_etag_only_with_a_corrected_tensor(server):
     def etag(op):
         bundle = {"tensors": {"w": {"op": op, "shape": [2], "dtype": "complex64"}}}
-        return server.post("/v1/bundle", bundle).headers["ETag"]
+        return server.accepted("/v1/bundle", **bundle).headers["ETag"]
 
     assert etag("zeros") == '"b4e3e0068f7276ffc9b1789b26ec8e28"'
     assert etag("ones") != '"6873bb17553d211def15ca2bc2d0ec55"'

@@ -16,9 +16,7 @@ MILLION = 10**6
 
 
 def summary(server, **request):
-    answer = server.post("/v1/summary", request)
-    assert answer.status == 200, answer.body
-    return answer.json()
+    return server.accepted("/v1/summary", **request).json()
 
 
 @pytest.mark.parametrize("dtype", FLOATS)

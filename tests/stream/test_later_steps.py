@@ -6,11 +6,10 @@ import numpy as np
 import pytest
 import reference
 import wire
-from harness import ROOT, Server
+from harness import ROOT, Server, request_fields
 
 TABLE = (ROOT / "core/engines/engines.def").read_text()
 ENGINE_COUNT = len(re.findall(r"^SB_ENGINE\(", TABLE, re.MULTILINE))
-FIELDS = re.findall(r'^SB_FIELD\(\w+, "(\w+)"', (ROOT / "api/input/fields.def").read_text(), re.M)
 # These say what is drawn, or how it is sent.
 OTHER_FIELDS = {"op", "shape", "like", "x", "dtype", "seed", "seed2", "attrs", "engine", "name"}
 OTHER_FIELDS |= {"format", "after", "key_path", "offset", "spare", "device", "version"}
@@ -33,7 +32,7 @@ def after_steps(drawn, steps):
 
 
 def test_a_field_is_part_of_the_draw_or_is_tried_here():
-    assert set(FIELDS) - OTHER_FIELDS == set(STEPS)
+    assert set(request_fields()) - OTHER_FIELDS == set(STEPS)
 
 
 # Threads share the larger one, by shares of blocks or by jumps.

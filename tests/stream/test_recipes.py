@@ -2,21 +2,26 @@
 
 import hashlib
 import json
+import os
 import re
+import subprocess
 
 import numpy as np
 import pytest
 import safetensors
-from harness import numpy_dtype
-from recipes import PAGE, run_recipes
+from harness import BINARY, ROOT, numpy_dtype
 
 pytestmark = pytest.mark.plain_build
+PAGE = ROOT / "docs" / "recipes.md"
 
 
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
     path = tmp_path_factory.mktemp("recipes")
-    assert run_recipes(path) == "", "a recipe must get no warning"
+    script = "\n".join(re.findall(r"```sh\n(.*?)```", PAGE.read_text(), re.S))
+    variables = {"PATH": f"{BINARY.parent}:{os.environ['PATH']}"}
+    done = subprocess.run(["sh", "-ec", script], cwd=path, env=variables, capture_output=True)
+    assert (done.returncode, done.stderr) == (0, b"")
     return path
 
 

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 import reference
 import stream_cases
-from harness import ROOT, Server
+from harness import ROOT, Server, json_lines
 
 
 @pytest.fixture(scope="module")
@@ -89,7 +89,7 @@ def test_bernoulli_breaks_a_tie_with_the_second_plane(isa_server):
 
 
 def test_no_frozen_byte_or_etag_has_moved(isa_server):
-    for line in freeze.frozen():
+    for line in json_lines(freeze.FROZEN):
         assert freeze.outcome(isa_server, line["request"]) == line
 
 
@@ -112,9 +112,8 @@ def test_threads_never_change_a_byte():
     results = []
     for threads in ("1", "3", "16"):
         with Server("--threads", threads) as running:
-            results.append(
-                [running.post(p, r).body for p in ("/v1/tensor", "/v1/summary") for r in requests]
-            )
+            routes = ("/v1/tensor", "/v1/summary")
+            results.append([running.accepted(to, **r).body for to in routes for r in requests])
     assert results[0] == results[1] == results[2]
     assert results[0][0] == reference.tensor({**requests[0], "dtype": "float32"}).tobytes()
 

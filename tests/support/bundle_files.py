@@ -8,9 +8,7 @@ from harness import Answer, Client
 
 
 def fetch(server: Client, request: Any) -> Answer:
-    answer = server.post("/v1/bundle", request)
-    assert answer.status == 200, answer.body[:500]
-    return answer
+    return server.accepted("/v1/bundle", **request)
 
 
 def data_start(file: bytes) -> int:

@@ -9,20 +9,15 @@ from collections.abc import Iterator
 from typing import Any
 
 import stream_cases
-from harness import ROOT, Answer, Server
+from harness import ROOT, Server, json_lines
 
 FROZEN = ROOT / "tests" / "stream" / "frozen.jsonl"
 OWN_FIELDS: dict[str, dict[str, Any]] = {"webui-nv": {"op": "normal"}, "tensorflow": {"seed2": 0}}
 
 
-def frozen() -> list[dict[str, Any]]:
-    return [json.loads(line) for line in FROZEN.read_text().splitlines()]
-
-
 def outcome(server: Server, request: dict[str, Any]) -> dict[str, Any]:
-    answer: Answer = server.post(
-        "/v1/bundle" if request.keys() & {"tensors", "draws"} else "/v1/tensor", request
-    )
+    route = "/v1/bundle" if request.keys() & {"tensors", "draws"} else "/v1/tensor"
+    answer = server.post(route, request)
     assert answer.status == 200, (request, answer.body)
     digest = hashlib.sha256(answer.body).hexdigest()
     return {"request": request, "etag": answer.headers["ETag"], "sha256": digest}
@@ -99,7 +94,7 @@ def requests(server: Server) -> Iterator[dict[str, Any]]:
 
 
 def missing(server: Server) -> list[dict[str, Any]]:
-    known = [line["request"] for line in frozen()]
+    known = [line["request"] for line in json_lines(FROZEN)]
     return [request for request in requests(server) if request not in known]
 
 

@@ -5,6 +5,7 @@ import http.client
 import json
 import math
 import os
+import re
 import subprocess
 import tempfile
 from collections.abc import Mapping
@@ -29,6 +30,16 @@ def host_isas() -> list[str]:
     _, found, names = refusal.strip().partition("Allowed: auto, ")
     assert found, refusal
     return names.split(", ")[::-1]
+
+
+def json_lines(path: str | Path) -> list[Any]:
+    """A relative path starts at the project's root."""
+    return [json.loads(line) for line in (ROOT / path).read_text().splitlines()]
+
+
+def request_fields() -> list[str]:
+    table = (ROOT / "api/input/fields.def").read_text()
+    return re.findall(r'^SB_FIELD\(\w+, "(\w+)"', table, re.M)
 
 
 def numpy_dtype(name: str) -> np.dtype[Any]:
@@ -84,6 +95,14 @@ class Client:
 
     def post(self, target: str, body: Any, headers: Mapping[str, str] | None = None) -> Answer:
         return self.request("POST", target, body, headers)
+
+    def accepted(self, target: str = "/v1/tensor", **request: Any) -> Answer:
+        answer = self.post(target, request)
+        assert answer.status == 200, answer.body[:500]
+        return answer
+
+    def inferred(self, **request: Any) -> Any:
+        return self.accepted("/v1/infer", **request).json()
 
     def tensor(self, **request: Any) -> NDArray[Any]:
         return self.post("/v1/tensor", request).array()

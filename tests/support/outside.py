@@ -5,7 +5,7 @@ import re
 import subprocess
 from pathlib import Path
 
-from harness import ROOT
+from harness import BINARY, ROOT
 
 
 def shell(script: str, folder: Path, **variables: object) -> str:
@@ -20,6 +20,13 @@ def shell(script: str, folder: Path, **variables: object) -> str:
     )
     assert done.returncode == 0, done.stdout[-2000:] + done.stderr[-2000:]
     return done.stdout
+
+
+def linked_with_the_library(source: str, folder: Path) -> Path:
+    program, build = folder / Path(source).stem, BINARY.parent
+    links = [f"-L{build}", f"-Wl,-rpath,{build}", "-lseedbed"]
+    subprocess.run(["cc", f"-I{ROOT}", ROOT / source, "-o", program, *links], check=True)
+    return program
 
 
 def publish(folder: Path) -> str:

@@ -9,10 +9,10 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from harness import ROOT
+from harness import ROOT, json_lines
 
 FILES = [ROOT / "tests/stream/frozen.jsonl", *sorted(ROOT.glob("tests/vectors/*.jsonl"))]
-CASES = [json.loads(line) for path in FILES for line in path.read_text().splitlines()]
+CASES = [case for path in FILES for case in json_lines(path)]
 
 
 def answers(command: Sequence[str | Path], lines: list[str]) -> tuple[list[tuple[str, bytes]], str]:
