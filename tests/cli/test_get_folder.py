@@ -169,10 +169,14 @@ def test_replace_keeps_modes_and_spares_folders(tmp_path):
     )
 
 
-@pytest.mark.skipif(os.geteuid() == 0, reason="root may write any file")
-def test_replace_spares_a_read_only_shard(tmp_path):
+@pytest.mark.parametrize("output", [["./", "--replace"], ["model-00001-of-00002.safetensors"]])
+def test_a_read_only_file_is_spared(tmp_path, output):
     (tmp_path / "model-00001-of-00002.safetensors").touch(0o444)
-    assert "Permission denied" in get(MODEL, tmp_path, "--replace", status=1)
+    # Root may write any file, until it gives up that right.
+    as_a_user = ["setpriv", "--bounding-set=-dac_override"] if os.geteuid() == 0 else []
+    command = [*as_a_user, BINARY, "get", json.dumps(MODEL), "-o", *output]
+    done = subprocess.run(command, capture_output=True, text=True, cwd=tmp_path)
+    assert (done.returncode, "Permission denied" in done.stderr) == (1, True), done.stderr
     assert contents(tmp_path) == {"model-00001-of-00002.safetensors": b""}
 
 
