@@ -97,6 +97,10 @@ void sb_drafts_displace(const char *path) {
     displaced->from = beside(path, last_part(path));
 }
 
+bool sb_drafts_displace_any(void) {
+    return displaced != NULL;
+}
+
 /* A name may have been taken meanwhile, or by another draft where case does not count. Returns the
  * move that failed. */
 static const move *make_moves(move *list) {

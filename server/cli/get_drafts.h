@@ -20,6 +20,7 @@ void sb_draft_commit(void);
 
 /* Marks a file of the drafts' folder, to go when they get their names. */
 void sb_drafts_displace(const char *path);
+bool sb_drafts_displace_any(void);
 
 /* Gives all drafts their names, which must be free once the displaced files are gone. */
 void sb_drafts_commit_set(void);

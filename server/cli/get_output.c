@@ -14,6 +14,7 @@
 static int fd = STDOUT_FILENO;
 static const char *shown_name = "standard output";
 static char target[PATH_MAX];
+static bool replaces_files;
 
 static void require(bool succeeded) {
     sb_require_written(succeeded, shown_name);
@@ -49,6 +50,7 @@ static void follow_links(char path[PATH_MAX]) {
 /* `old` is the regular file that will be replaced, or NULL. */
 static void open_draft_over(const struct stat *old) {
     require(!old || access(target, W_OK) == 0);
+    replaces_files = old || sb_drafts_displace_any();
     fd = sb_draft_open(target, old);
     require(fd >= 0);
 }
@@ -128,6 +130,9 @@ void sb_output_write(const char *bytes, size_t size) {
     require(sb_write_all(fd, bytes, size));
 }
 
+/* A new name can reach the disk before the data does, so a power cut could take both the old file
+ * and the new. Where nothing is replaced, nothing is at stake. Some file systems cannot sync. */
 void sb_output_close(void) {
+    require(!replaces_files || fsync(fd) == 0 || errno == EINVAL || errno == ENOTSUP);
     require(close(fd) == 0);
 }

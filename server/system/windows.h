@@ -25,6 +25,7 @@
 #define mkdir(path, mode) mkdir(path)
 #define mkdtemp sb_windows_mkdtemp
 #define isatty sb_windows_isatty
+#define fsync _commit
 
 struct stat {
     unsigned st_mode; /* only the kind of file */

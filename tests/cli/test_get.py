@@ -247,6 +247,24 @@ def test_failed_write_keeps_the_file(tmp_path):
     assert [file.read_bytes() for file in tmp_path.iterdir()] == [b"old"]
 
 
+@pytest.mark.plain_build
+@pytest.mark.parametrize(
+    ("old", "words"),
+    [("x", ["-o", "x"]), ("model-00001-of-00002.safetensors", ["-o", "./", "--replace"])],
+)
+def test_an_old_file_stays_until_the_new_one_is_on_the_disk(tmp_path, old, words):
+    source = b"#include <errno.h>\nint fsync(int fd) { errno = EIO; return -1; }"
+    disk, folder = tmp_path / "failing_disk.so", tmp_path / "out"
+    subprocess.run(["cc", "-shared", "-fPIC", "-xc", "-", "-o", disk], input=source, check=True)
+    folder.mkdir()
+    options = {"cwd": folder, "env": os.environ | {"LD_PRELOAD": str(disk)}}
+    (folder / old).write_bytes(b"old")
+    assert "Input/output error" in complaint(1, SMALL, *words, **options)
+    assert [file.read_bytes() for file in folder.iterdir()] == [b"old"]
+    (folder / old).unlink()
+    output_of(SMALL, *words, **options)  # A new file does not wait for the disk.
+
+
 @pytest.mark.parametrize("before", [[], [b"old"]])
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
 def test_signal_leaves_what_was_there(tmp_path, number, before):
