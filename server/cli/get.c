@@ -14,8 +14,8 @@
 #include <string.h>
 
 static const char *output_path, *format;
-static uint64_t shard_bytes = SB_USUAL_SHARD_BYTES;
-static bool may_replace;
+static uint64_t shard_bytes = 5000000000;
+static bool gives_shard_bytes, may_replace;
 
 static const sb_flag flags[] = {
     {"output", SB_FLAG_TEXT, &output_path, "write here, not to standard output",
@@ -23,7 +23,7 @@ static const sb_flag flags[] = {
     {"format", SB_FLAG_TEXT, &format, "raw, npy, safetensors, gguf, onnx, json or indexed",
      .placeholder = "NAME", .no_variable = true},
     {"shard-bytes", SB_FLAG_NUMBER, &shard_bytes, "bytes of tensors in a safetensors file of DIR/",
-     .least = 1, .no_variable = true},
+     .least = 1, .no_variable = true, .given = &gives_shard_bytes},
     {"replace", SB_FLAG_SWITCH, &may_replace,
      .help = "let -o DIR/ replace or remove files that are there"},
     {0},
@@ -83,7 +83,7 @@ int sb_get_main(int argc, char **argv) {
         sb_straighten_path((char *)output_path); /* it lies in argv */
     }
     bool is_folder = output_path && output_path[strlen(output_path) - 1] == '/';
-    if (!is_folder && (may_replace || shard_bytes != SB_USUAL_SHARD_BYTES)) {
+    if (!is_folder && (may_replace || gives_shard_bytes)) {
         sb_quit(SB_EXIT_USAGE, "%s needs a folder: write -o DIR/, with the slash",
                 may_replace ? "--replace" : "--shard-bytes");
     }
@@ -101,8 +101,8 @@ int sb_get_main(int argc, char **argv) {
         refuse_misleading_name(&reply);
     }
     if (is_folder) {
-        sb_write_folder(reply.body, &(sb_folder){output_path, shard_bytes, may_replace,
-                                                 (int)sb_settings.threads});
+        sb_write_folder(reply.body, &(sb_folder){output_path, shard_bytes, gives_shard_bytes,
+                                                 may_replace, (int)sb_settings.threads});
     } else {
         write_file(&reply, (int)sb_settings.threads);
     }

@@ -182,12 +182,10 @@ static bool is_of_checkpoint(const sb_body *body, const char *name) {
            strcmp(older_end, whole.text + strlen(stem.text)) == 0;
 }
 
-/* The request's number of shards holds, unless --shard-bytes is given. */
 static size_t shard_end(const sb_body *body, const sb_folder *folder, size_t first, size_t number) {
     size_t asked = SB_MIN(body->files.shards, body->part_count);
-    return asked && folder->shard_bytes == SB_USUAL_SHARD_BYTES
-               ? sb_even_shard_end(body, first, asked - number + 1)
-               : sb_shard_end(body, first, folder->shard_bytes);
+    return asked && !folder->gives_shard_bytes ? sb_even_shard_end(body, first, asked - number + 1)
+                                               : sb_shard_end(body, first, folder->shard_bytes);
 }
 
 static void write_index(sb_body *body, const sb_folder *folder, size_t shards) {
@@ -246,7 +244,7 @@ void sb_write_folder(sb_body *body, const sb_folder *folder) {
     sb_progress_start(sb_body_size(body));
     if (body->format == &sb_format_safetensors) {
         write_checkpoint(body, folder);
-    } else if (folder->shard_bytes == SB_USUAL_SHARD_BYTES) {
+    } else if (!folder->gives_shard_bytes) {
         write_each_tensor(body, folder);
     } else {
         sb_quit(SB_EXIT_USAGE, "--shard-bytes is for safetensors; %s has a file per tensor",

@@ -4,12 +4,11 @@
 
 #include "api/reply/reply.h"
 
-#define SB_USUAL_SHARD_BYTES 5000000000
-
 typedef struct {
     const char *path; /* ends in a slash; the folder is made if need be */
     uint64_t shard_bytes;
-    bool may_replace; /* or remove, files that are there */
+    bool gives_shard_bytes; /* which then go before the request's number of shards */
+    bool may_replace;       /* or remove, files that are there */
     int threads;
 } sb_folder;
 

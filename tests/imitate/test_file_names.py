@@ -111,8 +111,9 @@ def test_replace_guards_what_a_loader_would_mix_and_no_more(tmp_path):
         (tmp_path / f"{UNET}.fp16.safetensors").unlink()
 
 
-def test_shard_bytes_goes_before_the_request_s_count(tmp_path):
-    get(SMALL | {"files": {"shards": 2}}, tmp_path, "--shard-bytes", "1MB")
+@pytest.mark.parametrize("size", ["1MB", "5GB"])
+def test_shard_bytes_goes_before_the_request_s_count(tmp_path, size):
+    get(SMALL | {"files": {"shards": 2}}, tmp_path, "--shard-bytes", size)
     assert names(tmp_path) == ["model.safetensors"]
 
 
