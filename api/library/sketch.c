@@ -18,13 +18,18 @@ static bool write_sketch(const sb_input *input, char text[SB_SKETCH_SIZE], sb_er
     return sb_self_check(error) && sb_sketch_write(&tensor, text, error);
 }
 
+static sb_status refusal(sb_error *error) {
+    sb_error_escape(error);
+    return error->status;
+}
+
 sb_status sb_sketch(const sb_input *tensor, char text[SB_SKETCH_SIZE], sb_error *error) {
     sb_error unused;
     error = error ? error : &unused;
     sb_host_state host = sb_host_leave();
     bool written = write_sketch(tensor, text, error);
     sb_host_return(&host);
-    return written ? SB_OK : error->status;
+    return written ? SB_OK : refusal(error);
 }
 
 sb_status sb_sketch_error(const char *sketch, const char *expected, double *relative,
@@ -36,7 +41,7 @@ sb_status sb_sketch_error(const char *sketch, const char *expected, double *rela
     bool compared = sb_sketch_compare(sketch, expected, &verdict, error);
     sb_host_return(&host);
     if (!compared) {
-        return error->status;
+        return refusal(error);
     }
     *relative = verdict.error;
     if (inexact) {

@@ -142,6 +142,12 @@ def test_what_must_be_exact(library, right, wrong):
     assert seedbed.sketch_error(wrong, seedbed.sketch(right)) == math.inf
 
 
+@in_python
+def test_what_is_no_sketch_is_quoted_as_plain_text(library):
+    with pytest.raises(seedbed.SeedbedError, match=r'got "\\u001B\[2J.é+\\xC3"'):
+        seedbed.sketch_error(X, "\x1b[2J." + "é" * 9)
+
+
 def test_check_says_how_far_off_a_file_is(tmp_path):
     path, text = tmp_path / "two.safetensors", by_the_page(X)
     save_file({"near": X * np.float32(1.001), "other": X.T.copy()}, path)
