@@ -186,7 +186,7 @@ static bool read_token(printout *in) {
         if (in->depth) {
             close_list(in);
         }
-    } else if (is_one_of(*in->at, BLANKS ",;()<>`")) {
+    } else if (is_one_of(*in->at, BLANKS ",;()<>`\"'")) {
         in->at++;
     } else if (!take(in, "Parameter containing:")) {
         return is_one_of(*in->at, LETTERS) ? read_word(in) : read_number(in);

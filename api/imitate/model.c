@@ -21,7 +21,8 @@ static bool check_opens_as_json(const char *bytes, size_t size, sb_error *error)
             error, NULL, "it is %s. A model is read from its .safetensors files, or a .gguf",
             sb_file_kind_text(kind));
     }
-    return !size || sb_bom_length(bytes, size) || (*bytes && strchr("[{ \t\r\n", *bytes)) ||
+    /* The parser names a comment or a Markdown fence as the cause. */
+    return !size || sb_bom_length(bytes, size) || (*bytes && strchr("[{ \t\r\n/`", *bytes)) ||
            sb_fail_unreadable(error, NULL,
                               "it is neither a safetensors file nor its header as JSON");
 }
