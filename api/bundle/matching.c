@@ -47,7 +47,8 @@ static bool name_draw(void *state, sb_entry *entry, const sb_own_fields *own, sb
     return true;
 }
 
-/* It goes on past the entry's rule, for those that no tensor has fitted yet. */
+/* It goes on past the entry's rule, for those that no tensor has fitted yet. A rule that fits and
+ * is never taken is no mistake: users override an imitation's rules by putting their own first. */
 static bool find_rule(void *state, sb_entry *entry, const sb_own_fields *own, sb_arena *arena,
                       sb_error *error) {
     matching *search = state;
