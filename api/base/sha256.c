@@ -80,6 +80,13 @@ void sb_sha256_finish(sb_sha256 *hash, uint8_t digest[SB_SHA256_BYTES]) {
     }
 }
 
+void sb_sha256_of(const void *bytes, size_t size, uint8_t digest[SB_SHA256_BYTES]) {
+    sb_sha256 hash;
+    sb_sha256_begin(&hash);
+    sb_sha256_add(&hash, bytes, size);
+    sb_sha256_finish(&hash, digest);
+}
+
 void sb_sha256_finish_as_hex(sb_sha256 *hash, char *hex, size_t digits) {
     uint8_t digest[SB_SHA256_BYTES];
     sb_sha256_finish(hash, digest);

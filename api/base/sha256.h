@@ -18,6 +18,9 @@ void sb_sha256_begin(sb_sha256 *hash);
 void sb_sha256_add(sb_sha256 *hash, const void *bytes, size_t size);
 void sb_sha256_finish(sb_sha256 *hash, uint8_t digest[SB_SHA256_BYTES]);
 
+/* Those three at once. */
+void sb_sha256_of(const void *bytes, size_t size, uint8_t digest[SB_SHA256_BYTES]);
+
 /* Finishes it, and writes the first `digits` hexadecimal digits, with no NUL. */
 void sb_sha256_finish_as_hex(sb_sha256 *hash, char *hex, size_t digits);
 

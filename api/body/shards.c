@@ -6,6 +6,7 @@ bool sb_part_file(const sb_body *body, size_t index, sb_excerpt *file, sb_error 
     sb_part part = body->part(body, index);
     *file = (sb_excerpt){.offset = body->header.size + part.offset,
                          .size = sb_padded(part.size, sb_alignment(body->format, NULL))};
+    part.offset = 0;
     if (body->format->write_header) {
         body->format->write_header(&part, &file->header);
     }

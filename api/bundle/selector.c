@@ -77,13 +77,11 @@ bool sb_selector_read(const sb_json *match, const sb_json *when, sb_selector *se
     }
     static const char *const names[] = {"dtype", "rank"};
     const sb_json *members[2] = {NULL, NULL};
-    uint64_t dtypes;
     if ((when && !sb_json_members(when, names, 2, members, arena, error)) ||
-        !read_set(members[0], read_dtypes, &dtypes, arena, error) ||
+        !read_set(members[0], read_dtypes, &selector->kinds.dtypes, arena, error) ||
         !read_set(members[1], read_rank, &selector->kinds.ranks, arena, error)) {
         return sb_fail_within(error, "when");
     }
-    selector->kinds.dtypes = dtypes;
     selector->glob = match ? sb_glob_read(sb_json_string(match), arena, error) : NULL;
     return !match || selector->glob;
 }

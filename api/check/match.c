@@ -44,15 +44,15 @@ static bool is_saved_opaque(const sb_dtype *dtype, size_t opaque_size) {
 
 /* Other formats than GGUF hold blocks as uint8. */
 static bool check_dtype(const sb_stored_tensor *stored, const sb_part *part, sb_error *mismatch) {
-    if (stored->block ? stored->block != part->block
-                      : part->block && stored->dtype != part->dtype) {
-        return sb_fail(mismatch, NULL, "the file has dtype %.40s, and the request gives %s",
-                       stored->dtype_text, part->block ? part->block->name : part->dtype->name);
-    }
-    return stored->dtype == part->dtype || holds_pairs(stored, part) ||
-           is_saved_opaque(part->dtype, stored->opaque_size) ||
+    bool same = stored->block
+                    ? stored->block == part->block
+                    : stored->dtype == part->dtype ||
+                          (!part->block && (holds_pairs(stored, part) ||
+                                            is_saved_opaque(part->dtype, stored->opaque_size)));
+    return same ||
            sb_fail(mismatch, NULL, "the file has dtype %.40s, and the request gives %s",
-                   stored->dtype ? stored->dtype->name : stored->dtype_text, part->dtype->name);
+                   stored->dtype && !stored->block ? stored->dtype->name : stored->dtype_text,
+                   part->block ? part->block->name : part->dtype->name);
 }
 
 static bool check_shape(const sb_stored_tensor *stored, const sb_part *part, sb_error *mismatch) {

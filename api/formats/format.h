@@ -48,6 +48,11 @@ static inline uint64_t sb_padded(uint64_t size, size_t alignment) {
 
 void sb_pad(sb_text *header, size_t alignment);
 
+/* An object's keys, each with its value after it in memory. Metadata is written in this order, so
+ * that the request's own changes neither the file nor its ETag. NULL after an error. */
+const sb_json *const *sb_sorted_keys(const sb_context *context, const sb_json *object,
+                                     sb_error *error);
+
 #define SB_FORMAT(id) extern const sb_format sb_format_##id;
 #include "api/formats/formats.def"
 #undef SB_FORMAT

@@ -65,12 +65,9 @@ static bool check(const sb_context *context, const sb_text *written, sb_error *e
 }
 
 static void write_header(const sb_part *part, sb_text *header) {
-    sb_part first = *part;
-    first.offset = 0;
     sb_gguf_add_start(header, 1, 0);
-    add(&first, header);
-    static const char zeros[SB_GGUF_USUAL_ALIGNMENT];
-    sb_text_add_bytes(header, zeros, -header->size % sizeof zeros);
+    add(part, header);
+    sb_pad(header, SB_GGUF_USUAL_ALIGNMENT);
 }
 
 static bool carries(const sb_dtype *dtype) {

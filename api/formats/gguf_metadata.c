@@ -1,5 +1,4 @@
 /* A request's `metadata` as GGUF's keys. */
-#include "api/base/sort.h"
 #include "api/formats/gguf.h"
 #include "core/base/spelling.h"
 
@@ -187,28 +186,18 @@ static bool add_key(writer *w, const char *name, const sb_json *value) {
     return sb_fail_choice(w->error, w->field, "type", &choices);
 }
 
-static int compare_keys(const void *left, const void *right) {
-    return strcmp(sb_json_string(left), sb_json_string(right));
-}
-
-/* The keys are sorted, so that the request's order changes neither the file nor its ETag. */
 bool sb_gguf_write_keys(const sb_context *context, const sb_json *given, sb_text *header,
                         sb_error *error) {
     if (!sb_json_is(given, SB_JSON_OBJECT)) {
         return sb_fail_value(error, "metadata",
                              "an object, such as {\"general.architecture\":\"llama\"}", given);
     }
-    size_t count = sb_json_member_count(given);
-    const void **keys = sb_take(count * sizeof *keys, context->arena, error);
-    for (size_t i = 0; keys && i < count; i++) {
-        keys[i] = &given->items[2 * i];
-    }
+    const sb_json *const *keys = sb_sorted_keys(context, given, error);
     writer w = {context, given, header, .error = error};
-    bool written = keys && sb_sort(keys, count, compare_keys, context->progress, error);
+    bool written = keys != NULL;
     sb_gguf_add_start(header, 0, 0);
-    for (size_t i = 0; written && i < count; i++) {
-        const sb_json *key = keys[i];
-        written = add_key(&w, key->string, key + 1);
+    for (size_t i = 0; written && i < sb_json_member_count(given); i++) {
+        written = add_key(&w, keys[i]->string, keys[i] + 1);
     }
     if (!written || header->failed) {
         return written && sb_fail_no_memory(error);

@@ -246,7 +246,7 @@ bool sb_gguf_list(const sb_context *context, sb_gguf_source *source, sb_gguf_hea
     bool valid = take_number(&c, 8, &tensor_count) && take_number(&c, 8, &key_count) &&
                  take_keys(&c, key_count, header) && take_alignment(&c, header) &&
                  take_tensors(&c, tensor_count, header);
-    header->data_start = valid ? c.at + -(uint64_t)c.at % header->alignment : 0;
+    header->data_start = valid ? sb_padded(c.at, header->alignment) : 0;
     return valid;
 }
 
@@ -277,7 +277,7 @@ bool sb_gguf_read(const sb_context *context, const char *bytes, size_t size, sb_
         }
         tensor->data = bytes + start;
         tensor->size = (size_t)length;
-        offset += length + -length % header.alignment;
+        offset += sb_padded(length, header.alignment);
     }
     return size <= header.data_start + offset ||
            sb_fail_unreadable(error, NULL, "it is too long: %" PRIu64 " bytes follow its tensors",

@@ -9,21 +9,17 @@
 #define MOST_LAYERS 512
 #define MOST_EXPERTS 512
 
-static bool ends_in(const char *name, const char *end) {
-    return strlen(name) >= strlen(end) && strcmp(name + strlen(name) - strlen(end), end) == 0;
-}
-
 bool sb_gguf_needs_float32(const char *name, int rank) {
-    return rank < 2 || ends_in(name, "_norm.weight") || ends_in(name, ".bias") ||
-           ends_in(name, ".ssm_conv1d.weight") || ends_in(name, ".ssm_a") ||
-           ends_in(name, ".ssm_d");
+    return rank < 2 || sb_ends_with(name, "_norm.weight") || sb_ends_with(name, ".bias") ||
+           sb_ends_with(name, ".ssm_conv1d.weight") || sb_ends_with(name, ".ssm_a") ||
+           sb_ends_with(name, ".ssm_d");
 }
 
 /* Other programs keep GGUF files too, under other names, and take vectors of any type. */
 static bool is_named_by_llama(const char *name) {
-    return strncmp(name, "blk.", strlen("blk.")) == 0 || ends_in(name, "_norm.weight") ||
-           ends_in(name, "_norm.bias") || strcmp(name, "output.bias") == 0 ||
-           strncmp(name, "rope_", strlen("rope_")) == 0;
+    return sb_starts_with(name, "blk.") || sb_ends_with(name, "_norm.weight") ||
+           sb_ends_with(name, "_norm.bias") || strcmp(name, "output.bias") == 0 ||
+           sb_starts_with(name, "rope_");
 }
 
 static bool is_llama_matrix(const char *name) {

@@ -2,12 +2,8 @@
  * count elements, so that it holds any tensor. */
 #include "api/formats/safetensors.h"
 
-#include "api/base/sort.h"
 #include "api/formats/format.h"
 #include "core/platform/gnu_strings.h"
-
-#define LENGTH_BYTES 8
-#define LONGEST_HEADER 100000000
 
 /* A string may be megabytes long. */
 static bool add_long_string(sb_text *text, const sb_json *string, sb_progress *progress,
@@ -23,28 +19,22 @@ static bool add_long_string(sb_text *text, const sb_json *string, sb_progress *p
     return sb_go_on(progress, error);
 }
 
-static int compare_keys(const void *left, const void *right) {
-    return strcmp(sb_json_string(left), sb_json_string(right));
-}
-
-/* The keys are sorted, so that the request's order changes neither the file nor its ETag. */
 static bool write_metadata(const sb_context *context, const sb_json *given, sb_text *metadata,
                            sb_error *error) {
     size_t count = sb_json_member_count(given), strings = 0;
-    const void **keys = sb_take(count * sizeof *keys, context->arena, error);
-    for (; keys && strings < count && sb_json_quoted(sb_json_value_at(given, strings)); strings++) {
-        keys[strings] = &given->items[2 * strings];
+    while (strings < count && sb_json_quoted(sb_json_value_at(given, strings))) {
+        strings++;
     }
-    bool written =
-        keys &&
-        ((sb_json_is(given, SB_JSON_OBJECT) && strings == count) ||
-         sb_fail_value(error, "tensors." SB_SAFETENSORS_METADATA, "an object of strings", given)) &&
-        sb_sort(keys, count, compare_keys, context->progress, error);
+    if (!sb_json_is(given, SB_JSON_OBJECT) || strings < count) {
+        return sb_fail_value(error, "tensors." SB_SAFETENSORS_METADATA, "an object of strings",
+                             given);
+    }
+    const sb_json *const *keys = sb_sorted_keys(context, given, error);
+    bool written = keys != NULL;
     sb_text_add(metadata, "\"" SB_SAFETENSORS_METADATA "\":{");
     for (size_t i = 0; written && i < 2 * count; i++) {
         sb_text_add(metadata, i % 2 ? ":" : i ? "," : "");
-        written = add_long_string(metadata, (const sb_json *)keys[i / 2] + i % 2, context->progress,
-                                  error);
+        written = add_long_string(metadata, keys[i / 2] + i % 2, context->progress, error);
     }
     sb_text_add(metadata, "}");
     return written;
@@ -52,7 +42,7 @@ static bool write_metadata(const sb_context *context, const sb_json *given, sb_t
 
 static void begin(const sb_text *metadata, size_t part_count, sb_text *header) {
     (void)part_count;
-    sb_text_add_bytes(header, "\0\0\0\0\0\0\0\0{", LENGTH_BYTES + 1);
+    sb_text_add_bytes(header, "\0\0\0\0\0\0\0\0{", SB_SAFETENSORS_LENGTH_BYTES + 1);
     sb_text_add(header, metadata->size ? metadata->data : "");
 }
 
@@ -63,7 +53,7 @@ static bool is_stored_as_bytes(const sb_dtype *dtype) {
 
 static void add_entry(const sb_part *part, bool is_indexed, sb_text *header) {
     bool as_bytes = !is_indexed && is_stored_as_bytes(part->dtype);
-    sb_text_add(header, header->size > LENGTH_BYTES + 1 ? "," : "");
+    sb_text_add(header, header->size > SB_SAFETENSORS_LENGTH_BYTES + 1 ? "," : "");
     sb_text_add_json_string(header, part->name);
     sb_text_add(header, ":{\"dtype\":\"");
     sb_text_add(header, is_indexed ? part->dtype->name
@@ -95,13 +85,14 @@ static bool finish_any_size(sb_text *header, sb_error *error) {
     if (header->failed) {
         return sb_fail_no_memory(error);
     }
-    memcpy(header->data, &(uint64_t){header->size - LENGTH_BYTES}, LENGTH_BYTES);
+    memcpy(header->data, &(uint64_t){header->size - SB_SAFETENSORS_LENGTH_BYTES},
+           SB_SAFETENSORS_LENGTH_BYTES);
     return true;
 }
 
 static bool finish(sb_text *header, sb_error *error) {
     return finish_any_size(header, error) &&
-           (header->size <= LONGEST_HEADER + LENGTH_BYTES ||
+           (header->size <= SB_SAFETENSORS_MOST_HEADER_BYTES + SB_SAFETENSORS_LENGTH_BYTES ||
             sb_fail(error, "format",
                     "safetensors loads no header of over 100 MB, and this one has %zu bytes; use "
                     "format indexed, or smaller files from seedbed get -o DIR/ --shard-bytes N",
@@ -134,10 +125,8 @@ static bool check(const sb_part *part, sb_error *error) {
 
 static void write_alone(const sb_part *part, bool is_indexed, sb_text *header) {
     sb_error unread; /* the header tells whether memory ran out */
-    sb_part first = *part;
-    first.offset = 0;
     begin(&(sb_text){0}, 1, header);
-    add_entry(&first, is_indexed, header);
+    add_entry(part, is_indexed, header);
     finish_any_size(header, &unread);
 }
 

@@ -9,10 +9,9 @@
 #define DIGITS "0123456789"
 
 static bool cut_end(char *name, const char *end) {
-    size_t length = strlen(name), cut = strlen(end);
-    bool ends_so = length >= cut && strcmp(name + length - cut, end) == 0;
+    bool ends_so = sb_ends_with(name, end);
     if (ends_so) {
-        name[length - cut] = '\0';
+        name[strlen(name) - strlen(end)] = '\0';
     }
     return ends_so;
 }

@@ -96,7 +96,7 @@ static bool write_value(const sb_model *model, const sb_gguf_key *key, sb_text *
 /* Special tokens' numbers and chat templates go with the real tokens. BERT's count of sentence
  * types is the size of a tensor. */
 static bool goes_with_tokens(const char *name) {
-    return strncmp(name, "tokenizer.", strlen("tokenizer.")) == 0 &&
+    return sb_starts_with(name, "tokenizer.") &&
            strcmp(name, "tokenizer.ggml.token_type_count") != 0;
 }
 

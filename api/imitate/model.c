@@ -123,11 +123,6 @@ const sb_stored_tensor *sb_model_sibling(const sb_model *model, const sb_stored_
     return entry ? entry->value : NULL;
 }
 
-bool sb_name_ends_in(const sb_stored_tensor *tensor, const char *end) {
-    size_t length = strlen(tensor->name);
-    return length >= strlen(end) && strcmp(tensor->name + length - strlen(end), end) == 0;
-}
-
 const char *sb_model_text(const sb_model *model, const char *format, ...) {
     va_list arguments, again;
     va_start(arguments, format);

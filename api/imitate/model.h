@@ -41,8 +41,6 @@ const char *sb_refuse_tensor(const sb_model *model, const sb_stored_tensor *tens
 const sb_stored_tensor *sb_model_sibling(const sb_model *model, const sb_stored_tensor *tensor,
                                          const char *leaf);
 
-bool sb_name_ends_in(const sb_stored_tensor *tensor, const char *end);
-
 /* printf into the arena. If that fails, the text is empty. */
 const char *sb_model_text(const sb_model *model, const char *format, ...) SB_PRINTF(2);
 

@@ -5,7 +5,7 @@
 
 static bool is_packed(const sb_stored_tensor *tensor) {
     return tensor->dtype->id == SB_INT32 && tensor->shape.rank >= 2 &&
-           sb_name_ends_in(tensor, "weight_packed");
+           sb_ends_with(tensor->name, "weight_packed");
 }
 
 /* 0 if the config names none, and -1 if it names several. */
@@ -32,9 +32,9 @@ static int configured_bits(const sb_json *config) {
 static bool list_widths(const sb_model *model, sb_table *widths) {
     for (const sb_entry *entry = model->tensors.first; entry; entry = entry->next) {
         const sb_stored_tensor *tensor = entry->value;
-        int axes = sb_name_ends_in(tensor, "weight") ? tensor->shape.rank
-                   : is_packed(tensor)               ? tensor->shape.rank - 1
-                                                     : 0;
+        int axes = sb_ends_with(tensor->name, "weight") ? tensor->shape.rank
+                   : is_packed(tensor)                  ? tensor->shape.rank - 1
+                                                        : 0;
         for (int axis = 0; axis < axes; axis++) {
             sb_table_add(widths, sb_integer_text(tensor->shape.dims[axis]).text, NULL,
                          model->context->arena);

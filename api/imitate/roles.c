@@ -158,7 +158,7 @@ static const char *bitsandbytes_settings(const sb_model *model, const sb_stored_
  * its name says otherwise. */
 static const char *indices(const sb_model *model, const sb_stored_tensor *tensor) {
     bool is_index = tensor->shape.rank < 2 || tensor->dtype->bits == 64 ||
-                    sb_name_ends_in(tensor, "ids") || strstr(tensor->name, "idx") ||
+                    sb_ends_with(tensor->name, "ids") || strstr(tensor->name, "idx") ||
                     strstr(tensor->name, "index") || strstr(tensor->name, "indices");
     if (!is_index) {
         return sb_refuse_tensor(model, tensor, UNKNOWN_LAYOUT);

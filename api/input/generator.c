@@ -64,11 +64,8 @@ void sb_derive_seed2(const char *name, sb_spec *spec) {
     if (!engine || !sb_has_own_stream(engine)) {
         return;
     }
-    sb_sha256 hash;
     uint8_t digest[SB_SHA256_BYTES];
-    sb_sha256_begin(&hash);
-    sb_sha256_add(&hash, name, strlen(name));
-    sb_sha256_finish(&hash, digest);
+    sb_sha256_of(name, strlen(name), digest);
     memcpy(&spec->seed2, digest, sizeof spec->seed2);
     spec->has_seed2 = true;
 }

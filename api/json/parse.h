@@ -1,6 +1,6 @@
 /* Parsing a request's JSON (RFC 8259), within the limits. The result lives in the arena.
  *
- * jansson, which writes the answers, cannot do this job: it takes up to 77 times the text's size,
+ * jansson cannot do this job: it takes up to 77 times the text's size,
  * cannot stop midway, and refuses an integer of 2^63. This takes at most 10 times. */
 #ifndef SB_API_JSON_PARSE_H
 #define SB_API_JSON_PARSE_H
@@ -16,8 +16,7 @@ const sb_json *sb_json_parse(const sb_context *context, const char *text, size_t
 const sb_json *sb_json_parse_bundle(const sb_context *context, const char *text, size_t size,
                                     sb_error *error);
 
-/* The same for a file's header, with \u0000 kept as bytes that no other string has. */
-#define SB_STORED_NUL "\xC0\x80"
+/* The same for a file's header, with \u0000 kept as SB_STORED_NUL. */
 const sb_json *sb_json_parse_stored(const sb_context *context, const char *text, size_t size,
                                     const char *field, sb_error *error);
 

@@ -55,7 +55,7 @@ static const char *scan_escape(sb_json_scan *scan) {
     }
     if (!code && scan->keeps_nul) {
         scan->at = ahead.at;
-        scan->strings = sb_mempcpy(scan->strings, "\xC0\x80", 2);
+        scan->strings = sb_mempcpy(scan->strings, SB_STORED_NUL, strlen(SB_STORED_NUL));
         return NULL;
     }
     if (!code || code >> 11 == 0xD800 >> 11) {

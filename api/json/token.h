@@ -8,7 +8,7 @@
 typedef struct {
     const char *at, *end;
     char *strings; /* where the next string goes; one byte longer than the text is enough for all */
-    bool keeps_nul;        /* as the bytes C0 80 */
+    bool keeps_nul;        /* as SB_STORED_NUL */
     sb_progress *progress; /* a string may be all of a long text */
 } sb_json_scan;
 

@@ -32,6 +32,9 @@ struct sb_json {
 
 extern const sb_json sb_json_null;
 
+/* Stands for \u0000 in a file's header. No other string has these bytes. */
+#define SB_STORED_NUL "\xC0\x80"
+
 static inline bool sb_json_is(const sb_json *value, sb_json_kind kind) {
     return value && value->kind == kind;
 }

@@ -49,6 +49,11 @@ bool sb_reply_own_text(sb_reply *reply, sb_text *text, sb_error *error) {
     return is_whole || sb_fail_no_memory(error);
 }
 
+bool sb_reply_own_json(sb_reply *reply, sb_text *text, sb_error *error) {
+    sb_reply_fixed_header(reply, "Content-Type", "application/json");
+    return sb_reply_own_text(reply, text, error);
+}
+
 size_t sb_reply_read(const sb_reply *reply, uint64_t offset, size_t size, void *out, int threads) {
     size = offset < reply->size ? SB_MIN(size, reply->size - offset) : 0;
     return size ? sb_body_read(reply->body, reply->body_offset + offset, size, out, threads) : 0;

@@ -51,6 +51,9 @@ void sb_reply_fixed_header(sb_reply *reply, const char *name, const char *value)
 /* Takes the text over. Refuses one for which memory ran out. */
 bool sb_reply_own_text(sb_reply *reply, sb_text *text, sb_error *error);
 
+/* The same, with its Content-Type. */
+bool sb_reply_own_json(sb_reply *reply, sb_text *text, sb_error *error);
+
 /* As sb_body_read, within what the reply sends. */
 size_t sb_reply_read(const sb_reply *reply, uint64_t offset, size_t size, void *out, int threads);
 

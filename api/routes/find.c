@@ -62,8 +62,7 @@ static bool reply_with(const sb_findings *findings, sb_reply *reply, sb_error *e
         sb_text_add_json_string(&text, findings->note.data);
     }
     sb_text_add(&text, "}\n");
-    sb_reply_fixed_header(reply, "Content-Type", "application/json");
-    return sb_reply_own_text(reply, &text, error);
+    return sb_reply_own_json(reply, &text, error);
 }
 
 bool sb_route_find_values(const sb_context *context, const sb_call *call, sb_reply *reply,

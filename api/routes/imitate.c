@@ -60,6 +60,5 @@ bool sb_route_imitate(const sb_context *context, const sb_call *call, sb_reply *
         free(text.data);
         return false;
     }
-    sb_reply_fixed_header(reply, "Content-Type", "application/json");
-    return sb_reply_own_text(reply, &text, error);
+    return sb_reply_own_json(reply, &text, error);
 }

@@ -22,8 +22,7 @@ static bool reply_with(const sb_position *position, sb_reply *reply, sb_error *e
         sb_text_add_json_real(&text, &sb_dtypes[SB_FLOAT64], position->spare);
     }
     sb_text_add(&text, "}\n");
-    sb_reply_fixed_header(reply, "Content-Type", "application/json");
-    return sb_reply_own_text(reply, &text, error);
+    return sb_reply_own_json(reply, &text, error);
 }
 
 static bool find_position(sb_single *single, sb_reply *reply, sb_error *error) {

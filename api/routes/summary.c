@@ -19,10 +19,9 @@ static bool summarise(sb_single *single, sb_reply *reply, sb_error *error) {
         sb_check_limit(limits, &limits->summary_bytes, sb_tensor_bytes(tensor), "shape", error);
     fits &= sb_single_check_cost(single, memory, error);
     sb_text text = {0};
-    sb_reply_fixed_header(reply, "Content-Type", "application/json");
     return fits && sb_single_begin_work(single, memory, error) &&
            sb_write_summary(tensor->plan, single->context->progress, &text, error) &&
-           sb_reply_own_text(reply, &text, error);
+           sb_reply_own_json(reply, &text, error);
 }
 
 bool sb_route_summary(const sb_context *context, const sb_call *call, sb_reply *reply,

@@ -172,8 +172,7 @@ static bool describe(sb_single *single, sb_reply *reply, sb_error *error) {
         describe_file(single, file.size, &text);
     }
     sb_text_add(&text, "}\n");
-    sb_reply_fixed_header(reply, "Content-Type", "application/json");
-    return sb_reply_own_text(reply, &text, error);
+    return sb_reply_own_json(reply, &text, error);
 }
 
 bool sb_route_infer(const sb_context *context, const sb_call *call, sb_reply *reply,

@@ -161,7 +161,7 @@ static const char *read_figures(const char *text, measures *found) {
 static bool read_sketch(const char *text, sketch_read *read, sb_error *error) {
     static const char around[] = " \t\r\n\"'";
     text += strspn(text, around);
-    if (strncmp(text, OPENING, strlen(OPENING)) != 0) {
+    if (!sb_starts_with(text, OPENING)) {
         return sb_fail_unreadable(
             error, "sketch", "a sketch that this release reads begins with \"%s\"; got \"%.20s\"",
             OPENING, text);

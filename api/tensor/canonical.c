@@ -402,12 +402,9 @@ bool sb_url_has_signed_seed(const sb_plan *plan) {
 static void add_nested(sb_text *json, const sb_draw *draw, const sb_shape *shape, int axis,
                        size_t *next) {
     if (axis == shape->rank) {
-        /* As a double, which is how it will be read. JSON has an infinity only as a string. */
-        double value = sb_dtype_real(draw->x_dtype, draw->x, (*next)++);
-        const char *quote = isinf(value) ? "\"" : "";
-        sb_text_add(json, quote);
-        sb_text_add_real(json, &sb_dtypes[SB_FLOAT64], value);
-        sb_text_add(json, quote);
+        /* As a double, which is how it will be read. */
+        sb_text_add_json_real(json, &sb_dtypes[SB_FLOAT64],
+                              sb_dtype_real(draw->x_dtype, draw->x, (*next)++));
         return;
     }
     for (int64_t i = 0; i < shape->dims[axis]; i++) {

@@ -88,7 +88,7 @@ static file_name named(const char *format, ...) {
 
 /* What follows `word`; or "" if `text` does not begin so. */
 static const char *past(const char *text, const char *word) {
-    return strncmp(text, word, strlen(word)) == 0 ? text + strlen(word) : "";
+    return sb_starts_with(text, word) ? text + strlen(word) : "";
 }
 
 /* The same for `word` and five digits or more. */

@@ -64,11 +64,9 @@ static void divide_threads(int threads, char **argv) {
     if (team > 1) {
         sb_restart_without_spinning(argv);
     }
-    int workers = threads / team;
     /* Long requests come and go with their threads, and would each leave a heap of free memory. */
     mallopt(M_ARENA_MAX, threads + 1);
-    sb_pool_configure(workers, team);
-    sb_pool_staff(SB_JOB_SMALL, (workers + 1) / 2);
+    sb_pool_start(threads / team, team);
 }
 
 static void fit_connections_to_descriptors(void) {

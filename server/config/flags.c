@@ -108,7 +108,7 @@ static void read_variable(const sb_flag *flag) {
     }
     const char *text = getenv(name);
     /* Kubernetes and Docker links describe a service named seedbed as SEEDBED_PORT=tcp://... */
-    if (text && *text && strncmp(text, "tcp://", strlen("tcp://")) != 0) {
+    if (text && *text && !sb_starts_with(text, "tcp://")) {
         assign(flag, name, text);
     }
 }

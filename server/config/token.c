@@ -1,6 +1,7 @@
 #include "server/config/token.h"
 
 #include "api/base/sha256.h"
+#include "api/base/utf8.h"
 #include "server/config/flags.h"
 
 #include <ctype.h>
@@ -13,7 +14,7 @@
 #define LONGEST_TOKEN 4096
 
 static bool required;
-static uint8_t expected[SB_SHA256_BYTES];
+static uint8_t expected[SB_SHA256_BYTES]; /* comparing hashes hides the token's length too */
 
 static const char *trim(const char *text, size_t *size) {
     for (; *size && isspace((unsigned char)*text); --*size) {
@@ -25,22 +26,10 @@ static const char *trim(const char *text, size_t *size) {
     return text;
 }
 
-/* Comparing hashes hides the token's length too. */
-static void hash(const char *text, size_t size, uint8_t *digest) {
-    sb_sha256 context;
-    sb_sha256_begin(&context);
-    sb_sha256_add(&context, text, size);
-    sb_sha256_finish(&context, digest);
-}
-
 static void demand(const char *source, const char *text, size_t size) {
-    static const char byte_order_mark[] = "\xEF\xBB\xBF";
-    size_t mark_size = strlen(byte_order_mark);
-    if (size >= mark_size && memcmp(text, byte_order_mark, mark_size) == 0) {
-        text += mark_size;
-        size -= mark_size;
-    }
-    text = trim(text, &size);
+    size_t mark = sb_bom_length(text, size);
+    size -= mark;
+    text = trim(text + mark, &size);
     if (size == 0 || size > LONGEST_TOKEN) {
         sb_quit(SB_EXIT_USAGE, "the token in %s must have 1 to %d characters", source,
                 LONGEST_TOKEN);
@@ -51,7 +40,7 @@ static void demand(const char *source, const char *text, size_t size) {
                     source);
         }
     }
-    hash(text, size, expected);
+    sb_sha256_of(text, size, expected);
     required = true;
 }
 
@@ -90,7 +79,7 @@ bool sb_token_accepts(const char *authorization) {
     size_t size = strlen(authorization) - strlen(scheme);
     const char *token = trim(authorization + strlen(scheme), &size);
     uint8_t given[SB_SHA256_BYTES];
-    hash(token, size, given);
+    sb_sha256_of(token, size, given);
     volatile uint8_t difference = 0; /* so that the time tells nothing */
     for (size_t i = 0; i < sizeof expected; i++) {
         difference |= given[i] ^ expected[i];

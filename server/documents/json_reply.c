@@ -8,14 +8,16 @@ static int add_dumped(const char *bytes, size_t size, void *text) {
     return 0;
 }
 
-bool sb_reply_json(sb_reply *reply, json_t *value, sb_error *error) {
+/* jansson leaves out any part for which it got no memory, and only errno tells. */
+static bool reply_with(json_t *(*build)(void), sb_reply *reply, sb_error *error) {
+    errno = 0;
+    json_t *value = build();
     sb_text text = {0};
     bool dumped = value && json_dump_callback(value, add_dumped, &text, JSON_COMPACT) == 0;
     json_decref(value);
     sb_text_add(&text, "\n");
     text.failed |= !dumped || errno == ENOMEM;
-    sb_reply_fixed_header(reply, "Content-Type", "application/json");
-    return sb_reply_own_text(reply, &text, error);
+    return sb_reply_own_json(reply, &text, error);
 }
 
 bool sb_reply_constant(_Atomic(char *) *kept, json_t *(*build)(void), sb_reply *reply,
@@ -27,8 +29,7 @@ bool sb_reply_constant(_Atomic(char *) *kept, json_t *(*build)(void), sb_reply *
         sb_reply_fixed_header(reply, "Content-Type", "application/json");
         return true;
     }
-    errno = 0; /* for sb_reply_json */
-    if (!sb_reply_json(reply, build(), error)) {
+    if (!reply_with(build, reply, error)) {
         return false;
     }
     if (atomic_compare_exchange_strong(kept, &text, reply->owned_text)) {

@@ -72,7 +72,7 @@ static void work(void *crew) {
     }
 }
 
-void sb_pool_staff(sb_job_kind kind, int threads) {
+static void start_crew(sb_job_kind kind, int threads) {
     job_crew *crew = &crews[kind];
     for (size_t i = 0; i < SB_LINES; i++) {
         STAILQ_INIT(&crew->lines[i].waiting);
@@ -84,11 +84,12 @@ void sb_pool_staff(sb_job_kind kind, int threads) {
     }
 }
 
-void sb_pool_configure(int workers, int team) {
+void sb_pool_start(int workers, int team) {
     sb_pool.workers = workers;
     sb_pool.team = team;
     sb_require(uv_mutex_init(&lock), "start the workers");
-    sb_pool_staff(SB_JOB_BULK, workers);
+    start_crew(SB_JOB_BULK, workers);
+    start_crew(SB_JOB_SMALL, (workers + 1) / 2);
 }
 
 static void on_finished(uv_async_t *wake) {

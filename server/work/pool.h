@@ -59,11 +59,8 @@ extern struct sb_pool {
     _Atomic uint64_t waiting;
 } sb_pool;
 
-/* Starts the workers for bulk jobs. Call it once, before the rest. These three exit on failure. */
-void sb_pool_configure(int workers, int team);
-
-/* Starts threads for another kind of job. */
-void sb_pool_staff(sb_job_kind kind, int threads);
+/* Starts the workers, and half as many for small jobs. This and the next exit on failure. */
+void sb_pool_start(int workers, int team);
 
 void sb_jobs_init(sb_jobs *jobs, uv_loop_t *uv);
 
