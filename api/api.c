@@ -15,7 +15,7 @@ static const sb_route routes[] = {
     {"/v1/position", READS | SB_POST, sb_route_position},
     {"/v1/bundle", SB_POST, sb_route_bundle},
     {"/v1/imitate", SB_POST, sb_route_imitate},
-    {"/v1/find", SB_POST, sb_route_find_values},
+    {"/v1/find", SB_POST, sb_route_find},
 };
 
 const sb_route *sb_more_routes;
@@ -28,7 +28,7 @@ const sb_route *sb_route_at(size_t index) {
     return sb_more_routes && sb_more_routes[index].path ? &sb_more_routes[index] : NULL;
 }
 
-const sb_route *sb_route_find(const char *path) {
+const sb_route *sb_route_of_path(const char *path) {
     const sb_route *route;
     for (size_t i = 0; (route = sb_route_at(i)) && strcmp(path, route->path) != 0; i++) {
     }
@@ -70,7 +70,7 @@ static bool conclude(bool answered, sb_arena *arena, sb_reply *reply, sb_error *
 
 void sb_api_answer(const sb_limits *limits, sb_progress *progress, const sb_call *call,
                    sb_reply *reply) {
-    const sb_route *route = sb_route_find(call->path);
+    const sb_route *route = sb_route_of_path(call->path);
     if (!route) {
         refuse_path(call->path, reply);
         return;

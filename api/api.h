@@ -20,7 +20,7 @@ extern const sb_route *sb_more_routes;
 
 /* The api's routes, then those, and then NULL. */
 const sb_route *sb_route_at(size_t index);
-const sb_route *sb_route_find(const char *path);
+const sb_route *sb_route_of_path(const char *path);
 
 /* Both of these block, and call the hook of `progress` meanwhile. After a stop, `reply` is empty.
  */

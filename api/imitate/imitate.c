@@ -80,8 +80,8 @@ static bool has_tensor(imitation *plan, const char *glob, bool *has) {
 
 /* NULL for an empty table. */
 static const char *commonest(const sb_table *table) {
-    const sb_entry *best = table->first;
-    for (const sb_entry *entry = best; entry; entry = entry->next) {
+    const sb_table_entry *best = table->first;
+    for (const sb_table_entry *entry = best; entry; entry = entry->next) {
         best = entry->count > best->count ? entry : best;
     }
     return best ? best->key : NULL;
@@ -112,7 +112,7 @@ static bool assign_role(imitation *plan, const sb_role *role, choice *chosen, ca
         return false;
     }
     const char *name = family_of(chosen->tensor->name, model->spare_name);
-    const sb_entry *family = sb_table_add(&cast->families, name, chosen->fill, plan->arena);
+    const sb_table_entry *family = sb_table_add(&cast->families, name, chosen->fill, plan->arena);
     if (family && strcmp(family->value, chosen->fill) != 0) {
         sb_table_add(&cast->mixed_families, name, NULL, plan->arena);
     }
@@ -122,7 +122,7 @@ static bool assign_role(imitation *plan, const sb_role *role, choice *chosen, ca
 
 static bool add_family_rules(imitation *plan, const casting *cast, const char *usual) {
     bool goes_on = true;
-    for (const sb_entry *family = cast->families.first;
+    for (const sb_table_entry *family = cast->families.first;
          goes_on && family && plan->family_rule_count < MOST_FAMILY_RULES; family = family->next) {
         if (family->count > 1 && strcmp(family->value, usual) != 0 &&
             !sb_table_find(&cast->mixed_families, family->key)) {
@@ -222,7 +222,7 @@ static bool write_metadata(sb_model *model, sb_text *text) {
     /* Older releases of transformers refuse a file whose metadata names no format. */
     sb_table_add(&model->metadata, "format", "pt", model->context->arena);
     sb_text_add(text, "    \"" SB_SAFETENSORS_METADATA "\": {");
-    for (const sb_entry *entry = model->metadata.first; entry; entry = entry->next) {
+    for (const sb_table_entry *entry = model->metadata.first; entry; entry = entry->next) {
         sb_text_add_escaped_json_string(text, entry->key);
         sb_text_add(text, ": ");
         sb_text_add_escaped_json_string(text, entry->value);
@@ -285,7 +285,8 @@ bool sb_imitate(sb_model *model, sb_text *request) {
     plan.rules = sb_take((role_count + MOST_FAMILY_RULES) * sizeof(rule), plan.arena, model->error);
     bool goes_on = plan.choices && plan.rules && sb_find_packed_bits(model);
     sb_table dtypes = {0};
-    for (const sb_entry *entry = model->tensors.first; goes_on && entry; entry = entry->next) {
+    for (const sb_table_entry *entry = model->tensors.first; goes_on && entry;
+         entry = entry->next) {
         const sb_stored_tensor *tensor = entry->value;
         *plan.choices_end++ = (choice){.tensor = tensor};
         sb_table_add(&dtypes, type_of(tensor), NULL, plan.arena);

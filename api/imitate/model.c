@@ -69,7 +69,7 @@ static bool add_tensor(sb_model *model, sb_stored_tensor *tensor) {
         model->longest_name = SB_MAX(2 * model->longest_name, strlen(tensor->name) + 1);
         model->spare_name = sb_arena_take(arena, model->longest_name + SB_LONGEST_LEAF);
     }
-    const sb_entry *entry = sb_table_add(&model->tensors, tensor->name, tensor, arena);
+    const sb_table_entry *entry = sb_table_add(&model->tensors, tensor->name, tensor, arena);
     const sb_stored_tensor *first = entry ? entry->value : tensor;
     sb_shape shape = tensor->shape;
     if (first->dtype != tensor->dtype || !sb_shape_unify(&shape, &first->shape)) {
@@ -119,7 +119,7 @@ const sb_stored_tensor *sb_model_sibling(const sb_model *model, const sb_stored_
     size_t module = dot ? (size_t)(dot + 1 - tensor->name) : 0;
     memcpy(model->spare_name, tensor->name, module);
     snprintf(model->spare_name + module, SB_LONGEST_LEAF, "%s", leaf);
-    const sb_entry *entry = sb_table_find(&model->tensors, model->spare_name);
+    const sb_table_entry *entry = sb_table_find(&model->tensors, model->spare_name);
     return entry ? entry->value : NULL;
 }
 

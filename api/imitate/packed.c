@@ -30,7 +30,7 @@ static int configured_bits(const sb_json *config) {
 
 /* The sizes that the model's layers are seen to give or take. */
 static bool list_widths(const sb_model *model, sb_table *widths) {
-    for (const sb_entry *entry = model->tensors.first; entry; entry = entry->next) {
+    for (const sb_table_entry *entry = model->tensors.first; entry; entry = entry->next) {
         const sb_stored_tensor *tensor = entry->value;
         int axes = sb_ends_with(tensor->name, "weight") ? tensor->shape.rank
                    : is_packed(tensor)                  ? tensor->shape.rank - 1
@@ -52,7 +52,8 @@ static bool fit_bits(sb_model *model) {
     sb_table widths = {0};
     int fitting = 2 | 4 | 8;
     bool goes_on = list_widths(model, &widths);
-    for (const sb_entry *entry = model->tensors.first; goes_on && entry; entry = entry->next) {
+    for (const sb_table_entry *entry = model->tensors.first; goes_on && entry;
+         entry = entry->next) {
         const sb_stored_tensor *tensor = entry->value;
         for (int bits = 2; bits <= 8 && is_packed(tensor); bits *= 2) {
             sb_int128 words = tensor->shape.dims[tensor->shape.rank - 1];
@@ -67,7 +68,7 @@ static bool fit_bits(sb_model *model) {
 }
 
 const sb_stored_tensor *sb_first_packed(const sb_model *model) {
-    const sb_entry *entry = model->tensors.first;
+    const sb_table_entry *entry = model->tensors.first;
     while (entry && !is_packed(entry->value)) {
         entry = entry->next;
     }

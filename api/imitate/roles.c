@@ -24,16 +24,13 @@
  */
 #define BALANCED_2_BIT_CODES                                                                       \
     "\"op\": \"choice\", \"attrs\": {\"values\": [-1503942243, -72483098, 1576425339, "            \
-    "2103041719, "                                                                                 \
-    "-1766955047, -336086674, 1987737502, -1684039193, -303698311, -76587110, 1572185583, "        \
-    "-1495598475, -638653957, 1853324893, -1214670938]}"
+    "2103041719, -1766955047, -336086674, 1987737502, -1684039193, -303698311, -76587110, "        \
+    "1572185583, -1495598475, -638653957, 1853324893, -1214670938]}"
 
 #define UNKNOWN_LAYOUT                                                                             \
     "seems to hold quantised weights, in none of the known layouts: GPTQ, AWQ, "                   \
-    "compressed-tensors, "                                                                         \
-    "MXFP4 and 8-bit bitsandbytes. Imitate the unquantised model, or leave this tensor out of "    \
-    "the "                                                                                         \
-    "header and add it to the request by hand"
+    "compressed-tensors, MXFP4 and 8-bit bitsandbytes. Imitate the unquantised model, or leave "   \
+    "this tensor out of the header and add it to the request by hand"
 
 /* The standard deviation of random float4 codes. */
 #define FLOAT4_SPREAD 2.9

@@ -4,24 +4,25 @@
 
 #include "api/base/tree.h"
 
-typedef struct sb_entry {
+typedef struct sb_table_entry {
     const char *key;
     size_t count; /* of the times that it was added */
     const void *value;
-    struct sb_entry *next;
-} sb_entry;
+    struct sb_table_entry *next;
+} sb_table_entry;
 
 /* Zeros are an empty one. */
 typedef struct {
     sb_tree tree;
-    sb_entry *first, *last;
+    sb_table_entry *first, *last;
     size_t count;
 } sb_table;
 
 /* NULL if there is none. */
-const sb_entry *sb_table_find(const sb_table *table, const char *key);
+const sb_table_entry *sb_table_find(const sb_table *table, const char *key);
 
 /* A key that is new is copied, and gets the value. NULL if memory runs out. */
-const sb_entry *sb_table_add(sb_table *table, const char *key, const void *value, sb_arena *arena);
+const sb_table_entry *sb_table_add(sb_table *table, const char *key, const void *value,
+                                   sb_arena *arena);
 
 #endif

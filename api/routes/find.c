@@ -65,8 +65,8 @@ static bool reply_with(const sb_findings *findings, sb_reply *reply, sb_error *e
     return sb_reply_own_json(reply, &text, error);
 }
 
-bool sb_route_find_values(const sb_context *context, const sb_call *call, sb_reply *reply,
-                          sb_error *error) {
+bool sb_route_find(const sb_context *context, const sb_call *call, sb_reply *reply,
+                   sb_error *error) {
     sb_fields fields = {0};
     sb_text text = {0};
     sb_findings findings = {0};

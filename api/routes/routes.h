@@ -11,7 +11,7 @@ typedef bool sb_handler(const sb_context *context, const sb_call *call, sb_reply
                         sb_error *error);
 
 sb_handler sb_route_tensor, sb_route_infer, sb_route_summary, sb_route_position, sb_route_bundle,
-    sb_route_imitate, sb_route_find_values;
+    sb_route_imitate, sb_route_find;
 
 /* Whether a request's text is a query string, as from a form, and not JSON. */
 bool sb_is_query_text(const char *text, size_t size);

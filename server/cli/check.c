@@ -1,12 +1,13 @@
 /* `seedbed check`: whether a file holds the tensors of a request. */
 #include "api/check/check.h"
 #include "api/formats/extension.h"
+#include "api/formats/safetensors.h"
 #include "api/json/parse.h"
-#include "server/cli/check_file.h"
+#include "server/cli/bar.h"
 #include "server/cli/commands.h"
-#include "server/cli/get_progress.h"
 #include "server/cli/operand.h"
 #include "server/cli/sketch.h"
+#include "server/cli/tensor_file.h"
 #include "server/config/quantity.h"
 #include "server/config/settings.h"
 
@@ -54,7 +55,7 @@ static uint64_t total_bytes, shown_bytes;
 
 static bool show_progress(sb_progress *progress) {
     uint64_t done = (uint64_t)(progress->fraction * (double)total_bytes);
-    sb_progress_advance(done - shown_bytes);
+    sb_bar_advance(done - shown_bytes);
     shown_bytes = done;
     return true;
 }
@@ -62,7 +63,8 @@ static bool show_progress(sb_progress *progress) {
 static sb_stored_file open_file(const sb_context *context, const char *path, uint64_t raw_size,
                                 size_t parts) {
     size_t size;
-    const char *bytes = sb_check_file_load(path, raw_size, &size);
+    const char *bytes =
+        sb_tensor_file_load(path, 2 * raw_size + SB_SAFETENSORS_MOST_HEADER_BYTES, &size);
     sb_stored_file file;
     sb_error error;
     if (!sb_check_read(context, path, bytes, size, raw_size, &file, &error)) {
@@ -121,14 +123,14 @@ int sb_check_main(int argc, char **argv) {
     sb_progress progress = {.threads = (int)sb_settings.threads};
     const sb_context context = {&sb_any_json, &progress, &arena};
     sb_stored_file file = open_file(&context, argv[1], total_bytes, parts);
-    sb_progress_start(total_bytes);
+    sb_bar_start(total_bytes);
     progress.hook = show_progress;
     sb_error error;
     if (!sb_check(&context, &reply, &file, &verdict, &error)) {
         sb_quit(SB_EXIT_USAGE, "%s", error.detail);
     }
-    sb_progress_clear();
-    sb_check_file_require_unchanged();
+    sb_bar_clear();
+    sb_tensor_file_require_unchanged();
     fputs(verdict.report.data, stdout);
     if (verdict.differing) {
         suggest_find(&file, reply.body->part(reply.body, 0).dtype);

@@ -1,8 +1,8 @@
 /* `seedbed find`: the requests that give some values. */
 #include "api/find/find.h"
-#include "server/cli/check_file.h"
 #include "server/cli/commands.h"
 #include "server/cli/operand.h"
+#include "server/cli/tensor_file.h"
 #include "server/config/settings.h"
 
 #include <errno.h>
@@ -58,7 +58,7 @@ int sb_find_main(int argc, char **argv) {
     bool is_file = path != text.data || strcmp(path, "-") == 0 || access(path, F_OK) == 0;
     size_t size = text.size;
     const char *bytes =
-        is_file ? sb_check_file_load(path, sb_settings.limits.npy_body_bytes, &size) : text.data;
+        is_file ? sb_tensor_file_load(path, sb_settings.limits.npy_body_bytes, &size) : text.data;
     sb_json given[SB_FIELD_COUNT];
     sb_fields fields = {0};
     for (size_t i = 0; i < SB_FIELD_COUNT; i++) {
@@ -77,7 +77,7 @@ int sb_find_main(int argc, char **argv) {
         sb_quit(SB_EXIT_USAGE, "%s%s", error.detail,
                 is_meant_as_file ? ", and there is no file of that name" : "");
     }
-    sb_check_file_require_unchanged();
+    sb_tensor_file_require_unchanged();
     if (findings.requests.size &&
         (fputs(findings.requests.data, stdout) < 0 || fflush(stdout) != 0)) {
         sb_quit(SB_EXIT_USAGE, "cannot write the requests: %s", strerror(errno));

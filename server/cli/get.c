@@ -1,11 +1,11 @@
 /* `seedbed get`: a tensor or bundle without a server. */
 #include "api/formats/extension.h"
+#include "server/cli/bar.h"
 #include "server/cli/commands.h"
 #include "server/cli/get_body.h"
 #include "server/cli/get_drafts.h"
 #include "server/cli/get_folder.h"
 #include "server/cli/get_output.h"
-#include "server/cli/get_progress.h"
 #include "server/cli/operand.h"
 #include "server/config/settings.h"
 #include "server/system/system.h"
@@ -66,7 +66,7 @@ static void refuse_misleading_name(const sb_reply *reply) {
 
 static void write_file(sb_reply *reply, int threads) {
     sb_output_open(output_path, reply->body != NULL);
-    sb_progress_start(reply->body ? reply->size : 0);
+    sb_bar_start(reply->body ? reply->size : 0);
     if (reply->body) {
         sb_write_body(reply->body, 0, reply->size, threads);
     } else {
@@ -106,7 +106,7 @@ int sb_get_main(int argc, char **argv) {
     } else {
         write_file(&reply, (int)sb_settings.threads);
     }
-    sb_progress_clear();
+    sb_bar_clear();
     sb_free_answer(&reply);
     return EXIT_SUCCESS;
 }

@@ -1,8 +1,8 @@
 #include "server/cli/get_body.h"
 
 #include "core/platform/system.h"
+#include "server/cli/bar.h"
 #include "server/cli/get_output.h"
-#include "server/cli/get_progress.h"
 #include "server/config/flags.h"
 #include "server/system/system.h"
 
@@ -103,7 +103,7 @@ static void write_chunk(const chunk *piece, size_t size) {
         sb_mutex_unlock(&work.lock);
         require_memory(filled != SB_READ_FAILED);
         sb_output_write(piece->bytes + taken, filled - taken);
-        sb_progress_advance(filled - taken);
+        sb_bar_advance(filled - taken);
         sb_mutex_lock(&work.lock);
     }
 }

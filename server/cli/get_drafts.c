@@ -1,6 +1,6 @@
 #include "server/cli/get_drafts.h"
 
-#include "server/cli/get_progress.h"
+#include "server/cli/bar.h"
 #include "server/config/flags.h"
 
 #include <errno.h>
@@ -29,7 +29,7 @@ static atomic_int postponed_signal;
 void sb_require_written(bool succeeded, const char *path) {
     if (!succeeded) {
         const char *cause = strerror(errno);
-        sb_progress_clear();
+        sb_bar_clear();
         sb_quit(EXIT_FAILURE, "cannot write %s: %s", path, cause);
     }
 }
@@ -48,7 +48,7 @@ static void on_signal(int number) {
         return;
     }
     remove_drafts();
-    sb_progress_clear();
+    sb_bar_clear();
     sb_die_of(number);
 }
 

@@ -3,10 +3,10 @@
 #include "api/base/escape.h"
 #include "api/body/shards.h"
 #include "api/formats/extension.h"
+#include "server/cli/bar.h"
 #include "server/cli/get_body.h"
 #include "server/cli/get_drafts.h"
 #include "server/cli/get_output.h"
-#include "server/cli/get_progress.h"
 #include "server/cli/operand.h"
 
 #include <dirent.h>
@@ -241,7 +241,7 @@ void sb_write_folder(sb_body *body, const sb_folder *folder) {
     if (!body) {
         sb_quit(SB_EXIT_USAGE, "a folder takes any format but json");
     }
-    sb_progress_start(sb_body_size(body));
+    sb_bar_start(sb_body_size(body));
     if (body->format == &sb_format_safetensors) {
         write_checkpoint(body, folder);
     } else if (!folder->gives_shard_bytes) {

@@ -1,6 +1,6 @@
 #include "server/cli/operand.h"
 
-#include "server/cli/get_progress.h"
+#include "server/cli/bar.h"
 #include "server/config/settings.h"
 
 #include <errno.h>
@@ -64,7 +64,8 @@ char *sb_read_file(const char *path, uint64_t limit, size_t *size) {
         errno = cause;
         return NULL;
     }
-    text.data[ *size = text.size] = '\0';
+    *size = text.size;
+    text.data[text.size] = '\0';
     return text.data;
 }
 
@@ -122,7 +123,7 @@ static void refuse_file_name(const char *operand, const sb_error *error) {
 
 static bool show_progress(sb_progress *progress) {
     if (progress->has_planned) {
-        sb_progress_show(progress->fraction);
+        sb_bar_show(progress->fraction);
     }
     return true;
 }
@@ -140,9 +141,9 @@ void sb_answer_operand(const char *operand, sb_text_request *request, int unread
     request->skips_identity = true;
     sb_error error;
     sb_progress progress = {.hook = show_progress, .threads = (int)sb_settings.threads};
-    sb_progress_start(0);
+    sb_bar_start(0);
     bool answered = sb_api_answer_text(&sb_settings.limits, &progress, request, reply, &error);
-    sb_progress_clear();
+    sb_bar_clear();
     free(from_file);
     request->text = NULL;
     if (!answered) {

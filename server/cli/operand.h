@@ -1,5 +1,4 @@
-/* What `get` and `check` are given: a request, and files to read. Each function exits if it fails.
- */
+/* What a command is given: a request, and files to read. Each function exits if it fails. */
 #ifndef SB_OPERAND_H
 #define SB_OPERAND_H
 

@@ -4,8 +4,8 @@
 #include "api/check/match.h"
 #include "api/json/parse.h"
 #include "api/sketch/sketch.h"
-#include "server/cli/check_file.h"
 #include "server/cli/commands.h"
+#include "server/cli/tensor_file.h"
 #include "server/config/settings.h"
 
 #include <math.h>
@@ -52,7 +52,7 @@ static const sb_stored_tensor *choose(const sb_stored_file *file, const char *pa
 static void sketch_file(const char *path, const char *name, char text[SB_SKETCH_SIZE]) {
     sb_settings_apply();
     size_t size;
-    const char *bytes = sb_check_file_load(path, MOST_PIPED_BYTES / 2, &size);
+    const char *bytes = sb_tensor_file_load(path, MOST_PIPED_BYTES, &size);
     static sb_arena arena;
     sb_stored_file file;
     sb_error error;
@@ -61,7 +61,7 @@ static void sketch_file(const char *path, const char *name, char text[SB_SKETCH_
         !sb_sketch_write(choose(&file, path, name), text, &error)) {
         sb_quit(SB_EXIT_USAGE, "\"%s\": %s", path, error.detail);
     }
-    sb_check_file_require_unchanged();
+    sb_tensor_file_require_unchanged();
     sb_arena_free(&arena);
 }
 

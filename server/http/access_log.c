@@ -74,15 +74,15 @@ static sb_phrase client_of(const sb_exchange *exchange) {
     return sb_address_text(&address);
 }
 
-void sb_access_log_write(const sb_exchange *exchange, const sb_ending *ending) {
+void sb_access_log_write(const sb_exchange *exchange, const sb_outcome *outcome) {
     if (!is_open) {
         return;
     }
     char figures[128];
     snprintf(figures, sizeof figures,
              ",\"status\":%u,\"bytes\":%" PRIu64 ",\"seconds\":%.6f,\"complete\":%s}\n",
-             ending->status, ending->bytes, (double)ending->nanoseconds / 1e9,
-             ending->complete ? "true" : "false");
+             outcome->status, outcome->bytes, (double)outcome->nanoseconds / 1e9,
+             outcome->complete ? "true" : "false");
     sb_text line = {0};
     sb_text_add(&line, "{");
     add_time(&line);

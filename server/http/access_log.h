@@ -8,6 +8,6 @@
 /* Takes a file's name, "-" for standard output, or NULL for no log. Exits on failure. */
 void sb_access_log_open(const char *path);
 
-void sb_access_log_write(const sb_exchange *exchange, const sb_ending *ending);
+void sb_access_log_write(const sb_exchange *exchange, const sb_outcome *outcome);
 
 #endif

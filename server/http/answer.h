@@ -1,5 +1,5 @@
 /* From a request that has been read to a reply whose status is final. What takes microseconds is
- * done on the loop; the rest is done in the pool, one step per job. */
+ * done on the loop; the rest is done in the pool, a turn per job. */
 #ifndef SB_ANSWER_H
 #define SB_ANSWER_H
 

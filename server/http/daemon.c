@@ -38,7 +38,7 @@ static void finish(sb_exchange *exchange, enum MHD_RequestTerminationCode how) {
     sb_connection *connection = exchange->connection;
     const union MHD_ConnectionInfo *queued =
         MHD_get_connection_info(connection->mhd, MHD_CONNECTION_INFO_HTTP_STATUS);
-    sb_ending ending = {
+    sb_outcome outcome = {
         .status = queued ? queued->http_status : STATUS_UNANSWERED,
         .complete = complete,
         .bytes = exchange->sends_text && complete ? exchange->reply.size : exchange->bytes_produced,
@@ -46,17 +46,17 @@ static void finish(sb_exchange *exchange, enum MHD_RequestTerminationCode how) {
     };
     if (how == MHD_REQUEST_TERMINATED_WITH_ERROR) {
         unsigned refusal = sb_long_head_refuse(exchange);
-        ending.status = refusal ? refusal : ending.status;
+        outcome.status = refusal ? refusal : outcome.status;
     }
     /* The daemon wipes a request from its memory when it refuses the request itself. */
     if (exchange->phase < SB_ANSWERING && queued) {
         exchange->method = exchange->user_agent = NULL;
     }
     if (exchange->sends_text) {
-        sb_metrics_count_sent(ending.bytes);
+        sb_metrics_count_sent(outcome.bytes);
     }
-    sb_metrics_count(exchange->call.path, &ending);
-    sb_access_log_write(exchange, &ending);
+    sb_metrics_count(exchange->call.path, &outcome);
+    sb_access_log_write(exchange, &outcome);
 
     sb_holding_retire(&exchange->holding);
     connection->request = NULL;

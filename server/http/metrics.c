@@ -45,20 +45,20 @@ void sb_metrics_init(size_t loop_count) {
     }
 }
 
-void sb_metrics_count(const char *path, const sb_ending *ending) {
+void sb_metrics_count(const char *path, const sb_outcome *outcome) {
     route_counters *route = routes;
     while (route < routes + route_count - 1 && strcmp(route->path, path) != 0) {
         route++;
     }
     size_t bucket = 0;
     while (bucket < SB_COUNT_OF(bucket_seconds) &&
-           (double)ending->nanoseconds > bucket_seconds[bucket] * 1e9) {
+           (double)outcome->nanoseconds > bucket_seconds[bucket] * 1e9) {
         bucket++;
     }
-    route->by_status[ending->status % STATUS_COUNT]++;
+    route->by_status[outcome->status % STATUS_COUNT]++;
     route->by_duration[bucket]++;
-    route->microseconds += (ending->nanoseconds + 500) / 1000;
-    if (!ending->complete) {
+    route->microseconds += (outcome->nanoseconds + 500) / 1000;
+    if (!outcome->complete) {
         unfinished++;
     }
 }

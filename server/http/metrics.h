@@ -9,11 +9,11 @@ typedef struct {
     unsigned status;
     bool complete; /* all of the response was handed to the kernel */
     uint64_t bytes, nanoseconds;
-} sb_ending;
+} sb_outcome;
 
 void sb_metrics_init(size_t loop_count);
 
-void sb_metrics_count(const char *path, const sb_ending *ending);
+void sb_metrics_count(const char *path, const sb_outcome *outcome);
 
 /* Bodies' bytes count as they pass, since one download may last for hours. */
 void sb_metrics_count_sent(uint64_t bytes);

@@ -177,7 +177,7 @@ static void refuse_stranger(sb_exchange *exchange, const headers *found) {
 }
 
 static void expect_body(sb_exchange *exchange, const headers *found) {
-    const sb_route *route = sb_route_find(exchange->call.path);
+    const sb_route *route = sb_route_of_path(exchange->call.path);
     if (!route || !(route->methods & exchange->call.method)) {
         /* 404 or 405, whatever the body is. */
         sb_api_answer(&sb_settings.limits, &(sb_progress){0}, &exchange->call, &exchange->reply);

@@ -1,4 +1,4 @@
-#include "server/cli/get_progress.h"
+#include "server/cli/bar.h"
 
 #include "core/platform/clock.h"
 #include "server/system/system.h"
@@ -19,14 +19,14 @@ static double now(void) {
     return (double)sb_nanoseconds() * 1e-9;
 }
 
-void sb_progress_start(uint64_t bytes) {
+void sb_bar_start(uint64_t bytes) {
     on_terminal = isatty(STDERR_FILENO);
     total_bytes = (double)bytes;
     started = now();
     next_draw = started + FIRST_DRAW_SECONDS;
 }
 
-void sb_progress_show(double done) {
+void sb_bar_show(double done) {
     if (!on_terminal || now() < next_draw) {
         return;
     }
@@ -44,13 +44,13 @@ void sb_progress_show(double done) {
             (int)(done * 100), pace);
 }
 
-void sb_progress_advance(uint64_t bytes) {
+void sb_bar_advance(uint64_t bytes) {
     done_bytes += (double)bytes;
     /* The headers of a folder's files are not part of the total. */
-    sb_progress_show(done_bytes < total_bytes ? done_bytes / total_bytes : 1);
+    sb_bar_show(done_bytes < total_bytes ? done_bytes / total_bytes : 1);
 }
 
-void sb_progress_clear(void) {
+void sb_bar_clear(void) {
     static const char erase[] = "\r" ERASE_REST;
     drawn = drawn && write(STDERR_FILENO, erase, sizeof erase - 1) < 0;
 }
