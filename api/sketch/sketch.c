@@ -160,6 +160,7 @@ static const char *read_figures(const char *text, measures *found) {
 /* It may have been copied with blanks or quotes around it. */
 static bool read_sketch(const char *text, sketch_read *read, sb_error *error) {
     static const char around[] = " \t\r\n\"'";
+    *read = (sketch_read){0};
     text += strspn(text, around);
     if (!sb_starts_with(text, OPENING)) {
         return sb_fail_unreadable(
@@ -167,7 +168,6 @@ static bool read_sketch(const char *text, sketch_read *read, sb_error *error) {
             OPENING, text);
     }
     int used = 0;
-    *read = (sketch_read){0};
     sscanf(text, OPENING "%7[a-z]:%100[][,0123456789]:%16[0123456789abcdef]%n", read->kind,
            read->shape, read->digits, &used);
     const char *end = strlen(read->digits) < HASH_DIGITS ? NULL
