@@ -2,9 +2,10 @@
 #include "api/base/turns.h"
 #include "api/body/single.h"
 #include "api/library/options.h"
-#include "api/library/recipe.h"
+#include "api/library/private.h"
 #include "api/tensor/ending.h"
 #include "api/tensor/recipe.h"
+#include "core/engines/torch/torch.h"
 #include "core/fill/reader.h"
 #include "core/fill/selfcheck.h"
 #include "core/platform/gnu_strings.h"
@@ -296,6 +297,13 @@ sb_status sb_checkpoint_position(const sb_checkpoint *checkpoint, uint64_t *offs
     *offset = position.offset;
     *spare = position.has_spare ? position.spare : NAN;
     return SB_OK;
+}
+
+const uint32_t *sb_checkpoint_block(const sb_checkpoint *checkpoint, uint64_t number) {
+    const sb_torch_generator *generator = (const void *)checkpoint->generator;
+    bool is_held =
+        checkpoint->last.engine->tell == sb_torch_tell && generator->mt.blocks == number + 1;
+    return is_held ? generator->mt.state : NULL;
 }
 
 void sb_checkpoint_free(sb_checkpoint *checkpoint) {

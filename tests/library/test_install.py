@@ -140,7 +140,7 @@ def test_header_stands_alone(prefix, version, compiler, tmp_path):
 
 def test_library_exports_the_header_and_needs_little(prefix):
     header = (prefix / "include/seedbed.h").read_text()
-    header += (ROOT / "api/library/recipe.h").read_text()
+    header += (ROOT / "api/library/private.h").read_text()
     exported = shell("nm -Dj --defined-only lib/libseedbed.so", prefix).split()
     assert sorted(exported) == sorted(re.findall(r"^SB_PUBLIC .*?(\w+)\(", header, re.M))
     archived = shell("nm -gj --defined-only lib/libseedbed.a", prefix).split()

@@ -1,10 +1,7 @@
 """seedbed.torch.use, on the real PyTorch. `make use-test` runs it."""
 
 import copy
-import os
 import re
-import subprocess
-import sys
 import threading
 from contextlib import nullcontext
 from functools import partial
@@ -29,6 +26,10 @@ CALLS = {
     "randn, in a pair": lambda: torch.randn(3),
     "randn": lambda: torch.randn(50, 33, dtype=torch.bfloat16),
     "scalar": lambda: torch.randn(()),
+    "the same again": lambda: torch.empty(700).uniform_(),
+    "signs": lambda: torch.cat([torch.empty(20).normal_(m, 0) for m in (0.0, -0.0)]).signbit(),
+    "inside a larger one": lambda: (whole := torch.zeros(3, 20), whole[1].normal_())[0],
+    "negated": lambda: torch.empty(20)._neg_view().uniform_(),
     "empty": lambda: torch.randn(0, 3),
     "complex": lambda: torch.randn(20, dtype=torch.complex64) + torch.rand(20, dtype=torch.cfloat),
     "transposed": lambda: torch.empty(9, 7).T.normal_(1, 2),
@@ -381,47 +382,6 @@ def test_blocks_nest_and_leave_nothing_behind():
 def test_a_wrong_argument_is_named(fields, words):
     with pytest.raises((TypeError, ValueError, seedbed.SeedbedError), match=words), use(**fields):
         pass
-
-
-SUITE = """
-import pytest, torch
-AT_IMPORT = torch.rand(2)
-
-@pytest.fixture(scope="module")
-def shared():
-    return torch.rand(2)
-
-@pytest.mark.parametrize("case", "ab")
-def test_it(case, shared):
-    torch.manual_seed(0)
-    x = torch.randn(3, dtype=torch.bfloat16)
-    torch.save([AT_IMPORT, shared, x], case)
-    assert case == "a"
-"""
-
-
-def test_a_suite_that_was_never_changed(tmp_path):
-    from safetensors.torch import load_file
-
-    (tmp_path / "test_old.py").write_text(SUITE)
-
-    def suite(*flags):
-        command = [sys.executable, "-m", "pytest", "-p", "seedbed.pytest_plugin", "--seedbed-torch"]
-        done = subprocess.run([*command, *flags], cwd=tmp_path, capture_output=True, text=True)
-        assert "1 failed" in done.stdout, done.stdout + done.stderr
-        return done.stdout, torch.load(tmp_path / "b")
-
-    _, together = suite()
-    assert not torch.equal(torch.load(tmp_path / "a")[2], together[2])
-    assert not any(map(torch.equal, suite("-k", "b", "--seedbed-seed", "1")[1], together))
-    printed, alone = suite("-k", "b")
-    assert all(map(torch.equal, alone, together))
-    path = os.path.dirname(os.environ["SEEDBED_BINARY"])
-    lines = [line for line in printed.splitlines() if line.startswith("seedbed get")]
-    for line, drawn in zip(lines, together, strict=True):
-        subprocess.run(line, shell=True, cwd=tmp_path, env={"PATH": path}, check=True)
-        (made,) = load_file(tmp_path / line.split(" -o ")[1].split()[0]).values()
-        assert torch.equal(made, drawn)
 
 
 def test_the_manuals_examples(capsys):

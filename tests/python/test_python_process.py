@@ -38,9 +38,8 @@ def test_without_the_library_the_functions_ask_a_server(run, server):
 
 def test_other_threads_run_during_a_call():
     """With so long a switch interval, the other thread runs only if the call gives the GIL up."""
-    result, size, *_ = in_process()._post(
-        array_request({"op": "bits", "shape": 1 << 20, "seed": 0})
-    )
+    opened = in_process()._open(array_request({"op": "bits", "shape": 1 << 20, "seed": 0}))
+    result, size = opened.result, opened.size
     read = sys.modules["seedbed_native.library"].read
     ran, gate = [], threading.Lock()
     gate.acquire()

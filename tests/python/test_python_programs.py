@@ -11,6 +11,7 @@ from harness import BINARY, ROOT
 from reference import elements
 from seedbed._arrays import as_array
 from seedbed._recorder.places import CannotGiveError
+from seedbed._request import tensor_request
 from seedbed._shards import open_shards, shard_slice
 from seedbed._streams import Twister, counted_place, set_counted_place
 from seedbed._test_inputs import stream_of
@@ -22,27 +23,30 @@ def state_after(seed, words):
     twister.bytes(4 * words) if words else None
     _, block, used, *_ = twister.get_state()
     head = struct.pack("<QiiQ", seed, 625 - used, 1, used if words else 0)
-    return np.frombuffer(bytearray(head + block.astype("<u8").tobytes() + bytes(40)), np.uint8)
+    return memoryview(bytearray(head + block.astype("<u8").tobytes() + bytes(40)))
 
 
 def test_a_draw_leaves_the_state_where_pytorch_would(source):
+    def draw(state, count, part=None):
+        opened = []
+        fields = {"engine": "torch", "op": "uniform", "shape": count, "slice": part}
+        place = twister.draw(state, tensor_request("/v1/tensor", fields), opened.append)
+        return place["offset"], bytes(opened[0].read(0, 4))
+
     twister, state, words = Twister(source), state_after(7, 0), 0
-    for count in (3, 621, 1, 5000):
-        request = {"engine": "torch", "op": "uniform", "shape": count, **twister.place(state)}
-        drawn = as_array(twister.draw(state, request))
-        assert (
-            drawn == source.tensor("uniform", count, engine="torch", seed=7, offset=words)
-        ).all()
+    for count, part in ((3, None), (621, None), (1, None), (5000, None), (615 + 624, ":1")):
+        expected = source.tensor("uniform", 1, engine="torch", seed=7, offset=words).tobytes()
+        assert draw(state, count, part) == (words, expected)
         words += count
-        assert state.tobytes() == state_after(7, words).tobytes()
-    assert twister.place(state_after(7, 100_000))["offset"] == 100_000
+        assert state == state_after(7, words)
+    assert draw(state_after(7, 100_000), 1)[0] == 100_000
 
 
 def test_a_count_lives_in_the_state_beside_the_cpus_own_stream():
     state = state_after(7, 10)
     assert counted_place(state) == (7, 0)
     set_counted_place(state, 7, 2**32 - 1)
-    assert counted_place(state.copy()) == (7, 2**32 - 1)
+    assert counted_place(memoryview(state.tobytes())) == (7, 2**32 - 1)
     assert state[:5048].tobytes() == state_after(7, 10)[:5048].tobytes()
     with pytest.raises(CannotGiveError, match="seed it again"):
         set_counted_place(state, 7, 2**32)

@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from seedbed._arrays import numpy_dtype
-from seedbed._recorder.notes import Draw, Mark, array_of
+from seedbed._arrays import array_of, numpy_dtype
+from seedbed._recorder.notes import Draw, Mark
 
 PATH = Path(__file__).with_name("notes.jsonl")
 

@@ -1,5 +1,6 @@
 """The recorder inside the real PyTorch, which `make recording-test` installs."""
 
+import os
 import re
 import subprocess
 import threading
@@ -225,8 +226,52 @@ def test_draws_from_numpy_are_told():
         weight = torch.from_numpy(np.random.rand(9))
     with pytest.warns(seedbed.SeedbedWarning, match="numpy.random: the program drew from it"):
         recording.draws()
-    with pytest.warns(seedbed.SeedbedWarning, match="drew from numpy.random"):
+    with pytest.warns(seedbed.SeedbedWarning, match="lacks the draws of numpy.random"):
         assert "numpy.random" in recording.manifest({"w": weight}).reasons["w"]
+
+
+class Noise(torch.utils.data.Dataset):
+    def __len__(self):
+        return 2
+
+    def __getitem__(self, index):
+        return torch.rand(4)
+
+
+@pytest.mark.parametrize("start", ["fork", "spawn"])
+def test_a_data_loaders_workers_are_told(start):
+    loader = torch.utils.data.DataLoader(
+        Noise(), num_workers=1, multiprocessing_context=start, persistent_workers=True
+    )
+    for _ in ("they start in the block", "they were there before"):
+        with seedbed.torch.record() as recording:
+            list(loader)
+        with pytest.warns(seedbed.SeedbedWarning, match="other processes: .*num_workers=0"):
+            recording.draws()
+
+
+def test_a_fork_is_told_and_a_command_is_not():
+    with seedbed.torch.record() as recording:
+        subprocess.run("true")
+        assert not recording.reasons
+        os.waitpid(os.fork() or os._exit(0), 0)
+    assert list(recording.reasons) == ["other processes"]
+
+
+def test_compiled_draws_are_told_or_recorded():
+    def noisy(x):
+        return torch.rand_like(x)
+
+    x, compiled = torch.ones(9), torch.compile(noisy)
+    for _ in ("it is compiled in the block", "it was compiled before"):
+        with seedbed.torch.record() as recording:
+            compiled(x)
+        with pytest.warns(seedbed.SeedbedWarning, match="torch.compile: .*fallback_random"):
+            recording.draws()
+    torch.compiler.reset()
+    with torch._inductor.config.patch(fallback_random=True), seedbed.torch.record() as recording:
+        drawn = torch.compile(noisy)(x)
+    assert torch.equal(*replay(recording.draws()), drawn)
 
 
 def test_what_no_safetensors_file_holds_is_left_over():

@@ -156,6 +156,7 @@ def test_a_model_that_masks_with_numpy_says_so():
     assert list(recording.reasons) == ["numpy.random"]
 
 
+@pytest.mark.filterwarnings("ignore:.*\\s+other processes")
 @pytest.mark.parametrize("workers", [0, 1])
 def test_a_shuffled_data_loader(get, workers):
     loader = torch.utils.data.DataLoader(range(50), 8, shuffle=True, num_workers=workers)
@@ -165,6 +166,7 @@ def test_a_shuffled_data_loader(get, workers):
     draws = [draw.tolist() for draw in get(recording.draws()).values()]
     # Each epoch draws the workers' seed, the sampler's seed, the order, and an order it never uses.
     assert len(draws) == 8
+    assert bool(recording.reasons) == bool(workers)
     assert draws[2::4] == epochs
 
 

@@ -2,6 +2,7 @@
 
 import dataclasses
 import json
+import multiprocessing
 import random
 
 import numpy as np
@@ -125,6 +126,13 @@ def test_a_move_that_has_no_note_is_told(client):
         recording.draws()
 
 
+def start_a_process():
+    process = multiprocessing.get_context("fork").Process()
+    process.start()
+    process.join()
+
+
+@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
 @pytest.mark.parametrize(
     ("program", "told"),
     [
@@ -132,16 +140,17 @@ def test_a_move_that_has_no_note_is_told(client):
         (lambda: (np.random.seed(0), np.random.rand()), ["numpy.random"]),
         (lambda: (random.random(), random.seed(0)), ["random"]),
         (lambda: np.random.default_rng(0).random(), ["numpy.random.default_rng"]),
+        (start_a_process, ["other processes"]),
     ],
 )
-def test_draws_from_numpy_and_random_are_noticed_and_seeding_is_not(program, told):
+def test_draws_made_elsewhere_are_noticed_and_seeding_is_not(program, told):
     seeding = np.random.seed, random.seed
     for _ in range(2):  # the second run ends in the state that it began with
         elsewhere = Elsewhere()
         with elsewhere.watching():
             program()
         random.random()
-        assert elsewhere.drawn_from() == told
+        assert list(elsewhere.reasons()) == told
     assert (np.random.seed, random.seed) == seeding
 
 

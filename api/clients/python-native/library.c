@@ -7,12 +7,14 @@
 #define Py_LIMITED_API 0x030A0000
 #include <Python.h>
 
-#include "api/library/recipe.h"
+#include "api/library/private.h"
 #include "core/platform/memory.h"
 #include "core/seedbed.h"
 
 /* Long enough that threads pay off, and short enough for Ctrl-C. */
 #define READ_BYTES ((size_t)16 << 20)
+
+#define BLOCK_WORDS 624
 
 #define WITHOUT_GIL(statement)                                                                     \
     do {                                                                                           \
@@ -120,6 +122,7 @@ static PyObject *post(PyObject *Py_UNUSED(module), PyObject *arguments) {
 }
 
 static bool fill(sb_result *result, uint64_t offset, size_t size, char *out) {
+    sb_ask_for_huge_pages(out, size);
     for (size_t done = 0; done < size;) {
         size_t wanted = size - done < READ_BYTES ? size - done : READ_BYTES;
         int64_t written;
@@ -147,15 +150,30 @@ static PyObject *read_bytes(PyObject *Py_UNUSED(module), PyObject *arguments) {
     }
     /* Python 3.11 prints a false SystemError if it lacks the memory to make one at full size. */
     PyObject *bytes = PyByteArray_FromStringAndSize(NULL, 0);
-    if (bytes && PyByteArray_Resize(bytes, size) == 0) {
-        char *out = PyByteArray_AsString(bytes);
-        sb_ask_for_huge_pages(out, (size_t)size);
-        if (fill(result, offset, (size_t)size, out)) {
-            return bytes;
-        }
+    if (bytes && (PyByteArray_Resize(bytes, size) != 0 ||
+                  !fill(result, offset, (size_t)size, PyByteArray_AsString(bytes)))) {
+        Py_CLEAR(bytes);
     }
-    Py_XDECREF(bytes);
-    return NULL;
+    return bytes;
+}
+
+/* The stable ABI of Python 3.10 has no buffers, so memory comes as an address. */
+static int to_address(PyObject *number, void *address) {
+    *(void **)address = PyLong_AsVoidPtr(number);
+    return !PyErr_Occurred();
+}
+
+static PyObject *read_into(PyObject *Py_UNUSED(module), PyObject *arguments) {
+    PyObject *capsule;
+    unsigned long long offset;
+    Py_ssize_t size;
+    void *out;
+    sb_result *result;
+    if (!PyArg_ParseTuple(arguments, "OKnO&", &capsule, &offset, &size, to_address, &out) ||
+        !(result = PyCapsule_GetPointer(capsule, RESULT))) {
+        return NULL;
+    }
+    return fill(result, offset, (size_t)size, out) ? Py_NewRef(Py_None) : NULL;
 }
 
 static PyObject *recipe(PyObject *Py_UNUSED(module), PyObject *capsule) {
@@ -199,14 +217,31 @@ static PyObject *position_of(PyObject *Py_UNUSED(module), PyObject *capsule) {
                : raise_refusal(&error);
 }
 
-/* The stable ABI of Python 3.10 has no buffers, so the data comes as an address. */
-static PyObject *sketch(PyObject *Py_UNUSED(module), PyObject *arguments) {
-    PyObject *address, *dims;
-    sb_input tensor = {0};
-    if (!PyArg_ParseTuple(arguments, "OO!s", &address, &PyTuple_Type, &dims, &tensor.dtype)) {
+static PyObject *block_of(PyObject *Py_UNUSED(module), PyObject *arguments) {
+    PyObject *capsule;
+    unsigned long long number;
+    const sb_checkpoint *checkpoint;
+    if (!PyArg_ParseTuple(arguments, "OK", &capsule, &number) ||
+        !(checkpoint = PyCapsule_GetPointer(capsule, CHECKPOINT))) {
         return NULL;
     }
-    tensor.data = PyLong_AsVoidPtr(address);
+    const uint32_t *words = sb_checkpoint_block(checkpoint, number);
+    uint64_t wide[BLOCK_WORDS];
+    for (size_t i = 0; words && i < BLOCK_WORDS; i++) {
+        wide[i] = words[i];
+    }
+    return PyBytes_FromStringAndSize((const char *)wide, words ? (Py_ssize_t)sizeof wide : 0);
+}
+
+static PyObject *sketch(PyObject *Py_UNUSED(module), PyObject *arguments) {
+    PyObject *dims;
+    void *data;
+    sb_input tensor = {0};
+    if (!PyArg_ParseTuple(arguments, "O&O!s", to_address, &data, &PyTuple_Type, &dims,
+                          &tensor.dtype)) {
+        return NULL;
+    }
+    tensor.data = data;
     tensor.shape.rank = (int)PyTuple_Size(dims);
     for (int axis = 0; axis < tensor.shape.rank && axis < SB_MAX_RANK; axis++) {
         tensor.shape.dims[axis] = PyLong_AsLongLong(PyTuple_GetItem(dims, axis));
@@ -238,9 +273,11 @@ static PyMethodDef functions[] = {
     {"set_option", set_option, METH_VARARGS, NULL},
     {"post", post, METH_VARARGS, NULL},
     {"read", read_bytes, METH_VARARGS, NULL},
+    {"read_into", read_into, METH_VARARGS, NULL},
     {"recipe", recipe, METH_O, NULL},
     {"end_of", end_of, METH_O, NULL},
     {"position_of", position_of, METH_O, NULL},
+    {"block_of", block_of, METH_VARARGS, NULL},
     {"sketch", sketch, METH_VARARGS, NULL},
     {"sketch_error", sketch_error, METH_VARARGS, NULL},
     {0},

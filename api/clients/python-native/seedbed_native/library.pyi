@@ -18,12 +18,16 @@ def post(
 def read(result: Result, offset: int, size: int, /) -> bytearray:
     """The bytes must lie within the result."""
 
+def read_into(result: Result, offset: int, size: int, address: int, /) -> None: ...
 def recipe(result: Result | None, /) -> bytes:
     """JSON, or nothing if no kernel makes the result."""
 
 def end_of(result: Result, /) -> Checkpoint: ...
 def position_of(checkpoint: Checkpoint, /) -> tuple[int, float]:
     """`offset`, and `spare` or NaN."""
+
+def block_of(checkpoint: Checkpoint, number: int, /) -> bytes:
+    """PyTorch's 624 words, in 64 bits each; or nothing if it does not hold that block."""
 
 def sketch(address: int, shape: tuple[int, ...], dtype: str, /) -> str:
     """The data lies there, in C order."""

@@ -42,6 +42,12 @@ def problem_error(body: bytes | bytearray, status: int) -> SeedbedError:
     return SeedbedError(problem["detail"], status, problem.get("field"))
 
 
+def refusal_error(refusal: ValueError) -> SeedbedError:
+    """From what the library's functions raise."""
+    detail, field = refusal.args
+    return SeedbedError(detail, 422, field or None)
+
+
 def warn_caller(sentence: str) -> None:
     """Blames the line that called this package, so that each such line is warned once."""
     level, frame = 1, sys._getframe()

@@ -37,6 +37,21 @@ def as_array(raw: RawTensor) -> NDArray[Any]:
     return np.ndarray(shape, numpy_dtype(dtype), unpack(data) if dtype in FOUR_BIT else data)
 
 
+def array_of(tensor: Any) -> NDArray[Any]:
+    """A torch tensor's values, in its own memory if that is the CPU's. Tensor.numpy() lacks some
+    dtypes, and would forbid resizing the tensor from then on."""
+    import torch
+
+    same_size = {1: torch.int8, 2: torch.int16, 4: torch.int32, 8: torch.int64}
+    name = str(tensor.dtype).removeprefix("torch.")
+    plain = tensor.detach().cpu().resolve_conj().resolve_neg()
+    bits = np.from_dlpack(plain.view(same_size.get(plain.element_size(), plain.dtype)))
+    if name.endswith("_x2"):
+        shape = *bits.shape[:-1], 2 * bits.shape[-1]
+        return as_array((shape, name.removesuffix("_x2"), bytearray(bits.tobytes())))
+    return bits.view(numpy_dtype(name))
+
+
 def split_indexed(file: Bytes) -> dict[str, RawTensor]:
     """The tensors of a file in the format `indexed`. They share its memory, except any that does
     not lie aligned there."""

@@ -10,8 +10,8 @@ import numpy as np
 from ._answer import Bytes, RawTensor, SeedbedError, warn_caller
 from ._cache import CacheEntry
 from ._files import remove_abandoned_drafts
-from ._request import Request, array_request, tensor_request
-from ._source import Draws, Source
+from ._request import Request, array_request, tensor_request, with_numbers
+from ._source import Draws, FrameworkDraws, Source, Writer
 from ._transfer import Description, Endpoint, address_of
 
 
@@ -90,7 +90,7 @@ class Client(Source):
                 warn_caller(f"seedbed cannot write its cache: {error}")
         return found
 
-    def _draws(self) -> Draws:
+    def _draws(self) -> FrameworkDraws:
         return RemoteDraws(self, {})
 
 
@@ -105,6 +105,15 @@ class RemoteDraws:
         raw = self.client._tensor(array_request(keywords))
         end = self.client._ask(tensor_request("/v1/position", keywords))
         return raw, RemoteDraws(self.client, end)
+
+    def fill(self, request: Request, write: Writer) -> FrameworkDraws:
+        request = with_numbers(request, self.end)
+        write(self.client._open(request))
+        asked = request._replace(target=request.target.replace("/v1/tensor", "/v1/position", 1))
+        return RemoteDraws(self.client, self.client._ask(asked))
+
+    def block(self, number: int) -> bytes:
+        return b""
 
     def position(self) -> dict[str, Any]:
         return self.end

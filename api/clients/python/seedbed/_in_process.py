@@ -2,17 +2,47 @@
 
 import math
 import operator
-from collections.abc import Callable
-from functools import partial
-from typing import Any, BinaryIO
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, BinaryIO
 
 from seedbed_native import library
 
-from ._answer import Bytes, RawTensor, SeedbedError, problem_error
+from ._answer import RawTensor, problem_error, refusal_error
 from ._request import Request, array_request
-from ._source import Draws, OpenTensor, Source
+from ._source import PIECE_BYTES, Draws, FrameworkDraws, Reader, Source, Writer
 
-FILE_CHUNK_BYTES = 4 << 20
+if TYPE_CHECKING:
+    from seedbed_native.library import Checkpoint, Options
+
+
+class Opened:
+    """The library's result for a request, which may also be a file."""
+
+    shape: Sequence[int]
+
+    def __init__(
+        self,
+        options: "Options",
+        request: Request,
+        start: "Checkpoint | None" = None,
+    ) -> None:
+        self.result, self.size, self.shape, self.dtype, status = library.post(
+            request.target, request.body, options, start
+        )
+        if status != 200:
+            raise problem_error(self.whole(), status)
+
+    def read(self, at: int, size: int) -> bytearray:
+        return library.read(self.result, at, size)
+
+    def read_into(self, at: int, size: int, address: int) -> None:
+        library.read_into(self.result, at, size, address)
+
+    def recipe(self) -> bytes:
+        return library.recipe(self.result)
+
+    def whole(self) -> bytearray:
+        return library.read(self.result, 0, self.size)
 
 
 class InProcess(Source):
@@ -27,58 +57,53 @@ class InProcess(Source):
         except ValueError as refusal:
             raise ValueError(refusal.args[0]) from None
 
-    def _post(
-        self, request: Request, start: "library.Checkpoint | None" = None
-    ) -> "tuple[library.Result, int, tuple[int, ...], str]":
-        result, size, shape, dtype, status = library.post(
-            request.target, request.body, self._options, start
-        )
-        if status != 200:
-            raise problem_error(library.read(result, 0, size), status)
-        return result, size, shape, dtype
+    def _open(self, request: Request) -> Opened:
+        return Opened(self._options, request)
 
     def _tensor(self, request: Request) -> RawTensor:
-        result, size, shape, dtype = self._post(request)
-        return shape, dtype, library.read(result, 0, size)
+        opened = Opened(self._options, request)
+        return opened.shape, opened.dtype, opened.whole()
 
-    def _open(self, request: Request) -> OpenTensor:
-        result, _, shape, dtype = self._post(request)
-        read, recipe = partial(library.read, result), partial(library.recipe, result)
-        return OpenTensor(shape, dtype, read, recipe)
-
-    def _open_file(self, request: Request) -> Callable[[int, int], Bytes]:
-        return partial(library.read, self._post(request)[0])
+    def _open_file(self, request: Request) -> Reader:
+        return self._open(request).read
 
     def _file(self, request: Request) -> bytearray:
-        result, size, *_ = self._post(request)
-        return library.read(result, 0, size)
+        return self._open(request).whole()
 
     _text = _file
 
     def _save(self, request: Request, out: BinaryIO) -> None:
-        result, size, *_ = self._post(request)
-        for offset in range(0, size, FILE_CHUNK_BYTES):
-            out.write(library.read(result, offset, min(size - offset, FILE_CHUNK_BYTES)))
+        opened = self._open(request)
+        for at in range(0, opened.size, PIECE_BYTES):
+            out.write(opened.read(at, min(opened.size - at, PIECE_BYTES)))
 
-    def _draws(self) -> Draws:
-        return LocalDraws(self)
+    def _draws(self) -> FrameworkDraws:
+        return LocalDraws(self._options)
 
 
 class LocalDraws:
     """The library hands the generator's state itself from each draw to the next."""
 
-    def __init__(self, source: InProcess, start: "library.Checkpoint | None" = None) -> None:
-        self.source, self.start = source, start
+    def __init__(self, options: "Options", start: "Checkpoint | None" = None) -> None:
+        self.options, self.start = options, start
 
     def draw(self, keywords: dict[str, Any]) -> tuple[RawTensor, Draws]:
-        result, size, shape, dtype = self.source._post(array_request(keywords), self.start)
-        data = library.read(result, 0, size)
+        opened = Opened(self.options, array_request(keywords), self.start)
+        return (opened.shape, opened.dtype, opened.whole()), self._after(opened)
+
+    def fill(self, request: Request, write: Writer) -> FrameworkDraws:
+        opened = Opened(self.options, request, self.start)
+        write(opened)
+        return self._after(opened)
+
+    def _after(self, opened: Opened) -> FrameworkDraws:
         try:
-            end = library.end_of(result)
+            return LocalDraws(self.options, library.end_of(opened.result))
         except ValueError as refusal:
-            detail, field = refusal.args
-            raise SeedbedError(detail, 422, field or None) from None
-        return (shape, dtype, data), LocalDraws(self.source, end)
+            raise refusal_error(refusal) from None
+
+    def block(self, number: int) -> bytes:
+        return b"" if self.start is None else library.block_of(self.start, number)
 
     def position(self) -> dict[str, Any]:
         if self.start is None:

@@ -22,6 +22,8 @@ FIELDS = frozenset(
     | {"then", "patches", "cast", "symmetric", "transpose", "slice"}
 )
 
+JSON = "application/json"
+
 json_text = json.JSONEncoder(sort_keys=True, separators=(",", ":")).encode
 
 
@@ -30,7 +32,7 @@ class Request(NamedTuple):
 
     target: str
     body: bytes
-    content_type: str = "application/json"
+    content_type: str = JSON
 
 
 def index_text(index: object) -> str:
@@ -178,6 +180,19 @@ def tensor_request(route: str, keywords: dict[str, Any]) -> Request:
     if x is None or not hasattr(x, "__array__") or (is_array(x) and not npy_names(x.dtype)):
         return Request(route, quick_text(fields).encode())
     return upload_request(route, fields | {"x": None}, x)
+
+
+def with_numbers(request: Request, fields: Mapping[str, object]) -> Request:
+    """Adds fields that a tensor's request lacks, which is much quicker than writing it again."""
+    target, body, content_type = request
+    for name, number in fields.items():
+        if number is None:
+            continue
+        if content_type == JSON:
+            body = body[:-1] + f',"{name}":{number}}}'.encode()
+        else:
+            target += "&" + urlencode({name: number})
+    return Request(target, body, content_type)
 
 
 def npy_names(dtype: Any) -> bool:

@@ -1,11 +1,11 @@
 """Requests for one rank's part of a tensor, and of a bundle."""
 
 import json
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from ._request import bundle_request
-from ._source import OpenTensor, Source
+from ._source import OpenTensor, Source, TensorInFile
 
 Fields = dict[str, Any]
 NO_SECOND_SLICE = "a sharded tensor takes no slice, since each rank's shard is one"
@@ -42,11 +42,7 @@ def open_shards(
     length = int.from_bytes(read(0, 8), "little")
     entries = json.loads(bytes(read(8, length)))
     entries.pop("__metadata__", None)
-
-    def reader(start: int) -> Callable[[int, int], Any]:
-        return lambda at, size: read(8 + length + start + at, size)
-
     return {
-        name: OpenTensor(entry["shape"], entry["dtype"], reader(entry["data_offsets"][0]))
-        for name, entry in sorted(entries.items(), key=lambda item: item[1]["data_offsets"])
+        name: TensorInFile(one["shape"], one["dtype"], read, 8 + length + one["data_offsets"][0])
+        for name, one in sorted(entries.items(), key=lambda item: item[1]["data_offsets"])
     }

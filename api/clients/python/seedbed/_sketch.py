@@ -4,10 +4,10 @@ from typing import Any
 
 import numpy as np
 
-from ._answer import SeedbedError
-from ._arrays import numpy_dtype, unpack
+from ._answer import refusal_error
+from ._arrays import array_of
 from ._default import in_process
-from ._request import is_torch, layout
+from ._request import is_torch
 
 
 def _call(name: str, *arguments: object) -> Any:
@@ -18,24 +18,19 @@ def _call(name: str, *arguments: object) -> Any:
     try:
         return getattr(library, name)(*arguments)
     except ValueError as refusal:
-        detail, field = refusal.args
-        raise SeedbedError(detail, 422, field or None) from None
+        raise refusal_error(refusal) from None
 
 
 def as_numpy(array: Any) -> Any:
-    if not is_torch(array, "Tensor"):
-        return np.asarray(array)
-    import torch
-
-    described = layout(array)
-    flat = array.detach().cpu().resolve_conj().resolve_neg().contiguous().reshape(-1)
-    data = flat.view(torch.uint8).numpy() if flat.numel() else np.empty(0, np.uint8)
-    codes = unpack(data.data) if str(array.dtype).endswith("_x2") else data
-    return codes.view(numpy_dtype(described["dtype"])).reshape(described["shape"])
+    return array_of(array) if is_torch(array, "Tensor") else np.asarray(array)
 
 
 def sketch(array: Any) -> str:
     """A line of at most 512 characters, from which sketch_error estimates another array's error."""
+    return _text_of(array)
+
+
+def _text_of(array: Any) -> str:
     values = as_numpy(array)
     native = np.ascontiguousarray(values.reshape(-1), values.dtype.newbyteorder("="))
     return str(_call("sketch", native.ctypes.data, values.shape, values.dtype.name))
@@ -50,7 +45,4 @@ def compare(found: str, expected: str) -> tuple[float, str | None]:
 def sketch_error(array: Any, sketch: str) -> float:
     """The estimated norm of the difference, relative to that of the sketched array. It is infinite
     if the shape, an integer, or the places of NaN and infinity differ."""
-    return compare(_sketch_of(array), sketch)[0]
-
-
-_sketch_of = sketch
+    return compare(_text_of(array), sketch)[0]

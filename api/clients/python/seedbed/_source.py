@@ -1,10 +1,12 @@
 """The calls that users make, whether a server or the library answers them."""
 
+import ctypes
 import json
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, BinaryIO, NamedTuple, Protocol, overload
+from typing import Any, BinaryIO, Protocol, overload
 
 from numpy.typing import NDArray
 
@@ -27,13 +29,60 @@ class Draws(Protocol):
         """The fields that say where the last draw ended; none before the first."""
 
 
-class OpenTensor(NamedTuple):
-    """A request that was accepted. `read` takes an offset and a size, in bytes."""
+class OpenTensor(Protocol):
+    """A request that was accepted. Offsets and sizes count bytes."""
 
     shape: Sequence[int]
     dtype: str
-    read: Callable[[int, int], Bytes]
-    recipe: Callable[[], bytes] = bytes  # for a card's kernel; only the library has one
+
+    def read(self, at: int, size: int) -> Bytes: ...
+
+    def read_into(self, at: int, size: int, address: int) -> None: ...
+
+    def recipe(self) -> bytes:
+        """For a card's kernel, if there is one."""
+
+
+Reader = Callable[[int, int], Bytes]
+PIECE_BYTES = 8 << 20
+
+
+@dataclass
+class TensorInFile:
+    """One whose bytes begin at `start` of what `reader` reads."""
+
+    shape: Sequence[int]
+    dtype: str
+    reader: Reader
+    start: int = 0
+
+    def read(self, at: int, size: int) -> Bytes:
+        return self.reader(self.start + at, size)
+
+    def read_into(self, at: int, size: int, address: int) -> None:
+        out = memoryview((ctypes.c_char * size).from_address(address)).cast("B")
+        for done in range(0, size, PIECE_BYTES):
+            out[done : done + PIECE_BYTES] = self.read(at + done, min(size - done, PIECE_BYTES))
+
+    def recipe(self) -> bytes:
+        return b""
+
+
+def _reader_of(data: Bytes) -> Reader:
+    return lambda at, size: memoryview(data)[at : at + size]
+
+
+Writer = Callable[[OpenTensor], None]
+
+
+class FrameworkDraws(Draws, Protocol):
+    """Those of an engine with one position."""
+
+    def fill(self, request: Request, write: Writer) -> "FrameworkDraws":
+        """Hands the next draw to `write`, and returns the generator after it."""
+
+    def block(self, number: int) -> bytes:
+        """That block of PyTorch's CPU generator as its state has it, if it is at hand."""
 
 
 class Source(ABC):
@@ -112,11 +161,10 @@ class Source(ABC):
 
     def _open(self, request: Request) -> OpenTensor:
         shape, dtype, data = self._tensor(request)
-        return OpenTensor(shape, dtype, lambda at, size: memoryview(data)[at : at + size])
+        return TensorInFile(shape, dtype, _reader_of(data))
 
-    def _open_file(self, request: Request) -> Callable[[int, int], Bytes]:
-        data = self._file(request)
-        return lambda at, size: memoryview(data)[at : at + size]
+    def _open_file(self, request: Request) -> Reader:
+        return _reader_of(self._file(request))
 
     @abstractmethod
     def _tensor(self, request: Request) -> RawTensor: ...
@@ -131,4 +179,4 @@ class Source(ABC):
     def _save(self, request: Request, out: BinaryIO) -> object: ...
 
     @abstractmethod
-    def _draws(self) -> Draws: ...
+    def _draws(self) -> FrameworkDraws: ...

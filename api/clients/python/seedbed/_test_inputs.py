@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import math
 import shlex
 from collections.abc import Mapping
 from typing import Any
@@ -27,7 +28,7 @@ class Inputs:
     def add(self, label: str, request: Mapping[str, Any]) -> None:
         if len(self._lines) == MOST_LISTED:
             self._unlisted += 1
-        elif getattr(request.get("x"), "size", 0) > MOST_VALUES_IN_A_LINE:
+        elif math.prod(getattr(request.get("x"), "shape", ())) > MOST_VALUES_IN_A_LINE:
             self._lines.append((f"{label}, from an x that is too large to print", ""))
         else:
             text = json_text(plain(gather_attrs(dict(request))))

@@ -123,7 +123,8 @@ def seedbed_draw(request: pytest.FixtureRequest) -> Callable[..., Any]:
             raise TypeError(f"seedbed_draw chooses {chosen}; for your own, call seedbed.tensor")
         # Every framework takes a seed of 24 bits, and ONNX Runtime no more.
         fields[chosen] = stream if has_own_stream else stream % 2**24
-        dtypes = (fields.get("dtype"), fields.get("cast"))
+        like = fields.get("like")
+        dtypes = (fields.get("dtype"), fields.get("cast"), getattr(like, "dtype", None))
         wants_torch = fields.keys() & {"device", "requires_grad"}
         if wants_torch or any(is_torch(dtype, "dtype") for dtype in dtypes):
             from .torch import _factories

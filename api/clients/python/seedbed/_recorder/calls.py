@@ -10,7 +10,8 @@ from typing import Any
 
 import torch
 
-from .notes import Request, array_of
+from .._arrays import array_of
+from .notes import Request
 
 # Makes the noise inside a call once more, from the generator that it is given.
 Redraw = Callable[[torch.Generator], tuple[torch.Tensor, "Call"]]

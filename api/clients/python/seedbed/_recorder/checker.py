@@ -29,21 +29,14 @@ UNKNOWN_ORIGIN = "neither a draw nor a simple fill; it was computed, loaded, or 
 class Checker:
     def __init__(self, draws: list[Draw], version: str, source: Source) -> None:
         self._source = source
-        self._places = Places(draws, self._tensor)
+        self._places = Places((m for draw in draws for m in (draw.start, draw.end)), self._tensor)
         self._version = version
 
     @cached_property
     def _versions(self) -> tuple[str, ...]:
         try:
-            self._tensor(
-                {
-                    "engine": "torch",
-                    "version": self._version,
-                    "op": "uniform",
-                    "shape": [0],
-                    "seed": 0,
-                }
-            )
+            nothing = {"engine": "torch", "seed": 0, "op": "uniform", "shape": [0]}
+            self._tensor(nothing | {"version": self._version})
         except CannotGiveError:
             return STAND_INS
         return (self._version,)

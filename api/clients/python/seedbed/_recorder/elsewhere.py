@@ -1,12 +1,17 @@
-"""Notices draws from NumPy and from `random`, which a recording does not hold."""
+"""Notices the draws that a recording does not hold: of NumPy, `random` and other processes."""
 
 import functools
+import multiprocessing
 import random
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
 import numpy as np
+
+OTHER_GENERATOR = "the program drew from it, but only PyTorch's CPU generators are recorded"
+PROCESSES = "other processes"
+IN_PROCESSES = "their draws, if any, are not recorded; give a DataLoader num_workers=0"
 
 
 def _numpy_state() -> Any:
@@ -23,17 +28,22 @@ class Elsewhere:
     """Tells by their states which generators have moved, other than by being seeded."""
 
     def __init__(self) -> None:
-        self._moved: dict[str, None] = {}
+        self._moved: dict[str, str] = {}
         self._watched: dict[str, tuple[Callable[[], Any], Any]] = {}
 
-    def drawn_from(self) -> list[str]:
+    def reasons(self) -> dict[str, str]:
+        """What may have drawn, and why that is not recorded."""
         for name, (state, before) in list(self._watched.items()):
             if state() != before:
                 self.note(name)
-        return list(self._moved)
+        return dict(self._moved)
 
-    def note(self, name: str) -> None:
-        self._moved[name] = None
+    def note(self, name: str, reason: str = OTHER_GENERATOR) -> None:
+        self._moved[name] = reason
+
+    def note_process(self) -> None:
+        if self._watched:
+            self.note(PROCESSES, IN_PROCESSES)
 
     @contextmanager
     def watching(self) -> Iterator[None]:
@@ -46,15 +56,18 @@ class Elsewhere:
                 for setter in setters:
                     _wrap(undo, module, setter, self._around_seeding(module.__name__))
             _wrap(undo, np.random, "default_rng", self._around_default_rng)
+            _wrap(undo, multiprocessing.process.BaseProcess, "start", self._around_start)
+            if multiprocessing.active_children():  # such as a DataLoader's persistent workers
+                self.note_process()
             try:
                 yield
             finally:
-                self.drawn_from()
+                self.reasons()
                 self._watched.clear()
 
     def _around_seeding(self, name: str) -> Callable[[Callable[[], Any]], Any]:
         def around(seed: Callable[[], Any]) -> Any:
-            self.drawn_from()
+            self.reasons()
             result = seed()
             if name in self._watched:
                 state = self._watched[name][0]
@@ -62,6 +75,10 @@ class Elsewhere:
             return result
 
         return around
+
+    def _around_start(self, start: Callable[[], Any]) -> Any:
+        self.note_process()
+        return start()
 
     def _around_default_rng(self, make: Callable[[], Any]) -> Any:
         """A generator is made in order to draw from it."""

@@ -11,10 +11,11 @@ from typing import Any
 
 import torch
 
+from .._arrays import array_of
 from .._client import Client
 from .calls import CALLS, Call, memory_order
-from .interception import intercept, is_plain
-from .notes import Draw, Mark, array_of, checksum_of, listing, probes_of
+from .interception import FALLBACK, bytes_of, intercept, is_for_compiled_code, is_plain
+from .notes import Draw, Mark, checksum_of, listing, probes_of
 from .recording import Recording
 
 # Probabilities go into the request as JSON. By default seedbed takes 2^18 values for one tensor, of
@@ -23,9 +24,11 @@ MOST_VALUES_IN_A_CALL = 2**18 - 2**7
 MOST_VALUES = 2**21
 MOST_LISTED_VALUES = 2**20
 
+IN_COMPILED_CODE = f"its kernels draw by themselves, and only their seeds are seen; set {FALLBACK}"
+
 
 def _mark(generator: torch.Generator) -> Mark:
-    return Mark.of(generator.get_state().numpy())
+    return Mark.of(bytes_of(generator.get_state()))
 
 
 def _is_on_cpu(value: Any) -> bool:
@@ -36,13 +39,13 @@ class Notebook:
     """The draws of one recording."""
 
     def __init__(self, recording: Recording) -> None:
-        self._recording = recording
+        self._recording, self.elsewhere = recording, recording.elsewhere
         self._values = self._listed_values = 0
 
     def note_devices(self, arguments: list[Any]) -> None:
         for tensor in filter(torch.is_tensor, arguments):
             if not (tensor.is_cpu or tensor.is_meta):
-                self._recording.elsewhere.note(f"torch.{tensor.device.type}")
+                self.elsewhere.note(f"torch.{tensor.device.type}")
 
     def note(self, name: str, call: Call, result: torch.Tensor, state: Any, end: Mark) -> None:
         """`state` is the generator's before the call."""
@@ -52,7 +55,7 @@ class Notebook:
             self._values += values
             if values > MOST_VALUES_IN_A_CALL or self._values > MOST_VALUES:
                 call = Call(None, redraw_noise=call.redraw_noise, picks=call.picks)
-        start = Mark.of(state.numpy())
+        start = Mark.of(bytes_of(state))
         draw = _described(name, call, result, start, end)
         if call.picks and call.op is None:
             self._listed_values += draw.count
@@ -105,11 +108,15 @@ class Hooks:
                 if not self._notebooks:
                     self._installed.close()
 
+    def note_fork(self) -> None:
+        for notebook in list(self._notebooks):
+            notebook.elsewhere.note_process()
+
     def forget(self) -> None:
         """For a forked child, whose notes nobody would read, and whose lock may be held."""
         self._lock, self._notebooks, self._inside_draw = threading.RLock(), [], False
 
-    def _watch(self, kernel: str, run: Callable[..., Any], *args: Any, **keywords: Any) -> Any:
+    def _watch(self, kernel: str, run: Callable[..., Any], args: Any, keywords: Any) -> Any:
         with self._lock:
             if not self._notebooks or self._inside_draw:
                 return run(*args, **keywords)
@@ -118,6 +125,9 @@ class Hooks:
                 for notebook in self._notebooks:
                     notebook.note_devices(arguments)
                 return run(*args, **keywords)
+            if is_for_compiled_code(kernel, args):
+                for notebook in self._notebooks:
+                    notebook.elsewhere.note("torch.compile", IN_COMPILED_CODE)
             generators = [v for v in (*args, *keywords.values()) if isinstance(v, torch.Generator)]
             generator = generators[0] if generators else torch.default_generator
             self._inside_draw = True
@@ -125,7 +135,7 @@ class Hooks:
                 state = generator.get_state()
                 result = run(*args, **keywords)
                 end = _mark(generator)
-                if end != Mark.of(state.numpy()):
+                if end != Mark.of(bytes_of(state)):
                     with torch._C.DisableTorchFunction(), torch.no_grad():
                         call = CALLS[kernel](result, *args)
                         for notebook in self._notebooks:
@@ -137,7 +147,7 @@ class Hooks:
 
 HOOKS = Hooks()
 if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=HOOKS.forget)
+    os.register_at_fork(after_in_parent=HOOKS.note_fork, after_in_child=HOOKS.forget)
 
 
 @contextmanager

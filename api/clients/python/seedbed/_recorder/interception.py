@@ -4,9 +4,12 @@ A TorchDispatchMode would miss other threads, slow every other op, and make some
 formula.
 """
 
-from collections.abc import Callable
+import ctypes
+import sys
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack
-from functools import partial
+from functools import cache, partial
+from types import FrameType
 from typing import Any
 
 import torch
@@ -14,13 +17,18 @@ import torch
 from .calls import CALLS, TRUNCATED_NORMAL
 
 # Takes a name of CALLS, the call that it stands in for, and that call's arguments.
-Handler = Callable[..., Any]
+Handler = Callable[[str, Callable[..., Any], tuple[Any, ...], dict[str, Any]], Any]
 
 BELOW = torch._C._dispatch_keyset_full_after(torch._C.DispatchKey.BackendSelect)
+ORDINARY = (torch.Tensor, torch.nn.Parameter)
+INDUCTOR_SEEDS = (-(2**63), 2**63 - 1)
+FALLBACK = "torch._inductor.config.fallback_random = True"
+State = ctypes.c_char * 5056
 
 _handlers: list[Handler] = []
 
 
+@cache
 def aten(name: str) -> Any:
     """None if this release of PyTorch lacks the op."""
     packet, _, overload = name.partition(".")
@@ -29,23 +37,50 @@ def aten(name: str) -> Any:
 
 def is_plain(value: Any) -> bool:
     """Sparse, nested and wrapping tensors draw through the plain ones inside them."""
-    if not torch.is_tensor(value):
+    if not isinstance(value, torch.Tensor):
         return True
-    is_dense = value.layout == torch.strided and not value.is_nested
-    return is_dense and type(value.data) is torch.Tensor
+    is_dense = value.layout is torch.strided and not value.is_nested
+    return is_dense and (type(value) in ORDINARY or type(value.data) is torch.Tensor)
+
+
+def bytes_of(state: Any) -> memoryview:
+    """Of a generator's get_state(), which the caller keeps alive. No dispatch mode sees this."""
+    return memoryview(State.from_address(state.data_ptr())).cast("B")
+
+
+def callers() -> Iterator[FrameType]:
+    frame: FrameType | None = sys._getframe(1)
+    while frame:
+        yield frame
+        frame = frame.f_back
+
+
+def is_for_compiled_code(name: str, args: tuple[Any, ...]) -> bool:
+    """Whether this draw seeds the generator that torch.compile builds into its kernels."""
+    is_like_seeds = name == "random_.from" and args[1:] == INDUCTOR_SEEDS
+    return is_like_seeds and any("AsyncCompile" in frame.f_globals for frame in callers())
+
+
+def _go_below(op: Any, keys: Any, /, *args: Any, **keywords: Any) -> Any:
+    return op.redispatch(keys & BELOW, *args, **keywords)
 
 
 def intercept(undo: ExitStack, handler: Handler, more: tuple[str, ...] = ()) -> Any:
     """Sends the calls of CALLS, and `more` kernels, to `handler`. Returns the torch.Library."""
     if torch.__version__ < "2.4":
         raise RuntimeError(f"seedbed needs PyTorch 2.4 or later here; this is {torch.__version__}")
+    if len(torch.get_rng_state()) != ctypes.sizeof(State):
+        raise RuntimeError(f"seedbed does not know the generator of PyTorch {torch.__version__}")
     if _handlers:
         raise RuntimeError("seedbed.torch.record and seedbed.torch.use cannot be open together")
     _handlers.append(handler)
     undo.callback(_handlers.clear)
 
     def kernel(name: str, op: Any, keys: Any, *args: Any, **keywords: Any) -> Any:
-        return handler(name, partial(op.redispatch, keys & BELOW), *args, **keywords)
+        return handler(name, partial(_go_below, op, keys), args, keywords)
+
+    def loop(run: Callable[..., Any], *args: Any, **keywords: Any) -> Any:
+        return handler(TRUNCATED_NORMAL, run, args, keywords)
 
     library = torch.library.Library("aten", "IMPL")
     undo.callback(library._destroy)
@@ -54,7 +89,7 @@ def intercept(undo: ExitStack, handler: Handler, more: tuple[str, ...] = ()) -> 
             library.impl(op, partial(kernel, name, op), "BackendSelect", with_keyset=True)
 
     # nn.init.trunc_normal_ looks this name up at each call, however it was imported itself.
-    init, loop = torch.nn.init, "_no_grad_trunc_normal_"
-    undo.callback(setattr, init, loop, getattr(init, loop))
-    setattr(init, loop, partial(handler, TRUNCATED_NORMAL, getattr(init, loop)))
+    init, name = torch.nn.init, "_no_grad_trunc_normal_"
+    undo.callback(setattr, init, name, getattr(init, name))
+    setattr(init, name, partial(loop, getattr(init, name)))
     return library

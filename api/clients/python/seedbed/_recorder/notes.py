@@ -9,8 +9,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .._arrays import numpy_dtype
-
 Array = NDArray[Any]
 Request = dict[str, Any]
 
@@ -31,8 +29,8 @@ class Mark:
     spare: float | None  # the second of a pair of normals, while it waits
 
     @classmethod
-    def of(cls, state: Array) -> "Mark":
-        seed, used, first, second, spare, waits = STATE.unpack_from(state.data)
+    def of(cls, state: memoryview) -> "Mark":
+        seed, used, first, second, spare, waits = STATE.unpack_from(state)
         block = (_tempered(first) << 32 | _tempered(second)) % 2**63
         return cls(seed, block, used, spare if waits else None)
 
@@ -80,14 +78,3 @@ def checksum_of(pieces: Iterable[Array]) -> int:
 def bits_of(array: Array) -> Array:
     """For comparing: NaN then equals itself, and -0 differs from 0."""
     return array.view(f"u{array.itemsize}")
-
-
-def array_of(tensor: Any) -> Array:
-    """A view of a tensor's memory. Tensor.numpy() would forbid resizing it from then on."""
-    import torch
-
-    same_size = {1: torch.int8, 2: torch.int16, 4: torch.int32, 8: torch.int64}
-    name = str(tensor.dtype).removeprefix("torch.")
-    plain = tensor.detach().cpu().resolve_conj().resolve_neg()
-    bits = np.from_dlpack(plain.view(same_size.get(plain.element_size(), plain.dtype)))
-    return bits.view(numpy_dtype(name))

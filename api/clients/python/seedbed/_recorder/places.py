@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 
 import numpy as np
 
-from .notes import Array, Draw, Mark, Request
+from .notes import Array, Mark, Request
 
 BLOCK_WORDS = 624
 # The search gives up this many words beyond the last mark that it met.
@@ -18,13 +18,13 @@ class CannotGiveError(Exception):
 
 
 class Places:
-    """Where each of some draws starts and ends. `tensor` answers a request."""
+    """Where each of some marks lies. `tensor` answers a request."""
 
-    def __init__(self, draws: Iterable[Draw], tensor: Callable[[Request], Array]) -> None:
+    def __init__(self, marks: Iterable[Mark], tensor: Callable[[Request], Array]) -> None:
         self._tensor = tensor
         self._marks: dict[int, list[Mark]] = defaultdict(list)
-        for draw in draws:
-            self._marks[draw.start.seed] += [draw.start, draw.end]
+        for mark in marks:
+            self._marks[mark.seed].append(mark)
         self._blocks: dict[int, dict[int, int]] = {}
 
     def offset(self, mark: Mark) -> int:

@@ -10,17 +10,17 @@ from typing import Any
 import numpy as np
 
 from .._answer import warn_caller
+from .._arrays import array_of
 from .._client import Client
 from .._default import default_source
 from .._request import is_torch, plain
 from .checker import STREAM, UNKNOWN_ORIGIN, Checker
 from .elsewhere import Elsewhere
 from .guesses import Origins
-from .notes import Array, Draw, Mark, Request, array_of
+from .notes import Array, Draw, Mark, Request
 from .places import CannotGiveError
 
 NAMES_SHOWN = 5
-NOT_RECORDED = "the program drew from it, but only PyTorch's CPU generators are recorded"
 UNSEEN_MOVE = (
     "a generator moved in no call that the recorder sees, or was given a state from outside the "
     "recording; draws made there have no number"
@@ -52,8 +52,7 @@ class Recording:
     @property
     def reasons(self) -> dict[str, str]:
         """What the program drew that has no note, and why."""
-        reasons = dict.fromkeys(self.elsewhere.drawn_from(), NOT_RECORDED)
-        return reasons | dict.fromkeys(self._unseen_moves(), UNSEEN_MOVE)
+        return self.elsewhere.reasons() | dict.fromkeys(self._unseen_moves(), UNSEEN_MOVE)
 
     def _unseen_moves(self) -> Iterator[str]:
         """A known seed's generator goes on from its seeding, or from where it was seen before."""
@@ -116,8 +115,8 @@ class Recording:
                     )
                 except CannotGiveError as reason:
                     reasons[name] = str(reason)
-        if others := " and ".join(self.elsewhere.drawn_from()):
-            told = f"{UNKNOWN_ORIGIN}: the program drew from {others}, which is not recorded"
+        if others := " and ".join(self.elsewhere.reasons()):
+            told = f"{UNKNOWN_ORIGIN}: the recording lacks the draws of {others}"
             reasons = {
                 name: told if why == UNKNOWN_ORIGIN else why for name, why in reasons.items()
             }

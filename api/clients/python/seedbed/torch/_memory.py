@@ -8,9 +8,20 @@ import torch
 
 from .._answer import RawTensor
 from .._arrays import as_array, numpy_dtype
+from .._recorder.interception import ORDINARY
 
 # torch cannot compute with 4-bit integers, so they come as bytes of the same value.
 WIDENED = {"int4": np.int8, "uint4": np.uint8}
+
+
+def address_of(tensor: Any) -> int:
+    """Where the tensor's values lie in C order, in the CPU's memory; or 0 if they do not."""
+    if type(tensor) not in ORDINARY or not tensor.is_cpu or not torch._C._has_storage(tensor):
+        return 0
+    if tensor.is_nested or not tensor.is_contiguous() or tensor.is_neg() or tensor.is_conj():
+        return 0
+    # FSDP frees the storage of a tensor that keeps its shape.
+    return tensor.data_ptr() if tensor.untyped_storage().nbytes() else 0
 
 
 def as_tensor(raw: RawTensor) -> Any:

@@ -6,10 +6,8 @@ from typing import Any
 import torch
 
 from .._arrays import FOUR_BIT, unpack
-from .._source import OpenTensor
+from .._source import PIECE_BYTES, OpenTensor
 from ._memory import WIDENED, as_tensor
-
-PIECE_BYTES = 8 << 20
 
 
 def pieces_of(tensor: Any) -> Iterator[Any]:

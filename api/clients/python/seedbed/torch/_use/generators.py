@@ -2,18 +2,16 @@
 
 import struct
 import weakref
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from typing import Any
+from collections.abc import Callable
+from typing import Any, TypeVar
 
-import numpy as np
 import torch
 
-from ..._recorder.notes import Array
-from ..._recorder.places import CannotGiveError
-from ..._streams import COUNT, COUNT_AT, counted_place, set_counted_place
+from ..._recorder.interception import bytes_of
+from ..._streams import COUNT, COUNT_AT, WORDS_PER_STEP, counted_place, set_counted_place
 
-WORDS_PER_STEP = 4  # a card's offset counts words, and moves by whole blocks
+T = TypeVar("T")
+
 CARD_STATE = struct.Struct("<QQ")  # its seed and offset
 
 PlainGenerator = torch._C.Generator
@@ -21,22 +19,20 @@ PlainGenerator = torch._C.Generator
 _stand_ins: weakref.WeakValueDictionary[int, Any] = weakref.WeakValueDictionary()
 
 
-@contextmanager
-def place_of(generator: Any, is_counted: bool = True) -> Iterator[Array]:
-    """A CPU generator's state, which is stored again unless the block fails. All devices share
-    the default one, so that a program draws the same wherever its tensors are."""
-    generator = generator or torch.default_generator
-    if generator.device.type == "cpu":
+def with_state(generator: Any, action: Callable[..., T], *args: Any) -> T:
+    """Calls `action` on the generator's state, which is stored again unless that fails. All devices
+    share the default generator, so that a program draws the same wherever its tensors are."""
+    if generator is None or generator.device.type == "cpu":
+        generator = generator or torch.default_generator
         state = generator.get_state()
-        yield np.from_dlpack(state)
+        result = action(bytes_of(state), *args)
         generator.set_state(state)
-    elif is_counted:
-        place = np.zeros(COUNT_AT + COUNT.size, np.uint8)
-        set_counted_place(place, generator.initial_seed(), generator.get_offset() // WORDS_PER_STEP)
-        yield place
-        generator.set_offset(counted_place(place)[1] * WORDS_PER_STEP)
-    else:
-        raise CannotGiveError(f"the engine needs a CPU generator; this is on {generator.device}")
+        return result
+    place = memoryview(bytearray(COUNT_AT + COUNT.size))
+    set_counted_place(place, generator.initial_seed(), generator.get_offset() // WORDS_PER_STEP)
+    result = action(place, *args)
+    generator.set_offset(counted_place(place)[1] * WORDS_PER_STEP)
+    return result
 
 
 class CardGenerator(PlainGenerator):  # type: ignore[misc,valid-type]
@@ -46,14 +42,12 @@ class CardGenerator(PlainGenerator):  # type: ignore[misc,valid-type]
         _stand_ins[self._cdata] = self
 
     def get_offset(self) -> int:
-        with place_of(self) as state:
-            return counted_place(state)[1] * WORDS_PER_STEP
+        return with_state(self, counted_place)[1] * WORDS_PER_STEP
 
     def set_offset(self, offset: int) -> "CardGenerator":
         if offset % WORDS_PER_STEP:
             raise RuntimeError(f"offset must be a multiple of {WORDS_PER_STEP}")
-        with place_of(self) as state:
-            set_counted_place(state, self.initial_seed(), offset // WORDS_PER_STEP)
+        with_state(self, set_counted_place, self.initial_seed(), offset // WORDS_PER_STEP)
         return self
 
     def clone_state(self) -> "CardGenerator":
@@ -87,8 +81,7 @@ class Generator(PlainGenerator, metaclass=_AnyGenerator):  # type: ignore[misc,v
 
 
 def _set_default_place(seed: int, offset: int) -> None:
-    with place_of(None) as state:
-        set_counted_place(state, seed, offset // WORDS_PER_STEP)
+    with_state(None, set_counted_place, seed, offset // WORDS_PER_STEP)
 
 
 def seed_card(run: Callable[..., Any], seed: Any) -> None:
@@ -98,8 +91,7 @@ def seed_card(run: Callable[..., Any], seed: Any) -> None:
 
 def get_card_state(run: Callable[..., Any], *args: Any, **keywords: Any) -> Any:
     """The card's own state, which other libraries' kernels use, and then ours in the same form."""
-    with place_of(None) as state:
-        seed, count = counted_place(state)
+    seed, count = with_state(None, counted_place)
     own, ours = run(*args, **keywords), CARD_STATE.pack(seed, count * WORDS_PER_STEP)
     return torch.cat([own, own.new_tensor(list(ours))])
 

@@ -1,8 +1,10 @@
 """Gives one of PyTorch's random calls an engine's numbers."""
 
+import marshal
 import math
 import re
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import torch
@@ -11,25 +13,25 @@ from ..._client import Client
 from ..._default import default_source
 from ..._generator import whole_number
 from ..._recorder.calls import CALLS, TRUNCATED_NORMAL, Call
-from ..._recorder.notes import Request
 from ..._recorder.places import CannotGiveError
-from ..._request import array_request
+from ..._request import Request, tensor_request
 from ..._seeding import OWN_STREAMS
-from ..._shards import sliced
-from ..._streams import Twister, counted_place, set_counted_place
+from ..._shards import Fields, sliced
+from ..._streams import CardStream, OwnStream, Stream, Twister
 from .._dtensor import is_dtensor, shard_of
 from .._fill import write
-from .._memory import as_tensor
-from .generators import WORDS_PER_STEP, is_stand_in, place_of
+from .generators import is_stand_in, with_state
 
 KEPT = (None, "generators", "all")
+FLAT_FILLS = ("uniform_", "normal_", "bernoulli_.float")
+MOST_KEPT_REQUESTS = 4096
 
 
 class Route:
     """The arguments of one use()."""
 
     def __init__(
-        self, engine: str, keep_cpu: str | None, client: Client | None, fields: Request
+        self, engine: str, keep_cpu: str | None, client: Client | None, fields: Fields
     ) -> None:
         self._arguments = engine, keep_cpu, client, fields
         if keep_cpu not in KEPT:
@@ -39,18 +41,22 @@ class Route:
                 f"use() takes no {min(stray)}. Its fields are device, version and seed2, and "
                 "torch.manual_seed seeds it"
             )
-        self._source = client or default_source()
+        source = client or default_source()
         self.keep_cpu = keep_cpu
-        self.engine = self._source.infer("uniform", 1, engine=engine, **fields)["engine"]
+        self.engine = source.infer("uniform", 1, engine=engine, **fields)["engine"]
         self._fields = {"engine": engine} | {k: v for k, v in fields.items() if v is not None}
         self.has_own_stream = self.engine in OWN_STREAMS
         self.is_card = self.engine == "torch-cuda"
         self.is_counted = self.has_own_stream or self.is_card
         if not (self.is_counted or self.engine.startswith("torch")):
             raise ValueError(f"use() takes philox, ars, torch or torch-cuda; got {engine}")
-        self._first_stream = whole_number(self._fields.get("seed2", 0))
-        self._twister = Twister(self._source)
-        self.on_draw: Callable[[str, Request], None] | None = None
+        self._stream: Stream
+        if self.has_own_stream:
+            self._stream = OwnStream(source, whole_number(self._fields.pop("seed2", 0)))
+        else:
+            self._stream = CardStream(source) if self.is_card else Twister(source)
+        self._requests: dict[object, tuple[Fields, Request]] = {}
+        self.on_draw: Callable[[str, Fields], None] | None = None
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Route, self._arguments
@@ -83,6 +89,10 @@ class Route:
     def fill(self, name: str, target: Any, call: Call, generator: Any) -> None:
         if call.op is None:
             raise CannotGiveError("seedbed has no such op")
+        if not self.is_counted and generator is not None and generator.device.type != "cpu":
+            raise CannotGiveError(f"it needs a CPU generator, not one on {generator.device}")
+        if target.is_cuda and torch.cuda.is_current_stream_capturing():
+            raise CannotGiveError("a CUDA graph would replay the same numbers")
         if target.is_complex() and name in ("uniform_", "normal_"):
             target = torch.view_as_real(target)
             if name == "normal_":
@@ -90,16 +100,30 @@ class Route:
         if is_dtensor(call.x):
             raise CannotGiveError("its probabilities are a DTensor")
         local, part = shard_of(target)
-        request = sliced(self._fields | self._request(name, target, call), part)
-        with place_of(generator, self.is_counted) as state:
-            if self.is_counted:
-                self._fill_counted(name, local, request, state)
-            else:
-                request |= self._twister.place(state)
-                local.copy_(as_tensor(self._twister.draw(state, request)))
-                self._tell(name, request)
+        fields = sliced(self._request(name, target, call), part)
+        request = tensor_request("/v1/tensor", fields)
+        place = with_state(generator, self._stream.draw, request, partial(write, local))
+        if self.on_draw:
+            self.on_draw(name, fields | place)
 
-    def _request(self, name: str, target: Any, call: Call) -> Request:
+    def fill_flat(self, kernel: str, args: tuple[Any, ...], address: int) -> None:
+        """As give(), for one of FLAT_FILLS on the default generator. Writing a request takes longer
+        than making a small layer, and layers repeat, so requests are kept."""
+        target = args[0]
+        key = kernel, marshal.dumps(args[1:], 2), target.dtype, target.shape  # -0.0 is not 0.0
+        if not (known := self._requests.get(key)):
+            if len(self._requests) == MOST_KEPT_REQUESTS:
+                self._requests.clear()
+            fields = self._request(kernel, target, CALLS[kernel](target, *args))
+            known = self._requests[key] = fields, tensor_request("/v1/tensor", fields)
+        size = target.nbytes
+        place = with_state(
+            None, self._stream.draw, known[1], lambda result: result.read_into(0, size, address)
+        )
+        if self.on_draw:
+            self.on_draw(kernel.partition(".")[0], known[0] | place)
+
+    def _request(self, name: str, target: Any, call: Call) -> Fields:
         # PyTorch fills in the order of memory. Our own streams do not depend on the strides.
         if (self.has_own_stream or is_dtensor(target)) and not target.is_contiguous():
             target = torch.empty(target.shape, dtype=target.dtype, device="meta")
@@ -116,30 +140,12 @@ class Route:
             request["op"] = "truncated_normal_erfinv" if is_old else "truncated_normal"
             if is_old:
                 attrs.pop("strided", None)
-        return request
+        return self._fields | request
 
     def _release(self) -> list[int]:
         """Of PyTorch, as `version` or the engine's name gives it."""
         named = re.findall(r"\d+", str(self._fields.get("version") or self._fields["engine"]))
         return list(map(int, named[:2])) or [2, 14]
-
-    def _fill_counted(self, name: str, local: Any, request: Request, state: Any) -> None:
-        seed, count = counted_place(state)
-        if self.is_card:
-            request |= {"seed": seed, "offset": count * WORDS_PER_STEP}
-            raw, moved = self._source._draws().draw(request)
-            local.copy_(as_tensor(raw))
-            count = int(moved.position()["offset"]) // WORDS_PER_STEP
-        else:
-            request |= {"seed": seed, "seed2": (self._first_stream + count) % 2**64}
-            write(local, self._source._open(array_request(request)))
-            count += 1
-        set_counted_place(state, seed, count)
-        self._tell(name, request)
-
-    def _tell(self, name: str, request: Request) -> None:
-        if self.on_draw:
-            self.on_draw(name, request)
 
     def _multinomial(self, generator: Any, x: Any, samples: int, replacement: bool = False) -> Any:
         if not x.is_floating_point() or x.dim() not in (1, 2) or samples < 1:

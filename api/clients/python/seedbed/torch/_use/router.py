@@ -2,12 +2,10 @@
 
 import multiprocessing
 import os
-import sys
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import partial, wraps
-from types import FrameType
 from typing import Any
 
 import torch
@@ -15,11 +13,19 @@ from torch.utils import checkpoint
 
 from ..._answer import SeedbedError
 from ..._recorder.calls import CALLS
-from ..._recorder.interception import aten, intercept, is_plain
+from ..._recorder.interception import (
+    FALLBACK,
+    aten,
+    callers,
+    intercept,
+    is_for_compiled_code,
+    is_plain,
+)
 from ..._recorder.places import CannotGiveError
 from .._dtensor import is_dtensor
+from .._memory import address_of
 from . import dropout, generators
-from .route import Route
+from .route import FLAT_FILLS, Route
 
 Run = Callable[..., Any]
 
@@ -29,14 +35,6 @@ CHOOSING_KEYS = ("AutogradCPU", "AutogradCUDA", "AutogradMPS", "AutogradXPU", "B
 NATIVE_DROPOUT = "native_dropout"
 LIKE = ("rand_like", "randn_like", "randint_like", "randint_like.low_dtype", "bernoulli.p")
 RECOMPUTERS = ("backward", "recompute_fn")  # of the two kinds of checkpoint
-INDUCTOR_SEEDS = (-(2**63), 2**63 - 1)
-
-
-def _callers() -> Iterator[FrameType]:
-    frame: FrameType | None = sys._getframe(1)
-    while frame:
-        yield frame
-        frame = frame.f_back
 
 
 def _recompute(route: Route, function: Run, /, *args: Any, **keywords: Any) -> Any:
@@ -45,7 +43,7 @@ def _recompute(route: Route, function: Run, /, *args: Any, **keywords: Any) -> A
 
 
 def _is_in_recomputation() -> bool:
-    for frame in _callers():
+    for frame in callers():
         if frame.f_globals is vars(torch.autograd):
             return False
         if frame.f_globals is vars(checkpoint) and frame.f_code.co_name in RECOMPUTERS:
@@ -53,26 +51,41 @@ def _is_in_recomputation() -> bool:
     return False
 
 
-def _is_for_compiled_code(name: str, args: tuple[Any, ...]) -> bool:
-    is_like_seeds = name == "random_.from" and args[1:] == INDUCTOR_SEEDS
-    return is_like_seeds and any("AsyncCompile" in frame.f_globals for frame in _callers())
-
-
-def _takes_a_seed(name: str, args: tuple[Any, ...]) -> bool:
+def _takes_a_seed(name: str, x: Any) -> bool:
     """As a DataLoader does: always on the CPU, so it must not move a card's generator."""
-    return name == "random_" and (args[0].shape, args[0].dtype, args[0].is_cpu) == (
-        (),
-        torch.int64,
-        True,
-    )
+    return name == "random_" and not x.dim() and x.dtype == torch.int64 and x.is_cpu
 
 
-def _draws_nothing(name: str, args: tuple[Any, ...]) -> bool:
-    if name.startswith("rrelu"):
-        return not any(args[4:5])  # `training`
-    if name.startswith("randperm"):
+def _flat_address(route: Route, name: str, args: tuple[Any, ...], keywords: dict[str, Any]) -> int:
+    """Where to write, if this is the usual draw of an initialiser; or else 0."""
+    is_usual = name in FLAT_FILLS and not keywords and route.keep_cpu != "all"
+    return address_of(args[0]) if is_usual and not args[0].dtype.is_complex else 0
+
+
+def _is_left_to_pytorch(
+    route: Route, name: str, args: tuple[Any, ...], keywords: dict[str, Any]
+) -> bool:
+    if name not in CALLS and not dropout.drops(name, args):
+        return True
+    is_kernel, first = name not in dropout.CHOOSERS, None
+    for value in (*args, keywords.get("out")):
+        if type(value) is not float and isinstance(value, torch.Tensor):
+            if value.is_meta or (is_kernel and not is_plain(value) and not is_dtensor(value)):
+                return True
+            first = value if first is None else first
+    if first is None or (route.keep_cpu and route.keeps(first, _generator_in(args, keywords))):
+        return True
+    if name == "randperm.generator_out":
         return bool(args[0] <= 0)
-    return name not in CALLS and not dropout.drops(name, args)
+    if name.startswith("rrelu") and not any(args[4:5]):  # `training`
+        return True
+    return (is_kernel and not first.numel()) or (route.is_counted and _takes_a_seed(name, first))
+
+
+def _generator_in(args: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
+    """Only calls that are never routed, such as poisson, take it by position."""
+    given = (keywords.get("generator"), *args)
+    return next((value for value in given if isinstance(value, generators.PlainGenerator)), None)
 
 
 class Inheritance:
@@ -127,56 +140,47 @@ class Router:
                 if not self._open:
                     self._installed.close()
 
-    def _route_for(
-        self, name: str, args: tuple[Any, ...], keywords: dict[str, Any]
-    ) -> Route | None:
-        """None leaves the call to PyTorch."""
+    def _answer(self, name: str, run: Run, args: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
         route = self.current()
-        if not route or _draws_nothing(name, args):
-            return None
-        tensors = list(filter(torch.is_tensor, (*args, keywords.get("out"))))
-        is_kernel = name not in dropout.CHOOSERS
-        for tensor in tensors:
-            if tensor.is_meta or (is_kernel and not is_dtensor(tensor) and not is_plain(tensor)):
-                return None
-        if (
-            (is_kernel and not tensors[0].numel() and not name.startswith("randperm"))
-            or (route.keep_cpu and route.keeps(tensors[0], _generator_in(args, keywords)))
-            or (route.is_counted and _takes_a_seed(name, args))
-        ):
-            return None
-        return route
-
-    def _answer(self, name: str, run: Run, *args: Any, **keywords: Any) -> Any:
-        route = self._route_for(name, args, keywords)
-        if route is None:
+        if not route:
             return run(*args, **keywords)
         try:
-            if name in dropout.CHOOSERS:
-                return dropout.choose(route, name, run, *args, **keywords)
-            if name in dropout.FUSED:
-                raise CannotGiveError("it has dropout of its own")
-            if _is_for_compiled_code(name, args):
-                raise CannotGiveError(
-                    "it seeds torch.compile's own generator. Set "
-                    "torch._inductor.config.fallback_random = True"
-                )
-            with self._lock, torch._C.DisableTorchFunction(), torch.no_grad():
-                if name == NATIVE_DROPOUT:
-                    return dropout.native_dropout(route, *args)
-                return route.give(name, args, keywords.get("generator"), keywords.get("out"))
+            if address := _flat_address(route, name, args, keywords):
+                with self._lock:
+                    route.fill_flat(name, args, address)
+                return args[0]
+            if not _is_left_to_pytorch(route, name, args, keywords):
+                return self._give(route, name, run, args, keywords)
         except (CannotGiveError, SeedbedError) as reason:
             call = name.partition(".")[0]
             raise RuntimeError(
                 f'seedbed.torch.use("{route.engine}") cannot give {call}: {reason}'
             ) from reason
+        return run(*args, **keywords)
+
+    def _give(
+        self, route: Route, name: str, run: Run, args: tuple[Any, ...], keywords: dict[str, Any]
+    ) -> Any:
+        if name in dropout.CHOOSERS:
+            return dropout.choose(route, name, run, *args, **keywords)
+        if name in dropout.FUSED:
+            raise CannotGiveError("it has dropout of its own")
+        if is_for_compiled_code(name, args):
+            raise CannotGiveError(f"it seeds torch.compile's own generator. Set {FALLBACK}")
+        with self._lock, torch._C.DisableTorchFunction():
+            if name == NATIVE_DROPOUT:
+                return dropout.native_dropout(route, *args)
+            return route.give(name, args, keywords.get("generator"), keywords.get("out"))
+
+    def _choose(self, name: str, run: Run, /, *args: Any, **keywords: Any) -> Any:
+        return self._answer(name, run, args, keywords)
 
     def _install(self) -> None:
         library = intercept(self._installed, self._answer, (NATIVE_DROPOUT, *dropout.FUSED))
         for name in dropout.CHOOSERS:
             run = partial(aten(name)._op_dk, KEYS.CompositeImplicitAutograd)
             for key in CHOOSING_KEYS:
-                library.impl(aten(name), partial(self._answer, name, run), key)
+                library.impl(aten(name), partial(self._choose, name, run), key)
 
         # A checkpoint may be computed again after the block has ended.
         def recomputing(run: Run, holder: Any, function: Run, *rest: Any, **more: Any) -> Any:
@@ -238,7 +242,7 @@ class Router:
                     handlers[op] = own
 
             if name in CALLS or name == NATIVE_DROPOUT:
-                return self._answer(name, plainly, *args, **keywords)
+                return self._answer(name, plainly, args, keywords)
             # Their kernel, which is one for all devices, fills an empty_like() in place.
             return op.redispatch(torch._C.DispatchKeySet(KEYS.CPU), *args, **keywords)
 
@@ -260,12 +264,6 @@ class Router:
 
         is_static = isinstance(vars(owner)[name], staticmethod)
         self._replace(owner, name, staticmethod(wrapper) if is_static else wrapper)
-
-
-def _generator_in(args: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
-    """Only calls that are never routed, such as poisson, take it by position."""
-    given = (keywords.get("generator"), *args)
-    return next((value for value in given if isinstance(value, generators.PlainGenerator)), None)
 
 
 ROUTER = Router()
