@@ -244,16 +244,14 @@ def python_rows(rounds: int) -> Iterator[Row]:
         times = {side: [4 * 128 / r for r in rates] for side, rates in timed([4, 128]).items()}
         yield Row("`normal`, 4 x 128: time", times, "`torch.randn`", "µs", Target(at_most=5))
     with Worker("model", two_cpus(), wheels) as ours, Worker("model", two_cpus(), wheels) as theirs:
-        layers = [48, 768, 768]
-        theirs.choose(shape=layers)
-        for engine in ("philox", "torch", "torch-cuda"):
-            ours.choose(
-                shape=layers, engine=engine, device="A100" if engine == "torch-cuda" else None
-            )
-            sides = {OURS: ours, "Plain": theirs}
-            rates = in_turns(rounds, {side: partial(w.rate, "wall") for side, w in sides.items()})
-            work = f'Initialising 48 `Linear(768, 768)` in `use("{engine}")`'
-            yield Row(work, rates, "Plain", UNIT, Target(1))
+        for model in ("GPT-2", "ResNet-50", "UNet", "Small layers"):
+            theirs.choose(model=model, count=1)
+            for engine in ("philox", "torch", "torch-cuda"):
+                ours.choose(model=model, count=1, engine=engine)
+                sides = {OURS: ours, "plain": theirs}
+                rates = in_turns(rounds, {s: partial(w.rate, "wall") for s, w in sides.items()})
+                times = {side: [1e-3 / rate for rate in each] for side, each in rates.items()}
+                yield Row(f"{model}, `{engine}`", times, "plain", "ms", Target(at_most=1))
 
 
 def scaling_rows(rounds: int) -> Iterator[Row]:

@@ -25,7 +25,7 @@ VENV_OF = {
     "wheel": "torch",
     "randn": "torch",
     "mkl-philox": "mkl",
-    "model": "torch",
+    "model": "models",
 }
 
 

@@ -124,19 +124,29 @@ def wheel_ways(shape: list[int], engine: str = "philox") -> Ways:
     return {"tensor": partial(seedbed.torch.tensor, "normal", shape, seed=SEED, engine=engine)}
 
 
-def model_ways(shape: list[int], engine: str | None = None, device: str | None = None) -> Ways:
-    """Builds layers with `shape`'s count and weights. Entering the block is part of the time."""
+def model_ways(model: str, count: int, engine: str | None = None) -> Ways:
+    """Builds a model `count` times. Entering the block is part of the time."""
+    import diffusers
     import seedbed.torch
     import seedbed_native  # noqa: F401 - without it the package would look for a server
+    import timm
     import torch
+    import transformers
 
-    layers, outputs, inputs = shape
+    make: Callable[[], object] = {
+        "GPT-2": lambda: transformers.GPT2Model(transformers.GPT2Config()),
+        "ResNet-50": lambda: timm.create_model("resnet50"),
+        "UNet": lambda: diffusers.UNet2DModel(32, block_out_channels=(128, 256, 256, 256)),
+        "Small layers": lambda: [torch.nn.Linear(128, 128) for _ in range(200)],
+    }[model]
+    card = "A100" if engine == "torch-cuda" else None
 
     def build() -> object:
-        with seedbed.torch.use(engine, device=device) if engine else nullcontext():
-            return [torch.nn.Linear(inputs, outputs) for _ in range(layers)]
+        with seedbed.torch.use(engine, device=card) if engine else nullcontext():
+            torch.manual_seed(SEED)
+            return [make() for _ in range(count)]
 
-    return {"Linear": build}
+    return {model: build}
 
 
 def randn_ways(shape: list[int]) -> Ways:

@@ -65,10 +65,12 @@ def bundle(
     return default_source().bundle(request, path)
 
 
-def imitate(model: Model, *, config: Mapping[str, Any] | None = None) -> dict[str, Any]:
+def imitate(
+    model: Model, *, config: Mapping[str, Any] | None = None, copy_vocabulary: bool = False
+) -> dict[str, Any]:
     """A request for bundle(), for random weights under which the model runs. `model` is a path,
     as for the command, or a state_dict(). `config` stands for its config.json."""
-    return default_source().imitate(model, config=config)
+    return default_source().imitate(model, config=config, copy_vocabulary=copy_vocabulary)
 
 
 def find(

@@ -125,9 +125,9 @@ class Twister:
         """From the block's outputs, by undoing their tempering."""
         place = {"engine": "torch", "seed": seed, "offset": number * BLOCK_WORDS}
         pairs = self._source.tensor("randint", BLOCK_WORDS // 2, low=-(2**63), high=2**63, **place)
-        words = pairs.astype(">i8").view(">u4").astype(np.uint32)
+        words: Any = pairs.astype(">i8").view(">u4").astype(np.uint32)
         words ^= words >> 18
         mixed = words = words ^ words << 15 & 0xEFC60000
         for _ in range(4):
             words = mixed ^ words << 7 & 0x9D2C5680
-        return (words ^ words >> 11 ^ words >> 22).astype("<u8").tobytes()
+        return bytes((words ^ words >> 11 ^ words >> 22).astype("<u8"))

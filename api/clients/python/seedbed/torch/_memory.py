@@ -14,7 +14,7 @@ from .._recorder.interception import ORDINARY
 WIDENED = {"int4": np.int8, "uint4": np.uint8}
 
 
-def address_of(tensor: Any) -> int:
+def flat_address(tensor: Any) -> int:
     """Where the tensor's values lie in C order, in the CPU's memory; or 0 if they do not."""
     if type(tensor) not in ORDINARY or not tensor.is_cpu or not torch._C._has_storage(tensor):
         return 0

@@ -23,7 +23,7 @@ from ..._recorder.interception import (
 )
 from ..._recorder.places import CannotGiveError
 from .._dtensor import is_dtensor
-from .._memory import address_of
+from .._memory import flat_address
 from . import dropout, generators
 from .route import FLAT_FILLS, Route
 
@@ -56,10 +56,10 @@ def _takes_a_seed(name: str, x: Any) -> bool:
     return name == "random_" and not x.dim() and x.dtype == torch.int64 and x.is_cpu
 
 
-def _flat_address(route: Route, name: str, args: tuple[Any, ...], keywords: dict[str, Any]) -> int:
+def _usual_address(route: Route, name: str, args: tuple[Any, ...], keywords: dict[str, Any]) -> int:
     """Where to write, if this is the usual draw of an initialiser; or else 0."""
     is_usual = name in FLAT_FILLS and not keywords and route.keep_cpu != "all"
-    return address_of(args[0]) if is_usual and not args[0].dtype.is_complex else 0
+    return flat_address(args[0]) if is_usual and not args[0].dtype.is_complex else 0
 
 
 def _is_left_to_pytorch(
@@ -145,7 +145,7 @@ class Router:
         if not route:
             return run(*args, **keywords)
         try:
-            if address := _flat_address(route, name, args, keywords):
+            if address := _usual_address(route, name, args, keywords):
                 with self._lock:
                     route.fill_flat(name, args, address)
                 return args[0]
