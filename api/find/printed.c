@@ -65,6 +65,13 @@ static bool read_number(printout *in) {
         (*at == '.' && at[1] != '.')) {
         return refuse(in, start, "which is no finite real number");
     }
+    size_t after_comma = *at == ',' ? strspn(at + 1, DIGITS) : 0;
+    if (value == 0 && !has_point && after_comma >= 3 && strchr(BLANKS ";", at[1 + after_comma]) &&
+        !(in->clue->count && start[-1] == ',')) {
+        return refuse(
+            in, start,
+            "which seems to have a decimal comma; write a point there, or a blank after the comma");
+    }
     /* A tie may have been rounded either way, so the slack is a little over half a digit. */
     char slack[40];
     snprintf(slack, sizeof slack, "0.500001e%ld",

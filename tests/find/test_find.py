@@ -56,6 +56,7 @@ def test_what_the_frameworks_printed(server, case):
         [f">>> torch.randn(1, 2, device='cuda')\r\n{ON_A_CARD}\r\n"],
         [f"\ufeffOut[3]: {ON_A_CARD}".replace(" ", "\xa0")],
         [f"torch.Size([1, 2]) {ON_A_CARD}"],
+        ['"0.1940","2.1614"\r\n', "--dtype", "float32"],
         ["[[1.940e-01, 2.1614e+00], ...]", "--dtype", "float32"],
     ],
 )
@@ -143,6 +144,7 @@ def test_check_says_how_to_ask(server, tmp_path):
         (["tensor([])"], "holds no number"),
         (["noise.npy"], "no file of that name"),
         (["[0.5, nan]"], '"nan]", which is no finite real number'),
+        (["-1,1229;0,1288"], "decimal comma"),
         (["[0.5+1.2j]"], "no finite real number"),
         (["[[1., ..., 2.], [3.]]"], "rows that differ"),
         (["[" * 99], "nested too deeply"),

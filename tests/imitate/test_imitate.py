@@ -313,6 +313,7 @@ def test_a_layout_that_cannot_be_imitated_is_refused_by_name(tensors, cause):
         (b"\x93NUMPY\1\0v\0{", b"is a .npy file"),
         (np.arange(9).tobytes(), b"neither a safetensors file"),
         (np.ones(9).tobytes(), b"neither a safetensors file"),
+        (b"```json\n{}\n```", b"Markdown fence"),
         (b"<!DOCTYPE html>", b"neither a safetensors file"),
         (b"GGUF\3\0\0\0 and more", b"GGUF header is cut short"),
         (b"version https://git-lfs.github.com/spec/v1\n", b"git lfs pull"),
