@@ -3,7 +3,7 @@
 #include "core/platform/system.h"
 #include "server/cli/bar.h"
 #include "server/cli/get_output.h"
-#include "server/config/flags.h"
+#include "server/config/quit.h"
 #include "server/system/system.h"
 
 #define CHUNK_BYTES_PER_THREAD (512 << 10)

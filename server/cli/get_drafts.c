@@ -1,7 +1,7 @@
 #include "server/cli/get_drafts.h"
 
 #include "server/cli/bar.h"
-#include "server/config/flags.h"
+#include "server/config/quit.h"
 
 #include <errno.h>
 #include <stdatomic.h>

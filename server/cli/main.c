@@ -1,5 +1,5 @@
 #include "server/cli/commands.h"
-#include "server/config/flags.h"
+#include "server/config/quit.h"
 #include "server/system/system.h"
 
 #include <stdio.h>

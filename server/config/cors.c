@@ -1,6 +1,6 @@
 #include "server/config/cors.h"
 
-#include "server/config/flags.h"
+#include "server/config/quit.h"
 
 #include <ctype.h>
 #include <string.h>

@@ -1,45 +1,16 @@
 #include "server/config/flags.h"
 
-#include "api/base/escape.h"
+#include "api/base/text.h"
 #include "server/config/quantity.h"
 
 #include <ctype.h>
-#include <errno.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #define EACH_FLAG(flag, usage)                                                                     \
     for (size_t at = 0; at < SB_COUNT_OF((usage)->tables) && (usage)->tables[at]; at++)            \
         for (const sb_flag *(flag) = (usage)->tables[at]; (flag)->name; (flag)++)
-
-/* It avoids stdio, where a thread that waits on a full pipe would keep the process from ending. */
-static void complain(const char *format, va_list arguments) {
-    char message[2048] = "seedbed: ", line[SB_ESCAPE_GROWTH * sizeof message];
-    size_t size = strlen(message);
-    vsnprintf(message + size, sizeof message - size, format, arguments);
-    size = (size_t)(sb_escape(line, message) - line);
-    line[size++] = '\n';
-    while (write(STDERR_FILENO, line, size) < 0 && errno == EINTR) {
-    }
-}
-
-void sb_complain(const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    complain(format, arguments);
-    va_end(arguments);
-}
-
-void sb_quit(int status, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    complain(format, arguments);
-    va_end(arguments);
-    exit(status);
-}
 
 static bool is_text(const sb_flag *flag) {
     return flag->kind == SB_FLAG_TEXT || flag->kind == SB_FLAG_LIST;

@@ -2,9 +2,7 @@
 #ifndef SB_FLAGS_H
 #define SB_FLAGS_H
 
-#include "core/base/error.h"
-
-#define SB_EXIT_USAGE 2
+#include "server/config/quit.h"
 
 typedef enum {
     SB_FLAG_SWITCH,   /* bool; it takes no value, and has no variable */
@@ -37,11 +35,5 @@ typedef struct {
 /* Reads the environment, then argv, whose first word is the command. Operands move to argv[1] and
  * on, and their count is returned. Exits after --help or a mistake. */
 int sb_flags_parse(const sb_usage *usage, int argc, char **argv);
-
-/* Prints "seedbed: ..." as one line on standard error, with all controls escaped. */
-void sb_complain(const char *format, ...) SB_PRINTF(1);
-
-/* The same, then exits. */
-_Noreturn void sb_quit(int status, const char *format, ...) SB_PRINTF(2);
 
 #endif

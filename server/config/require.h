@@ -2,7 +2,7 @@
 #ifndef SB_REQUIRE_H
 #define SB_REQUIRE_H
 
-#include "server/config/flags.h"
+#include "server/config/quit.h"
 
 #include <stdlib.h>
 #include <uv.h>

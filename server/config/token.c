@@ -2,7 +2,7 @@
 
 #include "api/base/sha256.h"
 #include "api/base/utf8.h"
-#include "server/config/flags.h"
+#include "server/config/quit.h"
 
 #include <ctype.h>
 #include <errno.h>
