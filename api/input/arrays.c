@@ -168,8 +168,8 @@ static bool decode_x(const sb_json *value, sb_input *x, void **data, sb_arena *a
     if (sb_json_string(value) && *sb_json_string(value) == '@') {
         return sb_fail(error, "x",
                        "x names a file, which only `seedbed get` reads, and not in a bundle. Over "
-                       "HTTP, put the other "
-                       "fields in the query, and send the file with curl --data-binary %.80s",
+                       "HTTP, put the other fields in the query, and send the file with curl "
+                       "--data-binary %.80s",
                        sb_json_string(value));
     }
     const sb_json *shape = NULL;

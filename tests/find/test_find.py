@@ -56,7 +56,7 @@ def test_what_the_frameworks_printed(server, case):
         [f">>> torch.randn(1, 2, device='cuda')\r\n{ON_A_CARD}\r\n"],
         [f"\ufeffOut[3]: {ON_A_CARD}".replace(" ", "\xa0")],
         [f"torch.Size([1, 2]) {ON_A_CARD}"],
-        ['"0.1940","2.1614"\r\n', "--dtype", "float32"],
+        ['[["0.1940","2.1614"]]\r\n', "--dtype", "float32"],
         ["[[1.940e-01, 2.1614e+00], ...]", "--dtype", "float32"],
     ],
 )
