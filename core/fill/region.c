@@ -50,7 +50,7 @@ static bool next_row(row_walk *rows) {
         return false;
     }
     rows->at += rows->length;
-    rows->length = SB_MIN(rows->left, (size_t)(dims[last] - rows->index[last]));
+    rows->length = (size_t)SB_MIN(rows->left, (uint64_t)(dims[last] - rows->index[last]));
     rows->left -= rows->length;
     return true;
 }
@@ -87,8 +87,8 @@ static void mark_blocks(const sb_patch *patch, const sb_tile *tile, sb_mask *mas
     sb_tile_draw(&patch->chance, &blocks, ones);
     const uint32_t *one = ones;
     for (row_walk rows = rows_of(shape, tile); next_row(&rows);) {
-        size_t length = width - (uint64_t)rows.index[last] % width;
-        for (size_t done = 0; done < rows.length; done += length, length = width) {
+        uint64_t length = width - (uint64_t)rows.index[last] % width;
+        for (uint64_t done = 0; done < rows.length; done += length, length = width) {
             set_range(mask, rows.at + done, *one++ ? SB_MIN(length, rows.length - done) : 0);
         }
     }

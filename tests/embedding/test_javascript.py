@@ -50,6 +50,15 @@ def test_frozen_and_recorded_cases(project):
     assert failures(["node", Path(__file__).with_name("answer.mjs"), project / MODULE], cases) == []
 
 
+def test_patches_of_rows_and_blocks_past_32_bits(evaluate, server):
+    far = {"op": "uniform", "shape": [2, 2**32 + 9], "slice": ":,5:45", "seed": 3}
+    wheres = [{"slice": ":,1:"}, {"p": 0.5, "block": [4]}, {"p": 0.5, "block": [2**32 + 7]}]
+    requests = [{**far, "patches": [{"where": where, "value": 7}]} for where in wheres]
+    found = evaluate(f"Promise.all({json.dumps(requests)}.map(seedbed.tensor))")
+    for request, tensor in zip(requests, found, strict=True):
+        assert tensor["data"][1] == server.post("/v1/tensor", request).body.hex()
+
+
 def test_the_manuals_example(project, server):
     (project / "manual.mjs").write_text(*examples("clients.md", "JavaScript with no server", "js"))
     expected = server.tensor(engine="torch", op="normal", shape=[2, 3], seed=42)
