@@ -10,6 +10,8 @@ from harness import Server
 NORMAL = "op=normal&shape=2"
 INTEGERS = "engine=numpy&op=randint&high=9&shape=2"
 BEYOND = NORMAL + ',2&patches={"value":0,"where":{"beyond":{"op":"randint","high":2,"shape":2,%s}}}'
+DROPOUT = NORMAL + '&engine=torch&after={"op":"dropout_mask","shape":3}'
+ON_CARD = NORMAL + '&engine=torch-cuda&after=[{"op":"%s","shape":3},{"op":"normal","shape":3}]'
 HUGE_AND_EMPTY = f"op=normal&shape={2**40},{2**40},0"
 TWO = {"a": {"shape": 4}, "b": {"shape": 6}}
 
@@ -27,6 +29,8 @@ TWO = {"a": {"shape": 4}, "b": {"shape": 6}}
             "thousands",
             f'{NORMAL}&engine=torch&after={{"op":"normal","shape":"2048"}}',
         ),
+        (f"{DROPOUT}&version=1.13", "version", "dropout_mask", f"{DROPOUT}&version=2.0"),
+        (ON_CARD % "truncated_normal", "after", "get_offset", ON_CARD % "normal"),
         (f"{NORMAL}&dtype=f8E4M3", "dtype", "float8_e4m3fn", f"{NORMAL}&dtype=F8_E4M3"),
         (f"{NORMAL}&cast=f8E4M3", "cast", "MLIR", f"{NORMAL}&cast=f8E4M3FN"),
         ("op=bits&shape=2&dtype=f4", "dtype", "ambiguous", "op=bits&shape=2&dtype=F4"),
