@@ -3,7 +3,6 @@
 #ifndef SB_DISTRIBUTIONS_POPULATION_H
 #define SB_DISTRIBUTIONS_POPULATION_H
 
-#include "core/base/shape.h"
 #include "core/engines/sampler.h"
 
 #define SB_POPULATION_TAKES (SB_TAKES_POPULATION | SB_TAKES_X)
@@ -22,10 +21,5 @@ void sb_population_next(sb_walk *walk, size_t count, void *out);
 /* The same by way of `pick`, which writes the walk's next `count` indices. */
 void sb_population_pick(sb_walk *walk, void (*pick)(sb_walk *, size_t, uint64_t *), size_t count,
                         void *out);
-
-/* The work of `count` steps that cost `each`, where any that is too much for a limit is alike. */
-static inline uint64_t sb_work_of(uint64_t count, uint64_t each) {
-    return (uint64_t)SB_MIN((sb_uint128)count * each, SB_MAX_ELEMENTS);
-}
 
 #endif

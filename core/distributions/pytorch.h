@@ -4,6 +4,12 @@
 
 #include "core/ops/draw.h"
 
+/* For the rows of both tables. PyTorch has few kernels for the wider unsigned types. */
+#define SB_PYTORCH_FLOATS (SB_WIDE_FLOATS | SB_HALF_FLOATS)
+#define SB_PYTORCH_INTEGERS ((SB_INTEGERS & ~SB_UNSIGNED) | SB_ONLY(UINT8))
+#define SB_FROM(major, minor) .releases = {.from = SB_RELEASE(major, minor, 0)}
+#define SB_BEFORE(major, minor) .releases = {.before = SB_RELEASE(major, minor, 0)}
+
 /* From this range on, an integer takes two words. */
 #define SB_PYTORCH_WIDE_RANGE ((uint64_t)1 << 28)
 

@@ -22,5 +22,7 @@ void sb_shuffle_next(sb_walk *walk, size_t count, void *out);
 /* `skip` and `skip_work` for any sampler whose `build` leaves nothing to draw. */
 uint64_t sb_built_skip(sb_walk *walk, uint64_t count);
 uint64_t sb_built_skip_work(const sb_draw *draw, uint64_t count);
+#define SB_BUILT_WHOLE                                                                             \
+    .slice_cost = SB_SLICE_WHOLE, .skip = sb_built_skip, .skip_work = sb_built_skip_work
 
 #endif

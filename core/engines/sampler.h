@@ -7,11 +7,17 @@
 #ifndef SB_ENGINES_SAMPLER_H
 #define SB_ENGINES_SAMPLER_H
 
+#include "core/base/shape.h"
 #include "core/ops/draw.h"
 
 /* A unit of work is about what making one element costs. A step that can be cancelled should stay
  * near this many. */
 #define SB_STEP_WORK ((uint64_t)1 << 18)
+
+/* The work of `count` steps that cost `each`, where any that is too much for a limit is alike. */
+static inline uint64_t sb_work_of(uint64_t count, uint64_t each) {
+    return (uint64_t)SB_MIN((sb_uint128)count * each, SB_MAX_ELEMENTS);
+}
 
 /* Quad q is elements 4q to 4q + 3. A list of quads lets one call serve many narrow runs of a slice.
  * `count` is a multiple of SB_QUAD_MULTIPLE, at most SB_TILE / 4, so quads may lie past the

@@ -80,8 +80,7 @@ uint64_t sb_numpy_choice_skip(sb_walk *walk, uint64_t count);
 
 #define SB_NUMPY_PERMUTATION_ROW(python)                                                           \
     .op = SB_OP_PERMUTATION, .dtypes = SB_ONLY(INT64), .default_dtype = SB_INT64,                  \
-    .slice_cost = SB_SLICE_WHOLE, .call = (python), .prepare = sb_shuffle_prepare,                 \
-    .build = sb_numpy_permutation_build, .next = sb_shuffle_next, .skip = sb_built_skip,           \
-    .skip_work = sb_built_skip_work
+    .call = (python), .prepare = sb_shuffle_prepare, .build = sb_numpy_permutation_build,          \
+    .next = sb_shuffle_next, SB_BUILT_WHOLE
 
 #endif

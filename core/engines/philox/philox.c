@@ -110,9 +110,9 @@ static const sb_sampler samplers[] = {
      .fill = sb_philox_fill_codes},
     {ROW(DROPOUT_MASK, NUMBERS, FLOAT32, 0), .prepare = prepare_bernoulli,
      .fill_quads = fill_bernoulli},
-    {ROW(MULTINOMIAL, SB_ONLY(INT64), INT64, SB_TAKES_X), .slice_cost = SB_SLICE_WHOLE,
+    {ROW(MULTINOMIAL, SB_ONLY(INT64), INT64, SB_TAKES_X), SB_BUILT_WHOLE,
      .prepare = sb_philox_prepare_multinomial, .build = sb_philox_build_multinomial,
-     .next = sb_philox_next_multinomial, .skip = sb_built_skip, .skip_work = sb_built_skip_work},
+     .next = sb_philox_next_multinomial},
 };
 
 const sb_engine sb_engine_philox = {

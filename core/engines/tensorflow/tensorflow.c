@@ -295,19 +295,20 @@ static const sb_sampler stateless_samplers[] =
 static const sb_sampler generator_samplers[] =
     SAMPLERS("generator.", "dtype=tf.{dtype})", .prepare = prepare_generator);
 
+#define TENSORFLOW                                                                                 \
+    .reference = "TensorFlow 2.19.1", .stream_version = 1, .cast = &sb_cast_tensorflow,            \
+    .arithmetic = {.narrows_factors = true, .narrows_terms = true, .flushes = true}
+
 const sb_engine sb_engine_tensorflow = {
     .name = "tensorflow",
     .aliases = "tf",
-    .reference = "TensorFlow 2.19.1",
+    TENSORFLOW,
     .seeding = "tf.random.set_seed({seed})",
     .quirks = "seed2 is the call's own seed, and None if it is left out. With seed2 alone, seed is "
               "TensorFlow's default, 87654321. Both are reduced modulo 2^31 - 1. Subnormals "
               "count as zero, except in float16.",
-    .stream_version = 1,
     .seed_forms = SB_SEED_INT64,
     .takes_after = true,
-    .cast = &sb_cast_tensorflow,
-    .arithmetic = {.narrows_factors = true, .narrows_terms = true, .flushes = true},
     .samplers = stateful_samplers,
     .sampler_count = SB_COUNT_OF(stateful_samplers),
     .default_seeds = sb_tensorflow_default_seeds,
@@ -318,14 +319,11 @@ const sb_engine sb_engine_tensorflow = {
 const sb_engine sb_engine_tensorflow_stateless = {
     .name = "tensorflow-stateless",
     .aliases = "tf-stateless",
-    .reference = "TensorFlow 2.19.1",
+    TENSORFLOW,
     .seeding = "seed = tf.constant([{seed}, {seed2}], tf.int64)",
     .quirks = "Under jit_compile=True TensorFlow gives another stream. Subnormals count as zero, "
               "except in float16.",
-    .stream_version = 1,
     .seed_forms = SB_SEED_PAIR | SB_SEED_INT64,
-    .cast = &sb_cast_tensorflow,
-    .arithmetic = {.narrows_factors = true, .narrows_terms = true, .flushes = true},
     .samplers = stateless_samplers,
     .sampler_count = SB_COUNT_OF(stateless_samplers),
 };
@@ -333,16 +331,13 @@ const sb_engine sb_engine_tensorflow_stateless = {
 const sb_engine sb_engine_tensorflow_generator = {
     .name = "tensorflow-generator",
     .aliases = "tf-generator",
-    .reference = "TensorFlow 2.19.1",
+    TENSORFLOW,
     .seeding = "generator = tf.random.Generator.from_seed({seed})",
     .quirks = "The seed is the counter, so nearby seeds give the same values a few places apart. "
               "Subnormals count as zero, except in float16.",
-    .stream_version = 1,
     .seed_forms = SB_SEED_WIDE | SB_SEED_SIGNED,
     .takes_after = true,
     .takes_offset = true,
-    .cast = &sb_cast_tensorflow,
-    .arithmetic = {.narrows_factors = true, .narrows_terms = true, .flushes = true},
     .samplers = generator_samplers,
     .sampler_count = SB_COUNT_OF(generator_samplers),
     .advance = sb_tensorflow_advance_generator,

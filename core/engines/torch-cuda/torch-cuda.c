@@ -1,21 +1,17 @@
 /* PyTorch on an NVIDIA card, for fresh contiguous tensors. Its generator is a seed and a count
  * of blocks, so earlier draws are passed by arithmetic. */
 #include "core/distributions/key_sort.h"
+#include "core/distributions/pytorch.h"
 #include "core/distributions/shuffle.h"
 #include "core/engines/torch-cuda/cards.h"
 #include "core/engines/torch-cuda/samplers.h"
 
 #include <inttypes.h>
 
-#define FLOATS (SB_WIDE_FLOATS | SB_HALF_FLOATS)
-/* Most of PyTorch's kernels lack the wider unsigned types. */
-#define CLASSIC_INTEGERS ((SB_INTEGERS & ~SB_UNSIGNED) | SB_ONLY(UINT8))
 #define ON_CARD "dtype=torch.{dtype}, device='cuda'"
 #define EMPTY "torch.empty({shape}, " ON_CARD ")"
-#define IN_FLOATS .dtypes = FLOATS, .default_dtype = SB_FLOAT32
+#define IN_FLOATS .dtypes = SB_PYTORCH_FLOATS, .default_dtype = SB_FLOAT32
 #define LAUNCHED .fill = sb_cuda_fill, .fill_share = sb_cuda_fill_share
-#define FROM(major, minor) .releases = {.from = SB_RELEASE(major, minor, 0)}
-#define BEFORE(major, minor) .releases = {.before = SB_RELEASE(major, minor, 0)}
 #define EXPONENTIAL                                                                                \
     .op = SB_OP_EXPONENTIAL, IN_FLOATS, .call = EMPTY ".exponential_({rate})",                     \
     .prepare = sb_cuda_exponential_prepare, LAUNCHED
@@ -32,7 +28,7 @@
 static const sb_sampler samplers[] = {
     {
         .op = SB_OP_UNIFORM,
-        FROM(2, 1),
+        SB_FROM(2, 1),
         IN_FLOATS,
         .matched_dtypes = SB_WIDE_FLOATS | SB_ONLY(FLOAT16),
         .call = EMPTY ".uniform_({low}, {high})",
@@ -44,7 +40,7 @@ static const sb_sampler samplers[] = {
     {
         .op = SB_OP_NORMAL,
         IN_FLOATS,
-        .matched_dtypes = FLOATS,
+        .matched_dtypes = SB_PYTORCH_FLOATS,
         .call = EMPTY ".normal_({mean}, {std})",
         .note = "With the default mean and std this is torch.randn.",
         .prepare = sb_cuda_normal_prepare,
@@ -60,15 +56,15 @@ static const sb_sampler samplers[] = {
     },
     {
         .op = SB_OP_TRUNCATED_NORMAL,
-        FROM(2, 12),
+        SB_FROM(2, 12),
         IN_FLOATS,
         .call = "torch.nn.init.trunc_normal_(" EMPTY ", {mean}, {std}, {low}, {high})",
         .note = "The bounds must hold more than 0.3 of the normal.",
         .prepare = sb_cuda_truncated_prepare,
         LAUNCHED,
     },
-    {EXPONENTIAL, BEFORE(2, 16), .matched_dtypes = SB_WIDE_FLOATS},
-    {EXPONENTIAL, FROM(2, 16)},
+    {EXPONENTIAL, SB_BEFORE(2, 16), .matched_dtypes = SB_WIDE_FLOATS},
+    {EXPONENTIAL, SB_FROM(2, 16)},
     {
         BERNOULLI,
         IN_FLOATS,
@@ -83,18 +79,18 @@ static const sb_sampler samplers[] = {
     },
     {
         .op = SB_OP_BERNOULLI_SCALAR,
-        .dtypes = FLOATS | CLASSIC_INTEGERS | SB_ONLY(BOOL),
+        .dtypes = SB_PYTORCH_FLOATS | SB_PYTORCH_INTEGERS | SB_ONLY(BOOL),
         .default_dtype = SB_FLOAT32,
         .matched_dtypes = SB_ONLY(FLOAT32) | SB_ONLY(INT64) | SB_ONLY(BOOL),
         .call = EMPTY ".bernoulli_({p})",
         .prepare = sb_cuda_bernoulli_scalar_prepare,
         LAUNCHED,
     },
-    {DROPOUT_MASK, BEFORE(2, 16), .matched_dtypes = SB_WIDE_FLOATS | SB_ONLY(BFLOAT16)},
-    {DROPOUT_MASK, FROM(2, 16)},
+    {DROPOUT_MASK, SB_BEFORE(2, 16), .matched_dtypes = SB_WIDE_FLOATS | SB_ONLY(BFLOAT16)},
+    {DROPOUT_MASK, SB_FROM(2, 16)},
     {
         .op = SB_OP_RANDINT,
-        .dtypes = SB_INTEGERS | SB_ONLY(BOOL) | FLOATS,
+        .dtypes = SB_INTEGERS | SB_ONLY(BOOL) | SB_PYTORCH_FLOATS,
         .default_dtype = SB_INT64,
         .matched_dtypes = ~(SB_ONLY(INT16) | SB_ONLY(UINT32) | SB_ONLY(BFLOAT16)),
         .call = "torch.randint({low}, {high}, {shape}, " ON_CARD ")",
@@ -104,30 +100,26 @@ static const sb_sampler samplers[] = {
     },
     {
         .op = SB_OP_PERMUTATION,
-        .dtypes = CLASSIC_INTEGERS | FLOATS,
+        .dtypes = SB_PYTORCH_INTEGERS | SB_PYTORCH_FLOATS,
         .default_dtype = SB_INT64,
         .working = &sb_dtypes[SB_UINT32],
-        .slice_cost = SB_SLICE_WHOLE,
         .call = "torch.randperm({n}, " ON_CARD ")",
         .prepare = sb_cuda_permutation_prepare,
         .build = sb_cuda_permutation_build,
         .next = sb_key_sort_next,
-        .skip = sb_built_skip,
-        .skip_work = sb_built_skip_work,
+        SB_BUILT_WHOLE,
     },
     {
         .op = SB_OP_MULTINOMIAL,
         .dtypes = SB_ONLY(INT64),
         .default_dtype = SB_INT64,
         .takes = SB_TAKES_X,
-        .slice_cost = SB_SLICE_WHOLE,
         .call = "torch.multinomial(x.cuda(), {samples}, {replacement})",
         .note = "With replacement, only one sample from each row of x.",
         .prepare = sb_cuda_multinomial_prepare,
         .build = sb_cuda_multinomial_build,
         .next = sb_shuffle_next,
-        .skip = sb_built_skip,
-        .skip_work = sb_built_skip_work,
+        SB_BUILT_WHOLE,
     },
 };
 

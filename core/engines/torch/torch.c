@@ -2,31 +2,26 @@
  * some of a row's dtypes or bounds differ between releases, its `prepare` reads the release. */
 #include "core/engines/torch/torch.h"
 
+#include "core/distributions/pytorch.h"
 #include "core/distributions/shuffle.h"
 
-#define FROM(major, minor) .releases = {.from = SB_RELEASE(major, minor, 0)}
-#define BEFORE(major, minor) .releases = {.before = SB_RELEASE(major, minor, 0)}
-
-#define TORCH_FLOATS (SB_WIDE_FLOATS | SB_HALF_FLOATS)
-/* PyTorch has few kernels for the wider unsigned types. */
-#define TORCH_INTEGERS ((SB_INTEGERS & ~SB_UNSIGNED) | SB_ONLY(UINT8))
-#define IN_FLOATS .dtypes = TORCH_FLOATS, .default_dtype = SB_FLOAT32
+#define IN_FLOATS .dtypes = SB_PYTORCH_FLOATS, .default_dtype = SB_FLOAT32
 #define EMPTY "torch.empty({shape}, dtype=torch.{dtype})"
 
 #define PACED                                                                                      \
     .slice_cost = SB_SLICE_JUMP, .skip = sb_torch_paced_skip, .skip_work = sb_torch_paced_skip_work
-#define BUILT .slice_cost = SB_SLICE_WHOLE, .skip = sb_built_skip, .skip_work = sb_built_skip_work
 
 #define UNIFORM .op = SB_OP_UNIFORM, IN_FLOATS, .call = EMPTY ".uniform_({low}, {high})", PACED
 #define IN_PAIRS_OR_BLOCKS                                                                         \
     .slice_cost = SB_SLICE_JUMP, .next = sb_torch_normal_next, .skip = sb_torch_normal_skip,       \
     .skip_work = sb_torch_paced_skip_work
-#define BOX_MULLER IN_FLOATS, .libm_dtypes = TORCH_FLOATS, IN_PAIRS_OR_BLOCKS
+#define BOX_MULLER IN_FLOATS, .libm_dtypes = SB_PYTORCH_FLOATS, IN_PAIRS_OR_BLOCKS
 #define BERNOULLI                                                                                  \
     .op = SB_OP_BERNOULLI, .takes = SB_TAKES_X, .prepare = sb_torch_bernoulli_prepare,             \
     .next = sb_torch_bernoulli_next, PACED
 #define BERNOULLI_SCALAR                                                                           \
-    .op = SB_OP_BERNOULLI_SCALAR, .dtypes = TORCH_FLOATS | TORCH_INTEGERS | SB_ONLY(BOOL),         \
+    .op = SB_OP_BERNOULLI_SCALAR,                                                                  \
+    .dtypes = SB_PYTORCH_FLOATS | SB_PYTORCH_INTEGERS | SB_ONLY(BOOL),                             \
     .default_dtype = SB_FLOAT32, .call = EMPTY ".bernoulli_({p})"
 #define DROPOUT_MASK                                                                               \
     .op = SB_OP_DROPOUT_MASK, IN_FLOATS,                                                           \
@@ -38,11 +33,11 @@
 #define PERMUTATION                                                                                \
     .op = SB_OP_PERMUTATION, .call = "torch.randperm({n}, dtype=torch.{dtype})",                   \
     .prepare = sb_shuffle_prepare, .build = sb_torch_permutation_build, .next = sb_shuffle_next,   \
-    BUILT
+    SB_BUILT_WHOLE
 #define MULTINOMIAL                                                                                \
     .op = SB_OP_MULTINOMIAL, .dtypes = SB_ONLY(INT64), .default_dtype = SB_INT64,                  \
     .takes = SB_TAKES_X, .call = "torch.multinomial(x, {samples}, {replacement})",                 \
-    .build = sb_torch_multinomial_build, .next = sb_shuffle_next, BUILT
+    .build = sb_torch_multinomial_build, .next = sb_shuffle_next, SB_BUILT_WHOLE
 
 #define IN_FLOAT64 .prepare = sb_torch_scalar_mask_prepare, .next = sb_torch_bernoulli_next, PACED
 #define BY_MKL                                                                                     \
@@ -77,14 +72,14 @@ static bool mkl_mask_prepare(sb_draw *draw, sb_error *error) {
 static const sb_sampler samplers[] = {
     {
         UNIFORM,
-        FROM(2, 12),
+        SB_FROM(2, 12),
         .note = "torch.rand is the defaults. A value that rounds to high becomes low.",
         .prepare = sb_torch_uniform_prepare,
         .next = sb_torch_uniform_next,
     },
     {
         UNIFORM,
-        BEFORE(2, 12),
+        SB_BEFORE(2, 12),
         .note = "torch.rand is the defaults. Rounding can give high itself.",
         .prepare = sb_torch_old_uniform_prepare,
         .next = sb_torch_uniform_next,
@@ -132,14 +127,14 @@ static const sb_sampler samplers[] = {
             "A remainder without rejection, so wide ranges favour their low values. In int64, a "
             "high of 2^63 is Tensor.random_(low, None).",
     },
-    {RANDINT, .dtypes = TORCH_FLOATS, .working = &sb_dtypes[SB_INT64]},
-    {PERMUTATION, .dtypes = TORCH_INTEGERS, .default_dtype = SB_INT64},
-    {PERMUTATION, .dtypes = TORCH_FLOATS, .working = &sb_dtypes[SB_INT64]},
+    {RANDINT, .dtypes = SB_PYTORCH_FLOATS, .working = &sb_dtypes[SB_INT64]},
+    {PERMUTATION, .dtypes = SB_PYTORCH_INTEGERS, .default_dtype = SB_INT64},
+    {PERMUTATION, .dtypes = SB_PYTORCH_FLOATS, .working = &sb_dtypes[SB_INT64]},
     {
         .op = SB_OP_TRUNCATED_NORMAL,
-        FROM(2, 12),
+        SB_FROM(2, 12),
         IN_FLOATS,
-        .libm_dtypes = TORCH_FLOATS,
+        .libm_dtypes = SB_PYTORCH_FLOATS,
         .takes = SB_TAKES_STRIDED,
         .call = "torch.nn.init.trunc_normal_(" EMPTY ", {mean}, {std}, {low}, {high})",
         .note = "Rejection in rounds of whole tensors, as from PyTorch 2.12 on. Bounds that would "
@@ -147,7 +142,7 @@ static const sb_sampler samplers[] = {
         .prepare = sb_torch_truncated_prepare,
         .build = sb_torch_truncated_build,
         .next = sb_torch_truncated_next,
-        BUILT,
+        SB_BUILT_WHOLE,
     },
     {
         .op = SB_OP_TRUNCATED_NORMAL_ERFINV,
@@ -160,15 +155,15 @@ static const sb_sampler samplers[] = {
         .next = sb_torch_erfinv_next,
         PACED,
     },
-    {BERNOULLI_SCALAR, FROM(2, 7), IN_FLOAT64},
-    {BERNOULLI_SCALAR, BEFORE(2, 7), BY_MKL},
-    {DROPOUT_MASK, FROM(2, 7), IN_FLOAT64},
-    {DROPOUT_MASK, BEFORE(2, 7), BY_MKL},
+    {BERNOULLI_SCALAR, SB_FROM(2, 7), IN_FLOAT64},
+    {BERNOULLI_SCALAR, SB_BEFORE(2, 7), BY_MKL},
+    {DROPOUT_MASK, SB_FROM(2, 7), IN_FLOAT64},
+    {DROPOUT_MASK, SB_BEFORE(2, 7), BY_MKL},
     {
         .op = SB_OP_EXPONENTIAL,
-        FROM(2, 7),
+        SB_FROM(2, 7),
         IN_FLOATS,
-        .libm_dtypes = TORCH_FLOATS,
+        .libm_dtypes = SB_PYTORCH_FLOATS,
         .call = EMPTY ".exponential_({rate})",
         .prepare = sb_torch_exponential_prepare,
         .next = sb_torch_exponential_next,
@@ -176,14 +171,14 @@ static const sb_sampler samplers[] = {
     },
     {
         MULTINOMIAL,
-        FROM(2, 7),
+        SB_FROM(2, 7),
         .libm_dtypes = SB_ONLY(INT64),
         .note = "The dtype of x matters.",
         .prepare = sb_torch_multinomial_prepare,
     },
     {
         MULTINOMIAL,
-        BEFORE(2, 7),
+        SB_BEFORE(2, 7),
         .note = "Only several samples with replacement.",
         .prepare = old_multinomial_prepare,
     },
