@@ -12,20 +12,16 @@ bool sb_multinomial_check_rows(const sb_draw *draw, sb_error *error) {
                    sb_integer_text(draw->row_length).text);
 }
 
-static size_t samples_of(const sb_draw *draw) {
-    return (size_t)draw->integer[SB_SAMPLES];
-}
-
 size_t sb_multinomial_indices_bytes(const sb_draw *draw) {
     return (draw->count + 1) / 2 * 2 * sizeof(uint32_t);
 }
 
 static uint64_t work_per_weight(const sb_draw *draw) {
-    return samples_of(draw) > 1 ? WORK_PER_RANKED_WEIGHT : WORK_PER_WEIGHT;
+    return sb_draw_samples(draw) > 1 ? WORK_PER_RANKED_WEIGHT : WORK_PER_WEIGHT;
 }
 
 bool sb_race_prepare(sb_draw *draw, sb_error *error) {
-    bool ranks = samples_of(draw) > 1;
+    bool ranks = sb_draw_samples(draw) > 1;
     if (ranks && draw->row_length > LONGEST_RANKED_ROW) {
         return sb_fail(error, "x",
                        "several samples without replacement take at most %d weights in a row; got "
@@ -40,7 +36,7 @@ bool sb_race_prepare(sb_draw *draw, sb_error *error) {
 
 /* For one sample only the leader is kept, and of equal ones the first stays, as in argmax. */
 static void enter(const sb_draw *draw, sb_ranked *row, sb_ranked entry) {
-    if (samples_of(draw) > 1) {
+    if (sb_draw_samples(draw) > 1) {
         row[entry.index] = entry;
     } else if (entry.index == 0 || sb_ranks_above(&entry, row)) {
         *row = entry;
@@ -49,10 +45,10 @@ static void enter(const sb_draw *draw, sb_ranked *row, sb_ranked entry) {
 
 static void name_winners(const sb_draw *draw, sb_race_ranking *rank, sb_ranked *row,
                          uint32_t *winners) {
-    if (samples_of(draw) > 1) {
-        rank(row, draw->row_length, samples_of(draw));
+    if (sb_draw_samples(draw) > 1) {
+        rank(row, draw->row_length, sb_draw_samples(draw));
     }
-    for (size_t i = 0; i < samples_of(draw); i++) {
+    for (size_t i = 0; i < sb_draw_samples(draw); i++) {
         winners[i] = row[i].index;
     }
 }
@@ -71,7 +67,7 @@ bool sb_race_build(sb_walk *walk, sb_race_times *draw_times, sb_race_ranking *ra
             uint32_t column = (uint32_t)(*done % draw->row_length);
             enter(draw, row, (sb_ranked){sb_dtype_round(draw->x_dtype, speed), column});
             if (column == draw->row_length - 1) {
-                uint64_t first = *done / draw->row_length * samples_of(draw);
+                uint64_t first = *done / draw->row_length * sb_draw_samples(draw);
                 name_winners(draw, rank, row, (uint32_t *)walk->scratch + first);
             }
         }

@@ -14,22 +14,18 @@ typedef struct {
     uint64_t found, found_before;
 } progress;
 
-static bool replaces(const sb_draw *draw) {
-    return draw->integer[SB_REPLACE] != 0;
-}
-
 /* An earlier draw's x has no values, and only its units are drawn. */
 static uint64_t sum_count(const sb_draw *draw) {
     return draw->x || draw->weights ? sb_population(draw) : 0;
 }
 
 static double *sums_of(const sb_walk *walk) {
-    return (double *)walk->scratch + (replaces(walk->draw) ? 0 : walk->draw->count);
+    return (double *)walk->scratch + (sb_draw_replaces(walk->draw) ? 0 : walk->draw->count);
 }
 
 void sb_weighted_prepare(sb_draw *draw) {
     sb_uint128 n = sum_count(draw);
-    sb_uint128 more = replaces(draw) ? 0 : n + (sb_uint128)draw->count * sizeof(uint64_t);
+    sb_uint128 more = sb_draw_replaces(draw) ? 0 : n + (sb_uint128)draw->count * sizeof(uint64_t);
     sb_draw_hold(draw, (uint64_t)n, n * sizeof(double) + more);
     draw->build_work = sb_work_of((uint64_t)n, WORK_PER_SUM);
 }
@@ -66,7 +62,7 @@ static void add_weights(const sb_walk *walk, progress *done, uint64_t end) {
     const sb_draw *draw = walk->draw;
     double *sums = sums_of(walk), sum = done->summed ? sums[done->summed - 1] : 0;
     bool *taken = (bool *)(sums + sb_population(draw));
-    if (!replaces(draw) && !done->found) {
+    if (!sb_draw_replaces(draw) && !done->found) {
         memset(taken + done->summed, 0, (size_t)(end - done->summed));
     }
     for (uint64_t i = done->summed; i < end; i++) {
@@ -95,7 +91,7 @@ bool sb_weighted_build(sb_walk *walk, sb_weighing weighing) {
     if (done->summed < n) {
         add_weights(walk, done, SB_MIN(n, done->summed + SB_STEP_WORK / WORK_PER_SUM));
     }
-    if (done->summed < n || replaces(draw)) {
+    if (done->summed < n || sb_draw_replaces(draw)) {
         return done->summed == n;
     }
     keep_new(walk, weighing, done, (size_t)SB_MIN(missing - done->drawn, SB_TILE));

@@ -5,13 +5,11 @@ sb_minstd sb_minstd_seeded(uint64_t seed) {
     return (sb_minstd){x == 0 ? 1 : x};
 }
 
-void sb_minstd_jump(sb_minstd *generator, uint64_t count) {
+uint32_t sb_minstd_advanced(uint32_t x, uint32_t multiplier, uint64_t count) {
     const uint64_t period = SB_MINSTD_MODULUS - 1;
-    uint32_t x = generator->x;
-    uint32_t power = SB_MINSTD_MULTIPLIER;
     for (count %= period; count > 0; count >>= 1) {
-        x = sb_minstd_product(x, count & 1 ? power : 1);
-        power = sb_minstd_product(power, power);
+        x = sb_minstd_product(x, count & 1 ? multiplier : 1);
+        multiplier = sb_minstd_product(multiplier, multiplier);
     }
-    generator->x = x;
+    return x;
 }

@@ -14,15 +14,15 @@ typedef struct {
 
 sb_minstd sb_minstd_seeded(uint64_t seed);
 
-/* Passes over `count` words, in time proportional to its logarithm. */
-void sb_minstd_jump(sb_minstd *generator, uint64_t count);
-
 /* a * b mod 2^31 - 1, for residues. */
 static inline uint32_t sb_minstd_product(uint32_t a, uint32_t b) {
     uint64_t product = (uint64_t)a * b;
     uint32_t folded = (uint32_t)(product >> 31) + (uint32_t)(product & SB_MINSTD_MODULUS);
     return (folded >> 31) + (folded & SB_MINSTD_MODULUS);
 }
+
+/* x * multiplier^count, in time proportional to the logarithm of `count`. */
+uint32_t sb_minstd_advanced(uint32_t x, uint32_t multiplier, uint64_t count);
 
 /* libstdc++'s generate_canonical before GCC 16, as sb_unit_draws. A float takes one word, a double
  * two. */

@@ -75,6 +75,10 @@ bool sb_fail_attr(sb_error *error, const sb_draw *draw, sb_slot slot, const char
                    sb_real_text(draw->attr[slot]).text);
 }
 
+bool sb_check_attr_finite(const sb_draw *draw, sb_slot slot, sb_error *error) {
+    return isfinite(draw->attr[slot]) || sb_fail_attr(error, draw, slot, "finite");
+}
+
 bool sb_check_attr_range(const sb_draw *draw, sb_slot slot, sb_int128 least, sb_int128 most,
                          sb_error *error) {
     sb_int128 value = draw->integer[slot];

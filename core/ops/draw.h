@@ -159,6 +159,15 @@ static inline double sb_draw_weight(const sb_draw *draw, uint64_t index) {
                                              : ((const float *)draw->x)[index];
 }
 
+static inline bool sb_draw_replaces(const sb_draw *draw) {
+    return draw->integer[SB_REPLACE] != 0;
+}
+
+/* multinomial's, from each row. */
+static inline uint64_t sb_draw_samples(const sb_draw *draw) {
+    return (uint64_t)draw->integer[SB_SAMPLES];
+}
+
 /* Frees the lists. */
 void sb_draw_release(sb_draw *draw);
 
@@ -185,6 +194,8 @@ static inline bool sb_attr_is_list(const sb_op_attr *attr) {
 /* 1, or a list's length. */
 size_t sb_attr_count(const sb_draw *draw, const sb_op_attr *attr);
 sb_scalar sb_attr_value(const sb_draw *draw, const sb_op_attr *attr, size_t index);
+
+bool sb_check_attr_finite(const sb_draw *draw, sb_slot slot, sb_error *error);
 
 /* Refuses an integer attribute outside [least, most]. */
 bool sb_check_attr_range(const sb_draw *draw, sb_slot slot, sb_int128 least, sb_int128 most,

@@ -185,8 +185,8 @@ static bool check_iota_steps(const sb_draw *draw, sb_error *error) {
                        dtype->name);
     }
     if (!sb_dtype_is_integer(dtype)) {
-        return (isfinite(draw->attr[SB_START]) || sb_fail_attr(error, draw, SB_START, "finite")) &&
-               (isfinite(draw->attr[SB_STEP]) || sb_fail_attr(error, draw, SB_STEP, "finite"));
+        return sb_check_attr_finite(draw, SB_START, error) &&
+               sb_check_attr_finite(draw, SB_STEP, error);
     }
     sb_int128 last = iota_last(draw);
     return sb_check_fits(dtype, "start", draw->integer[SB_START], 0, error) &&

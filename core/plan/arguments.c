@@ -114,7 +114,7 @@ static const sb_spec *written_out(const sb_spec *spec, const sb_framework_call *
                 .name = call->defaults[i].name, .number.value = call->defaults[i].value};
         }
     }
-    if (has_module(spec) && !spec->dtype && !(spec->like && spec->like->dtype)) {
+    if (has_module(spec) && !sb_spec_dtype(spec)) {
         room->spec.dtype = call->dtype;
     }
     return &room->spec;

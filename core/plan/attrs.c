@@ -19,6 +19,15 @@ static bool fail_number(sb_error *error, const sb_op_attr *attr, const sb_number
                    rule, number->name ? number->name : sb_real_text(number->value).text);
 }
 
+/* A lone number is a list of one. */
+static size_t count_of(const sb_spec_attr *given) {
+    return given->is_list ? given->count : 1;
+}
+
+static const sb_number *numbers_of(const sb_spec_attr *given) {
+    return given->is_list ? given->list : &given->number;
+}
+
 static bool gives_elements(const sb_op_attr *attr) {
     return attr->kind == SB_ATTR_VALUE || attr->kind == SB_ATTR_VALUES;
 }
@@ -99,12 +108,11 @@ static bool read_number(const sb_draw *draw, const sb_op_attr *attr, const sb_nu
     return !is_element || sb_check_fits(draw->dtype, attr->name, read->integer, 0, error);
 }
 
-/* A lone number is a list of one. */
 static bool take_list(sb_draw *draw, const sb_op_attr *attr, const sb_spec_attr *given,
                       sb_error *error) {
     bool is_values = attr->kind == SB_ATTR_VALUES;
-    const sb_number *numbers = given->is_list ? given->list : &given->number;
-    size_t count = given->is_list ? given->count : 1;
+    const sb_number *numbers = numbers_of(given);
+    size_t count = count_of(given);
     if (!count || count > SB_LONGEST_LIST) {
         return sb_fail(error, sb_attr_field(attr->name).text,
                        "%s must have from 1 to %d entries; got %zu", attr->name, SB_LONGEST_LIST,
@@ -170,7 +178,8 @@ static bool take_default(sb_draw *draw, const sb_op_attr *attr, sb_error *error)
     return true;
 }
 
-const sb_op_attr *sb_attr_named(const sb_op *op, const sb_spec_attr *given) {
+/* The op's attribute, or NULL. As in NumPy, `a` is a population's size or the list of it. */
+static const sb_op_attr *attr_named(const sb_op *op, const sb_spec_attr *given) {
     const sb_op_attr *attr = sb_op_attr_find(op, given->name);
     bool lists_population =
         attr && given->is_list && attr->slot == SB_N && (op->traits & SB_X_WEIGHS);
@@ -180,10 +189,9 @@ const sb_op_attr *sb_attr_named(const sb_op *op, const sb_spec_attr *given) {
 bool sb_attrs_have_reals(const sb_spec *spec, const sb_op *op) {
     for (size_t i = 0; i < spec->attr_count; i++) {
         const sb_spec_attr *given = &spec->attrs[i];
-        const sb_op_attr *attr = sb_attr_named(op, given);
-        const sb_number *numbers = given->is_list ? given->list : &given->number;
-        size_t count = !attr || attr->slot != SB_VALUES ? 0 : given->is_list ? given->count : 1;
-        for (const sb_number *number = numbers; number < numbers + count; number++) {
+        const sb_op_attr *attr = attr_named(op, given);
+        for (size_t k = 0; attr && attr->slot == SB_VALUES && k < count_of(given); k++) {
+            const sb_number *number = &numbers_of(given)[k];
             if (number->name || isinf(number->value) || number->value != floor(number->value)) {
                 return true;
             }
@@ -201,7 +209,7 @@ bool sb_attrs_resolve(const sb_spec *spec, sb_draw *draw, sb_error *error) {
     }
     for (size_t i = 0; i < spec->attr_count; i++) {
         const char *name = spec->attrs[i].name;
-        const sb_op_attr *attr = sb_attr_named(op, &spec->attrs[i]);
+        const sb_op_attr *attr = attr_named(op, &spec->attrs[i]);
         if (!attr) {
             return sb_fail_unknown_attr(error, op, name);
         }
@@ -237,10 +245,9 @@ static bool is_rounded_integer(const sb_number *number) {
 bool sb_attrs_check_default_dtype(const sb_spec_attr *attrs, size_t count, const sb_draw *draw,
                                   sb_error *error) {
     for (size_t i = 0; draw->dtype->id == SB_FLOAT32 && i < count; i++) {
-        const sb_op_attr *attr = sb_attr_named(draw->op, &attrs[i]);
-        const sb_number *numbers = attrs[i].is_list ? attrs[i].list : &attrs[i].number;
-        for (size_t k = 0; gives_elements(attr) && k < (attrs[i].is_list ? attrs[i].count : 1);
-             k++) {
+        const sb_op_attr *attr = attr_named(draw->op, &attrs[i]);
+        const sb_number *numbers = numbers_of(&attrs[i]);
+        for (size_t k = 0; gives_elements(attr) && k < count_of(&attrs[i]); k++) {
             if (is_rounded_integer(&numbers[k])) {
                 return sb_fail(
                     error, sb_attr_field(attr->name).text,

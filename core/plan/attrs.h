@@ -12,9 +12,6 @@ bool sb_attrs_resolve(const sb_spec *spec, sb_draw *draw, sb_error *error);
 bool sb_attrs_check_default_dtype(const sb_spec_attr *attrs, size_t count, const sb_draw *draw,
                                   sb_error *error);
 
-/* The op's attribute, or NULL. As in NumPy, `a` is a population's size or the list of it. */
-const sb_op_attr *sb_attr_named(const sb_op *op, const sb_spec_attr *given);
-
 /* Whether any of `values` is not a whole number. */
 bool sb_attrs_have_reals(const sb_spec *spec, const sb_op *op);
 

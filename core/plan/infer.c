@@ -125,7 +125,7 @@ static bool infer_x_dtype(const sb_input *x, sb_draw *draw, sb_error *error) {
 
 static bool infer_block(const sb_spec *spec, const sb_sampler *sampler, sb_draw *draw,
                         sb_error *error) {
-    sb_choices choices = {.given = spec->dtype || !spec->like ? spec->dtype : spec->like->dtype};
+    sb_choices choices = {.given = sb_spec_dtype(spec)};
     draw->block = choices.given ? sb_block_find(choices.given) : sb_blocks;
     draw->sampler = sampler;
     draw->dtype = draw->working = &sb_dtypes[SB_UINT8];

@@ -180,7 +180,7 @@ static bool take_attrs(const sb_spec *spec, sb_draw *draw, sb_error *error) {
         !sb_spelled_as(sb_without_module(spec->op), "random_")) {
         return sb_attrs_resolve(spec, draw, error);
     }
-    if (!spec->dtype && !(spec->like && spec->like->dtype)) {
+    if (!sb_spec_dtype(spec)) {
         return sb_fail(error, "dtype",
                        "random_ with no bounds takes them from the tensor's dtype; give dtype");
     }

@@ -49,7 +49,7 @@ static bool take_cast(const char *cast, sb_plan *plan, sb_error *error) {
 }
 
 static bool check_default_dtype(const sb_spec *spec, const sb_plan *plan, sb_error *error) {
-    if (spec->dtype || spec->x || (spec->like && spec->like->dtype)) {
+    if (sb_spec_dtype(spec) || spec->x) {
         return true;
     }
     for (size_t i = 0; i < plan->patch_count; i++) {

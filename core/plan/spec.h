@@ -121,4 +121,9 @@ struct sb_spec {
     sb_progress *progress; /* of planning, which a long `after` or a large x makes long */
 };
 
+/* The dtype that the request gives, itself or by `like`; or NULL. */
+static inline const char *sb_spec_dtype(const sb_spec *spec) {
+    return spec->dtype || !spec->like ? spec->dtype : spec->like->dtype;
+}
+
 #endif

@@ -12,12 +12,8 @@
 #define MOST_ALWAYS_BY_FLOYD 10000
 #define FLOYD_RATIO 50
 
-static bool replaces(const sb_draw *draw) {
-    return draw->integer[SB_REPLACE] != 0;
-}
-
 static bool shuffles_all(const sb_draw *draw) {
-    return strcmp(draw->engine->name, "numpy-legacy") == 0 && !replaces(draw) &&
+    return strcmp(draw->engine->name, "numpy-legacy") == 0 && !sb_draw_replaces(draw) &&
            !sb_draw_has_weights(draw);
 }
 
@@ -39,7 +35,7 @@ bool sb_numpy_choice_prepare(sb_draw *draw, sb_error *error) {
     draw->mostly_scalar = true;
     if (sb_draw_has_weights(draw)) {
         sb_weighted_prepare(draw);
-        return replaces(draw) || draw->x || draw->weights ||
+        return sb_draw_replaces(draw) || draw->x || draw->weights ||
                sb_fail(error, "x",
                        "without replacement, the weights decide where the generator ends, and "
                        "after keeps no x; give weights, or that draw's offset from /v1/position");
@@ -47,7 +43,7 @@ bool sb_numpy_choice_prepare(sb_draw *draw, sb_error *error) {
     if (shuffles_all(draw)) {
         return prepare_shuffle(draw, error);
     }
-    if (replaces(draw)) {
+    if (sb_draw_replaces(draw)) {
         sb_numpy_plan_integers(draw, SB_MAX(sb_population(draw), 1), 64);
     } else {
         sb_distinct_prepare(draw);
@@ -62,7 +58,7 @@ bool sb_numpy_choice_take_weights(sb_draw *draw, const sb_weight_tally *tally, s
                        "NumPy takes probabilities that sum to 1, so divide these by their sum, %s",
                        sb_real_text(tally->sum).text);
     }
-    if (replaces(draw)) {
+    if (sb_draw_replaces(draw)) {
         return true;
     }
     sb_weighted_count_rounds(draw, tally);
@@ -104,14 +100,14 @@ bool sb_numpy_choice_build(sb_walk *walk) {
     }
     uint64_t n = sb_population(draw);
     bool takes_many = n > MOST_ALWAYS_BY_FLOYD && draw->count > n / FLOYD_RATIO;
-    return replaces(draw) ||
+    return sb_draw_replaces(draw) ||
            sb_distinct_build(walk, takes_many ? SB_SHUFFLED_END : SB_BY_FLOYD, below);
 }
 
 static void pick(sb_walk *walk, size_t count, uint64_t *indices) {
     if (sb_draw_has_weights(walk->draw)) {
         sb_weighted_pick(walk, weighing_of(walk), count, indices);
-    } else if (replaces(walk->draw)) {
+    } else if (sb_draw_replaces(walk->draw)) {
         sb_numpy_draw_integers(walk, &sb_dtypes[SB_UINT64], 0, count, indices);
     } else {
         for (size_t i = 0; i < count; i++) {
@@ -121,7 +117,7 @@ static void pick(sb_walk *walk, size_t count, uint64_t *indices) {
 }
 
 void sb_numpy_choice_next(sb_walk *walk, size_t count, void *out) {
-    if (replaces(walk->draw) || shuffles_all(walk->draw)) {
+    if (sb_draw_replaces(walk->draw) || shuffles_all(walk->draw)) {
         sb_population_pick(walk, pick, count, out);
     } else {
         sb_population_next(walk, count, out);
@@ -129,9 +125,9 @@ void sb_numpy_choice_next(sb_walk *walk, size_t count, void *out) {
 }
 
 uint64_t sb_numpy_choice_skip(sb_walk *walk, uint64_t count) {
-    if (replaces(walk->draw) && sb_draw_has_weights(walk->draw)) {
+    if (sb_draw_replaces(walk->draw) && sb_draw_has_weights(walk->draw)) {
         sb_numpy_source_of(walk)->skip(walk->generator, 64, count);
-    } else if (replaces(walk->draw)) {
+    } else if (sb_draw_replaces(walk->draw)) {
         return sb_numpy_randint_skip(walk, count);
     }
     return count;

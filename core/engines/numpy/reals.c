@@ -9,11 +9,9 @@
 #define NORMAL_BOUND 16
 
 bool sb_numpy_uniform_prepare(sb_draw *draw, sb_error *error) {
-    if (isinf(draw->attr[SB_LOW])) {
-        return sb_fail_attr(error, draw, SB_LOW, "finite");
-    }
-    return isfinite(draw->attr[SB_HIGH] - draw->attr[SB_LOW]) ||
-           sb_fail_attr(error, draw, SB_HIGH, "such that high - low is finite");
+    return sb_check_attr_finite(draw, SB_LOW, error) &&
+           (isfinite(draw->attr[SB_HIGH] - draw->attr[SB_LOW]) ||
+            sb_fail_attr(error, draw, SB_HIGH, "such that high - low is finite"));
 }
 
 void sb_numpy_uniform_next(sb_walk *walk, size_t count, void *out) {

@@ -38,7 +38,8 @@ static bool prepare_normal(sb_draw *draw, sb_error *error) {
 
 static void fill_uniform(const sb_draw *draw, uint64_t first, size_t count, void *out) {
     sb_minstd generator = seeded(draw);
-    sb_minstd_jump(&generator, draw->dtype->id == SB_FLOAT64 ? 2 * first : first);
+    uint64_t words = draw->dtype->id == SB_FLOAT64 ? 2 * first : first;
+    generator.x = sb_minstd_advanced(generator.x, SB_MINSTD_MULTIPLIER, words);
     sb_cxx_uniform(draw, units_of(draw), &generator, count, out);
 }
 

@@ -22,12 +22,8 @@ typedef struct {
 
 typedef void pass(sb_walk *walk, progress *at, size_t count);
 
-static uint64_t samples_of(const sb_draw *draw) {
-    return (uint64_t)draw->integer[SB_SAMPLES];
-}
-
 static uint64_t *picks_of(const sb_walk *walk, const progress *at) {
-    return (uint64_t *)walk->scratch + at->row * samples_of(walk->draw);
+    return (uint64_t *)walk->scratch + at->row * sb_draw_samples(walk->draw);
 }
 
 static void *row_of(const sb_walk *walk) {
@@ -76,7 +72,7 @@ static void look_up(sb_walk *walk, progress *at, size_t count) {
     const sb_draw *draw = walk->draw;
     const double *sums = row_of(walk);
     _Alignas(64) double room[SB_TILE];
-    const double *units = noise(draw, at->row * samples_of(draw) + at->done, count, room);
+    const double *units = noise(draw, at->row * sb_draw_samples(draw) + at->done, count, room);
     for (size_t i = 0; i < count; i++) {
         uint64_t left = 0, right = draw->row_length - 1;
         double point = units[i] * sums[right];
@@ -134,17 +130,17 @@ static void race(sb_walk *walk, progress *at, size_t count) {
     const double *times = noise(draw, at->row * draw->row_length + at->done, count, room);
     for (uint64_t i = 0, column = at->done; i < count; i++, column++) {
         runner entry = {key_of(weight_of(draw, at, column), times[i]), column};
-        if (column < samples_of(draw)) {
+        if (column < sb_draw_samples(draw)) {
             rise(heap, column, entry);
         } else if (beats(entry, heap[0])) {
-            sink(heap, samples_of(draw), entry);
+            sink(heap, sb_draw_samples(draw), entry);
         }
     }
 }
 
 static void name_winners(sb_walk *walk, progress *at, size_t count) {
     runner *heap = row_of(walk);
-    for (uint64_t size = samples_of(walk->draw) - at->done; count--; size--) {
+    for (uint64_t size = sb_draw_samples(walk->draw) - at->done; count--; size--) {
         picks_of(walk, at)[size - 1] = heap[0].column;
         sink(heap, size - 1, heap[size - 1]);
     }
@@ -152,8 +148,9 @@ static void name_winners(sb_walk *walk, progress *at, size_t count) {
 
 bool sb_philox_prepare_multinomial(sb_draw *draw, sb_error *error) {
     (void)error;
-    sb_uint128 row = draw->integer[SB_REPLACEMENT] ? (sb_uint128)draw->row_length * sizeof(double)
-                                                   : (sb_uint128)samples_of(draw) * sizeof(runner);
+    sb_uint128 row = draw->integer[SB_REPLACEMENT]
+                         ? (sb_uint128)draw->row_length * sizeof(double)
+                         : (sb_uint128)sb_draw_samples(draw) * sizeof(runner);
     sb_uint128 bytes = (sb_uint128)draw->count * sizeof(uint64_t) + row;
     sb_uint128 work = (2 * (sb_uint128)draw->x_count + draw->count) * WORK_PER_ITEM;
     draw->scratch_bytes = (size_t)SB_MIN(bytes, SIZE_MAX / 2);
@@ -167,10 +164,10 @@ bool sb_philox_build_multinomial(sb_walk *walk) {
     const sb_draw *draw = walk->draw;
     pass *const *own = passes[draw->integer[SB_REPLACEMENT] != 0];
     progress *at = SB_VIEW(progress, walk->local);
-    uint64_t rows = draw->count / samples_of(draw);
+    uint64_t rows = draw->count / sb_draw_samples(draw);
     for (uint64_t work = 0; work < SB_STEP_WORK && at->row < rows;) {
         bool is_last = !own[at->pass + 1];
-        uint64_t length = is_last ? samples_of(draw) : draw->row_length;
+        uint64_t length = is_last ? sb_draw_samples(draw) : draw->row_length;
         size_t count = (size_t)SB_MIN(length - at->done, RUN);
         own[at->pass](walk, at, count);
         work += count * WORK_PER_ITEM;

@@ -26,10 +26,6 @@ static bool set_support(sb_draw *draw, double low, double high, sb_error *error)
     return params->least <= params->most || fail_no_value(draw, error);
 }
 
-static bool check_finite(const sb_draw *draw, sb_slot slot, sb_error *error) {
-    return isfinite(draw->attr[slot]) || sb_fail_attr(error, draw, slot, "finite");
-}
-
 static bool check_order(const sb_draw *draw, sb_error *error) {
     return draw->attr[SB_LOW] < draw->attr[SB_HIGH] ||
            sb_fail(error, "attrs.high", "low must be below high; got low %s and high %s",
@@ -45,7 +41,7 @@ static void set_affine(sb_draw *draw, double offset, double scale) {
 }
 
 bool sb_philox_prepare_uniform(sb_draw *draw, sb_error *error) {
-    if (!check_finite(draw, SB_LOW, error) || !check_finite(draw, SB_HIGH, error) ||
+    if (!sb_check_attr_finite(draw, SB_LOW, error) || !sb_check_attr_finite(draw, SB_HIGH, error) ||
         !check_order(draw, error)) {
         return false;
     }
@@ -69,7 +65,7 @@ static bool check_mean_in_range(const sb_draw *draw, sb_error *error) {
 }
 
 bool sb_philox_prepare_normal(sb_draw *draw, sb_error *error) {
-    if (!check_finite(draw, SB_MEAN, error) || !check_finite(draw, SB_STD, error)) {
+    if (!sb_check_attr_finite(draw, SB_MEAN, error) || !sb_check_attr_finite(draw, SB_STD, error)) {
         return false;
     }
     if (draw->attr[SB_STD] < 0) {
@@ -109,7 +105,7 @@ static bool check_mean_inside(const sb_draw *draw, sb_error *error) {
 }
 
 bool sb_philox_prepare_truncated_normal(sb_draw *draw, sb_error *error) {
-    if (!check_finite(draw, SB_MEAN, error) || !check_finite(draw, SB_STD, error) ||
+    if (!sb_check_attr_finite(draw, SB_MEAN, error) || !sb_check_attr_finite(draw, SB_STD, error) ||
         !check_order(draw, error) || !check_mean_inside(draw, error)) {
         return false;
     }

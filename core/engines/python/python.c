@@ -46,12 +46,8 @@ static void draw_units(void *generator, size_t count, void *units) {
 }
 
 /* Python would go on to make NaNs, whose bits depend on the CPU. */
-static bool check_finite(const sb_draw *draw, sb_slot slot, sb_error *error) {
-    return isfinite(draw->attr[slot]) || sb_fail_attr(error, draw, slot, "finite");
-}
-
 static bool prepare_uniform(sb_draw *draw, sb_error *error) {
-    return check_finite(draw, SB_LOW, error) &&
+    return sb_check_attr_finite(draw, SB_LOW, error) &&
            (isfinite(draw->attr[SB_HIGH] - draw->attr[SB_LOW]) ||
             sb_fail_attr(error, draw, SB_HIGH, "such that high - low is finite"));
 }
@@ -69,7 +65,7 @@ static uint64_t skip_uniform(sb_walk *walk, uint64_t count) {
 
 static bool prepare_normal(sb_draw *draw, sb_error *error) {
     draw->mostly_scalar = true;
-    return check_finite(draw, SB_MEAN, error) && check_finite(draw, SB_STD, error);
+    return sb_check_attr_finite(draw, SB_MEAN, error) && sb_check_attr_finite(draw, SB_STD, error);
 }
 
 /* Box-Muller: the angle is drawn first, and the cosine is given first. */

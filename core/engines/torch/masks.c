@@ -65,13 +65,6 @@ void sb_torch_bernoulli_next(sb_walk *walk, size_t count, void *out) {
 /* Independent chains of products keep the multiplier busy. */
 #define CHAINS 8
 
-static uint32_t advanced(uint32_t state, uint64_t steps) {
-    for (uint32_t power = MULTIPLIER; steps; steps /= 2, power = sb_minstd_product(power, power)) {
-        state = steps % 2 ? sb_minstd_product(state, power) : state;
-    }
-    return state;
-}
-
 /* The state for element 0, which is never 0. The first call takes it from PyTorch's generator. */
 static uint32_t mkl_seed(sb_walk *walk) {
     uint32_t *seed = SB_VIEW(uint32_t, walk->local);
@@ -85,8 +78,8 @@ static uint32_t mkl_seed(sb_walk *walk) {
 /* Where dropout draws nothing every state is 0, which is below a p of 1 and not below a p of 0. */
 void sb_torch_mkl_mask_next(sb_walk *walk, size_t count, void *out) {
     float limit = (float)SB_PARAMS(const mask_params, walk->draw)->p * 0x1p31F;
-    uint32_t states[SB_TILE], flags[SB_TILE], stride = advanced(1, CHAINS);
-    states[0] = advanced(mkl_seed(walk), walk->position);
+    uint32_t states[SB_TILE], flags[SB_TILE], stride = sb_minstd_advanced(1, MULTIPLIER, CHAINS);
+    states[0] = sb_minstd_advanced(mkl_seed(walk), MULTIPLIER, walk->position);
     for (size_t i = 1; i < count; i++) {
         states[i] = i < CHAINS ? sb_minstd_product(states[i - 1], MULTIPLIER)
                                : sb_minstd_product(states[i - CHAINS], stride);

@@ -12,12 +12,8 @@ typedef struct {
     uint64_t summed, chosen; /* weights and samples, over all rows */
 } progress;
 
-static uint64_t samples_of(const sb_draw *draw) {
-    return (uint64_t)draw->integer[SB_SAMPLES];
-}
-
 bool sb_torch_multinomial_races(const sb_draw *draw) {
-    return !draw->integer[SB_REPLACEMENT] || samples_of(draw) == 1;
+    return !draw->integer[SB_REPLACEMENT] || sb_draw_samples(draw) == 1;
 }
 
 static uint64_t words_of(const sb_draw *draw) {
@@ -77,14 +73,14 @@ static uint32_t look_up(const sb_draw *draw, const double *sums, double unit) {
 static uint64_t replace_tile(sb_walk *walk, progress *done) {
     const sb_draw *draw = walk->draw;
     double *sums = (double *)((char *)walk->scratch + sb_multinomial_indices_bytes(draw));
-    uint64_t rows_begun = done->chosen / samples_of(draw) + 1;
+    uint64_t rows_begun = done->chosen / sb_draw_samples(draw) + 1;
     size_t count = SB_MIN(rows_begun * draw->row_length - done->summed, SB_TILE);
     if (count) {
         add_weights(draw, done->summed, count, sums);
         done->summed += count;
         return count * WORK_PER_SUM;
     }
-    count = SB_MIN(rows_begun * samples_of(draw) - done->chosen, SB_TILE);
+    count = SB_MIN(rows_begun * sb_draw_samples(draw) - done->chosen, SB_TILE);
     sb_torch_tile units;
     sb_torch_draw_units(walk->generator, &sb_dtypes[SB_FLOAT64], count, &units);
     for (size_t i = 0; i < count; i++) {
