@@ -82,8 +82,9 @@ static const struct {
 
 void sb_key_sort_prepare(sb_draw *draw, unsigned rounds) {
     uint64_t n = sb_draw_held(draw);
-    draw->scratch_bytes =
-        n * sizeof(sb_keyed) + (bucket_count(draw) + 1 + (rounds > 1 ? n : 0)) * sizeof(uint32_t);
+    sb_draw_hold(draw, n,
+                 n * sizeof(sb_keyed) +
+                     (bucket_count(draw) + 1 + (rounds > 1 ? n : 0)) * sizeof(uint32_t));
     draw->build_work = n * rounds * SB_KEY_SORT_WORK_PER_ITEM;
 }
 

@@ -12,7 +12,7 @@ bool sb_multinomial_check_rows(const sb_draw *draw, sb_error *error) {
                    sb_integer_text(draw->row_length).text);
 }
 
-size_t sb_multinomial_indices_bytes(const sb_draw *draw) {
+uint64_t sb_multinomial_indices_bytes(const sb_draw *draw) {
     return (draw->count + 1) / 2 * 2 * sizeof(uint32_t);
 }
 
@@ -28,8 +28,9 @@ bool sb_race_prepare(sb_draw *draw, sb_error *error) {
                        "%s",
                        LONGEST_RANKED_ROW, sb_integer_text(draw->row_length).text);
     }
-    draw->scratch_bytes =
-        sb_multinomial_indices_bytes(draw) + (ranks ? draw->row_length : 1) * sizeof(sb_ranked);
+    sb_draw_hold(draw, draw->count,
+                 sb_multinomial_indices_bytes(draw) +
+                     (ranks ? draw->row_length : 1) * sizeof(sb_ranked));
     draw->build_work = draw->x_count * work_per_weight(draw);
     return sb_multinomial_check_rows(draw, error);
 }

@@ -17,7 +17,7 @@ typedef void sb_race_ranking(sb_ranked *entries, size_t count, size_t k);
 bool sb_multinomial_check_rows(const sb_draw *draw, sb_error *error);
 
 /* The room for the result at the start of the scratch, rounded up so that doubles may follow. */
-size_t sb_multinomial_indices_bytes(const sb_draw *draw);
+uint64_t sb_multinomial_indices_bytes(const sb_draw *draw);
 
 /* The build needs x's data. It leaves the winners at the start of the scratch, as uint32_t, which
  * is where sb_shuffle_next reads them. */

@@ -34,8 +34,8 @@ struct sb_reader {
 
 sb_reader *sb_reader_open(const sb_plan *plan) {
     size_t generator_bytes = sb_plan_is_sequential(plan) ? plan->engine->generator_size : 0;
-    size_t scratch_bytes = sb_scratch_bytes(plan),
-           held_bytes = sb_held_count(plan) * plan->dtype->size;
+    size_t scratch_bytes = sb_scratch_bytes(plan);
+    uint64_t held_bytes = sb_held_count(plan) * plan->dtype->size;
     sb_reader *reader = calloc(1, sizeof *reader + generator_bytes);
     if (!reader) {
         return NULL;
@@ -45,7 +45,7 @@ sb_reader *sb_reader_open(const sb_plan *plan) {
     sb_walk *walk = &reader->walker.walk;
     walk->generator = reader->generator;
     if ((scratch_bytes && !(walk->scratch = malloc(scratch_bytes))) ||
-        (held_bytes && !(reader->held = malloc(held_bytes)))) {
+        (held_bytes && !(reader->held = malloc(SB_MIN(held_bytes, SIZE_MAX / 2 + 1))))) {
         sb_reader_close(reader);
         return NULL;
     }
@@ -252,6 +252,8 @@ sb_checkpoint *sb_reader_checkpoint(const sb_reader *reader) {
     /* It outlives the plan, so it keeps none of the pointers into that. */
     checkpoint->last = reader->settled ? reader->settling : plan->draw;
     checkpoint->last.x = NULL;
+    checkpoint->last.values = NULL;
+    checkpoint->last.weights = NULL;
     checkpoint->last.key_path = NULL;
     checkpoint->last.key_path_count = 0;
     checkpoint->last.full_seed = (sb_full_seed){0};

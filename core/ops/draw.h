@@ -99,7 +99,7 @@ struct sb_draw {
     const sb_dtype *working; /* what the sampler writes; it starts as the row says, or as `dtype` */
     bool uses_libm;          /* starts as the sampler's `libm_dtypes` says */
     bool mostly_scalar;      /* its kernels do little of the work, so wide vectors do not pay */
-    size_t scratch_bytes;    /* what `build` needs */
+    size_t scratch_bytes;    /* what `build` needs; sb_draw_hold sets it */
     uint64_t held_count;     /* how many elements that holds, if not `count` */
     uint64_t build_work;     /* what `build` costs */
     /* Set where the values decide how far the engine's `advance` must move. It is called on a copy

@@ -151,10 +151,8 @@ bool sb_philox_prepare_multinomial(sb_draw *draw, sb_error *error) {
     sb_uint128 row = draw->integer[SB_REPLACEMENT]
                          ? (sb_uint128)draw->row_length * sizeof(double)
                          : (sb_uint128)sb_draw_samples(draw) * sizeof(runner);
-    sb_uint128 bytes = (sb_uint128)draw->count * sizeof(uint64_t) + row;
-    sb_uint128 work = (2 * (sb_uint128)draw->x_count + draw->count) * WORK_PER_ITEM;
-    draw->scratch_bytes = (size_t)SB_MIN(bytes, SIZE_MAX / 2);
-    draw->build_work = (uint64_t)SB_MIN(work, UINT64_MAX / 2);
+    sb_draw_hold(draw, draw->count, (sb_uint128)draw->count * sizeof(uint64_t) + row);
+    draw->build_work = sb_work_of(2 * draw->x_count + draw->count, WORK_PER_ITEM);
     return true;
 }
 

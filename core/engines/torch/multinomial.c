@@ -32,9 +32,9 @@ bool sb_torch_multinomial_prepare(sb_draw *draw, sb_error *error) {
     if (sb_torch_multinomial_races(draw)) {
         return sb_race_prepare(draw, error);
     }
-    draw->scratch_bytes = sb_multinomial_indices_bytes(draw) + draw->row_length * sizeof(double);
-    draw->build_work = draw->x_count * WORK_PER_SUM +
-                       SB_MIN(draw->count, UINT64_MAX / 2 / WORK_PER_LOOKUP) * WORK_PER_LOOKUP;
+    sb_draw_hold(draw, draw->count,
+                 sb_multinomial_indices_bytes(draw) + draw->row_length * sizeof(double));
+    draw->build_work = draw->x_count * WORK_PER_SUM + sb_work_of(draw->count, WORK_PER_LOOKUP);
     return true;
 }
 

@@ -126,8 +126,9 @@ static bool estimate_cost(sb_draw *draw, sb_error *error) {
     double judging =
         count / acceptance * (normal ? WORK_PER_NORMAL_CANDIDATE : WORK_PER_UNIFORM_CANDIDATE);
     draw->build_work = draw->count ? (uint64_t)fmin(passes + judging, 0x1p63) : 0;
-    draw->scratch_bytes =
-        sizeof(workspace) + tile_count(draw) * sizeof(open_set) + draw->count * draw->dtype->size;
+    sb_draw_hold(draw, draw->count,
+                 sizeof(workspace) + tile_count(draw) * sizeof(open_set) +
+                     draw->count * draw->dtype->size);
     return true;
 }
 
