@@ -6,9 +6,9 @@ const sb_engine *const sb_engines[] = {
 #define SB_ENGINE(id) &sb_engine_##id,
 #include "core/engines/engines.def"
 #undef SB_ENGINE
-    NULL};
+};
 
-const size_t sb_engine_count = sizeof sb_engines / sizeof(const sb_engine *) - 1;
+const size_t sb_engine_count = sizeof sb_engines / sizeof(const sb_engine *);
 
 const sb_engine *sb_engine_find(const char *spelling, sb_error *error) {
     for (size_t i = 0; i < sb_engine_count; i++) {

@@ -41,7 +41,7 @@ struct sb_engine {
     bool takes_after;        /* then it has `advance`, or all its samplers are sequential */
     bool takes_offset, takes_spare;
     bool like_lends_dtype;       /* even to an op that follows ONNX */
-    bool has_bare_random;        /* PyTorch's Tensor.random_() */
+    bool dtypes_count_bytes;     /* in its framework, so i8 and u8 could mean two types */
     const sb_word_source *words; /* only for a stream of seedbed's own; see words.h */
     /* For a request with no `version`. 0 suits a table with no ranges. A sampler reads its draw's
      * release, and never this. */
@@ -53,8 +53,7 @@ struct sb_engine {
     sb_arithmetic_rule arithmetic;
     const sb_sampler *samplers;
     size_t sampler_count;
-    /* Why an op that the framework has is not offered, or NULL. It counts where no row has the op.
-     */
+    /* Why an op that the framework has, and no row does, is not offered; or NULL. */
     const char *why_not[SB_OP_COUNT];
 
     /* Optional. Gives the seeds that a request left out their meaning, where that is not 0. */
@@ -63,6 +62,8 @@ struct sb_engine {
     bool (*check_seeds)(const sb_draw *draw, sb_error *error);
     /* Optional; without it `device` is refused. Runs only if the request has one. */
     bool (*find_device)(const sb_device_spec *given, sb_device *device, sb_error *error);
+    /* Optional. Gives `random_` with no attributes the bounds of its dtype. */
+    bool (*take_bare_random)(sb_draw *draw, sb_error *error);
     /* For a generator that moves by arithmetic, in place of a replay. `next->offset` starts as
      * `earlier->offset`, and is to be moved past all repeats of `earlier`, which may be empty. Runs
      * before `check_seeds` and `prepare` of `next`. */
@@ -72,7 +73,7 @@ struct sb_engine {
     size_t generator_size;
     void (*seed_generator)(void *generator, const sb_draw *draw);
     /* Optional. The offset and spare from which `seed_generator` would make this generator. */
-    sb_position (*tell)(const void *generator, const sb_draw *draw);
+    sb_position (*tell)(const void *generator);
 };
 
 /* Such an engine follows no framework. It derives streams from names, and its patches take ops. */

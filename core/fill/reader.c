@@ -276,6 +276,6 @@ bool sb_checkpoint_tell(const sb_checkpoint *checkpoint, sb_position *position, 
         return sb_fail(error, "engine", "engine %s has no generator whose position can be told",
                        engine->name);
     }
-    *position = engine->tell(checkpoint->generator, draw);
+    *position = engine->tell(checkpoint->generator);
     return true;
 }

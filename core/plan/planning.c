@@ -66,7 +66,7 @@ static const sb_input *input_of(const sb_outline *outline, sb_input *room) {
 /* Short forms count bits here, and bytes in NumPy. Only these two are valid both ways. */
 static bool check_short_form(const char *dtype, const char *field, const sb_engine *engine,
                              sb_error *error) {
-    if ((engine != &sb_engine_numpy && engine != &sb_engine_numpy_legacy) || !dtype ||
+    if (!engine->dtypes_count_bytes || !dtype ||
         (strcmp(dtype, "i8") != 0 && strcmp(dtype, "u8") != 0)) {
         return true;
     }

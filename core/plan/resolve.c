@@ -1,7 +1,6 @@
 #include "core/plan/resolve.h"
 
 #include "core/base/spelling.h"
-#include "core/distributions/pytorch.h"
 #include "core/plan/arguments.h"
 #include "core/plan/attrs.h"
 #include "core/plan/infer.h"
@@ -176,7 +175,7 @@ static bool take_shape_and_x(const sb_spec *spec, sb_draw *draw, sb_shape *shape
 }
 
 static bool take_attrs(const sb_spec *spec, sb_draw *draw, sb_error *error) {
-    if (!draw->engine->has_bare_random || spec->attr_count || draw->op->id != SB_OP_RANDINT ||
+    if (!draw->engine->take_bare_random || spec->attr_count || draw->op->id != SB_OP_RANDINT ||
         !sb_spelled_as(sb_without_module(spec->op), "random_")) {
         return sb_attrs_resolve(spec, draw, error);
     }
@@ -184,7 +183,7 @@ static bool take_attrs(const sb_spec *spec, sb_draw *draw, sb_error *error) {
         return sb_fail(error, "dtype",
                        "random_ with no bounds takes them from the tensor's dtype; give dtype");
     }
-    return sb_pytorch_bare_random(draw, error);
+    return draw->engine->take_bare_random(draw, error);
 }
 
 bool sb_resolve_draw(const sb_spec *spec, const sb_draw *earlier, sb_draw *draw, sb_shape *shape,

@@ -90,8 +90,7 @@ static void seed_generator(void *generator, const sb_draw *draw) {
     pcg->half = draw->has_spare ? (uint32_t)draw->spare : 0;
 }
 
-static sb_position tell(const void *generator, const sb_draw *draw) {
-    (void)draw;
+static sb_position tell(const void *generator) {
     const sb_pcg64 *pcg = &((const numpy_generator *)generator)->pcg;
     return (sb_position){pcg->words_used, pcg->holds_half, pcg->half};
 }
@@ -195,6 +194,7 @@ const sb_engine sb_engine_numpy = {
     .takes_after = true,
     .takes_offset = true,
     .takes_spare = true,
+    .dtypes_count_bytes = true,
     .cast = &sb_cast_numpy,
     .samplers = samplers,
     .sampler_count = SB_COUNT_OF(samplers),

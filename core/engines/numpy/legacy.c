@@ -105,8 +105,7 @@ static void seed_generator(void *state, const sb_draw *draw) {
     sb_mt19937_skip(&generator->mt, draw->offset);
 }
 
-static sb_position tell(const void *state, const sb_draw *draw) {
-    (void)draw;
+static sb_position tell(const void *state) {
     const legacy_generator *generator = state;
     return (sb_position){sb_mt19937_tell(&generator->mt), generator->spare.held,
                          generator->spare.value};
@@ -161,6 +160,7 @@ const sb_engine sb_engine_numpy_legacy = {
     .takes_after = true,
     .takes_offset = true,
     .takes_spare = true,
+    .dtypes_count_bytes = true,
     .cast = &sb_cast_numpy,
     .samplers = samplers,
     .sampler_count = SB_COUNT_OF(samplers),

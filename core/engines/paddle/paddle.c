@@ -13,8 +13,7 @@ static void seed_generator(void *generator, const sb_draw *draw) {
     sb_mt64_skip(generator, draw->offset);
 }
 
-static sb_position tell(const void *generator, const sb_draw *draw) {
-    (void)draw;
+static sb_position tell(const void *generator) {
     return (sb_position){.offset = ((const sb_mt64 *)generator)->words_used};
 }
 

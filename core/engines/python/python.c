@@ -33,8 +33,7 @@ static void seed_generator(void *state, const sb_draw *draw) {
     generator->sine = draw->spare;
 }
 
-static sb_position tell(const void *state, const sb_draw *draw) {
-    (void)draw;
+static sb_position tell(const void *state) {
     const python_generator *generator = state;
     return (sb_position){sb_mt19937_tell(&generator->mt), generator->holds_sine, generator->sine};
 }

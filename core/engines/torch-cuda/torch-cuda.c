@@ -158,7 +158,7 @@ const sb_engine sb_engine_torch_cuda = {
     .seeding = "torch.manual_seed({seed})",
     .quirks = "All 64 bits of the seed count. A draw of more than 40,960 elements depends on the "
               "card, which device names. torch.compile and ROCm give other numbers.",
-    .has_bare_random = true,
+    .take_bare_random = sb_pytorch_bare_random,
     .stream_version = 1,
     .takes_after = true,
     .takes_offset = true,

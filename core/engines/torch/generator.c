@@ -11,8 +11,7 @@ void sb_torch_seed(void *state, const sb_draw *draw) {
     generator->spare = draw->spare;
 }
 
-sb_position sb_torch_tell(const void *state, const sb_draw *draw) {
-    (void)draw;
+sb_position sb_torch_tell(const void *state) {
     const sb_torch_generator *generator = state;
     return (sb_position){sb_mt19937_tell(&generator->mt), generator->has_spare, generator->spare};
 }

@@ -192,7 +192,7 @@ static const sb_versions versions = {&sb_engine_torch, SB_RELEASE(1, 13, 0), SB_
                                      true};
 
 #define BOTH_ENGINES                                                                               \
-    .has_bare_random = true, .stream_version = 1, .cast = &sb_cast_torch,                          \
+    .take_bare_random = sb_pytorch_bare_random, .stream_version = 1, .cast = &sb_cast_torch,       \
     .arithmetic = {.narrows_terms = true}, .samplers = samplers,                                   \
     .sampler_count = SB_COUNT_OF(samplers), .seeding = "torch.manual_seed({seed})",                \
     .takes_after = true, .takes_offset = true, .takes_spare = true,                                \

@@ -37,7 +37,7 @@ static inline unsigned sb_torch_unit_words(const sb_dtype *dtype) {
 }
 
 void sb_torch_seed(void *state, const sb_draw *draw);
-sb_position sb_torch_tell(const void *state, const sb_draw *draw);
+sb_position sb_torch_tell(const void *state);
 bool sb_torch_find_device(const sb_device_spec *given, sb_device *device, sb_error *error);
 
 /* Unit draws as the kernels take them: words for float32, and doubles for float64. */
