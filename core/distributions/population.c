@@ -2,7 +2,8 @@
 
 #include <string.h>
 
-void sb_population_store(const sb_draw *draw, const uint64_t *indices, size_t count, void *out) {
+/* The draw's dtype takes 4 or 8 bytes. */
+static void store(const sb_draw *draw, const uint64_t *indices, size_t count, void *out) {
     for (size_t i = 0; i < count; i++) {
         uint64_t code = draw->values ? draw->values[indices[i]] : indices[i];
         if (draw->dtype->size == sizeof code) {
@@ -14,12 +15,12 @@ void sb_population_store(const sb_draw *draw, const uint64_t *indices, size_t co
 }
 
 void sb_population_next(sb_walk *walk, size_t count, void *out) {
-    sb_population_store(walk->draw, (const uint64_t *)walk->scratch + walk->position, count, out);
+    store(walk->draw, (const uint64_t *)walk->scratch + walk->position, count, out);
 }
 
 void sb_population_pick(sb_walk *walk, void (*pick)(sb_walk *, size_t, uint64_t *), size_t count,
                         void *out) {
     uint64_t indices[SB_TILE];
     pick(walk, count, indices);
-    sb_population_store(walk->draw, indices, count, out);
+    store(walk->draw, indices, count, out);
 }

@@ -12,9 +12,6 @@ static inline uint64_t sb_population(const sb_draw *draw) {
     return (uint64_t)draw->integer[SB_N];
 }
 
-/* Writes elements of the draw's dtype, which takes 4 or 8 bytes. */
-void sb_population_store(const sb_draw *draw, const uint64_t *indices, size_t count, void *out);
-
 /* A sampler's `next`, where the scratch begins with all the indices, as uint64_t. */
 void sb_population_next(sb_walk *walk, size_t count, void *out);
 

@@ -2,7 +2,6 @@
  * and give their value at once. */
 #include "core/distributions/ziggurat.h"
 
-#include "core/engines/engine.h"
 #include "core/math/libm.h"
 
 #include <math.h>

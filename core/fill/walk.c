@@ -135,8 +135,8 @@ static size_t make_shared(sb_walker *walker, const sb_plan *plan, size_t count, 
 }
 
 /* It is apart so that short runs, which come by the million, do not set up its large frame. */
-static __attribute__((noinline)) size_t make_long_run(sb_walker *walker, const sb_plan *plan,
-                                                      size_t count, void *out, int threads) {
+SB_OWN_FRAME size_t make_long_run(sb_walker *walker, const sb_plan *plan, size_t count, void *out,
+                                  int threads) {
     const sb_draw *draw = &plan->draw;
     size_t team = SB_MIN((size_t)sb_team_size(count, threads), count / SHORTEST_PIECE);
     size_t most = (size_t)(MOST_WORK_PER_THREAD * (double)count / sb_making_work(plan, count));

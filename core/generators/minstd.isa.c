@@ -1,5 +1,4 @@
 #include "core/generators/minstd.h"
-#include "core/engines/engine.h"
 #include "core/isa/vector.h"
 
 /* The multiplier to the powers 1 to STRIDE, so that one state gives that many words at once. */

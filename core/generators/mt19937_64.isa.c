@@ -2,7 +2,6 @@
 #define SB_MOST_LANES 8
 
 #include "core/generators/mt19937_64.h"
-#include "core/engines/engine.h"
 #include "core/isa/vector.h"
 
 #define HALF (SB_MT64_BLOCK / 2)

@@ -26,8 +26,7 @@ static bool has_word(const char *words, const char *word, size_t length) {
     return false;
 }
 
-/* With a module every letter counts: ops.standard_normal is another call than ops.StandardNormal.
- */
+/* With a module every letter counts: ops.standard_normal is not ops.StandardNormal. */
 static bool is_spelled(const sb_framework_call *call, const char *spelling, const char *last_dot) {
     return last_dot ? !strcmp(last_dot + 1, call->function) &&
                           has_word(call->modules, spelling, (size_t)(last_dot - spelling))

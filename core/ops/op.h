@@ -63,8 +63,8 @@ typedef enum {
     SB_TAKES_KEY_PATH = 2,
     SB_TAKES_X = 4,
     SB_TAKES_STRIDED = 8,
-    SB_TAKES_ROWS = 16,           /* a permutation for each row, and the attribute n */
-    SB_TAKES_POPULATION = 1 << 8, /* a framework's: n, replace, and weights that are real */
+    SB_TAKES_ROWS = 16,       /* a permutation for each row, and the attribute n */
+    SB_TAKES_POPULATION = 32, /* a framework's: n, replace, and weights that are real */
 } sb_takes;
 
 #define SB_LONGEST_LIST 256
@@ -82,10 +82,10 @@ typedef struct {
 typedef enum {
     /* As in ONNX, `like` overrides `shape` and lends no dtype, and `seed2` defaults to `seed`. */
     SB_FOLLOWS_ONNX = 1,
-    SB_IS_NORMAL = 2,     /* an engine with no row for it uses that of `normal` */
-    SB_RESHAPES_X = 4,    /* it needs x, and its rule turns x's shape into the result's */
-    SB_X_GIVES_P = 8,     /* x, where it is given, stands for the required attribute */
-    SB_X_WEIGHS = 1 << 8, /* x has weights or logits in rows, which do not shape the result */
+    SB_IS_NORMAL = 2,  /* an engine with no row for it uses that of `normal` */
+    SB_RESHAPES_X = 4, /* it needs x, and its rule turns x's shape into the result's */
+    SB_X_GIVES_P = 8,  /* x, where it is given, stands for the required attribute */
+    SB_X_WEIGHS = 16,  /* x has weights or logits in rows, which do not shape the result */
 } sb_op_trait;
 
 typedef struct sb_draw sb_draw;

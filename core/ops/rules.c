@@ -150,23 +150,23 @@ bool sb_choice_rule(sb_draw *draw, sb_shape *shape, sb_error *error) {
                    sb_integer_text(draw->count).text, sb_integer_text(n).text);
 }
 
-sb_range sb_choice_range(const sb_draw *draw) {
-    return draw->values ? sb_values_range(draw) : sb_permutation_range(draw);
-}
-
-bool sb_categorical_rule(sb_draw *draw, sb_shape *shape, sb_error *error) {
-    (void)shape;
-    return draw->x_count ||
-           sb_fail(error, "x", "categorical needs the input x, with logits in its rows");
-}
-
-sb_range sb_values_range(const sb_draw *draw) {
+static sb_range values_range(const sb_draw *draw) {
     sb_range range = {sb_dtype_max(draw->dtype), sb_dtype_min(draw->dtype)};
     for (size_t i = 0; i < draw->value_count; i++) {
         sb_int128 value = sb_dtype_integer(draw->dtype, &draw->values[i], 0);
         range = (sb_range){SB_MIN(range.least, value), SB_MAX(range.most, value)};
     }
     return range;
+}
+
+sb_range sb_choice_range(const sb_draw *draw) {
+    return draw->values ? values_range(draw) : sb_permutation_range(draw);
+}
+
+bool sb_categorical_rule(sb_draw *draw, sb_shape *shape, sb_error *error) {
+    (void)shape;
+    return draw->x_count ||
+           sb_fail(error, "x", "categorical needs the input x, with logits in its rows");
 }
 
 static sb_int128 iota_last(const sb_draw *draw) {
@@ -215,7 +215,7 @@ bool sb_iota_rule(sb_draw *draw, sb_shape *shape, sb_error *error) {
 
 sb_range sb_iota_range(const sb_draw *draw) {
     if (draw->values) {
-        return sb_values_range(draw);
+        return values_range(draw);
     }
     if (draw->integer[SB_AS_BITS]) {
         return (sb_range){sb_dtype_min(draw->dtype), sb_dtype_max(draw->dtype)};

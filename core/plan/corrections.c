@@ -89,8 +89,8 @@ static bool draw_reaches_edges(sb_casting casting, const sb_draw *draw) {
     return edges_matter(casting, drawn, SB_COUNT_OF(sizes));
 }
 
-/* philox's rule has no edges. Under any other engine no draw is complex, and each patch is a
- * constant. */
+/* The rule of seedbed's own streams has no edges, nor has any from a complex type. Under a
+ * framework's engine each patch is a constant. */
 static bool cast_reaches_edges(const sb_plan *plan) {
     sb_casting casting = {sb_draw_cast_rule(&plan->draw), plan->draw.dtype, plan->dtype, false};
     if (sb_has_own_stream(plan->engine) || casting.from == casting.to ||

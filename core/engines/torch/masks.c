@@ -58,9 +58,9 @@ void sb_torch_bernoulli_next(sb_walk *walk, size_t count, void *out) {
     sb_pytorch_store_flags(walk->draw->dtype, tile.words, count, out);
 }
 
-/* PyTorch 2.6 hands bernoulli_ and dropout to Intel's MKL. One word seeds MKL's generator MCG31m1,
- * and an element is 1 where that generator's unit draw is below p, both in float32. It has the
- * modulus of minstd. */
+/* Before 2.7, PyTorch hands bernoulli_ and dropout to Intel's MKL. One word seeds MKL's generator
+ * MCG31m1, and an element is 1 where that generator's unit draw is below p, both in float32. It has
+ * the modulus of minstd. */
 #define MULTIPLIER 1132489760U
 /* Independent chains of products keep the multiplier busy. */
 #define CHAINS 8

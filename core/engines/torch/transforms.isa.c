@@ -2,7 +2,6 @@
  * Which products are fused was the choice of the compiler that built PyTorch. */
 #include "core/engines/torch/transforms.h"
 
-#include "core/engines/engine.h"
 #include "core/math/elementary.h"
 #include "core/math/libm.h"
 

@@ -1,5 +1,5 @@
 /* Tensor.uniform_: fma(u, high - low, low), and low in place of a result that rounds to high.
- * PyTorch 2.6 keeps such a result, and its 16-bit types round the bounds and have a coarse u. */
+ * Before PyTorch 2.12 that result stays, and 16-bit types round the bounds and have a coarse u. */
 #include "core/distributions/pytorch.h"
 #include "core/engines/torch/torch.h"
 
