@@ -12,7 +12,10 @@ typedef struct {
     uint32_t x;
 } sb_minstd;
 
-sb_minstd sb_minstd_seeded(uint64_t seed);
+static inline sb_minstd sb_minstd_seeded(uint64_t seed) {
+    uint32_t x = (uint32_t)(seed % SB_MINSTD_MODULUS);
+    return (sb_minstd){x == 0 ? 1 : x};
+}
 
 /* a * b mod 2^31 - 1, for residues. */
 static inline uint32_t sb_minstd_product(uint32_t a, uint32_t b) {
@@ -22,7 +25,13 @@ static inline uint32_t sb_minstd_product(uint32_t a, uint32_t b) {
 }
 
 /* x * multiplier^count, in time proportional to the logarithm of `count`. */
-uint32_t sb_minstd_advanced(uint32_t x, uint32_t multiplier, uint64_t count);
+static inline uint32_t sb_minstd_advanced(uint32_t x, uint32_t multiplier, uint64_t count) {
+    for (count %= SB_MINSTD_MODULUS - 1; count > 0; count >>= 1) {
+        x = count & 1 ? sb_minstd_product(x, multiplier) : x;
+        multiplier = sb_minstd_product(multiplier, multiplier);
+    }
+    return x;
+}
 
 /* libstdc++'s generate_canonical before GCC 16, as sb_unit_draws. A float takes one word, a double
  * two. */
