@@ -140,6 +140,20 @@ def test_a_cards_published_numbers():
         assert torch.randn(2).tolist() == pytest.approx([0.1940188, 2.1613736], abs=1e-7)
 
 
+def test_vmap_gives_no_batch_one_truncated_normal():
+    with use(), pytest.raises(RuntimeError, match="vmap"):
+        torch.vmap(nn.init.trunc_normal_, randomness="different")(P.clone())
+
+
+@each_engine
+def test_a_server_gives_the_same(engine, server):
+    with use(**engine):
+        here = run(CALLS)
+    with use(**engine, client=seedbed.Client(server.url, cache="")):
+        there = run(CALLS)
+    assert [name for name in here if not all(map(torch.equal, here[name], there[name]))] == []
+
+
 def test_philox_ignores_strides():
     with use():
         torch.manual_seed(0)
@@ -349,6 +363,26 @@ def test_compiled_code_is_routed_or_refused():
             assert torch.equal(
                 torch.compile(noisy)(P), P + seedbed.torch.tensor("uniform", P.shape, seed=1)
             )
+
+
+def test_dropout_that_was_compiled_for_the_cpu_is_not_given_as_a_cards():
+    compiled = torch.compile(nn.Dropout(), backend="aot_eager")
+    compiled(P)
+    with use(**CARD), pytest.raises(RuntimeError, match="the CPU's dropout"):
+        compiled(P)
+
+
+@pytest.mark.filterwarnings("error:Dynamo does not know")
+def test_the_compiler_does_not_trace_seedbed_where_a_graph_breaks():
+    def broken(x):
+        noise = torch.randn(10, generator=torch.Generator().manual_seed(3))
+        return x + noise + nn.init.trunc_normal_(torch.empty(10))
+
+    with use():
+        outcomes = [
+            run({"": partial(f, P)})[""] for f in (broken, torch.compile(broken, backend="eager"))
+        ]
+    assert all(map(torch.equal, *outcomes))
 
 
 def test_blocks_nest_and_leave_nothing_behind():

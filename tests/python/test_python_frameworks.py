@@ -66,8 +66,10 @@ def test_four_bit_torch_tensors(torch, source):
 
 @pytest.mark.parametrize("dtype", ["float32", "bfloat16", "float8_e4m3fn", "float4_e2m1fn"])
 def test_torch_tensor_is_no_copy(torch, dtype):
+    from seedbed.torch._memory import as_tensor
+
     raw = in_process()._bundle({"op": "bits", "tensors": {"w": {"shape": 8, "dtype": dtype}}})["w"]
-    assert seedbed.torch.as_tensor(raw).data_ptr() == np.frombuffer(raw[-1], np.uint8).ctypes.data
+    assert as_tensor(raw).data_ptr() == np.frombuffer(raw[-1], np.uint8).ctypes.data
 
 
 def test_bundle_like_a_torch_model_loads_into_it(torch, source):

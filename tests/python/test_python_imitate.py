@@ -6,10 +6,8 @@ import subprocess
 import numpy as np
 import pytest
 import seedbed
-from harness import BINARY, ROOT
-from python_sources import NATIVE
+from harness import BINARY
 from safetensors.numpy import save_file
-from seedbed import _default
 
 STATE = {"z.weight": np.zeros((8, 4), np.float16), "a.bias": np.zeros(8, np.float32)}
 PACKED = {"fc.weight_packed": np.zeros((8, 4), np.int32), "fc.weight_shape": np.zeros(2, np.int64)}
@@ -65,15 +63,3 @@ def test_a_file_that_is_no_model_is_named(source, tmp_path, content, cause):
     (tmp_path / "model.bin").write_bytes(content)
     with pytest.raises(seedbed.SeedbedError, match=f"model.bin.*{cause}"):
         source.imitate(tmp_path / "model.bin")
-
-
-@pytest.mark.plain_build
-def test_the_two_packages_need_each_other_in_one_version(monkeypatch):
-    project = (ROOT / "api/clients/python/pyproject.toml").read_text()
-    assert f'version = "{_default.VERSION}"' in project
-    assert "seedbed-native" not in project  # pip would take a registry's package of that name
-    monkeypatch.syspath_prepend(NATIVE)
-    assert _default.in_process.__wrapped__()
-    monkeypatch.setattr("seedbed_native.library.VERSION", "9.9.9")
-    with pytest.raises(ImportError, match=r"needs seedbed-native .*found 9\.9\.9"):
-        _default.in_process.__wrapped__()

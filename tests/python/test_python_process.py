@@ -1,13 +1,16 @@
 """The package's own functions, in a process that has threads, signals and children."""
 
+import inspect
 import sys
 import textwrap
 import threading
 
 import pytest
+import seedbed
+from harness import ROOT
 from outside import shell
 from python_sources import CLIENT, NATIVE, in_process
-from seedbed import SeedbedError
+from seedbed import SeedbedError, _default
 from seedbed._request import array_request
 
 pytestmark = pytest.mark.plain_build
@@ -39,8 +42,6 @@ def test_without_the_library_the_functions_ask_a_server(run, server):
 def test_other_threads_run_during_a_call():
     """With so long a switch interval, the other thread runs only if the call gives the GIL up."""
     opened = in_process()._open(array_request({"op": "bits", "shape": 1 << 20, "seed": 0}))
-    result, size = opened.result, opened.size
-    read = sys.modules["seedbed_native.library"].read
     ran, gate = [], threading.Lock()
     gate.acquire()
     other = threading.Thread(target=lambda: ran.append(gate.acquire()))
@@ -51,7 +52,7 @@ def test_other_threads_run_during_a_call():
         gate.release()
         for _ in range(5000):
             if not ran:
-                read(result, 0, size)
+                opened.whole()
         assert ran
     finally:
         sys.setswitchinterval(interval)
@@ -137,3 +138,20 @@ def test_settings():
         source.configure("thread", 1)
     with pytest.raises(ValueError, match="from 0"):
         source.configure("threads", -1)
+
+
+def test_the_two_packages_need_each_other_in_one_version(monkeypatch):
+    project = (ROOT / "api/clients/python/pyproject.toml").read_text()
+    assert f'version = "{_default.VERSION}"' in project
+    assert "seedbed-native" not in project  # pip would take a registry's package of that name
+    monkeypatch.syspath_prepend(NATIVE)
+    assert _default.in_process.__wrapped__()
+    monkeypatch.setattr("seedbed_native.library.VERSION", "9.9.9")
+    with pytest.raises(ImportError, match=r"needs seedbed-native .*found 9\.9\.9"):
+        _default.in_process.__wrapped__()
+
+
+@pytest.mark.parametrize("name", ["tensor", "infer", "summary", "bundle", "imitate", "find"])
+def test_the_packages_functions_take_what_a_clients_methods_do(name):
+    _self, *names = inspect.signature(getattr(seedbed.Client, name)).parameters
+    assert list(inspect.signature(getattr(seedbed, name)).parameters) == names

@@ -15,11 +15,9 @@ from ._answer import RawTensor
 from ._arrays import as_array
 from ._client import Client
 from ._default import default_source
-from ._request import array_request, gather_attrs, plain
+from ._request import Fields, array_request, gather_attrs, plain
 from ._seeding import OWN_STREAMS
 from ._source import Draws, Source
-
-Fields = dict[str, Any]
 
 # These say where a generator starts, so they belong to its first draw only.
 START = frozenset({"offset", "spare", "after"})

@@ -22,6 +22,8 @@ FIELDS = frozenset(
     | {"then", "patches", "cast", "symmetric", "transpose", "slice"}
 )
 
+Fields = dict[str, Any]
+
 JSON = "application/json"
 
 json_text = json.JSONEncoder(sort_keys=True, separators=(",", ":")).encode

@@ -4,10 +4,9 @@ import json
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from ._request import bundle_request
+from ._request import Fields, bundle_request
 from ._source import OpenTensor, Source, TensorInFile
 
-Fields = dict[str, Any]
 NO_SECOND_SLICE = "a sharded tensor takes no slice, since each rank's shard is one"
 
 

@@ -12,7 +12,7 @@ import numpy as np
 
 from ._recorder.notes import Mark
 from ._recorder.places import BLOCK_WORDS, CannotGiveError, Places
-from ._request import Request, with_numbers
+from ._request import Fields, Request, with_numbers
 from ._source import FrameworkDraws, Source, Writer
 
 # A slot for a waiting float32 normal, and its flag. PyTorch saves and restores it and clears it on
@@ -32,8 +32,6 @@ BLOCK_NAME = struct.Struct("<Q16xQQ")
 _numbers: OrderedDict[tuple[int, ...], int] = OrderedDict()
 MOST_KNOWN_BLOCKS = 2**16
 
-Place = dict[str, Any]
-
 
 def counted_place(state: memoryview) -> tuple[int, int]:
     """The seed, and how far a counter-based engine has gone since."""
@@ -49,7 +47,7 @@ def set_counted_place(state: memoryview, seed: int, count: int) -> None:
 
 
 class Stream(Protocol):
-    def draw(self, state: memoryview, request: Request, write: Writer) -> Place:
+    def draw(self, state: memoryview, request: Request, write: Writer) -> Fields:
         """Gives `write` the draw that begins at `state`, and moves that past it. Returns the
         fields that it added to the request."""
 
@@ -60,7 +58,7 @@ class OwnStream:
     def __init__(self, source: Source, first: int) -> None:
         self._source, self._first = source, first
 
-    def draw(self, state: memoryview, request: Request, write: Writer) -> Place:
+    def draw(self, state: memoryview, request: Request, write: Writer) -> Fields:
         seed, count = counted_place(state)
         place = {"seed": seed, "seed2": (self._first + count) % 2**64}
         set_counted_place(state, seed, count + 1)
@@ -72,7 +70,7 @@ class CardStream:
     def __init__(self, source: Source) -> None:
         self._draws = source._draws()
 
-    def draw(self, state: memoryview, request: Request, write: Writer) -> Place:
+    def draw(self, state: memoryview, request: Request, write: Writer) -> Fields:
         seed, count = counted_place(state)
         place = {"seed": seed, "offset": count * WORDS_PER_STEP}
         end = self._draws.fill(with_numbers(request, place), write).position()
@@ -86,9 +84,9 @@ class Twister:
     def __init__(self, source: Source) -> None:
         self._source = source
         # Going on from the last draw saves a jump.
-        self._last: tuple[bytes, Place, FrameworkDraws] = b"", {}, source._draws()
+        self._last: tuple[bytes, Fields, FrameworkDraws] = b"", {}, source._draws()
 
-    def draw(self, state: memoryview, request: Request, write: Writer) -> Place:
+    def draw(self, state: memoryview, request: Request, write: Writer) -> Fields:
         last_state, place, draws = self._last
         if state.tobytes() == last_state:
             moved = draws.fill(with_numbers(request, {"seed": place["seed"]}), write)
@@ -110,7 +108,7 @@ class Twister:
         self._last = state.tobytes(), after, moved
         return place
 
-    def _place(self, state: memoryview) -> Place:
+    def _place(self, state: memoryview) -> Fields:
         mark = Mark.of(state)
         if not mark.used and SEED.unpack_from(state, BLOCK_AT)[0] != mark.seed % 2**32:
             raise CannotGiveError("the generator's state is not its seed's; seed it again")

@@ -11,7 +11,7 @@ from typing import Any
 import torch
 
 from .._arrays import array_of
-from .notes import Request
+from .._request import Fields
 
 # Makes the noise inside a call once more, from the generator that it is given.
 Redraw = Callable[[torch.Generator], tuple[torch.Tensor, "Call"]]
@@ -31,9 +31,9 @@ class Call:
     redraw_noise: Redraw | None = None
     picks: bool = False  # the result is whole numbers, which a request can list
 
-    def request(self, result: torch.Tensor) -> Request:
+    def request(self, result: torch.Tensor) -> Fields:
         """PyTorch fills a tensor in the order of its memory, so that is the shape drawn."""
-        request: Request = {"op": self.op, "dtype": str(result.dtype).removeprefix("torch.")}
+        request: Fields = {"op": self.op, "dtype": str(result.dtype).removeprefix("torch.")}
         order, attrs = memory_order(result), dict(self.attrs)
         if not result.is_contiguous() and self.op in ("normal", "truncated_normal"):
             attrs["strided"] = True

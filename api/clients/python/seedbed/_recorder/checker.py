@@ -9,9 +9,10 @@ from itertools import product
 import numpy as np
 
 from .._answer import SeedbedError
+from .._request import Fields
 from .._source import Source
 from .guesses import BY_ERFINV, Origin, Origins, fills, row_patches
-from .notes import Array, Draw, Request, bits_of, checksum_of
+from .notes import Array, Draw, bits_of, checksum_of
 from .places import CannotGiveError, Places, gap
 
 REFUSALS = (413, 422)
@@ -41,15 +42,15 @@ class Checker:
             return STAND_INS
         return (self._version,)
 
-    def request_for_draw(self, draw: Draw) -> Request:
-        def checked(request: Request) -> Request | None:
+    def request_for_draw(self, draw: Draw) -> Fields:
+        def checked(request: Fields) -> Fields | None:
             return request if checksum_of(self._pieces(request)) == draw.checksum else None
 
         if request := self._in_some_release(draw, _offered(draw), checked):
             return request
         raise CannotGiveError(f"this PyTorch's {draw.call} differs from the engine torch")
 
-    def request_for_tensor(self, array: Array, origins: Origins, ulp: float) -> Request:
+    def request_for_tensor(self, array: Array, origins: Origins, ulp: float) -> Fields:
         reasons: list[CannotGiveError] = []
         for origin in origins.of(array, lambda draw: self._tensor(self.request_for_draw(draw))):
             try:
@@ -64,13 +65,13 @@ class Checker:
                 continue
         raise (reasons[0] if reasons else CannotGiveError(UNKNOWN_ORIGIN))
 
-    def in_program_order(self, given: Mapping[str, tuple[Draw, Request]]) -> Request | None:
+    def in_program_order(self, given: Mapping[str, tuple[Draw, Fields]]) -> Fields | None:
         """The same draws as `draws`, which needs no jumps, if they lie in order in one stream."""
         if not given or any("seed" not in request for _, request in given.values()):
             return None
         pairs = list(given.values())
         (first, first_request), (last, _) = pairs[0], pairs[-1]
-        entries: list[Request] = []
+        entries: list[Fields] = []
         try:
             top = {key: first_request[key] for key in STREAM} | self._places.fields(first.start)
             at, spare = top["offset"], first.start.spare
@@ -86,7 +87,7 @@ class Checker:
             return None
         return top | {"draws": entries} if ends_right else None
 
-    def _ends_at(self, top: Request, entries: list[Request], offset: int) -> bool:
+    def _ends_at(self, top: Fields, entries: list[Fields], offset: int) -> bool:
         """Equal values need not have used as many words: think of a probability of 1."""
         probe = {"op": "uniform", "shape": [4]}
         unnamed = [{key: entry[key] for key in entry.keys() - {"name"}} for entry in entries]
@@ -94,10 +95,10 @@ class Checker:
             following = self._source.bundle(top | {"draws": [*unnamed, {"name": "next", **probe}]})
         return bool((following["next"] == self._tensor(top | probe | {"offset": offset})).all())
 
-    def _request_from(self, origin: Origin, array: Array, ulp: float) -> Request:
+    def _request_from(self, origin: Origin, array: Array, ulp: float) -> Fields:
         is_inexact = origin.fields.get("op") == BY_ERFINV
 
-        def checked(request: Request) -> Request | None:
+        def checked(request: Fields) -> Fields | None:
             rows = self._differing_rows(request, array, (ulp or USUAL_ULP) * is_inexact)
             if rows and array.ndim and (patches := row_patches(array, rows)):
                 request = request | {"patches": patches}
@@ -118,8 +119,8 @@ class Checker:
         )
 
     def _in_some_release(
-        self, draw: Draw, request: Request, checked: Callable[[Request], Request | None]
-    ) -> Request | None:
+        self, draw: Draw, request: Fields, checked: Callable[[Fields], Fields | None]
+    ) -> Fields | None:
         if "engine" in request:
             return checked(request)
         place = self._places.fields(draw.start)
@@ -139,7 +140,7 @@ class Checker:
             raise refusal
         return None
 
-    def _differing_rows(self, request: Request, array: Array, ulp: float = 0) -> list[int] | None:
+    def _differing_rows(self, request: Fields, array: Array, ulp: float = 0) -> list[int] | None:
         """Along the first axis. None stands for another shape or dtype, or too many rows."""
         array, rows, at = np.atleast_1d(array), [], 0
         for piece in map(np.atleast_1d, self._pieces(request)):
@@ -158,7 +159,7 @@ class Checker:
                 return None
         return rows if at == len(array) else None
 
-    def _pieces(self, request: Request) -> Iterator[Array]:
+    def _pieces(self, request: Fields) -> Iterator[Array]:
         """A tensor, a few rows at a time where that is cheap, so that no large copy is held."""
         shape = request.get("shape", [])
         count = math.prod(shape)
@@ -169,7 +170,7 @@ class Checker:
         for first in range(0, shape[0], rows):
             yield self._tensor(request | {"slice": f"{first}:{min(first + rows, shape[0])}"})
 
-    def _tensor(self, request: Request) -> Array:
+    def _tensor(self, request: Fields) -> Array:
         with _refusals():
             return self._source.tensor(**request)
 
@@ -193,12 +194,12 @@ def _are_close(ours: Array, theirs: Array, mean: float, ulp: float) -> Array:
     )
 
 
-def _offered(draw: Draw) -> Request:
+def _offered(draw: Draw) -> Fields:
     if draw.request is None:
         raise CannotGiveError(f"drawn by {draw.call}, whose result seedbed does not offer")
     return draw.request
 
 
-def _takes_spare(request: Request, count: int) -> bool:
+def _takes_spare(request: Fields, count: int) -> bool:
     in_pairs = count < NORMALS_IN_PAIRS_BELOW or request.get("attrs", {}).get("strided", False)
     return request["op"] == "log_normal" or (request["op"].endswith("normal") and in_pairs)

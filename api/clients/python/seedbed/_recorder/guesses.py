@@ -9,7 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from .notes import PROBES, Array, Draw, Request, bits_of, probes_of
+from .._request import Fields
+from .notes import PROBES, Array, Draw, bits_of, probes_of
 from .places import CannotGiveError
 from .scalings import factor_between, fitted_line, steps_between, truncations
 
@@ -38,7 +39,7 @@ def runs(values: Array) -> list[tuple[int, int]]:
     return list(pairwise(edges))
 
 
-def fills(array: Array) -> Iterator[Request]:
+def fills(array: Array) -> Iterator[Fields]:
     """Requests that need no draw: constants, a few blocks of rows, causal masks and counting."""
     blank = {"engine": "philox", "shape": list(array.shape), "dtype": array.dtype.name}
     if array.size == 0 or len(runs(probes_of(array))) == 1:
@@ -84,7 +85,7 @@ def _counting(array: Array) -> dict[str, int] | None:
     return attrs | {"period": int(returns[1])} if len(returns) > 1 else attrs
 
 
-def row_patches(array: Array, rows: list[int]) -> list[Request]:
+def row_patches(array: Array, rows: list[int]) -> list[Fields]:
     """Patches that put a tensor's own values into some rows, as for an embedding's padding_idx.
 
     There are none unless the rows are constant, and most of the tensor is left as it was drawn."""
@@ -110,10 +111,10 @@ class Origin:
     """A draw that a tensor resembles, and what became of it."""
 
     draw: Draw
-    fields: Request = field(default_factory=dict)  # in place of the draw's own
+    fields: Fields = field(default_factory=dict)  # in place of the draw's own
     transposed: bool = False
 
-    def request(self, array: Array) -> Request:
+    def request(self, array: Array) -> Fields:
         assert self.draw.request
         request = self.draw.request | self.fields
         if self.transposed:

@@ -61,6 +61,16 @@ def is_for_compiled_code(name: str, args: tuple[Any, ...]) -> bool:
     return is_like_seeds and any("AsyncCompile" in frame.f_globals for frame in callers())
 
 
+def untraced(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Keeps torch.compile out of it. torch.compiler.disable would import the whole compiler."""
+    frames = torch._C._dynamo.eval_frame
+    if hasattr(frames, "set_code_exec_strategy"):  # from PyTorch 2.7
+        skip = frames._FrameAction.SKIP
+        frames.set_code_exec_strategy(function.__code__, frames._FrameExecStrategy(skip, skip))
+    vars(function)["_torchdynamo_disable"] = True
+    return function
+
+
 def _go_below(op: Any, keys: Any, /, *args: Any, **keywords: Any) -> Any:
     return op.redispatch(keys & BELOW, *args, **keywords)
 
@@ -76,11 +86,13 @@ def intercept(undo: ExitStack, handler: Handler, more: tuple[str, ...] = ()) -> 
     _handlers.append(handler)
     undo.callback(_handlers.clear)
 
+    @untraced
     def kernel(name: str, op: Any, keys: Any, *args: Any, **keywords: Any) -> Any:
         return handler(name, partial(_go_below, op, keys), args, keywords)
 
-    def loop(run: Callable[..., Any], *args: Any, **keywords: Any) -> Any:
-        return handler(TRUNCATED_NORMAL, run, args, keywords)
+    @untraced
+    def loop(*args: Any, **keywords: Any) -> Any:
+        return handler(TRUNCATED_NORMAL, plain_loop, args, keywords)
 
     library = torch.library.Library("aten", "IMPL")
     undo.callback(library._destroy)
@@ -89,7 +101,7 @@ def intercept(undo: ExitStack, handler: Handler, more: tuple[str, ...] = ()) -> 
             library.impl(op, partial(kernel, name, op), "BackendSelect", with_keyset=True)
 
     # nn.init.trunc_normal_ looks this name up at each call, however it was imported itself.
-    init, name = torch.nn.init, "_no_grad_trunc_normal_"
-    undo.callback(setattr, init, name, getattr(init, name))
-    setattr(init, name, partial(loop, getattr(init, name)))
+    plain_loop = torch.nn.init._no_grad_trunc_normal_
+    undo.callback(setattr, torch.nn.init, "_no_grad_trunc_normal_", plain_loop)
+    torch.nn.init._no_grad_trunc_normal_ = loop
     return library

@@ -9,8 +9,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from .._request import Fields
+
 Array = NDArray[Any]
-Request = dict[str, Any]
 
 PROBES = 32
 
@@ -47,7 +48,7 @@ class Draw:
     call: str  # as PyTorch names it
     start: Mark
     end: Mark
-    request: Request | None  # without seed and offset; None if seedbed has no such op
+    request: Fields | None  # without seed and offset; None if seedbed has no such op
     count: int
     probes: Array
     checksum: int
@@ -56,7 +57,7 @@ class Draw:
     too_large: bool = False  # seedbed has the op, but neither its input nor its result was kept
 
 
-def listing(values: Array) -> Request:
+def listing(values: Array) -> Fields:
     """A request that spells out some whole numbers, and so needs no place in a stream."""
     request = {"engine": "philox", "op": "iota", "dtype": values.dtype.name}
     listed = values.astype(np.int64).ravel().tolist()

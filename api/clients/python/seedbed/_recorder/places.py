@@ -5,7 +5,8 @@ from collections.abc import Callable, Iterable
 
 import numpy as np
 
-from .notes import Array, Mark, Request
+from .._request import Fields
+from .notes import Array, Mark
 
 BLOCK_WORDS = 624
 # The search gives up this many words beyond the last mark that it met.
@@ -20,7 +21,7 @@ class CannotGiveError(Exception):
 class Places:
     """Where each of some marks lies. `tensor` answers a request."""
 
-    def __init__(self, marks: Iterable[Mark], tensor: Callable[[Request], Array]) -> None:
+    def __init__(self, marks: Iterable[Mark], tensor: Callable[[Fields], Array]) -> None:
         self._tensor = tensor
         self._marks: dict[int, list[Mark]] = defaultdict(list)
         for mark in marks:
@@ -39,7 +40,7 @@ class Places:
             )
         return self._blocks[mark.seed][mark.block] * BLOCK_WORDS + mark.used
 
-    def fields(self, mark: Mark) -> Request:
+    def fields(self, mark: Mark) -> Fields:
         return {"seed": mark.seed, "offset": self.offset(mark), "spare": mark.spare}
 
     def _number_blocks(self, seed: int) -> dict[int, int]:
@@ -57,6 +58,6 @@ class Places:
         return numbers
 
 
-def gap(words: int) -> list[Request]:
+def gap(words: int) -> list[Fields]:
     """Draws that pass over some words."""
     return [{"op": "uniform", "shape": [words]}] if words else []

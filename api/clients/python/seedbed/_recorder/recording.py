@@ -13,11 +13,11 @@ from .._answer import warn_caller
 from .._arrays import array_of
 from .._client import Client
 from .._default import default_source
-from .._request import is_torch, plain
+from .._request import Fields, is_torch, plain
 from .checker import STREAM, UNKNOWN_ORIGIN, Checker
 from .elsewhere import Elsewhere
 from .guesses import Origins
-from .notes import Array, Draw, Mark, Request
+from .notes import Array, Draw, Mark
 from .places import CannotGiveError
 
 NAMES_SHOWN = 5
@@ -29,7 +29,7 @@ UNSEEN_MOVE = (
 
 @dataclass
 class Manifest:
-    request: Request  # a bundle request, ready for json.dump
+    request: Fields  # a bundle request, ready for json.dump
     leftover: dict[str, Any]  # the tensors that it does not give
     reasons: dict[str, str]  # why, for each of those
 
@@ -66,14 +66,14 @@ class Recording:
                 yield where
             seen.setdefault(start.seed, set()).update((start, end))
 
-    def draws(self, *, noise: bool = False) -> Request:
+    def draws(self, *, noise: bool = False) -> Fields:
         """A bundle request for the draws, named 0000, 0001, ... in order.
 
         With `noise`, a call that takes a tensor, such as multinomial, gives the noise inside it in
         place of its result, named 0000.noise. A draw that seedbed cannot give keeps its number and
         is left out, with a warning."""
         noted = list(self.notes)
-        given: dict[str, tuple[Draw, Request]] = {}
+        given: dict[str, tuple[Draw, Fields]] = {}
         reasons, remarks = {}, {}
         with self._checker(noted) as checker:
             for name, call in _numbered(noted).items():
@@ -152,7 +152,7 @@ def _plain_array(name: Any, tensor: Any) -> Array:
     return array
 
 
-def _bundle(entries: Mapping[str, Request]) -> Request:
+def _bundle(entries: Mapping[str, Fields]) -> Fields:
     """The draws' most common engine, version and seed stand once, at the top."""
     pairs = Counter(tuple(map(entry.get, STREAM)) for entry in entries.values() if "seed" in entry)
     top = dict(zip(STREAM, pairs.most_common(1)[0][0], strict=True)) if pairs else {}

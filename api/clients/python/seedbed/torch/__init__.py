@@ -5,7 +5,6 @@ from .._recorder.recording import Manifest, Recording
 from ._factories import Generator, bundle, tensor
 from ._fill import fill_
 from ._load import load_
-from ._memory import as_tensor as as_tensor
 from ._use import use
 
 __all__ = [

@@ -12,7 +12,7 @@ from .._shards import sliced
 from .._source import OpenTensor
 from ._card import make_on_card
 from ._dtensor import shard_of
-from ._memory import WIDENED, flat_address, torch_layout
+from ._memory import torch_layout
 from ._pieces import copy_in_pieces
 
 
@@ -24,11 +24,9 @@ def names_a_card(fields: dict[str, Any]) -> bool:
 
 def write(tensor: Any, result: OpenTensor) -> None:
     """The result must have the tensor's shape and dtype."""
-    if result.dtype not in WIDENED and (address := flat_address(tensor)):
-        result.read_into(0, tensor.nbytes, address)
-        torch.autograd.graph.increment_version(tensor)
-    elif tensor.numel() and not tensor.is_meta and not make_on_card(tensor.detach(), result):
-        copy_in_pieces(tensor.detach(), result)
+    tensor = tensor.detach()
+    if tensor.numel() and not tensor.is_meta and not make_on_card(tensor, result):
+        copy_in_pieces(tensor, result)
 
 
 def check_fits(tensor: Any, result: OpenTensor) -> None:

@@ -7,7 +7,7 @@ import torch
 
 from .._arrays import FOUR_BIT, unpack
 from .._source import PIECE_BYTES, OpenTensor
-from ._memory import WIDENED, as_tensor
+from ._memory import WIDENED, as_tensor, flat_address
 
 
 def pieces_of(tensor: Any) -> Iterator[Any]:
@@ -33,6 +33,10 @@ def read_like(piece: Any, result: OpenTensor, first: int) -> Any:
 
 
 def copy_in_pieces(tensor: Any, result: OpenTensor) -> None:
+    if result.dtype not in WIDENED and (address := flat_address(tensor)):
+        result.read_into(0, tensor.nbytes, address)
+        torch.autograd.graph.increment_version(tensor)
+        return
     if result.dtype == "float4_e2m1fn":  # which torch cannot copy on every device
         tensor = tensor.view(torch.uint8)
     first = 0

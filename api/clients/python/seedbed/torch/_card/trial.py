@@ -71,8 +71,6 @@ def fault_of(variant: Variant, device: Any) -> str | None:
         verdicts = [agrees(variant, result, device) for result in requests_for(variant)]
     except torch.cuda.OutOfMemoryError:
         raise
-    except (
-        Exception
-    ) as error:  # Triton has no one type for all that can keep a kernel from running.
+    except Exception as error:  # Triton's failures have no one type.
         return f"cannot run ({type(error).__name__}: {error})"
     return None if verdicts and all(verdicts) else "differs from the CPU"

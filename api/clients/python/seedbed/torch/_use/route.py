@@ -14,16 +14,17 @@ from ..._default import default_source
 from ..._generator import whole_number
 from ..._recorder.calls import CALLS, TRUNCATED_NORMAL, Call
 from ..._recorder.places import CannotGiveError
-from ..._request import Request, tensor_request
+from ..._request import Fields, Request, tensor_request
 from ..._seeding import OWN_STREAMS
-from ..._shards import Fields, sliced
+from ..._shards import sliced
 from ..._streams import CardStream, OwnStream, Stream, Twister
 from .._dtensor import is_dtensor, shard_of
 from .._fill import write
 from .generators import is_stand_in, with_state
 
 KEPT = (None, "generators", "all")
-FLAT_FILLS = ("uniform_", "normal_", "bernoulli_.float")
+INITIALISERS = ("uniform_", "normal_")
+SCALAR_BERNOULLI = "bernoulli_.float"
 MOST_KEPT_REQUESTS = 4096
 
 
@@ -50,6 +51,8 @@ class Route:
         self.is_counted = self.has_own_stream or self.is_card
         if not (self.is_counted or self.engine.startswith("torch")):
             raise ValueError(f"use() takes philox, ars, torch or torch-cuda; got {engine}")
+        usual = INITIALISERS if self.is_card else (*INITIALISERS, SCALAR_BERNOULLI)
+        self.flat_fills = () if keep_cpu == "all" else usual
         self._stream: Stream
         if self.has_own_stream:
             self._stream = OwnStream(source, whole_number(self._fields.pop("seed2", 0)))
@@ -107,8 +110,8 @@ class Route:
             self.on_draw(name, fields | place)
 
     def fill_flat(self, kernel: str, args: tuple[Any, ...], address: int) -> None:
-        """As give(), for one of FLAT_FILLS on the default generator. Writing a request takes longer
-        than making a small layer, and layers repeat, so requests are kept."""
+        """As give(), for one of `flat_fills` on the default generator. Writing a request takes
+        longer than making a small layer, and layers repeat, so requests are kept."""
         target = args[0]
         key = kernel, marshal.dumps(args[1:], 2), target.dtype, target.shape  # -0.0 is not 0.0
         if not (known := self._requests.get(key)):

@@ -12,7 +12,7 @@ import torch
 from torch.utils import checkpoint
 
 from ..._answer import SeedbedError
-from ..._recorder.calls import CALLS
+from ..._recorder.calls import CALLS, TRUNCATED_NORMAL
 from ..._recorder.interception import (
     FALLBACK,
     aten,
@@ -20,12 +20,13 @@ from ..._recorder.interception import (
     intercept,
     is_for_compiled_code,
     is_plain,
+    untraced,
 )
 from ..._recorder.places import CannotGiveError
 from .._dtensor import is_dtensor
 from .._memory import flat_address
 from . import dropout, generators
-from .route import FLAT_FILLS, Route
+from .route import SCALAR_BERNOULLI, Route
 
 Run = Callable[..., Any]
 
@@ -51,14 +52,21 @@ def _is_in_recomputation() -> bool:
     return False
 
 
+def _is_in_traced_graph() -> bool:
+    return any(
+        "AsyncCompile" in frame.f_globals or frame.f_code.co_filename.startswith("<eval_with_key>")
+        for frame in callers()
+    )
+
+
 def _takes_a_seed(name: str, x: Any) -> bool:
     """As a DataLoader does: always on the CPU, so it must not move a card's generator."""
     return name == "random_" and not x.dim() and x.dtype == torch.int64 and x.is_cpu
 
 
 def _usual_address(route: Route, name: str, args: tuple[Any, ...], keywords: dict[str, Any]) -> int:
-    """Where to write, if this is the usual draw of an initialiser; or else 0."""
-    is_usual = name in FLAT_FILLS and not keywords and route.keep_cpu != "all"
+    """Where to write, if this is the usual draw of an initialiser or of dropout; or else 0."""
+    is_usual = name in route.flat_fills and not keywords
     return flat_address(args[0]) if is_usual and not args[0].dtype.is_complex else 0
 
 
@@ -75,6 +83,8 @@ def _is_left_to_pytorch(
             first = value if first is None else first
     if first is None or (route.keep_cpu and route.keeps(first, _generator_in(args, keywords))):
         return True
+    if name == TRUNCATED_NORMAL and torch._C._functorch.is_batchedtensor(first):
+        return True  # vmap must see each draw, or the whole batch would share one
     if name == "randperm.generator_out":
         return bool(args[0] <= 0)
     if name.startswith("rrelu") and not any(args[4:5]):  # `training`
@@ -167,11 +177,17 @@ class Router:
             raise CannotGiveError("it has dropout of its own")
         if is_for_compiled_code(name, args):
             raise CannotGiveError(f"it seeds torch.compile's own generator. Set {FALLBACK}")
+        if route.is_card and name == SCALAR_BERNOULLI and _is_in_traced_graph():
+            raise CannotGiveError(
+                "in a compiled graph it may be the CPU's dropout, which is not a card's. Call "
+                "eval(), or do not compile this part"
+            )
         with self._lock, torch._C.DisableTorchFunction():
             if name == NATIVE_DROPOUT:
                 return dropout.native_dropout(route, *args)
             return route.give(name, args, keywords.get("generator"), keywords.get("out"))
 
+    @untraced
     def _choose(self, name: str, run: Run, /, *args: Any, **keywords: Any) -> Any:
         return self._answer(name, run, args, keywords)
 
