@@ -44,8 +44,10 @@ def is_plain(value: Any) -> bool:
 
 
 def bytes_of(state: Any) -> memoryview:
-    """Of a generator's get_state(), which the caller keeps alive. No dispatch mode sees this."""
-    return memoryview(State.from_address(state.data_ptr())).cast("B")
+    """A view of a generator's get_state(). Unlike with numpy(), no dispatch mode sees this."""
+    memory = State.from_address(state.data_ptr())
+    vars(memory)["owner"] = state  # which keeps it alive
+    return memoryview(memory).cast("B")
 
 
 def callers() -> Iterator[FrameType]:
