@@ -19,7 +19,8 @@ $(KERNEL_CHECKS)/extremes: %: %.o $(filter-out %/generators/philox.o,$(UNCHECKED
 $(KERNEL_CHECKS)/widths: %: %.o $(UNCHECKED_CORE)
 	@$(LINK) $^ -o $@ -lm
 
-$(KERNEL_CHECKS)/accuracy: $(BUILD)/portable/tests/kernels/accuracy.o $(CORE_OBJECTS)
+$(addprefix $(KERNEL_CHECKS)/,accuracy soft_fma): $(KERNEL_CHECKS)/%: \
+    $(BUILD)/portable/tests/kernels/%.o $(CORE_OBJECTS)
 	@mkdir -p $(@D)
 	@$(LINK) $^ -o $@ -lm
 
@@ -34,7 +35,7 @@ cross-build: build-packages
 	    $(BUILD)/cross/tests/kernels/digest $(BUILD)/cross/tests/kernels/extremes
 
 test-tools: $(addprefix $(KERNEL_CHECKS)/,digest known_answers teams tables widths extremes \
-            accuracy) cross-build
+            accuracy soft_fma) cross-build
 
 known-answers: $(KERNEL_CHECKS)/known_answers
 	$< auto

@@ -54,6 +54,13 @@ def test_the_bytes_stay_without_fma(draw):
     assert hashlib.sha256(found).hexdigest()[:16] == DRAWS[draw]
 
 
+def test_the_portable_fma_rounds_once():
+    done = subprocess.run(
+        [BINARY.parent / "tests/kernels/soft_fma"], capture_output=True, text=True
+    )
+    assert (done.returncode, done.stdout) == (0, "")
+
+
 @pytest.mark.skipif("avx2" not in host_isas(), reason="it fuses with AVX2's FMA")
 def test_the_self_check_refuses_fused_math(tmp_path):
     """One file is built again. The other two have no product that a compiler could fuse."""
