@@ -10,9 +10,16 @@ SB_INLINE vf64 v_sqrt_f64(vf64 x) {
     return (vf64)wasm_f64x2_sqrt((v128_t)x);
 }
 
+/* Of the intrinsics and a constant, Clang makes whole 64-bit products, which take twice as long. */
+#define SB_WIDE_PRODUCTS(half, products, a, b)                                                     \
+    __asm__("local.get %1\nlocal.get %2\ni64x2.extmul_" half "_i32x4_u\nlocal.set %0"              \
+            : "=r"(products)                                                                       \
+            : "r"(a), "r"(b))
+
 SB_INLINE v_product v_multiply_wide(vu32 a, uint32_t b) {
-    v128_t early = wasm_u64x2_extmul_low_u32x4((v128_t)a, (v128_t)v_splat_u32(b));
-    v128_t late = wasm_u64x2_extmul_high_u32x4((v128_t)a, (v128_t)v_splat_u32(b));
+    v128_t early, late;
+    SB_WIDE_PRODUCTS("low", early, a, v_splat_u32(b));
+    SB_WIDE_PRODUCTS("high", late, a, v_splat_u32(b));
     return (v_product){SB_LANES_OF(early, late, 1, 3, 5, 7), SB_LANES_OF(early, late, 0, 2, 4, 6)};
 }
 
