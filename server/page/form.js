@@ -10,13 +10,14 @@ const POPULATIONS = {
   sample: { n: 10000 },
 };
 const SUGGESTED_WEIGHTS = [[1, 2, 3, 4], [4, 3, 2, 1]];
-// Only some samplers take these fields and attributes. Each has its word in a sampler's `takes`.
+// Only some samplers take these fields and attributes: those that have one of the words in `takes`.
 const NEEDS = {
-  seed2: "seed2", key_path: "key_path", x: "x", offset: "offset", spare: "spare", device: "device",
-  version: "version", strided: "strided", n: "rows",
+  ...Object.fromEntries(
+    "seed2 key_path x offset spare device version strided".split(" ").map((name) => [name, [name]])),
+  n: ["rows", "population"], replace: ["population"],
 };
-const isRefused = (sampler, name) => name in NEEDS && !sampler.takes.includes(NEEDS[name])
-  && !(name === "n" && sampler.op in POPULATIONS);
+const isRefused = (sampler, name) =>
+  name in NEEDS && !NEEDS[name].some((word) => sampler.takes.includes(word));
 
 function addMessageLines(field) {
   const control = field.querySelector("input, select, textarea");

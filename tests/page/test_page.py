@@ -221,6 +221,12 @@ def test_shows_an_engines_own_defaults(page):
     assert "lognormal(0, 1, " in page["framework"].get_attribute("textContent").replace(".0", "")
 
 
+def test_shows_only_the_attributes_that_the_engine_takes(page):
+    for engine, is_taken in ("philox", False), ("numpy", True):
+        page.fill(engine=engine, op="choice")
+        assert [page[name].is_displayed() for name in ("n", "replace")] == [is_taken] * 2
+
+
 def test_previews_a_tensor_whose_name_is_only_for_its_file(page, server):
     request = {"engine": "torch", "op": "normal", "shape": [3], "seed": 1}
     page.write(request | {"name": "w", "format": "safetensors"})
@@ -422,7 +428,7 @@ def test_fits_a_phone(browser, relay):
     page.fill(std="9" * 50 + "x")
     assert page.run("return document.documentElement.scrollWidth") == 360
     page.shoot("phone-error")
-    for title in "Special values", "A small checkpoint":
+    for title in "Special values", "A small checkpoint", "A GGUF for llama.cpp":
         page.open_example(title)
         assert page["result"].location["y"] - page.run("return scrollY") < 300
         assert page.run("return document.documentElement.scrollWidth") == 360
