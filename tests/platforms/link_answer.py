@@ -10,5 +10,6 @@ if __name__ == "__main__":
     for name in sys.argv[2:]:
         compiler = Compiler(TARGETS[name], Path(sys.argv[1], "zig"))
         own = compiler.objects([Path(__file__).with_name("answer.c")], "-I.")
-        flags = ["-dynamic"] if compiler.target.is_linux else []
+        # Debian's musl is x86-64's, so the program for Arm brings its own.
+        flags = ["-dynamic"] if compiler.target.is_linux and name != "aarch64-musl" else []
         compiler.link_program("answer", own + compiler.library, *flags)

@@ -13,6 +13,7 @@ RUNNERS = {
     "x86_64-glibc": [],
     "x86_64-musl": [],
     "aarch64-glibc": ["qemu-aarch64", "-L", "/usr/aarch64-linux-gnu"],
+    "aarch64-musl": ["qemu-aarch64"],
     "x86_64-windows": [*WINE, "LC_ALL=C.UTF-8", "wine"],
 }
 

@@ -72,6 +72,22 @@ def test_it_needs_only_the_system(tag, tmp_path):
         assert [name for name in needed if not re.fullmatch(SYSTEM_LIBRARIES[tag], name)] == []
 
 
+@pytest.mark.parametrize("tag", ["macosx_11_0_x86_64", "macosx_11_0_arm64"])
+def test_macos_would_find_every_symbol(tag, tmp_path):
+    """The extension is linked with loose ends, and the linker would not mind one too many."""
+    extension = unpack(tag, tmp_path) / "library.abi3.so"
+    command = ["llvm-objdump", "--macho", "--bind", "--lazy-bind", extension]
+    loose = re.findall(r"flat-namespace +(\S+)", subprocess.check_output(command, text=True))
+    assert loose
+    assert [name for name in loose if not re.match("_+Py", name)] == []
+
+
+@pytest.mark.parametrize("name", ["library.abi3.so", "seedbed"])
+def test_it_is_signed_as_macos_on_arm_demands(name, tmp_path):
+    path = unpack("macosx_11_0_arm64", tmp_path) / name
+    assert b"LC_CODE_SIGNATURE" in subprocess.check_output(["llvm-objdump", "-p", "--macho", path])
+
+
 def test_no_wheel_sends_pip_to_a_registry_for_our_names():
     for path in (wheel(tag) for tag in [*SYSTEM_LIBRARIES, "any"]):
         with zipfile.ZipFile(path) as archive:
