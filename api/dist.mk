@@ -6,7 +6,7 @@ ONE_FILE := api/clients/one-file
 JAVASCRIPT := api/clients/javascript
 LIBRARY_SOURCES := $(call sources_in,core) $(API_OBJECTS:$(BUILD)/%.o=%.c)
 DIST_C := $(addprefix $(DIST)/,seedbed.c seedbed.h CMakeLists.txt)
-DIST_JAVASCRIPT := seedbed.wasm seedbed.mjs seedbed.d.mts package.json
+DIST_JAVASCRIPT := seedbed.wasm seedbed.mjs seedbed.d.mts package.json NOTICE
 
 dist: $(DIST_C) $(DIST)/seedbed-$(VERSION).tgz
 
@@ -30,6 +30,11 @@ $(DIST)/%: $(JAVASCRIPT)/%
 $(DIST)/package.json: $(JAVASCRIPT)/package.json.in Makefile
 	@mkdir -p $(@D)
 	@sed 's/@VERSION@/$(VERSION)/' $< >$@
+
+# Each of these files opens with the notice of the work that it draws on.
+$(DIST)/NOTICE: $(wildcard core/math/*.isa.c)
+	@mkdir -p $(@D)
+	@sed -sn '1,/\*\//p' $^ >$@
 
 WASM_CC ?= clang --target=wasm32-wasi
 WASM_FLAGS := -O2 -msimd128 -mbulk-memory -mnontrapping-fptoint -msign-ext -I.

@@ -42,6 +42,8 @@ def write_wheel(folder: Path, name: str, target: Target, files: Files, built: li
     info, tag = f"{name}-{VERSION}.dist-info", f"cp310-abi3-{target.tag}"
     package = sources("*.py *.pyi py.typed", NATIVE / "seedbed_native") + built
     files = {f"seedbed_native/{path.name}": path.read_bytes() for path in package} | files
+    notices = (path.read_text("utf-8").partition("*/")[0] for path in sources("core/math/*.isa.c"))
+    files[f"{info}/licenses/math/NOTICE"] = "".join(f"{text}*/\n" for text in notices).encode()
     if target.system == "windows":  # its start-up code is linked in
         files[f"{info}/licenses/mingw-w64/COPYING"] = (ZIG / "lib/libc/mingw/COPYING").read_bytes()
     files[f"{info}/entry_points.txt"] = (

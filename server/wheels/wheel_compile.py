@@ -48,6 +48,7 @@ class Compiler:
         self.folder.mkdir(parents=True, exist_ok=True)
         self.own_flags = ["-std=c11", f'-DSB_VERSION="{VERSION}"', "-I.", "-fopenmp-simd"]
         self.own_flags += ["-fvisibility=hidden", *make_variable("EXACT")]
+        self.own_flags.append("-Wno-pass-failed")  # `omp simd` is a hint, which a target may lack
 
     def zig(self, *words: Word) -> None:
         cache = {"ZIG_LOCAL_CACHE_DIR": str(self.folder / "cache")}

@@ -96,7 +96,7 @@ def test_alike(seedbed_client, seed):
 def test_each_library_comes_with_its_licence():
     (wheel,) = Path(WHEELS).glob("seedbed_native-*-cp310-abi3-manylinux*.whl")
     names = "\n".join(zipfile.ZipFile(wheel).namelist())
-    for licence in ("libmicrohttpd/COPYING", "libuv1/LICENSE", "jansson/LICENSE"):
+    for licence in ("libmicrohttpd/COPYING", "libuv1/LICENSE", "jansson/LICENSE", "math/NOTICE"):
         assert f"/licenses/{licence}\n" in names
 
 
