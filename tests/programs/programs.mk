@@ -5,4 +5,4 @@
 use-test: all native $(VENVS)/models/ready
 	SEEDBED_BINARY=$(abspath $(BUILD)/seedbed) \
 	    PYTHONPATH=$(abspath api/clients/python):$(abspath $(BUILD)/python) \
-	    $(VENVS)/models/bin/python -m pytest -q -rP tests/programs $(PYTEST_ARGS)
+	    $(VENVS)/models/bin/python -m pytest -q -rP --show-capture=stdout tests/programs $(PYTEST_ARGS)

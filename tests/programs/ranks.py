@@ -1,7 +1,8 @@
 """One rank of test_sharded.py, on gloo over loopback: ranks.py RANK RANKS FOLDER."""
 
-import resource
+import re
 import sys
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -46,8 +47,16 @@ def gathered(model: Any) -> dict[str, Any]:
     return {name: tensor.full_tensor().clone() for name, tensor in model.state_dict().items()}
 
 
-def peak_bytes() -> int:
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024
+def share_held(fill: Callable[[Any], object], mesh: Any) -> float:
+    """How far the peak of memory rises while a large layer is filled, as a share of that layer."""
+
+    def peak_bytes() -> int:
+        return 1024 * int(re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[0])
+
+    Path("/proc/self/clear_refs").write_text("5")  # which forgets the peak so far
+    before = peak_bytes()
+    fill(from_meta(lambda: nn.Linear(LARGE[1], LARGE[0]), mesh))
+    return (peak_bytes() - before) / (4 * LARGE[0] * LARGE[1])
 
 
 def check_placements(ranks: int) -> None:
@@ -102,9 +111,10 @@ def main(rank: int, ranks: int, folder: Path) -> None:
     if ranks == 4:
         check_over_tensor_parallelism()
 
-    before = peak_bytes()
-    seedbed.torch.load_(from_meta(lambda: nn.Linear(LARGE[1], LARGE[0]), mesh), REQUEST)
-    results["share held"] = (peak_bytes() - before) / (4 * LARGE[0] * LARGE[1])
+    results["shares held"] = [share_held(lambda large: seedbed.torch.load_(large, REQUEST), mesh)]
+    for fields in ({}, {"engine": "torch"}, {"engine": "torch-cuda", "device": "A100"}):
+        with seedbed.torch.use(**fields):
+            results["shares held"].append(share_held(nn.Linear.reset_parameters, mesh))
     torch.save(results, folder / f"{rank}.pt")
     distributed.destroy_process_group()
 

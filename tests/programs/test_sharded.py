@@ -36,8 +36,9 @@ def test_fsdp2_from_the_meta_device_gives_the_same_weights_on_any_ranks(count, t
         for engine in ("philox", "torch", "torch-cuda"):
             ranks.initialise(model, engine)
             assert same(results[engine], model.state_dict()), engine
-        print(f"rank {rank} of {count} grew by {results['share held']:.2f} of the tensor")
-        assert results["share held"] < 1 / count + 0.2
+        shares = results["shares held"]
+        print(f"rank {rank} of {count} grew by at most {max(shares):.2f} of the tensor")
+        assert shares == pytest.approx([1 / count] * len(shares), abs=0.15)
 
 
 @pytest.mark.parametrize("is_served", [False, True])

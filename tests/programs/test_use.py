@@ -365,10 +365,13 @@ def test_compiled_code_is_routed_or_refused():
             )
 
 
-def test_dropout_that_was_compiled_for_the_cpu_is_not_given_as_a_cards():
+@pytest.mark.parametrize("block", [use, nullcontext])
+def test_dropout_that_was_compiled_for_the_cpu_is_not_given_as_a_cards(block):
+    torch.compiler.reset()
     compiled = torch.compile(nn.Dropout(), backend="aot_eager")
-    compiled(P)
-    with use(**CARD), pytest.raises(RuntimeError, match="the CPU's dropout"):
+    with block():
+        compiled(P)
+    with use(**CARD), pytest.raises(RuntimeError, match="the CPU's choice of kernels"):
         compiled(P)
 
 

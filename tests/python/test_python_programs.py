@@ -9,11 +9,12 @@ import numpy as np
 import pytest
 from harness import BINARY, ROOT
 from reference import elements
+from seedbed import Generator
 from seedbed._arrays import as_array
 from seedbed._recorder.places import CannotGiveError
 from seedbed._request import tensor_request
 from seedbed._shards import open_shards, shard_slice
-from seedbed._streams import Twister, counted_place, set_counted_place
+from seedbed._streams import CardStream, OwnStream, Twister, counted_place, set_counted_place
 from seedbed._test_inputs import stream_of
 
 
@@ -40,6 +41,17 @@ def test_a_draw_leaves_the_state_where_pytorch_would(source):
         words += count
         assert state == state_after(7, words)
     assert draw(state_after(7, 100_000), 1)[0] == 100_000
+
+
+@pytest.mark.parametrize("engine", ["philox", "torch-cuda"])
+def test_a_counted_stream_writes_a_generators_draws_in_place(source, engine):
+    stream = OwnStream(source, 0) if engine == "philox" else CardStream(source)
+    generator, state = Generator(engine, 7, client=source), state_after(7, 0)
+    request = tensor_request("/v1/tensor", {"engine": engine, "op": "normal", "shape": 9})
+    out = np.zeros(11, np.float32)
+    for _ in range(3):
+        stream.draw(state, request, lambda result: result.read_into(0, 36, out[1:].ctypes.data))
+        assert out.tolist() == [0, *generator.tensor("normal", 9), 0]
 
 
 def test_a_count_lives_in_the_state_beside_the_cpus_own_stream():

@@ -2,6 +2,7 @@
 
 import json
 import subprocess
+from contextlib import nullcontext
 
 import pytest
 import seedbed
@@ -156,17 +157,16 @@ def test_a_model_that_masks_with_numpy_says_so():
     assert list(recording.reasons) == ["numpy.random"]
 
 
-@pytest.mark.filterwarnings("ignore:.*\\s+other processes")
 @pytest.mark.parametrize("workers", [0, 1])
 def test_a_shuffled_data_loader(get, workers):
     loader = torch.utils.data.DataLoader(range(50), 8, shuffle=True, num_workers=workers)
     with seedbed.torch.record() as recording:
         torch.manual_seed(2)
         epochs = [torch.cat(list(loader)).tolist() for _ in range(2)]
-    draws = [draw.tolist() for draw in get(recording.draws()).values()]
+    with pytest.warns(match="other processes") if workers else nullcontext():
+        draws = [draw.tolist() for draw in get(recording.draws()).values()]
     # Each epoch draws the workers' seed, the sampler's seed, the order, and an order it never uses.
     assert len(draws) == 8
-    assert bool(recording.reasons) == bool(workers)
     assert draws[2::4] == epochs
 
 

@@ -177,10 +177,10 @@ class Router:
             raise CannotGiveError("it has dropout of its own")
         if is_for_compiled_code(name, args):
             raise CannotGiveError(f"it seeds torch.compile's own generator. Set {FALLBACK}")
-        if route.is_card and name == SCALAR_BERNOULLI and _is_in_traced_graph():
+        if route.is_card and name in (SCALAR_BERNOULLI, NATIVE_DROPOUT) and _is_in_traced_graph():
             raise CannotGiveError(
-                "in a compiled graph it may be the CPU's dropout, which is not a card's. Call "
-                "eval(), or do not compile this part"
+                "a compiled graph has the CPU's choice of kernels for dropout and attention, not a "
+                "card's. Call eval(), or do not compile this part"
             )
         with self._lock, torch._C.DisableTorchFunction():
             if name == NATIVE_DROPOUT:
