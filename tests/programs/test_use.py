@@ -154,6 +154,12 @@ def test_a_server_gives_the_same(engine, server):
     assert [name for name in here if not all(map(torch.equal, here[name], there[name]))] == []
 
 
+def test_dropout_ignores_strides_as_in_pytorch_2_6():
+    with use("torch", version="2.6.0"):
+        masks = [run({"": partial(functional.dropout, x)})[""][0] for x in (P.T, P.T.contiguous())]
+    assert torch.equal(*masks)
+
+
 def test_philox_ignores_strides():
     with use():
         torch.manual_seed(0)

@@ -127,8 +127,7 @@ class Route:
             self.on_draw(kernel.partition(".")[0], known[0] | place)
 
     def _request(self, name: str, target: Any, call: Call) -> Fields:
-        # PyTorch fills in the order of memory. Our own streams do not depend on the strides.
-        if (self.has_own_stream or is_dtensor(target)) and not target.is_contiguous():
+        if not target.is_contiguous() and not self._follows_memory(target, call):
             target = torch.empty(target.shape, dtype=target.dtype, device="meta")
         request = call.request(target)
         attrs = request.get("attrs", {})
@@ -144,6 +143,12 @@ class Route:
             if is_old:
                 attrs.pop("strided", None)
         return self._fields | request
+
+    def _follows_memory(self, target: Any, call: Call) -> bool:
+        """PyTorch fills in the order of memory, but for the masks that MKL made before 2.7. Our own
+        streams do not depend on the strides."""
+        is_mkls = call.op == "bernoulli_scalar" and not self.is_card and self._release() < [2, 7]
+        return not (self.has_own_stream or is_mkls or is_dtensor(target))
 
     def _release(self) -> list[int]:
         """Of PyTorch, as `version` or the engine's name gives it."""
