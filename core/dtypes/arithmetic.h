@@ -26,6 +26,7 @@ typedef enum {
  * float64. The number is rounded to that type, and the result to the dtype. */
 typedef struct {
     bool narrows_factors, narrows_terms; /* the number is rounded on to the dtype */
+    sb_releases factor_releases;         /* any other release does not narrow a factor */
     bool flushes;                        /* the working type's subnormals count as zero */
     bool may_flush;                      /* they do on some runs */
     bool adds_zero;                      /* to a product, so that it is never -0 */

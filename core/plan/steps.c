@@ -58,9 +58,9 @@ static bool invert(const sb_draw *draw, sb_planned_step *step, sb_error *error) 
 static bool plan_step(const sb_draw *draw, sb_step given, sb_planned_step *step, sb_error *error) {
     const sb_arithmetic_rule *rule = &draw->engine->arithmetic;
     bool is_term = given.operation == SB_ADD || given.operation == SB_SUB;
-    /* PyTorch's CPU kernels once rounded a factor to the dtype. */
-    bool is_early_torch = draw->engine == &sb_engine_torch && draw->release < SB_RELEASE(2, 1, 0);
-    bool narrows = is_term ? rule->narrows_terms : rule->narrows_factors || is_early_torch;
+    bool narrows =
+        is_term ? rule->narrows_terms
+                : rule->narrows_factors && sb_release_in(draw->release, rule->factor_releases);
     const sb_dtype *type = narrows ? draw->dtype : working_type(draw);
     bool revives = type->id == SB_FLOAT16 && draw->engine->cast->revives_tiny_halves;
     double operand =

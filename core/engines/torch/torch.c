@@ -193,11 +193,14 @@ static const sb_versions versions = {&sb_engine_torch, SB_RELEASE(1, 13, 0), SB_
 
 #define BOTH_ENGINES                                                                               \
     .take_bare_random = sb_pytorch_bare_random, .stream_version = 1, .cast = &sb_cast_torch,       \
-    .arithmetic = {.narrows_terms = true}, .samplers = samplers,                                   \
-    .sampler_count = SB_COUNT_OF(samplers), .seeding = "torch.manual_seed({seed})",                \
-    .takes_after = true, .takes_offset = true, .takes_spare = true,                                \
-    .find_device = sb_torch_find_device, .generator_size = sizeof(sb_torch_generator),             \
-    .seed_generator = sb_torch_seed, .tell = sb_torch_tell, .versions = &versions,                 \
+    .arithmetic = {.narrows_factors = true,                                                        \
+                   .narrows_terms = true,                                                          \
+                   .factor_releases = {.before = SB_RELEASE(2, 1, 0)}},                            \
+    .samplers = samplers, .sampler_count = SB_COUNT_OF(samplers),                                  \
+    .seeding = "torch.manual_seed({seed})", .takes_after = true, .takes_offset = true,             \
+    .takes_spare = true, .find_device = sb_torch_find_device,                                      \
+    .generator_size = sizeof(sb_torch_generator), .seed_generator = sb_torch_seed,                 \
+    .tell = sb_torch_tell, .versions = &versions,                                                  \
     .why_not = {                                                                                   \
         [SB_OP_TRUNCATED_NORMAL] = no_truncated_normal, [SB_OP_EXPONENTIAL] = no_exponential}
 
