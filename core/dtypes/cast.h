@@ -8,8 +8,9 @@
 /* The sets hold the types that are cast to. With zeros, values go by way of float32, and overflow
  * to infinity, or to the largest value where there is none. */
 typedef struct sb_cast_rule {
-    sb_releases releases;
-    const struct sb_cast_rule *older; /* the same framework's rule for earlier releases, or NULL */
+    sb_release from;
+    const struct sb_cast_rule
+        *older; /* the same framework's rule before that; NULL if `from` is 0 */
 
     sb_dtype_set rounds_once; /* directly, and not by way of float32 */
     sb_dtype_set by_float16;
@@ -31,9 +32,8 @@ typedef struct sb_cast_rule {
 extern const sb_cast_rule sb_cast_philox, sb_cast_numpy, sb_cast_torch, sb_cast_jax,
     sb_cast_tensorflow, sb_cast_paddle, sb_cast_mindspore, sb_cast_onnxruntime;
 
-/* NULL for a release whose conversion is not known. */
 static inline const sb_cast_rule *sb_cast_rule_at(const sb_cast_rule *rule, sb_release release) {
-    while (rule && !sb_release_in(release, rule->releases)) {
+    while (release < rule->from) {
         rule = rule->older;
     }
     return rule;

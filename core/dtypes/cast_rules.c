@@ -12,30 +12,24 @@ const sb_cast_rule sb_cast_philox = {.rounds_once = SB_ANY_DTYPE};
 /* With the types of ml_dtypes. */
 const sb_cast_rule sb_cast_numpy = {.rounds_once = SB_ANY_DTYPE, .overflows_to_nan = E4M3 | FNUZ};
 
-static const sb_cast_rule older_torch = {.releases = {.before = SB_RELEASE(2, 13, 0)},
-                                         .overflows_to_nan = E4M3 | FNUZ,
+static const sb_cast_rule older_torch = {.overflows_to_nan = E4M3 | FNUZ,
                                          .full_nans = {SB_ANY_DTYPE, E5M2}};
 
-const sb_cast_rule sb_cast_torch = {.releases = {.from = SB_RELEASE(2, 13, 0)},
+const sb_cast_rule sb_cast_torch = {.from = SB_RELEASE(2, 13, 0),
                                     .older = &older_torch,
                                     .overflows_to_nan = FNUZ,
                                     .full_nans = {SB_ANY_DTYPE, E5M2}};
 
 #define JAX .rounds_once = BUT_16_BITS, .overflows_to_nan = E4M3 | FNUZ, .flushes = true
 
-/* The releases outside these ranges are refused. */
-static const sb_cast_rule jax_0_4 = {JAX, .releases = {.before = SB_RELEASE(0, 7, 1)},
-                                     .by_float16 = E4M3 | E5M2};
-static const sb_cast_rule jax_0_7 = {JAX, .releases = {SB_RELEASE(0, 7, 2), SB_RELEASE(0, 8, 0)},
-                                     .older = &jax_0_4, .by_float16 = E4M3 | E5M2};
-static const sb_cast_rule jax_0_8 = {JAX, .releases = {SB_RELEASE(0, 8, 0), SB_RELEASE(0, 11, 1)},
-                                     .older = &jax_0_7, .full_nans = {SB_HALF_FLOATS, E5M2}};
-
-static const sb_cast_rule jax_0_11 = {JAX, .releases = {SB_RELEASE(0, 11, 2), SB_RELEASE(0, 12, 1)},
-                                      .older = &jax_0_8, .full_nans = {SB_HALF_FLOATS, E5M2},
+static const sb_cast_rule jax_0_4 = {JAX, .by_float16 = E4M3 | E5M2};
+static const sb_cast_rule jax_0_8 = {JAX, .from = SB_RELEASE(0, 8, 0), .older = &jax_0_4,
+                                     .full_nans = {SB_HALF_FLOATS, E5M2}};
+static const sb_cast_rule jax_0_11 = {JAX, .from = SB_RELEASE(0, 11, 2), .older = &jax_0_8,
+                                      .full_nans = {SB_HALF_FLOATS, E5M2},
                                       .compares_bfloat16 = true};
-const sb_cast_rule sb_cast_jax = {JAX, .releases = {.from = SB_RELEASE(0, 12, 1)},
-                                  .older = &jax_0_11, .compares_bfloat16 = true};
+const sb_cast_rule sb_cast_jax = {JAX, .from = SB_RELEASE(0, 12, 1), .older = &jax_0_11,
+                                  .compares_bfloat16 = true};
 
 const sb_cast_rule sb_cast_tensorflow = {
     .rounds_once = BUT_16_BITS, .overflows_to_nan = E4M3, .flushes = true};

@@ -42,12 +42,6 @@ bool sb_engine_take_version(const char *version, sb_draw *draw, sb_error *error)
                        versions->engine->name, sb_release_text(versions->first).text,
                        sb_release_text(versions->last).text, sb_release_text(release).text);
     }
-    if (!sb_cast_rule_at(named->cast, release)) {
-        return sb_fail(error, "version",
-                       "engine %s takes most releases from %s to %s, but %s is not reproduced",
-                       versions->engine->name, sb_release_text(versions->first).text,
-                       sb_release_text(versions->last).text, sb_release_text(release).text);
-    }
     if (named != versions->engine &&
         sb_release_without_patch(release) != sb_release_without_patch(named->release)) {
         return sb_fail(error, "version", "%s names another release than %s; give the engine as %s",

@@ -97,6 +97,7 @@ struct sb_draw {
 
     /* The rest is for `prepare` to set. */
     const sb_dtype *working; /* what the sampler writes; it starts as the row says, or as `dtype` */
+    bool is_corrected;       /* a release of seedbed drew other values for it */
     bool uses_libm;          /* starts as the sampler's `libm_dtypes` says */
     bool mostly_scalar;      /* its kernels do little of the work, so wide vectors do not pay */
     size_t scratch_bytes;    /* what `build` needs; sb_draw_hold sets it */

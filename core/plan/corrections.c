@@ -128,5 +128,6 @@ unsigned sb_plan_corrections(const sb_plan *plan) {
         is_complex |= has_corrected_parts(&plan->patches[i].values);
     }
     return (cast_reaches_edges(plan) ? SB_CORRECTED_CAST : 0) |
-           (is_complex ? SB_CORRECTED_COMPLEX : 0);
+           (is_complex ? SB_CORRECTED_COMPLEX : 0) |
+           (plan->draw.is_corrected ? SB_CORRECTED_DRAW : 0);
 }

@@ -29,6 +29,7 @@ typedef struct {
 typedef enum {
     SB_CORRECTED_CAST = 1,    /* it can reach values at which the engine's cast has its own rule */
     SB_CORRECTED_COMPLEX = 2, /* a real value or mean stays out of the imaginary parts */
+    SB_CORRECTED_DRAW = 4,    /* its sampler says so */
 } sb_correction;
 
 struct sb_plan {

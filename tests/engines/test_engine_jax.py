@@ -131,17 +131,18 @@ def test_refusals(server, change, field, reason):
     assert reason in problem["detail"]
 
 
-@pytest.mark.parametrize("version", ["0.9.0", "0.12.1"])
 @pytest.mark.parametrize(
-    "draw",
+    ("draw", "refused", "taken"),
     [
-        {"op": "exponential", "shape": [2]},
-        {"op": "gumbel", "shape": [2]},
-        {"op": "categorical", "shape": [2], "x": [1, 2]},
-        {"op": "choice", "shape": [1], "attrs": {"n": 2, "weights": [0.5, 0.5], "replace": 0}},
+        ({"op": "normal", "shape": [8]}, "0.7.0", "0.8.2"),
+        ({"op": "truncated_normal", "shape": [32, 64]}, "0.8.1", "0.8.2"),
+        ({"op": "exponential", "shape": [2]}, "0.5.3", "0.6.0"),
+        ({"op": "exponential", "shape": [7], "dtype": "float64"}, "0.6.2", "0.7.0"),
+        ({"op": "uniform", "shape": [9], "dtype": "bfloat16", "low": -1e-38}, "0.12.2", "0.12.1"),
     ],
-    ids=lambda draw: draw["op"],
 )
-def test_releases_with_another_logarithm_are_refused(server, draw, version):
-    assert "logarithm" in server.refusal(engine="jax", version=version, **draw)["detail"]
-    assert server.tensor(engine="jax", version="0.10.2", **draw).size == draw["shape"][0]
+def test_what_a_release_leaves_to_its_compiler_is_refused(server, draw, refused, taken):
+    problem = server.refusal(engine="jax", version=refused, **draw)
+    assert problem["field"] == "version"
+    assert "machine" in problem["detail"]
+    assert list(server.tensor(engine="jax", version=taken, **draw).shape) == draw["shape"]

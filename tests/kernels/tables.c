@@ -133,11 +133,9 @@ static void check_releases(const sb_engine *engine) {
     for (size_t i = 0; i < engine->sampler_count; i++) {
         check_releases_of_row(engine, &engine->samplers[i]);
     }
-    require(sb_cast_rule_at(engine->cast, engine->release), "no rule holds", engine, "cast");
     for (const sb_cast_rule *rule = engine->cast; rule; rule = rule->older) {
-        for (const sb_cast_rule *older = rule->older; older; older = older->older) {
-            require(!overlap(rule->releases, older->releases), "two rules overlap", engine, "cast");
-        }
+        require(rule->older ? rule->older->from < rule->from : !rule->from,
+                "the rules are out of order", engine, "cast");
     }
 }
 

@@ -29,7 +29,7 @@ def install(folder: Path, *packages: str) -> None:
 def definition(symbol: str) -> str:
     if symbol.startswith("_ZTI"):  # a C++ type, whose name is read
         return f'void *{symbol}[8] = {{0, "{symbol}"}};'
-    if "NCCLOptionsC1" in symbol:  # a constructor, whose object's type is looked up
+    if "NCCL7OptionsC1" in symbol:  # a constructor, whose object's type is looked up
         return f"void {symbol}(void **self) {{ *self = methods + 2; }}"
     result = CUDA_HAS_NO_DEVICE if symbol.startswith("cuda") else "zeros"
     return f"long {symbol}() {{ return (long){result}; }}"

@@ -17,7 +17,7 @@ jax.config.update("jax_platforms", "cpu")
 
 ENGINES = ("jax",)
 
-# A float32 bound that gives NaNs.
+# A float32 bound that gives NaNs. Releases end their erf at 5.29 or at 5.42.
 ERF_PASSES_ONE = 5.234513759613037
 
 ARGUMENTS = {
@@ -47,7 +47,7 @@ def random_bounds(rng: random.Random, dtype: str) -> tuple[float, float]:
         return cases.real_pair(rng, dtype)
 
     def bound() -> float:
-        erf_near_one = rng.choice([rng.uniform(5.22, 5.3), ERF_PASSES_ONE])
+        erf_near_one = rng.choice([rng.uniform(5.22, 5.45), ERF_PASSES_ONE])
         size = rng.choice([rng.uniform(0, 3), rng.uniform(0, 9), erf_near_one, 0.0, math.inf])
         return rng.choice([size, -size])
 
@@ -76,10 +76,11 @@ def random_request(engine: str, rng: random.Random) -> Request:
         draw = edge_draw(rng, cases.FLOATS, [*FRACTION_BITS, "float64", "complex64", "bool"])
         return {"engine": engine, **draw, "seed": rng.getrandbits(31)}
     op = rng.choice([*ARGUMENTS, "uniform", "normal", "truncated_normal", "choice", "choice"])
-    lacks_halves = op in ("exponential", "gumbel") and jax.__version_info__ < (0, 10, 2)
-    dtype = rng.choice(WIDE if lacks_halves else cases.FLOATS)
+    dtype = rng.choice(cases.FLOATS)
     request: Request = {"engine": engine, "op": op, "shape": cases.shape(rng), "dtype": dtype}
     request["seed"] = cases.seed(rng)
+    if op in ("normal", "exponential", "gumbel") and rng.random() < 0.5:
+        request["shape"] = [20011]  # releases differ in one value of thousands
     if op in ("uniform", "truncated_normal"):
         low, high = (cases.real_pair if op == "uniform" else random_bounds)(rng, dtype)
         request["attrs"] = {"low": low, "high": high}

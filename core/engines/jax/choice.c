@@ -36,12 +36,16 @@ static float *draw_uniforms(const sb_draw *draw, float low, uint64_t total, uint
     return tile + first % 4;
 }
 
+static void minus_log(const sb_draw *draw, size_t count, float *values) {
+    SB_KERNEL(sb_jax_minus_log_f32)
+    (sb_jax_logarithm_of(draw), &sb_dtypes[SB_FLOAT32], count, values);
+}
+
 static float *draw_gumbels(const sb_draw *draw, uint64_t total, uint64_t first, size_t count,
                            float tile[SB_TILE]) {
     float *values = draw_uniforms(draw, FLT_MIN, total, first, count, tile);
     for (int pass = 0; pass < 2; pass++) {
-        SB_KERNEL(sb_jax_minus_log)
-        (&sb_dtypes[SB_FLOAT32], 4 * sb_quads_over(first, count).count, tile);
+        minus_log(draw, 4 * sb_quads_over(first, count).count, tile);
     }
     return values;
 }
@@ -133,7 +137,7 @@ static bool build_ranks(sb_walk *walk) {
         for (size_t i = 0; i < PIECE; i++) {
             logs[i] = i < count ? SB_MAX(weight_at(draw, done->scored + i), FLT_MIN) : 1;
         }
-        SB_KERNEL(sb_jax_minus_log)(&sb_dtypes[SB_FLOAT32], PIECE, logs);
+        minus_log(draw, PIECE, logs);
         for (size_t i = 0; i < count; i++, done->scored++) {
             float score = weight_at(draw, done->scored) > 0 ? gumbels[i] - logs[i] : -INFINITY;
             enter(heap, draw->count, done->scored, rank_of(score, done->scored));

@@ -4,11 +4,11 @@
 #define SB_JAX_FLOATS_H
 
 #include "core/distributions/flushed.h"
-#include "core/isa/dispatch.h"
+#include "core/engines/jax/logarithms.h"
 
 typedef struct {
     double least, most; /* the values are clipped to these */
-    bool is_old;        /* rounds as JAX 0.4 does */
+    sb_jax_logarithm logarithm;
 } sb_jax_normal;
 
 SB_DECLARE_KERNEL(void, sb_jax_uniform_f32,
@@ -22,13 +22,7 @@ SB_DECLARE_KERNEL(void, sb_jax_normal_f32,
                   (const sb_dtype *dtype, sb_jax_normal normal, size_t count, float *values))
 SB_DECLARE_KERNEL(void, sb_jax_normal_f64, (sb_jax_normal normal, size_t count, double *values))
 
-/* -log(x), in place, for x that is positive and not subnormal. */
-SB_DECLARE_KERNEL(void, sb_jax_minus_log, (const sb_dtype *dtype, size_t count, float *values))
-
-/* -log1p(-x), in place, for x in [0, 1). */
-SB_DECLARE_KERNEL(void, sb_jax_exponential_f32, (bool is_old, size_t count, float *values))
-SB_DECLARE_KERNEL(void, sb_jax_exponential_f64, (bool is_old, size_t count, double *values))
-
+/* A ratio of polynomials, for x below 3.84 in size. */
 SB_DECLARE_KERNEL(float, sb_jax_erf, (float x))
 
 #endif

@@ -1,7 +1,5 @@
-/* JAX 0.10.2 on an x86-64 CPU with FMA: its default Threefry keys, and each sampler called
- * directly, outside any jit. float64 is JAX's 64-bit mode; all else is its default mode. jax-0.4
- * is JAX 0.4.38, which lays its words out in another way and rounds one step of a normal otherwise.
- */
+/* JAX on an x86-64 CPU with FMA: its default Threefry keys, and each sampler called directly,
+ * outside any jit. float64 is JAX's 64-bit mode; all else is its default mode. */
 #include "core/distributions/key_sort.h"
 #include "core/distributions/shuffle.h"
 #include "core/dtypes/encode.h"
@@ -32,10 +30,6 @@ static bool is_64_bit(const sb_draw *draw) {
 /* jax_threefry_partitionable is off by default. */
 static bool has_old_layout(const sb_draw *draw) {
     return draw->release < SB_RELEASE(0, 5, 0);
-}
-
-static bool has_old_logarithm(const sb_draw *draw) {
-    return draw->release < SB_RELEASE(0, 7, 0);
 }
 
 /* How many random bits an element takes. */
@@ -81,32 +75,7 @@ static bool check_raw_key(const sb_full_seed *seed, sb_error *error) {
                              "from 0 to 4294967295");
 }
 
-static bool fail_release(const sb_draw *draw, const char *what, sb_error *error) {
-    return sb_fail(error, "version", "%s in %s is not reproduced for JAX %s, which has its own %s",
-                   draw->op->name, draw->dtype->name, sb_release_text(draw->release).text, what);
-}
-
-static bool check_logarithm(const sb_draw *draw, sb_error *error) {
-    static const sb_releases own_f32 = {SB_RELEASE(0, 7, 0), SB_RELEASE(0, 7, 2)};
-    static const sb_releases own_plain_f32 = {SB_RELEASE(0, 7, 0), SB_RELEASE(0, 10, 2)};
-    static const sb_releases own_f64 = {.from = SB_RELEASE(0, 11, 1)};
-    sb_op_id op = draw->sampler->op;
-    bool is_normal = op == SB_OP_NORMAL || op == SB_OP_TRUNCATED_NORMAL;
-    /* These rank float32 gumbels, whatever the dtype of what they pick. */
-    bool ranks = op == SB_OP_CATEGORICAL ||
-                 (op == SB_OP_CHOICE && sb_draw_has_weights(draw) && !draw->integer[SB_REPLACE]);
-    bool takes_logarithms = is_normal || ranks || op == SB_OP_EXPONENTIAL || op == SB_OP_GUMBEL;
-    bool is_known = !sb_release_in(draw->release, is_64_bit(draw) && !ranks ? own_f64
-                                                  : is_normal               ? own_f32
-                                                                            : own_plain_f32) &&
-                    draw->release < SB_RELEASE(0, 12, 1);
-    return !takes_logarithms || is_known || fail_release(draw, "logarithm", error);
-}
-
-static bool check_layout(const sb_draw *draw, sb_error *error) {
-    if (!check_logarithm(draw, error)) {
-        return false;
-    }
+static bool check_key(const sb_draw *draw, sb_error *error) {
     uint64_t most = (uint64_t)SB_JAX_MOST_OLD_WORDS * 32 / bits_of(draw);
     if (has_old_layout(draw) && draw->count > most) {
         return sb_fail(error, "shape",
@@ -144,8 +113,26 @@ static bool prepare_key(sb_draw *draw, sb_error *error) {
     return true;
 }
 
+/* From 0.12.2, vectorized loops clip bfloat16 without flushing it, and the others still flush. */
+static bool check_clips(const sb_draw *draw, sb_error *error) {
+    if (draw->dtype->id != SB_BFLOAT16 || draw->release < SB_RELEASE(0, 12, 2)) {
+        return true;
+    }
+    const double tiny = 1e-30, bounds[] = {draw->attr[SB_LOW], draw->attr[SB_HIGH]};
+    for (size_t i = 0; i < SB_COUNT_OF(bounds); i++) {
+        bool is_plain_zero = bounds[i] == 0 && !signbit(bounds[i]) && bounds[1] - bounds[0] >= tiny;
+        if (fabs(bounds[i]) < tiny && !is_plain_zero) {
+            return sb_fail(
+                error, "version",
+                "from JAX 0.12.2, how bfloat16 is clipped at a bound below 1e-30 in size depends "
+                "on the machine; only a plain 0, with low below high, is taken");
+        }
+    }
+    return true;
+}
+
 static bool prepare_uniform(sb_draw *draw, sb_error *error) {
-    return sb_flushed_uniform(draw, &keyed(draw)->uniform, error);
+    return sb_flushed_uniform(draw, &keyed(draw)->uniform, error) && check_clips(draw, error);
 }
 
 static bool check_unscaled(const sb_draw *draw, sb_error *error) {
@@ -174,13 +161,28 @@ static sb_line between(const sb_dtype *dtype, double low, double high) {
 static bool prepare_normal(sb_draw *draw, sb_error *error) {
     params *p = keyed(draw);
     p->uniform = between(draw->dtype, next_above(draw->dtype, -1), 1);
-    p->normal = (sb_jax_normal){-INFINITY, INFINITY, has_old_logarithm(draw)};
-    return check_unscaled(draw, error);
+    p->normal = (sb_jax_normal){-INFINITY, INFINITY, sb_jax_logarithm_of(draw)};
+    return check_unscaled(draw, error) && sb_jax_check_log1p(draw, error);
+}
+
+/* Releases differ in where the ratio ends, and in what lies beyond. seedbed 1.1 had only one end.
+ */
+static float erf_f32(sb_draw *draw, float x) {
+    static const sb_releases holds_last_value = {SB_RELEASE(0, 7, 1), SB_RELEASE(0, 10, 1)};
+    const float end = 0x1.df38dp+1F, older_end = 0x1.ea8f96p+1F;
+    if (fabsf(x) < (draw->release < SB_RELEASE(0, 7, 1) ? older_end : end)) {
+        float erf = SB_KERNEL(sb_jax_erf)(x);
+        draw->is_corrected |= fabsf(x) >= end && fabs(sb_dtype_round(draw->dtype, erf)) != 1;
+        return erf;
+    }
+    return copysignf(
+        sb_release_in(draw->release, holds_last_value) ? SB_KERNEL(sb_jax_erf)(end) : 1, x);
 }
 
 /* erf(bound / sqrt(2)). XLA multiplies by the inverse of the dtype's sqrt(2), which for bfloat16 it
  * leaves in float32. */
-static double erf_of_bound(const sb_dtype *dtype, double bound) {
+static double erf_of_bound(sb_draw *draw, double bound) {
+    const sb_dtype *dtype = draw->dtype;
     bool wide = dtype->id == SB_FLOAT64;
     const sb_dtype *working = wide ? dtype : &sb_dtypes[SB_FLOAT32];
     double factor = sb_dtype_round(dtype->id == SB_BFLOAT16 ? working : dtype,
@@ -190,7 +192,7 @@ static double erf_of_bound(const sb_dtype *dtype, double bound) {
         return copysign(0, bound);
     }
     double x = sb_dtype_round(dtype, bound * factor);
-    return wide ? sb_erf(x) : sb_dtype_round(dtype, SB_KERNEL(sb_jax_erf)((float)x));
+    return wide ? sb_erf(x) : sb_dtype_round(dtype, erf_f32(draw, (float)x));
 }
 
 static bool prepare_truncated_normal(sb_draw *draw, sb_error *error) {
@@ -198,51 +200,62 @@ static bool prepare_truncated_normal(sb_draw *draw, sb_error *error) {
     const sb_dtype *dtype = draw->dtype;
     double low = sb_dtype_round(dtype, draw->attr[SB_LOW]);
     double high = sb_dtype_round(dtype, draw->attr[SB_HIGH]);
-    static const sb_releases own_cutoff = {SB_RELEASE(0, 7, 0), SB_RELEASE(0, 10, 1)};
-    bool is_far = fmax(fabs(low), fabs(high)) > 5.29;
-    if (dtype->id == SB_FLOAT32 && is_far && sb_release_in(draw->release, own_cutoff)) {
-        return fail_release(draw, "handling of bounds beyond 5.2", error);
-    }
-    p->uniform = between(dtype, erf_of_bound(dtype, low), erf_of_bound(dtype, high));
-    p->normal =
-        (sb_jax_normal){next_above(dtype, low), -next_above(dtype, -high), has_old_logarithm(draw)};
-    return check_unscaled(draw, error);
+    p->uniform = between(dtype, erf_of_bound(draw, low), erf_of_bound(draw, high));
+    p->normal = (sb_jax_normal){next_above(dtype, low), -next_above(dtype, -high),
+                                sb_jax_logarithm_of(draw)};
+    return check_unscaled(draw, error) && sb_jax_check_log1p(draw, error) &&
+           check_clips(draw, error);
 }
 
 static bool prepare_exponential(sb_draw *draw, sb_error *error) {
     keyed(draw)->uniform = (sb_line){.scale = 1};
-    return draw->attr[SB_SCALE] == 1 || sb_fail(error, "attrs",
-                                                "jax.random.exponential takes no rate or scale; "
-                                                "give then, as in {\"div\":2} for a rate of 2");
+    if (draw->attr[SB_SCALE] != 1) {
+        return sb_fail(error, "attrs",
+                       "jax.random.exponential takes no rate or scale; give then, as in "
+                       "{\"div\":2} for a rate of 2");
+    }
+    return sb_jax_check_log1p(draw, error);
+}
+
+static double least_normal(const sb_dtype *dtype) {
+    return dtype->id == SB_FLOAT64 ? DBL_MIN : dtype->id == SB_FLOAT16 ? 0x1p-14 : FLT_MIN;
+}
+
+/* Before 0.12, XLA simplifies the shift away, and only the clip to it is left. */
+static bool loses_shift(const sb_draw *draw) {
+    return draw->dtype->id == SB_FLOAT16 && draw->release < SB_RELEASE(0, 12, 0);
 }
 
 static bool prepare_gumbel(sb_draw *draw, sb_error *error) {
     (void)error;
-    sb_dtype_id id = draw->dtype->id;
-    double least_normal = id == SB_FLOAT64 ? DBL_MIN : id == SB_FLOAT16 ? 0x1p-14 : FLT_MIN;
-    keyed(draw)->uniform = between(draw->dtype, least_normal, 1);
+    keyed(draw)->uniform =
+        between(draw->dtype, loses_shift(draw) ? 0 : least_normal(draw->dtype), 1);
     return true;
 }
 
 /* These two turn uniform values into the op's. */
 static void transform_f64(const sb_draw *draw, size_t count, double *values) {
+    sb_jax_logarithm way = sb_jax_logarithm_of(draw);
     if (draw->sampler->op == SB_OP_EXPONENTIAL) {
-        SB_KERNEL(sb_jax_exponential_f64)(has_old_logarithm(draw), count, values);
+        SB_KERNEL(sb_jax_minus_log1p_f64)(way, count, values);
     } else if (draw->sampler->op == SB_OP_GUMBEL) {
-        for (size_t i = 0; i < count; i++) {
-            values[i] = -sb_log(-sb_log(values[i]));
-        }
+        SB_KERNEL(sb_jax_minus_log_f64)(way, count, values);
+        SB_KERNEL(sb_jax_minus_log_f64)(way, count, values);
     } else if (draw->sampler->op != SB_OP_UNIFORM) {
         SB_KERNEL(sb_jax_normal_f64)(SB_PARAMS(const params, draw)->normal, count, values);
     }
 }
 
 static void transform_f32(const sb_draw *draw, size_t count, float *values) {
+    sb_jax_logarithm way = sb_jax_logarithm_of(draw);
     if (draw->sampler->op == SB_OP_EXPONENTIAL) {
-        SB_KERNEL(sb_jax_exponential_f32)(has_old_logarithm(draw), count, values);
+        SB_KERNEL(sb_jax_minus_log1p_f32)(way, count, values);
     } else if (draw->sampler->op == SB_OP_GUMBEL) {
-        SB_KERNEL(sb_jax_minus_log)(draw->dtype, count, values);
-        SB_KERNEL(sb_jax_minus_log)(draw->dtype, count, values);
+        for (size_t i = 0; i < count && loses_shift(draw); i++) {
+            values[i] = SB_MAX(values[i], (float)least_normal(draw->dtype));
+        }
+        SB_KERNEL(sb_jax_minus_log_f32)(way, draw->dtype, count, values);
+        SB_KERNEL(sb_jax_minus_log_f32)(way, draw->dtype, count, values);
     } else if (draw->sampler->op != SB_OP_UNIFORM) {
         SB_KERNEL(sb_jax_normal_f32)
         (draw->dtype, SB_PARAMS(const params, draw)->normal, count, values);
@@ -333,12 +346,9 @@ static bool prepare_categorical(sb_draw *draw, sb_error *error) {
     return sb_jax_categorical_prepare(draw, derive_key(draw), error);
 }
 
-#define FLOATS_IN(set)                                                                             \
-    .dtypes = (set), .default_dtype = SB_FLOAT32, .takes = SB_TAKES_KEY_PATH,                      \
-    .fill_quads = fill_floats
-#define FLOATS FLOATS_IN(SB_WIDE_FLOATS | SB_HALF_FLOATS)
-/* Older releases take a 16-bit logarithm in another way, which is not reproduced. */
-#define NEWER_HALVES FLOATS_IN(SB_HALF_FLOATS), .releases = {.from = SB_RELEASE(0, 10, 2)}
+#define FLOATS                                                                                     \
+    .dtypes = SB_WIDE_FLOATS | SB_HALF_FLOATS, .default_dtype = SB_FLOAT32,                        \
+    .takes = SB_TAKES_KEY_PATH, .fill_quads = fill_floats
 #define ONLY(id) .dtypes = SB_ONLY(id), .default_dtype = SB_##id
 
 static const sb_sampler samplers[] = {
@@ -391,23 +401,14 @@ static const sb_sampler samplers[] = {
      .prepare = prepare_key,
      .fill_quads = fill_bits},
     {.op = SB_OP_EXPONENTIAL,
-     FLOATS_IN(SB_WIDE_FLOATS),
+     FLOATS,
      .libm_dtypes = SB_ONLY(FLOAT64),
      .call = "jax.random.exponential(key, {shape}, '{dtype}')",
      .note = "With rate 1 only.",
      .prepare = prepare_exponential},
-    {.op = SB_OP_EXPONENTIAL,
-     NEWER_HALVES,
-     .call = "jax.random.exponential(key, {shape}, '{dtype}')",
-     .note = "With rate 1 only.",
-     .prepare = prepare_exponential},
     {.op = SB_OP_GUMBEL,
-     FLOATS_IN(SB_WIDE_FLOATS),
+     FLOATS,
      .libm_dtypes = SB_ONLY(FLOAT64),
-     .call = "jax.random.gumbel(key, {shape}, '{dtype}')",
-     .prepare = prepare_gumbel},
-    {.op = SB_OP_GUMBEL,
-     NEWER_HALVES,
      .call = "jax.random.gumbel(key, {shape}, '{dtype}')",
      .prepare = prepare_gumbel},
     {.op = SB_OP_CHOICE,
@@ -450,7 +451,7 @@ static const sb_versions versions = {&sb_engine_jax, SB_RELEASE(0, 4, 34), SB_RE
                    .flushes = true,                                                                \
                    .division = SB_INVERTS_AS_XLA,                                                  \
                    .division_releases = {SB_RELEASE(0, 10, 1), SB_RELEASE(0, 12, 1)}},             \
-    .check_seeds = check_layout, .samplers = samplers, .sampler_count = SB_COUNT_OF(samplers),     \
+    .check_seeds = check_key, .samplers = samplers, .sampler_count = SB_COUNT_OF(samplers),        \
     .why_not = {[SB_OP_LOG_NORMAL] =                                                               \
                     "jax.random.lognormal, which takes no mean, is not reproduced"}
 
