@@ -10,7 +10,6 @@ import sys
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import Any
 
 import own_calls
 from oracles import LackingError, Oracle, Request, installed_version, load, to_json
@@ -35,13 +34,19 @@ def serving(binary: Path, isa: str) -> Iterator[str]:
             process.terminate()
 
 
-def difference(address: str, request: Request, expected: bytes) -> str | None:
+def ask(address: str, route: str, request: Request | None = None) -> tuple[int, bytes]:
     with closing(http.client.HTTPConnection(address, timeout=300)) as connection:
-        connection.request("POST", "/v1/tensor", to_json(request))
+        connection.request(
+            "POST" if request else "GET", route, to_json(request) if request else None
+        )
         response = connection.getresponse()
-        body = response.read()
-    if response.status != 200:
-        return f"refused with {response.status}: {body.decode(errors='replace')}"
+        return response.status, response.read()
+
+
+def difference(address: str, request: Request, expected: bytes) -> str | None:
+    status, body = ask(address, "/v1/tensor", request)
+    if status != 200:
+        return f"refused with {status}: {body.decode(errors='replace')}"
     if len(body) != len(expected):
         return f"{len(body)} bytes, not {len(expected)}"
     if body == expected:
@@ -86,17 +91,13 @@ def count_mismatches(
     return mismatches + (lacking + refused > count / 2)
 
 
-def listed_engines(address: str) -> Any:
-    with closing(http.client.HTTPConnection(address, timeout=300)) as connection:
-        connection.request("GET", "/v1/engines")
-        return json.load(connection.getresponse())["engines"]
-
-
 def count_misread_calls(
     engine: str, framework: own_calls.Framework, address: str, seed: int
 ) -> int:
     """With all its arguments a call must match. With fewer, seedbed may refuse it instead."""
-    calls = own_calls.calls_for(engine, framework, listed_engines(address))
+    calls = own_calls.calls_for(
+        engine, framework, json.loads(ask(address, "/v1/engines")[1])["engines"]
+    )
     matches = mismatches = 0
     for call in calls:
         is_compared = False
