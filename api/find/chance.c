@@ -34,17 +34,25 @@ static double chance_of_real(const sb_guess *guess, sb_seen seen) {
     return 2 * slack * density(guess->source->op, value - slack, value + slack);
 }
 
-double sb_chance_of(const sb_clue *clue, const sb_guess *guess, uint64_t first, uint64_t end) {
+/* `index` values have been drawn before it. */
+static double chance_of_integer(const sb_guess *guess, double value, uint64_t index) {
+    if (sb_guess_is_mask(guess)) {
+        return value == 1 ? guess->attrs[0] : value == 0 ? 1 - guess->attrs[0] : 0;
+    }
     bool is_permutation = guess->source->op == SB_OP_PERMUTATION;
-    double low = guess->attrs[0], chance = 1;
+    double low = guess->attrs[0];
     double high = is_permutation ? (double)sb_shape_count(&guess->shape) : guess->attrs[1];
+    double choices = high - low - (is_permutation ? (double)index : 0);
+    return choices > 0 ? (value >= low && value < high) / choices : 0;
+}
+
+double sb_chance_of(const sb_clue *clue, const sb_guess *guess, uint64_t first, uint64_t end) {
+    double chance = 1;
     for (uint64_t i = first; i < SB_MIN(end, MOST_VALUES) && chance > NEGLIGIBLE; i++) {
         sb_seen seen = sb_clue_at(clue, i);
-        double choices = high - low - (is_permutation ? (double)i : 0);
         double own = !isfinite(seen.value) ? 0
-                     : !clue->is_integer   ? chance_of_real(guess, seen)
-                     : choices > 0         ? (seen.value >= low && seen.value < high) / choices
-                                           : 0;
+                     : clue->is_integer    ? chance_of_integer(guess, seen.value, i)
+                                           : chance_of_real(guess, seen);
         chance *= SB_MIN(own, 1);
     }
     return chance;

@@ -66,6 +66,17 @@ static bool read_file(const sb_context *context, const sb_format *format, const 
     return true;
 }
 
+/* PyTorch's masks often have a float dtype. */
+static bool is_mask(const sb_clue *clue) {
+    for (uint64_t i = 0; i < SB_MIN(clue->count, 64); i++) {
+        double value = sb_clue_at(clue, i).value;
+        if (value != 0 && value != 1) {
+            return false;
+        }
+    }
+    return true;
+}
+
 bool sb_clue_read(const sb_context *context, const char *bytes, size_t size, const sb_dtype *dtype,
                   const char *name, sb_clue *clue, sb_error *error) {
     *clue = (sb_clue){.dtype = dtype};
@@ -82,12 +93,18 @@ bool sb_clue_read(const sb_context *context, const char *bytes, size_t size, con
                          kind == SB_FILE_UTF16 ? "" : "; give npy, safetensors, raw bytes or text")
                    : read_file(context, format, bytes, size, name, clue, error);
     }
-    if (read && clue->dtype &&
-        (clue->dtype->bits < 8 || sb_dtype_in(clue->dtype, SB_COMPLEX | SB_ONLY(BOOL)))) {
-        return sb_fail(error, NULL, "find takes floats and integers of 8 bits or more, not %s",
+    if (!read) {
+        return false;
+    }
+    if (clue->dtype && sb_dtype_in(clue->dtype, SB_COMPLEX)) {
+        return sb_fail(error, NULL, "find takes no complex values; " SB_FIND_GIVE_PARTS);
+    }
+    if (clue->dtype && clue->dtype->bits < 8) {
+        return sb_fail(error, NULL, "find takes dtypes of 8 bits or more, not %s",
                        clue->dtype->name);
     }
-    return read && (clue->count || sb_fail(error, "values", "values holds no number"));
+    clue->is_integer |= is_mask(clue);
+    return clue->count || sb_fail(error, "values", "values holds no number");
 }
 
 bool sb_clue_as_corner(const sb_clue *clue, sb_clue *corner) {

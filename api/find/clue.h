@@ -4,6 +4,8 @@
 
 #include "api/formats/stored.h"
 
+#define SB_FIND_GIVE_PARTS "give torch.view_as_real(x), or x.real if the parts were drawn apart"
+
 typedef struct {
     double value, slack;
 } sb_seen;

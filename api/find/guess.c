@@ -91,8 +91,10 @@ static void add_attrs(const sb_guess *guess, sb_text *text) {
     bool is_strided =
         sb_guess_is(guess, SB_STRIDED_PAIRS) && sb_shape_count(&guess->shape) >= SB_FIND_BLOCK;
     double first = guess->attrs[0], second = guess->attrs[1];
-    /* MindSpore's initializers have no defaults. */
-    if (guess->is_scaled ? !is_stepped : guess->source->variants == SB_VARY_INITIALIZERS) {
+    bool lacks_defaults = guess->source->variants == SB_VARY_INITIALIZERS;
+    if (sb_guess_is_mask(guess)) {
+        add_number(text, ",\"attrs\":{\"p\":", first, "}");
+    } else if (guess->is_scaled ? !is_stepped : lacks_defaults) {
         add_number(text, has_bounds ? ",\"attrs\":{\"low\":" : ",\"attrs\":{\"mean\":", first, "");
         add_number(text, has_bounds ? ",\"high\":" : ",\"std\":", guess->is_scaled ? second : 1,
                    is_strided ? ",\"strided\":true}" : "}");
@@ -110,8 +112,8 @@ static void add_attrs(const sb_guess *guess, sb_text *text) {
 
 void sb_guess_write(const sb_guess *guess, sb_text *text) {
     add_word(text, "{\"engine\":", guess->source->engine);
-    if (sb_guess_is(guess, SB_JAX_0_6)) {
-        add_word(text, ",\"version\":", "0.6.2");
+    if (guess->source->traits & (SB_JAX_0_6 | SB_JAX_0_12)) {
+        add_word(text, ",\"version\":", sb_guess_is(guess, SB_JAX_0_6) ? "0.6.2" : "0.12.2");
     }
     if (guess->card) {
         add_word(text, ",\"device\":", guess->card);

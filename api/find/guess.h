@@ -7,8 +7,7 @@
 
 /* The streams that one seed gives, numbered from 0. */
 typedef enum {
-    SB_VARY_PHASES,   /* offsets inside a group of values; any other lies further on in one of these
-                       */
+    SB_VARY_PHASES,   /* offsets inside a group of values; the others lie on these streams */
     SB_VARY_OFFSETS,  /* each gives other values */
     SB_VARY_LAUNCHES, /* the same, in steps of 4 */
     SB_VARY_KEYS,
@@ -25,6 +24,9 @@ typedef enum {
     SB_STRIDED_PAIRS = SB_IN_PAIRS | 8, /* 16 or more come in pairs only if they are `strided` */
     SB_BY_CARD = 16,
     SB_JAX_0_6 = 32,
+    SB_JAX_0_12 = 64,
+    SB_PICKS_FIRST = 128, /* a shuffle that begins with that place, and picks as randint does */
+    SB_PICKS_LAST = 256,
 } sb_source_trait;
 
 #define SB_FIND_BLOCK 16
@@ -45,7 +47,7 @@ typedef struct {
     const sb_dtype *dtype, *cast;
     const char *card;
 
-    /* The attributes, if `is_scaled`: low and high, or mean and std. */
+    /* The attributes, if `is_scaled`: low and high, mean and std, or p. */
     bool is_scaled;
     bool by_steps; /* they are applied by `then` */
     double attrs[2];
@@ -67,6 +69,10 @@ static inline bool sb_guess_is(const sb_guess *guess, unsigned traits) {
 
 static inline bool sb_guess_has_bounds(const sb_guess *guess) {
     return guess->source->op == SB_OP_UNIFORM || guess->source->op == SB_OP_RANDINT;
+}
+
+static inline bool sb_guess_is_mask(const sb_guess *guess) {
+    return guess->source->op == SB_OP_BERNOULLI || guess->source->op == SB_OP_BERNOULLI_SCALAR;
 }
 
 static inline sb_shape sb_flat_shape(uint64_t count) {

@@ -2,6 +2,7 @@
 
 #include "api/base/utf8.h"
 #include "core/base/shape.h"
+#include "core/base/spelling.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -47,6 +48,14 @@ static bool refuse(const printout *in, const char *at, const char *reason) {
                             "its dtype");
 }
 
+static void add_value(printout *in, sb_seen seen) {
+    sb_clue *clue = in->clue;
+    in->is_ragged |= clue->count && clue->shown.rank != in->depth + 1;
+    clue->shown.rank = in->depth + 1;
+    in->values[clue->count++] = seen;
+    in->items[in->depth]++;
+}
+
 static bool read_number(printout *in) {
     const char *start = in->at, *at = start + is_one_of(*start, "+-");
     size_t whole = strspn(at, DIGITS), decimals = 0;
@@ -61,6 +70,10 @@ static bool read_number(printout *in) {
         has_point = true;
     }
     double value = strtod(start, NULL);
+    if (whole + decimals &&
+        (*at == 'j' || (is_one_of(*at, "+-") && at[strspn(at, DIGITS ".e+-")] == 'j'))) {
+        return refuse(in, start, "which is complex; " SB_FIND_GIVE_PARTS);
+    }
     if (!(whole + decimals) || !isfinite(value) || is_one_of(*at, LETTERS "+-") ||
         (*at == '.' && at[1] != '.')) {
         return refuse(in, start, "which is no finite real number");
@@ -76,12 +89,8 @@ static bool read_number(printout *in) {
     char slack[40];
     snprintf(slack, sizeof slack, "0.500001e%ld",
              SB_MIN(SB_MAX(exponent, -999), 300) - (long)decimals);
-    sb_clue *clue = in->clue;
-    in->is_ragged |= clue->count && clue->shown.rank != in->depth + 1;
-    clue->shown.rank = in->depth + 1;
-    in->values[clue->count++] = (sb_seen){value, strtod(slack, NULL)};
+    add_value(in, (sb_seen){value, strtod(slack, NULL)});
     in->has_fraction |= has_point;
-    in->items[in->depth]++;
     in->at = at;
     return true;
 }
@@ -161,6 +170,11 @@ static bool read_word(printout *in) {
     note_printer(in, word);
     if (take(in, "=")) {
         return read_setting(in, word);
+    }
+    if (sb_spelled_as(word, "true false")) {
+        add_value(in, (sb_seen){is_one_of(*word, "Tt"), 0});
+        in->stated_dtype = &sb_dtypes[SB_BOOL];
+        return true;
     }
     if (strcmp(word, "torch.Size") == 0) {
         read_shape(in);

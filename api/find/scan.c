@@ -2,6 +2,7 @@
 
 #include "api/find/chance.h"
 #include "api/find/complete.h"
+#include "api/find/sift.h"
 #include "core/base/shape.h"
 
 #include <math.h>
@@ -10,13 +11,17 @@
 #define SHALLOW 32
 #define FEWEST_TO_SCALE 3
 #define SHUFFLED_AT_ONCE (1 << 18)
+/* Of a shorter shuffle, one value tells too little. */
+#define SHORTEST_SIFTED 256
+/* Rounds that reach this deep also sift. */
+#define SIFTING_DEPTH (1 << 15)
 
 /* What programs tend to have as a bound or a size. */
 static const double round_numbers[] = {
-    2,    3,      4,      5,      6,     8,       9,     10,         12,     16,     20,    32,
-    50,   64,     100,    128,    200,   255,     256,   500,        512,    1000,   1024,  2000,
-    2048, 4096,   5000,   8192,   10000, 16384,   30522, 32000,      32768,  50000,  50257, 65536,
-    1e5,  128256, 151936, 262144, 1e6,   1048576, 1e9,   2147483647, 0x1p31, 0x1p32,
+    2,     3,    4,      5,      6,      8,     9,       10,    12,         16,     20,     32,
+    50,    64,   100,    128,    200,    255,   256,     500,   512,        1000,   1024,   2000,
+    2048,  4096, 5000,   8192,   10000,  16384, 30522,   32000, 32768,      50000,  50257,  60000,
+    65536, 1e5,  128256, 151936, 262144, 1e6,   1048576, 1e9,   2147483647, 0x1p31, 0x1p32,
 };
 
 /* The `index`th of those above `number`, or 0. */
@@ -123,13 +128,11 @@ static bool scan_stream(sb_scan *scan, const sb_anchor *anchor, uint64_t depth, 
         match->chance = 0;
         return depth == 1 && sb_complete(&scan->search, guess, 0);
     }
-    sb_trial trial;
-    if (!sb_trial_open(&scan->search, guess, &trial)) {
+    if (count < anchor->count ||
+        !sb_guess_read(&scan->search, guess, (size_t)count, scan->values)) {
         return false;
     }
-    bool is_read = sb_trial_read(&trial, 0, (size_t)count, scan->values);
-    sb_trial_close(&trial);
-    depth = is_read && count >= anchor->count ? SB_MIN(depth, count - anchor->count + 1) : 0;
+    depth = SB_MIN(depth, count - anchor->count + 1);
     scan->places += (double)depth;
     for (uint64_t place = 0; place < depth && sb_search_goes_on(&scan->search); place++) {
         if (try_place(scan, anchor, place, match)) {
@@ -151,6 +154,47 @@ static bool scan_variants(sb_scan *scan, const sb_anchor *anchor, sb_reach reach
         sb_guess_vary(&match->guess, variant);
         bool is_deep = has_phases || !variant;
         if (scan_stream(scan, anchor, SB_MIN(reach.depth, is_deep ? UINT64_MAX : SHALLOW), match)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool sift_offsets(sb_scan *scan, sb_match *match) {
+    const sb_clue *clue = scan->search.clue;
+    sb_guess *guess = &match->guess;
+    uint64_t size = sb_shape_count(&guess->shape);
+    bool shows_last = !sb_shape_is_known(&clue->shape) || size == sb_shape_count(&clue->shape);
+    if (scan->reach.depth < SIFTING_DEPTH || size < SHORTEST_SIFTED ||
+        !(sb_guess_is(guess, SB_PICKS_FIRST) ||
+          (sb_guess_is(guess, SB_PICKS_LAST) && shows_last))) {
+        return false;
+    }
+    scan->places += (double)scan->reach.depth;
+    if (!sb_sift_offsets(&scan->search, guess, scan->reach.depth, scan->values)) {
+        return false;
+    }
+    match->chance = chance_of_match(scan, guess, 0);
+    match->distance = guess->offset;
+    return true;
+}
+
+/* The seed's own key and its two halves get eight times the depth, and the next keys a quarter. */
+static bool sift_sizes(sb_scan *scan, const sb_anchor *anchor, sb_match *match) {
+    const sb_clue *clue = scan->search.clue;
+    sb_guess *guess = &match->guess;
+    if (scan->reach.depth < SIFTING_DEPTH || sb_shape_is_known(&clue->shape) || guess->cast ||
+        guess->source->variants != SB_VARY_KEYS || !sb_dtype_in(guess->dtype, SB_WIDE_FLOATS) ||
+        clue->is_integer || !(sb_chance_of(clue, guess, 0, anchor->count) > 0)) {
+        return false;
+    }
+    for (unsigned variant = 0; variant < SHALLOW; variant++) {
+        uint32_t most = (uint32_t)(variant < 3 ? scan->reach.depth * 8 : scan->reach.depth / 4);
+        sb_guess_vary(guess, variant);
+        scan->places += most;
+        if (sb_sift_sizes(&scan->search, guess, most)) {
+            match->chance = chance_of_match(scan, guess, 0);
+            match->distance = variant;
             return true;
         }
     }
@@ -179,7 +223,7 @@ static bool scan_sizes(sb_scan *scan, const sb_anchor *anchor, sb_reach reach, s
         if (is_permutation) {
             own.variants = (unsigned)SB_MIN(own.variants, 1 + SHUFFLED_AT_ONCE / own_size);
         }
-        if (scan_variants(scan, anchor, own, match)) {
+        if (scan_variants(scan, anchor, own, match) || sift_offsets(scan, match)) {
             return true;
         }
     }
@@ -192,7 +236,24 @@ static bool scan_sizes(sb_scan *scan, const sb_anchor *anchor, sb_reach reach, s
             break;
         }
         guess->shape = sb_flat_shape((uint64_t)size);
-        if (scan_variants(scan, anchor, brief, match)) {
+        if (scan_variants(scan, anchor, brief, match) || sift_offsets(scan, match)) {
+            return true;
+        }
+    }
+    return sift_sizes(scan, anchor, match);
+}
+
+/* For each of the many attributes that integers are tried with. */
+static sb_reach shared_reach(const sb_scan *scan) {
+    return (sb_reach){(scan->reach.depth + 7) / 8, (scan->reach.variants + 3) / 4, false};
+}
+
+static bool scan_chances(sb_scan *scan, const sb_anchor *anchor, sb_match *match) {
+    static const double chances[] = {0.5, 0.9, 0.8, 0.7, 0.6, 0.4, 0.3, 0.2, 0.1, 0.75, 0.25};
+    match->guess.is_scaled = true;
+    for (size_t i = 0; i < SB_COUNT_OF(chances); i++) {
+        match->guess.attrs[0] = chances[i];
+        if (scan_sizes(scan, anchor, shared_reach(scan), match)) {
             return true;
         }
     }
@@ -219,12 +280,11 @@ static bool scan_bounds(sb_scan *scan, const sb_anchor *anchor, sb_match *match)
         memcpy(bounds + count, more, sizeof more);
         count += SB_COUNT_OF(more);
     }
-    sb_reach reach = {(scan->reach.depth + 7) / 8, (scan->reach.variants + 3) / 4, false};
     match->guess.is_scaled = true;
     for (size_t i = 0; i < count; i++) {
         memcpy(match->guess.attrs, bounds[i], sizeof bounds[i]);
         if (bounds[i][0] <= least && bounds[i][1] > greatest &&
-            scan_sizes(scan, anchor, reach, match)) {
+            scan_sizes(scan, anchor, shared_reach(scan), match)) {
             return true;
         }
     }
@@ -241,6 +301,7 @@ bool sb_scan_source(sb_scan *scan, sb_match *match) {
                                    op == SB_OP_EXPONENTIAL || scan->search.clue->is_integer)) {
         return false;
     }
-    return op == SB_OP_RANDINT ? scan_bounds(scan, &anchor, match)
-                               : scan_sizes(scan, &anchor, scan->reach, match);
+    return op == SB_OP_RANDINT               ? scan_bounds(scan, &anchor, match)
+           : sb_guess_is_mask(&match->guess) ? scan_chances(scan, &anchor, match)
+                                             : scan_sizes(scan, &anchor, scan->reach, match);
 }

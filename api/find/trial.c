@@ -23,8 +23,7 @@ static bool spend(sb_search *search, double work) {
     return !search->has_failed;
 }
 
-/* For work that a shape in the clue decides, which may be any amount. Too much ends the search. */
-static bool afford(sb_search *search, double work) {
+bool sb_search_afford(sb_search *search, double work) {
     search->most_work =
         (double)search->work + work < (double)search->most_work ? search->most_work : 0;
     return search->most_work && spend(search, work);
@@ -78,7 +77,7 @@ bool sb_trial_open(sb_search *search, const sb_guess *guess, sb_trial *trial) {
     if (!plan) {
         return false;
     }
-    if (afford(search, sb_replay_work(plan, 0) + (double)sb_held_elements(plan)) &&
+    if (sb_search_afford(search, sb_replay_work(plan, 0) + (double)sb_held_elements(plan)) &&
         make_room(search, plan) && !(trial->reader = sb_reader_open(plan))) {
         run_out_of_memory(search);
     }
@@ -93,11 +92,12 @@ void sb_trial_close(sb_trial *trial) {
     sb_plan_free(trial->plan);
 }
 
-bool sb_trial_read(sb_trial *trial, uint64_t first, size_t count, double *values) {
+/* The range lies inside the result. Returns false if the search is over. */
+static bool read_values(sb_trial *trial, uint64_t first, size_t count, double *values) {
     const sb_plan *plan = trial->plan;
     uint64_t gap = first >= trial->end ? first - trial->end : first;
     if (gap && sb_plan_is_sequential(plan) &&
-        !afford(trial->search, (double)sb_skip_work(&plan->draw, gap))) {
+        !sb_search_afford(trial->search, (double)sb_skip_work(&plan->draw, gap))) {
         return false;
     }
     uint64_t codes[PIECE];
@@ -122,8 +122,7 @@ double sb_trial_at(sb_trial *trial, uint64_t index) {
         }
         /* After a long step, the next is likely to be long too. */
         size_t count = index - trial->end < SB_FIND_BLOCK ? SB_COUNT_OF(trial->window) : 4;
-        if (!sb_trial_read(trial, index, SB_MIN(count, trial->plan->count - index),
-                           trial->window)) {
+        if (!read_values(trial, index, SB_MIN(count, trial->plan->count - index), trial->window)) {
             return NAN;
         }
         trial->first = index;
@@ -131,11 +130,21 @@ double sb_trial_at(sb_trial *trial, uint64_t index) {
     return trial->window[index - trial->first];
 }
 
+bool sb_guess_read(sb_search *search, const sb_guess *guess, size_t count, double *values) {
+    sb_trial trial;
+    if (!sb_trial_open(search, guess, &trial)) {
+        return false;
+    }
+    bool is_read = read_values(&trial, 0, count, values);
+    sb_trial_close(&trial);
+    return is_read;
+}
+
 bool sb_guess_advance(sb_search *search, sb_guess *guess, uint64_t count) {
     sb_guess earlier = *guess;
     earlier.shape = sb_flat_shape(count);
     sb_trial trial;
-    if (!afford(search, (double)count) || !sb_trial_open(search, &earlier, &trial)) {
+    if (!sb_search_afford(search, (double)count) || !sb_trial_open(search, &earlier, &trial)) {
         return false;
     }
     sb_checkpoint *ending = sb_find_ending(trial.plan, search->context->progress, search->error);

@@ -18,6 +18,9 @@ static inline bool sb_search_goes_on(const sb_search *search) {
     return !search->has_failed && search->work < search->most_work;
 }
 
+/* For work that may be any amount. Too much ends the search. */
+bool sb_search_afford(sb_search *search, double work);
+
 typedef struct {
     sb_search *search;
     sb_plan *plan;
@@ -30,11 +33,11 @@ typedef struct {
 bool sb_trial_open(sb_search *search, const sb_guess *guess, sb_trial *trial);
 void sb_trial_close(sb_trial *trial);
 
-/* The range lies inside the result. Returns false if the search is over. */
-bool sb_trial_read(sb_trial *trial, uint64_t first, size_t count, double *values);
-
 /* NaN past the end, or if the search is over. */
 double sb_trial_at(sb_trial *trial, uint64_t index);
+
+/* The first values. Returns false as sb_trial_open does. */
+bool sb_guess_read(sb_search *search, const sb_guess *guess, size_t count, double *values);
 
 /* Moves the guess to where its generator stands after `count` values. */
 bool sb_guess_advance(sb_search *search, sb_guess *guess, uint64_t count);

@@ -6,6 +6,8 @@ from typing import Any
 
 CHAIN = "k = R.key({seed})\nfor _ in range(5): k, s = R.split(k)\n"
 LECUN = "from jax.nn.initializers import lecun_normal\n"
+SHUFFLE = "random.getrandbits(99999); x = list(range(512)); random.shuffle(x)\nx"
+LEGACY = {"engine": "numpy-legacy"}
 LINEN = {"key_path": [{"flax": ["Dense_0", 1]}]}  # which folds in 2998342421
 # By environment: how a program begins; then its seed, its lines, and a part of its request.
 PROGRAMS: dict[str, tuple[str, list[tuple[int, str, dict[str, Any]]]]] = {
@@ -30,6 +32,12 @@ PROGRAMS: dict[str, tuple[str, list[tuple[int, str, dict[str, Any]]]]] = {
             (0, "torch.randn(2, 4) * 1e-5", {"attrs": {"mean": 0, "std": 1e-5}}),
             (0, "torch.randint(0, 100, (3, 4))", {"attrs": {"low": 0, "high": 100}}),
             (123, "torch.randperm(20)", {"op": "permutation"}),
+            (42, "torch.nn.Linear(784, 128)\ntorch.randperm(60000)", {"offset": 100480}),
+            (0, "torch.rand(9001)\ntorch.randperm(300)", {"op": "permutation", "offset": 9001}),
+            (0, "torch.rand(6, 8) < 0.3", {"op": "bernoulli", "attrs": {"p": 0.3}}),
+            (1, "torch.bernoulli(torch.full((50,), 0.5))", {"op": "bernoulli", "dtype": "float32"}),
+            (1, "torch.empty(64).bernoulli_(0.7)", {"op": "bernoulli_scalar"}),
+            (0, "torch.view_as_real(torch.randn(3, dtype=torch.cfloat))", {"shape": [3, 2]}),
             (42, "[torch.rand(()) for _ in range(4)]", {"op": "uniform"}),
         ],
     ),
@@ -47,7 +55,7 @@ PROGRAMS: dict[str, tuple[str, list[tuple[int, str, dict[str, Any]]]]] = {
             (0, "rng.normal(170, 7.5, 6)", {"attrs": {"mean": 170, "std": 7.5}}),
             (0, "str(rng.normal(size=(50, 70)))", {"shape": [50, 70]}),
             (0, "rng.integers(1, 7, 20)", {"attrs": {"low": 1, "high": 7}}),
-            (1, "np.random.rand(40, 50)", {"engine": "numpy-legacy", "shape": [40, 50]}),
+            (1, "np.random.rand(40, 50)", LEGACY | {"shape": [40, 50]}),
             (0, "np.random.randn(4).astype('f4')", {"engine": "numpy-legacy", "cast": "float32"}),
             (0, "list(np.random.uniform(-1, 1, 5))", {"engine": "numpy-legacy"}),
             *[
@@ -58,6 +66,9 @@ PROGRAMS: dict[str, tuple[str, list[tuple[int, str, dict[str, Any]]]]] = {
                 )
                 for seed in (0, 1, 2, 3)
             ],
+            (0, "np.random.randn(5001)\nnp.random.permutation(1797)", LEGACY | {"shape": [1797]}),
+            (5, "rng.integers(2, size=40, dtype=bool)", {"op": "randint", "dtype": "bool"}),
+            (1, SHUFFLE, {"engine": "python", "op": "permutation"}),
             (42, "random.random()", {"engine": "python", "op": "uniform"}),
             (3, "random.betavariate(2, 3)\n[random.gauss() for _ in 'abc']", {"engine": "python"}),
         ],
@@ -70,6 +81,7 @@ PROGRAMS: dict[str, tuple[str, list[tuple[int, str, dict[str, Any]]]]] = {
             (1, "R.normal(R.fold_in(R.key({seed}), 100), (12,), 'bfloat16')", {"op": "normal"}),
             (0, LECUN + "lecun_normal()(R.fold_in(R.key({seed}), 2998342421), (3, 4))", LINEN),
             (0, "R.normal(R.key({seed}), (6,)) * 0.02", {"then": [{"mul": 0.02}]}),
+            (0, "R.bernoulli(R.key({seed}), 0.8, (8, 8))", {"attrs": {"p": 0.8}}),
         ],
     ),
     "jax04": (
@@ -77,6 +89,12 @@ PROGRAMS: dict[str, tuple[str, list[tuple[int, str, dict[str, Any]]]]] = {
         [
             (0, "R.normal(R.split(R.key({seed}), 3)[2], (5,))", {"engine": "jax-0.4"}),
             (0, "R.normal(R.key({seed}), (100, 100))", {"engine": "jax-0.4", "shape": [100, 100]}),
+            (
+                0,
+                "str(R.normal(R.key({seed}), (784, 123)))",
+                {"engine": "jax-0.4", "shape": [784, 123]},
+            ),
+            (7, "str(R.uniform(R.fold_in(R.key({seed}), 3), (1797,)))", {"engine": "jax-0.4"}),
         ],
     ),
     "tensorflow": (

@@ -24,6 +24,7 @@ def find(*words, **options):
 
 def shown_numbers(printed):
     """Each with half a unit of its last digit."""
+    printed = printed.replace("True", "1").replace("False", "0").replace("grad=1", "grad")
     data = re.sub(r"shape=\(.*?\)|'.*?'|[A-Za-z][\w.]{2,}", "", printed)
     found = re.findall(r"(-?\d+\.?(\d*)(?:e([+-]\d+))?)", data)
     units = [10.0 ** (int(exponent or 0) - len(decimals)) for _, decimals, exponent in found]
@@ -83,6 +84,12 @@ def test_a_corner_of_a_larger_tensor(server, engine):
     (request,) = find(repr(corner))[1]
     assert (request["engine"], request["shape"][1]) == (engine, 77)
     np.testing.assert_array_equal(server.tensor(**request), corner)
+
+
+def test_the_last_bits_tell_the_release(server, tmp_path):
+    request = RANDN | {"engine": "jax", "version": "0.12.2"}
+    np.save(tmp_path / "x.npy", server.tensor(**request))
+    assert find(tmp_path / "x.npy")[1] == [request]
 
 
 def test_no_stated_shape_makes_the_work_endless():
@@ -145,7 +152,7 @@ def test_check_says_how_to_ask(server, tmp_path):
         (["noise.npy"], "no file of that name"),
         (["[0.5, nan]"], '"nan]", which is no finite real number'),
         (["-1,1229;0,1288"], "decimal comma"),
-        (["[0.5+1.2j]"], "no finite real number"),
+        (["[0.5+1.2j]"], "view_as_real"),
         (["[[1., ..., 2.], [3.]]"], "rows that differ"),
         (["[" * 99], "nested too deeply"),
         (["0.5", "--seed", "x"], "seed"),
@@ -164,6 +171,9 @@ def test_the_route(server):
     assert answer == {"requests": find(ON_A_CARD)[1], "certain": True}
     assert server.post("/v1/find?seed=42", ON_A_CARD.encode()).json() == answer
     assert server.post("/v1/find", {"values": [[0.194, 2.1614]]}).json()["requests"][0] == CARD
+    mask = {"engine": "jax", "seed": 0, "op": "bernoulli", "dtype": "bool", "shape": [64]}
+    found = server.post("/v1/find", {"values": server.tensor(**mask).tolist()}).json()
+    assert found["requests"][0] == mask | {"attrs": {"p": 0.5}}
     file = server.post("/v1/tensor", RANDN | {"format": "safetensors"}).body
     assert server.post("/v1/find", file).json()["requests"] == [RANDN]
     assert "chance" in server.post("/v1/find", b"0.3").json()["note"]

@@ -1,5 +1,7 @@
 /* JAX on an x86-64 CPU with FMA: its default Threefry keys, and each sampler called directly,
  * outside any jit. float64 is JAX's 64-bit mode; all else is its default mode. */
+#include "core/engines/jax/jax.h"
+
 #include "core/distributions/key_sort.h"
 #include "core/distributions/shuffle.h"
 #include "core/dtypes/encode.h"
@@ -9,6 +11,7 @@
 #include "core/engines/jax/keys.h"
 #include "core/engines/jax/permutation.h"
 #include "core/engines/key_path.h"
+#include "core/generators/threefry.h"
 #include "core/generators/wide_seed.h"
 #include "core/math/libm.h"
 
@@ -282,6 +285,31 @@ static void fill_floats(const sb_draw *draw, const sb_quads *quads, void *out) {
     SB_KERNEL(sb_jax_uniform_f32)(draw->dtype, p->uniform, words, count, values);
     transform_f32(draw, count, values);
     SB_KERNEL(sb_store_floats)(draw->dtype, values, count, out);
+}
+
+void sb_jax_first_values(const sb_draw *draw, uint32_t size, double values[SB_JAX_SIZES_AT_ONCE]) {
+    enum { COUNT = SB_JAX_SIZES_AT_ONCE };
+    const params *p = SB_PARAMS(const params, draw);
+    uint32_t words[COUNT] = {0}, partners[COUNT];
+    for (uint32_t i = 0; i < COUNT; i++) {
+        partners[i] = is_64_bit(draw) ? size + i : (size + i + 1) / 2;
+    }
+    SB_KERNEL(sb_threefry_pairs)(p->key.words, COUNT, words, partners);
+    if (is_64_bit(draw)) {
+        uint64_t wide[COUNT];
+        for (size_t i = 0; i < COUNT; i++) {
+            wide[i] = (uint64_t)words[i] << 32 | partners[i];
+        }
+        SB_KERNEL(sb_jax_uniform_f64)(p->uniform, wide, COUNT, values);
+        transform_f64(draw, COUNT, values);
+        return;
+    }
+    float narrow[COUNT];
+    SB_KERNEL(sb_jax_uniform_f32)(draw->dtype, p->uniform, words, COUNT, narrow);
+    transform_f32(draw, COUNT, narrow);
+    for (size_t i = 0; i < COUNT; i++) {
+        values[i] = narrow[i];
+    }
 }
 
 /* 0 for the elements that pad a batch past the end of x. */
