@@ -251,7 +251,8 @@ def python_rows(rounds: int) -> Iterator[Row]:
                 sides = {OURS: ours, "plain": theirs}
                 rates = in_turns(rounds, {s: partial(w.rate, "wall") for s, w in sides.items()})
                 times = {side: [1e-3 / rate for rate in each] for side, each in rates.items()}
-                yield Row(f"{model}, `{engine}`", times, "plain", "ms", Target(at_most=1))
+                work, target = f"{model}, `{engine}`", Target(at_most=1)
+                yield Row(work, times, "plain", "ms", target, on_page=model != "UNet")
 
 
 def scaling_rows(rounds: int) -> Iterator[Row]:

@@ -40,7 +40,8 @@ def tensor(
 ) -> Any:
     """As seedbed.tensor, or as the method of `client`. `device`, `layout`, `memory_format` and
     `pin_memory` are as in torch.empty, but under torch-cuda `device` names the card to imitate."""
-    card = {"device": keywords.pop("device", None)} if names_a_card(keywords) else {}
+    has_card = "device" in keywords and names_a_card(keywords)
+    card = {"device": keywords.pop("device")} if has_card else {}
     placing = take_placing(keywords)
     source = client or default_source()
     request = array_request({"op": op, "shape": shape, **card, **keywords})
