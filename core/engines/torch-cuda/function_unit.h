@@ -12,13 +12,14 @@ typedef uint16_t vu16 __attribute__((vector_size(SB_VECTOR_BYTES)));
 /* A table is two words a piece: c0, and c2 above the magnitude of c1. */
 #define VALUE_WORD(c0, c1, c2) c0,
 #define SLOPE_WORD(c0, c1, c2) (uint32_t)(c2) << 16 | ((c1) < 0 ? -(c1) : (c1)),
+#define BOTH_WORDS(c0, c1, c2) {VALUE_WORD(c0, c1, c2) SLOPE_WORD(c0, c1, c2)},
 
 typedef struct {
-    uint32_t values[64], slopes[64];
+    uint32_t values[64], slopes[64], pairs[64][2];
 } unit_table;
 
 #define UNIT_TABLE(pieces)                                                                         \
-    { {pieces(VALUE_WORD)}, {pieces(SLOPE_WORD)}, }
+    { {pieces(VALUE_WORD)}, {pieces(SLOPE_WORD)}, {pieces(BOTH_WORDS)}, }
 
 /* The hardware's square of a 17-bit distance, for two vectors at once. It is about d * d / 2^19,
  * but each partial product loses its low bits before they are added. */
@@ -38,11 +39,29 @@ typedef struct {
     vi32 curve; /* c2 * square(distance) */
 } unit_terms;
 
+/* Sixteen lanes hold the table in registers. For fewer, one load a lane is faster. */
+SB_INLINE v_pair unit_words(const unit_table *table, vu32 piece) {
+    if (SB_LANES == 16) {
+        return (v_pair){v_lookup_64(table->values, piece), v_lookup_64(table->slopes, piece)};
+    }
+    volatile vu32 at = piece;
+    vu64 early = {0}, late = {0};
+#pragma GCC unroll 4
+    for (int k = 0; k < SB_LANES_64; k++) {
+        uint64_t pairs[2];
+        memcpy(pairs, table->pairs[at[k / 2 * 4 + k % 2]], sizeof *pairs);
+        memcpy(pairs + 1, table->pairs[at[k / 2 * 4 + k % 2 + 2]], sizeof *pairs);
+        early[k] = pairs[0];
+        late[k] = pairs[1];
+    }
+    return v_unzip((vu32)early, (vu32)late);
+}
+
 /* The low 23 bits of `fraction` are the piece and the distance into it. */
 SB_INLINE unit_terms unit_terms_at(const unit_table *table, vu32 fraction, vu32 square) {
-    vu32 piece = fraction >> 17 & 63, slopes = v_lookup_64(table->slopes, piece);
-    return (unit_terms){v_lookup_64(table->values, piece), slopes & 0xFFFF, fraction & 0x1FFFF,
-                        ((vi32)slopes >> 16) * (vi32)square};
+    v_pair words = unit_words(table, fraction >> 17 & 63);
+    return (unit_terms){words.first, words.second & 0xFFFF, fraction & 0x1FFFF,
+                        ((vi32)words.second >> 16) * (vi32)square};
 }
 
 /* Half of c1 * distance + rest, rounded down. The sum itself may need 33 bits. */
