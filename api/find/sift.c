@@ -2,7 +2,7 @@
 
 #include "api/find/complete.h"
 #include "core/base/shape.h"
-#include "core/engines/jax/jax.h"
+#include "core/engines/jax/reals.h"
 
 bool sb_sift_sizes(sb_search *search, sb_guess *guess, uint32_t most) {
     sb_guess sized = *guess;

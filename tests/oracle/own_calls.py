@@ -204,8 +204,9 @@ def calls_for(engine: str, framework: Framework, listed: list[dict[str, Any]]) -
 
 def keyword_sets(call: Call) -> Iterator[dict[str, Any]]:
     """Also names that are not listed, since the framework may take one in another sense."""
-    values = dict.fromkeys(["choice", "choices", "sample"], POPULATIONS).get(call.op, REALS)
-    values = INTEGERS if call.op == "randint" else values
+    values: dict[str, Any] = INTEGERS if call.op == "randint" else REALS
+    if call.op in ("choice", "choices", "sample"):
+        values = POPULATIONS
     for count in range(len(call.arguments) + 1):
         for names in itertools.combinations(call.arguments, count):
             yield {name: values[name] for name in names}

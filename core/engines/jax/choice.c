@@ -4,6 +4,7 @@
 #include "core/engines/jax/floats.h"
 #include "core/engines/jax/integers.h"
 #include "core/engines/jax/permutation.h"
+#include "core/engines/jax/seeds.h"
 
 #include <float.h>
 #include <math.h>
@@ -152,7 +153,8 @@ static bool build_ranks(sb_walk *walk) {
     return done->sorted == draw->count;
 }
 
-bool sb_jax_choice_prepare(sb_draw *draw, sb_jax_key key, sb_error *error) {
+bool sb_jax_choice_prepare(sb_draw *draw, sb_error *error) {
+    sb_jax_key key = sb_jax_key_of(draw);
     uint64_t n = sb_population(draw);
     if (!sb_check_attr_range(draw, SB_N, 0, INT32_MAX, error)) {
         return false;
@@ -239,8 +241,8 @@ void sb_jax_choice_next(sb_walk *walk, size_t count, void *out) {
     sb_population_pick(walk, pick, count, out);
 }
 
-bool sb_jax_categorical_prepare(sb_draw *draw, sb_jax_key key, sb_error *error) {
-    *SB_PARAMS(sb_jax_key, draw) = key;
+bool sb_jax_categorical_prepare(sb_draw *draw, sb_error *error) {
+    *SB_PARAMS(sb_jax_key, draw) = sb_jax_key_of(draw);
     sb_draw_hold(draw, draw->count, (sb_uint128)draw->count * sizeof(uint32_t));
     uint64_t gumbels = sb_work_of(draw->count, draw->row_length);
     draw->build_work = gumbels * WORK_PER_LOGIT;

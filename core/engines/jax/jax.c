@@ -1,315 +1,21 @@
 /* JAX on an x86-64 CPU with FMA: its default Threefry keys, and each sampler called directly,
  * outside any jit. float64 is JAX's 64-bit mode; all else is its default mode. */
-#include "core/engines/jax/jax.h"
-
+#include "core/distributions/flushed.h"
 #include "core/distributions/key_sort.h"
 #include "core/distributions/shuffle.h"
-#include "core/dtypes/encode.h"
+#include "core/engines/engine.h"
 #include "core/engines/jax/choice.h"
-#include "core/engines/jax/floats.h"
 #include "core/engines/jax/integers.h"
-#include "core/engines/jax/keys.h"
 #include "core/engines/jax/permutation.h"
-#include "core/engines/key_path.h"
-#include "core/generators/threefry.h"
-#include "core/generators/wide_seed.h"
-#include "core/math/libm.h"
+#include "core/engines/jax/reals.h"
+#include "core/engines/jax/seeds.h"
 
 #include <float.h>
-#include <inttypes.h>
-#include <math.h>
-
-typedef struct {
-    sb_jax_key key;
-    sb_line uniform;
-    sb_jax_normal normal;
-} params;
-
-static bool is_64_bit(const sb_draw *draw) {
-    return (draw->op->id == SB_OP_BERNOULLI && draw->x_dtype ? draw->x_dtype : draw->dtype)->id ==
-           SB_FLOAT64;
-}
-
-/* jax_threefry_partitionable is off by default. */
-static bool has_old_layout(const sb_draw *draw) {
-    return draw->release < SB_RELEASE(0, 5, 0);
-}
-
-/* How many random bits an element takes. */
-static unsigned bits_of(const sb_draw *draw) {
-    sb_dtype_id id = draw->dtype->id;
-    return is_64_bit(draw) ? 64 : id == SB_FLOAT16 ? 16 : id == SB_BFLOAT16 ? 8 : 32;
-}
-
-static bool check_step(const sb_draw *draw, const sb_key_step *step, sb_error *error) {
-    if (step->kind == SB_KEY_FOLD_IN || step->kind == SB_KEY_FLAX) {
-        return step->index <= UINT32_MAX ||
-               sb_fail(error, "fold_in", "fold_in must be at most 4294967295; got %" PRIu64,
-                       step->index);
-    }
-    if (step->kind != SB_KEY_SPLIT) {
-        return sb_fail_key_step(error, draw, step, "split, fold_in and flax");
-    }
-    if (has_old_layout(draw) && step->parts > SB_JAX_MOST_OLD_WORDS / 2) {
-        return sb_fail(error, "split", "JAX 0.4 splits a key into at most %u parts; got %" PRIu64,
-                       SB_JAX_MOST_OLD_WORDS / 2, step->parts);
-    }
-    return step->index < step->parts ||
-           sb_fail(error, "split", "split [n, i] needs i below n; got [%" PRIu64 ", %" PRIu64 "]",
-                   step->parts, step->index);
-}
-
-static bool check_key_path(const sb_draw *draw, sb_error *error) {
-    for (size_t i = 0; i < draw->key_path_count; i++) {
-        if (!check_step(draw, &draw->key_path[i], error)) {
-            return sb_fail_within(error, "key_path[%zu]", i);
-        }
-    }
-    return true;
-}
-
-static bool check_raw_key(const sb_full_seed *seed, sb_error *error) {
-    bool is_key = seed->count == 2;
-    for (size_t i = 0; is_key && i < 2; i++) {
-        is_key = !seed->entries[i].negative && sb_word_count(&seed->entries[i]) <= 1;
-    }
-    return is_key || sb_fail(error, "seed",
-                             "a list is a raw key, as jax.random.key_data gives it: two numbers "
-                             "from 0 to 4294967295");
-}
-
-static bool check_key(const sb_draw *draw, sb_error *error) {
-    uint64_t most = (uint64_t)SB_JAX_MOST_OLD_WORDS * 32 / bits_of(draw);
-    if (has_old_layout(draw) && draw->count > most) {
-        return sb_fail(error, "shape",
-                       "JAX 0.4 makes at most %" PRIu64 " such elements, which is 16 GiB of random "
-                       "bits; got %" PRIu64 ". JAX lays a larger tensor out in another way",
-                       most, draw->count);
-    }
-    return (!draw->full_seed.is_list || check_raw_key(&draw->full_seed, error)) &&
-           check_key_path(draw, error);
-}
-
-static sb_jax_key derive_key(const sb_draw *draw) {
-    sb_jax_key key = {is_64_bit(draw) ? draw->seed : (uint32_t)draw->seed, has_old_layout(draw)};
-    if (draw->full_seed.is_list) {
-        const sb_wide_integer *pair = draw->full_seed.entries;
-        key.words = (uint64_t)pair[0].words[0] << 32 | pair[1].words[0];
-    }
-    for (size_t i = 0; i < draw->key_path_count; i++) {
-        const sb_key_step *step = &draw->key_path[i];
-        key = step->kind == SB_KEY_SPLIT ? sb_jax_split(key, step->parts, step->index)
-                                         : sb_jax_fold_in(key, step->index);
-    }
-    return key;
-}
-
-static params *keyed(sb_draw *draw) {
-    params *p = SB_PARAMS(params, draw);
-    p->key = derive_key(draw);
-    return p;
-}
 
 static bool prepare_key(sb_draw *draw, sb_error *error) {
     (void)error;
-    keyed(draw);
+    *SB_PARAMS(sb_jax_key, draw) = sb_jax_key_of(draw);
     return true;
-}
-
-/* From 0.12.2, vectorized loops clip bfloat16 without flushing it, and the others still flush. */
-static bool check_clips(const sb_draw *draw, sb_error *error) {
-    if (draw->dtype->id != SB_BFLOAT16 || draw->release < SB_RELEASE(0, 12, 2)) {
-        return true;
-    }
-    const double tiny = 1e-30, bounds[] = {draw->attr[SB_LOW], draw->attr[SB_HIGH]};
-    for (size_t i = 0; i < SB_COUNT_OF(bounds); i++) {
-        bool is_plain_zero = bounds[i] == 0 && !signbit(bounds[i]) && bounds[1] - bounds[0] >= tiny;
-        if (fabs(bounds[i]) < tiny && !is_plain_zero) {
-            return sb_fail(
-                error, "version",
-                "from JAX 0.12.2, how bfloat16 is clipped at a bound below 1e-30 in size depends "
-                "on the machine; only a plain 0, with low below high, is taken");
-        }
-    }
-    return true;
-}
-
-static bool prepare_uniform(sb_draw *draw, sb_error *error) {
-    return sb_flushed_uniform(draw, &keyed(draw)->uniform, error) && check_clips(draw, error);
-}
-
-static bool check_unscaled(const sb_draw *draw, sb_error *error) {
-    if (draw->attr[SB_MEAN] != 0) {
-        return sb_fail_attr(error, draw, SB_MEAN,
-                            "0, since JAX's samplers take no mean (give then, as in {\"add\":1})");
-    }
-    return draw->attr[SB_STD] == 1 ||
-           sb_fail_attr(error, draw, SB_STD,
-                        "1, since JAX's samplers take no std (give then, as in {\"mul\":0.02})");
-}
-
-/* The dtype's next value above one that it holds. */
-static double next_above(const sb_dtype *dtype, double value) {
-    if (isinf(value)) {
-        return value < 0 ? -dtype->largest : value;
-    }
-    double step = sb_dtype_spacing(dtype, value < 0 ? nextafter(value, 0) : value);
-    return sb_flushed(dtype, value < 0 ? -(-value - step) : value + step);
-}
-
-static sb_line between(const sb_dtype *dtype, double low, double high) {
-    return (sb_line){.scale = sb_flushed(dtype, high - low), .shift = low};
-}
-
-static bool prepare_normal(sb_draw *draw, sb_error *error) {
-    params *p = keyed(draw);
-    p->uniform = between(draw->dtype, next_above(draw->dtype, -1), 1);
-    p->normal = (sb_jax_normal){-INFINITY, INFINITY, sb_jax_logarithm_of(draw)};
-    return check_unscaled(draw, error) && sb_jax_check_log1p(draw, error);
-}
-
-/* Releases differ in where the ratio ends, and in what lies beyond. seedbed 1.1 had only one end.
- */
-static float erf_f32(sb_draw *draw, float x) {
-    static const sb_releases holds_last_value = {SB_RELEASE(0, 7, 1), SB_RELEASE(0, 10, 1)};
-    const float end = 0x1.df38dp+1F, older_end = 0x1.ea8f96p+1F;
-    if (fabsf(x) < (draw->release < SB_RELEASE(0, 7, 1) ? older_end : end)) {
-        float erf = SB_KERNEL(sb_jax_erf)(x);
-        draw->is_corrected |= fabsf(x) >= end && fabs(sb_dtype_round(draw->dtype, erf)) != 1;
-        return erf;
-    }
-    return copysignf(
-        sb_release_in(draw->release, holds_last_value) ? SB_KERNEL(sb_jax_erf)(end) : 1, x);
-}
-
-/* erf(bound / sqrt(2)). XLA multiplies by the inverse of the dtype's sqrt(2), which for bfloat16 it
- * leaves in float32. */
-static double erf_of_bound(sb_draw *draw, double bound) {
-    const sb_dtype *dtype = draw->dtype;
-    bool wide = dtype->id == SB_FLOAT64;
-    const sb_dtype *working = wide ? dtype : &sb_dtypes[SB_FLOAT32];
-    double factor = sb_dtype_round(dtype->id == SB_BFLOAT16 ? working : dtype,
-                                   1 / sb_dtype_round(dtype, M_SQRT2));
-    /* core/distributions/flushing.h says why this is doubled. */
-    if (fabs(sb_dtype_round(working, 2 * bound * factor)) < 2 * (wide ? DBL_MIN : FLT_MIN)) {
-        return copysign(0, bound);
-    }
-    double x = sb_dtype_round(dtype, bound * factor);
-    return wide ? sb_erf(x) : sb_dtype_round(dtype, erf_f32(draw, (float)x));
-}
-
-static bool prepare_truncated_normal(sb_draw *draw, sb_error *error) {
-    params *p = keyed(draw);
-    const sb_dtype *dtype = draw->dtype;
-    double low = sb_dtype_round(dtype, draw->attr[SB_LOW]);
-    double high = sb_dtype_round(dtype, draw->attr[SB_HIGH]);
-    p->uniform = between(dtype, erf_of_bound(draw, low), erf_of_bound(draw, high));
-    p->normal = (sb_jax_normal){next_above(dtype, low), -next_above(dtype, -high),
-                                sb_jax_logarithm_of(draw)};
-    return check_unscaled(draw, error) && sb_jax_check_log1p(draw, error) &&
-           check_clips(draw, error);
-}
-
-static bool prepare_exponential(sb_draw *draw, sb_error *error) {
-    keyed(draw)->uniform = (sb_line){.scale = 1};
-    if (draw->attr[SB_SCALE] != 1) {
-        return sb_fail(error, "attrs",
-                       "jax.random.exponential takes no rate or scale; give then, as in "
-                       "{\"div\":2} for a rate of 2");
-    }
-    return sb_jax_check_log1p(draw, error);
-}
-
-static double least_normal(const sb_dtype *dtype) {
-    return dtype->id == SB_FLOAT64 ? DBL_MIN : dtype->id == SB_FLOAT16 ? 0x1p-14 : FLT_MIN;
-}
-
-/* Before 0.12, XLA simplifies the shift away, and only the clip to it is left. */
-static bool loses_shift(const sb_draw *draw) {
-    return draw->dtype->id == SB_FLOAT16 && draw->release < SB_RELEASE(0, 12, 0);
-}
-
-static bool prepare_gumbel(sb_draw *draw, sb_error *error) {
-    (void)error;
-    keyed(draw)->uniform =
-        between(draw->dtype, loses_shift(draw) ? 0 : least_normal(draw->dtype), 1);
-    return true;
-}
-
-/* These two turn uniform values into the op's. */
-static void transform_f64(const sb_draw *draw, size_t count, double *values) {
-    sb_jax_logarithm way = sb_jax_logarithm_of(draw);
-    if (draw->sampler->op == SB_OP_EXPONENTIAL) {
-        SB_KERNEL(sb_jax_minus_log1p_f64)(way, count, values);
-    } else if (draw->sampler->op == SB_OP_GUMBEL) {
-        SB_KERNEL(sb_jax_minus_log_f64)(way, count, values);
-        SB_KERNEL(sb_jax_minus_log_f64)(way, count, values);
-    } else if (draw->sampler->op != SB_OP_UNIFORM) {
-        SB_KERNEL(sb_jax_normal_f64)(SB_PARAMS(const params, draw)->normal, count, values);
-    }
-}
-
-static void transform_f32(const sb_draw *draw, size_t count, float *values) {
-    sb_jax_logarithm way = sb_jax_logarithm_of(draw);
-    if (draw->sampler->op == SB_OP_EXPONENTIAL) {
-        SB_KERNEL(sb_jax_minus_log1p_f32)(way, count, values);
-    } else if (draw->sampler->op == SB_OP_GUMBEL) {
-        for (size_t i = 0; i < count && loses_shift(draw); i++) {
-            values[i] = SB_MAX(values[i], (float)least_normal(draw->dtype));
-        }
-        SB_KERNEL(sb_jax_minus_log_f32)(way, draw->dtype, count, values);
-        SB_KERNEL(sb_jax_minus_log_f32)(way, draw->dtype, count, values);
-    } else if (draw->sampler->op != SB_OP_UNIFORM) {
-        SB_KERNEL(sb_jax_normal_f32)
-        (draw->dtype, SB_PARAMS(const params, draw)->normal, count, values);
-    }
-}
-
-static void fill_floats(const sb_draw *draw, const sb_quads *quads, void *out) {
-    const params *p = SB_PARAMS(const params, draw);
-    /* A tiny tensor needs only the start of its batch. */
-    size_t count = 4 * quads->count;
-    if (!quads->list) {
-        count = SB_MIN(count, (draw->count + 15) / 16 * 16);
-    }
-    if (is_64_bit(draw)) {
-        uint64_t words[SB_TILE];
-        sb_jax_wide_words(p->key, draw->count, quads, words);
-        SB_KERNEL(sb_jax_uniform_f64)(p->uniform, words, count, out);
-        transform_f64(draw, count, out);
-        return;
-    }
-    uint32_t words[SB_TILE];
-    float values[SB_TILE];
-    sb_jax_words(p->key, draw->count, bits_of(draw), quads, words);
-    SB_KERNEL(sb_jax_uniform_f32)(draw->dtype, p->uniform, words, count, values);
-    transform_f32(draw, count, values);
-    SB_KERNEL(sb_store_floats)(draw->dtype, values, count, out);
-}
-
-void sb_jax_first_values(const sb_draw *draw, uint32_t size, double values[SB_JAX_SIZES_AT_ONCE]) {
-    enum { COUNT = SB_JAX_SIZES_AT_ONCE };
-    const params *p = SB_PARAMS(const params, draw);
-    uint32_t words[COUNT] = {0}, partners[COUNT];
-    for (uint32_t i = 0; i < COUNT; i++) {
-        partners[i] = is_64_bit(draw) ? size + i : (size + i + 1) / 2;
-    }
-    SB_KERNEL(sb_threefry_pairs)(p->key.words, COUNT, words, partners);
-    if (is_64_bit(draw)) {
-        uint64_t wide[COUNT];
-        for (size_t i = 0; i < COUNT; i++) {
-            wide[i] = (uint64_t)words[i] << 32 | partners[i];
-        }
-        SB_KERNEL(sb_jax_uniform_f64)(p->uniform, wide, COUNT, values);
-        transform_f64(draw, COUNT, values);
-        return;
-    }
-    float narrow[COUNT];
-    SB_KERNEL(sb_jax_uniform_f32)(draw->dtype, p->uniform, words, COUNT, narrow);
-    transform_f32(draw, COUNT, narrow);
-    for (size_t i = 0; i < COUNT; i++) {
-        values[i] = narrow[i];
-    }
 }
 
 /* 0 for the elements that pad a batch past the end of x. */
@@ -318,7 +24,7 @@ static double chance_at(const sb_draw *draw, const sb_quads *quads, size_t i) {
     if (index >= draw->count) {
         return 0;
     }
-    if (is_64_bit(draw)) {
+    if (sb_jax_is_64_bit(draw)) {
         double chance = ((const double *)draw->x)[index];
         return chance < DBL_MIN ? 0 : chance;
     }
@@ -327,10 +33,10 @@ static double chance_at(const sb_draw *draw, const sb_quads *quads, size_t i) {
 }
 
 static void fill_bernoulli(const sb_draw *draw, const sb_quads *quads, void *out) {
-    sb_jax_key key = SB_PARAMS(const params, draw)->key;
+    sb_jax_key key = *SB_PARAMS(const sb_jax_key, draw);
     size_t count = 4 * quads->count;
     uint8_t *ones = out;
-    if (is_64_bit(draw)) {
+    if (sb_jax_is_64_bit(draw)) {
         uint64_t words[SB_TILE];
         sb_jax_wide_words(key, draw->count, quads, words);
         for (size_t i = 0; i < count; i++) {
@@ -347,7 +53,7 @@ static void fill_bernoulli(const sb_draw *draw, const sb_quads *quads, void *out
 }
 
 static void fill_bits(const sb_draw *draw, const sb_quads *quads, void *out) {
-    sb_jax_words(SB_PARAMS(const params, draw)->key, draw->count, 32, quads, out);
+    sb_jax_words(*SB_PARAMS(const sb_jax_key, draw), draw->count, 32, quads, out);
 }
 
 static bool prepare_randint(sb_draw *draw, sb_error *error) {
@@ -355,28 +61,20 @@ static bool prepare_randint(sb_draw *draw, sb_error *error) {
         return sb_fail_attr(error, draw, SB_HIGH,
                             "at most 2147483647, since JAX holds it in an int32");
     }
-    sb_jax_integers_prepare(draw, derive_key(draw), (uint32_t)draw->low,
+    sb_jax_integers_prepare(draw, sb_jax_key_of(draw), (uint32_t)draw->low,
                             (uint32_t)(draw->high - draw->low));
     return true;
 }
 
 static bool prepare_permutation(sb_draw *draw, sb_error *error) {
     (void)error;
-    sb_jax_permutation_prepare(draw, derive_key(draw));
+    sb_jax_permutation_prepare(draw, sb_jax_key_of(draw));
     return true;
-}
-
-static bool prepare_choice(sb_draw *draw, sb_error *error) {
-    return sb_jax_choice_prepare(draw, derive_key(draw), error);
-}
-
-static bool prepare_categorical(sb_draw *draw, sb_error *error) {
-    return sb_jax_categorical_prepare(draw, derive_key(draw), error);
 }
 
 #define FLOATS                                                                                     \
     .dtypes = SB_WIDE_FLOATS | SB_HALF_FLOATS, .default_dtype = SB_FLOAT32,                        \
-    .takes = SB_TAKES_KEY_PATH, .fill_quads = fill_floats
+    .takes = SB_TAKES_KEY_PATH, .fill_quads = sb_jax_reals_fill
 #define ONLY(id) .dtypes = SB_ONLY(id), .default_dtype = SB_##id
 
 static const sb_sampler samplers[] = {
@@ -384,20 +82,20 @@ static const sb_sampler samplers[] = {
      FLOATS,
      .call = "jax.random.uniform(key, {shape}, '{dtype}', {low}, {high})",
      .note = "Rounding can make a value equal high.",
-     .prepare = prepare_uniform},
+     .prepare = sb_jax_uniform_prepare},
     {.op = SB_OP_NORMAL,
      FLOATS,
      .libm_dtypes = SB_ONLY(FLOAT64),
      .call = "jax.random.normal(key, {shape}, '{dtype}')",
      .note = "mean must be 0 and std 1. bfloat16 takes only 128 values.",
-     .prepare = prepare_normal},
+     .prepare = sb_jax_normal_prepare},
     {.op = SB_OP_TRUNCATED_NORMAL,
      FLOATS,
      .libm_dtypes = SB_ONLY(FLOAT64),
      .call = "jax.random.truncated_normal(key, {low}, {high}, {shape}, '{dtype}')",
      .note =
          "mean must be 0 and std 1. Some float32 bounds between 5.22 and 5.30 in size give NaN.",
-     .prepare = prepare_truncated_normal},
+     .prepare = sb_jax_truncated_normal_prepare},
     {.op = SB_OP_BERNOULLI,
      ONLY(BOOL),
      .takes = SB_TAKES_KEY_PATH | SB_TAKES_X,
@@ -433,12 +131,12 @@ static const sb_sampler samplers[] = {
      .libm_dtypes = SB_ONLY(FLOAT64),
      .call = "jax.random.exponential(key, {shape}, '{dtype}')",
      .note = "With rate 1 only.",
-     .prepare = prepare_exponential},
+     .prepare = sb_jax_exponential_prepare},
     {.op = SB_OP_GUMBEL,
      FLOATS,
      .libm_dtypes = SB_ONLY(FLOAT64),
      .call = "jax.random.gumbel(key, {shape}, '{dtype}')",
-     .prepare = prepare_gumbel},
+     .prepare = sb_jax_gumbel_prepare},
     {.op = SB_OP_CHOICE,
      .dtypes = SB_ONLY(INT32) | SB_ONLY(FLOAT32),
      .default_dtype = SB_INT32,
@@ -446,7 +144,7 @@ static const sb_sampler samplers[] = {
      .slice_cost = SB_SLICE_JUMP,
      .call = "jax.random.choice(key, {a}, {shape}, {replace}, {weights})",
      .note = "Without replacement it is made whole.",
-     .prepare = prepare_choice,
+     .prepare = sb_jax_choice_prepare,
      .take_weights = sb_jax_choice_take_weights,
      .build = sb_jax_choice_build,
      .next = sb_jax_choice_next,
@@ -457,7 +155,7 @@ static const sb_sampler samplers[] = {
      .takes = SB_TAKES_KEY_PATH | SB_TAKES_X,
      .slice_cost = SB_SLICE_WHOLE,
      .call = "jax.random.categorical(key, {x}, shape={shape})",
-     .prepare = prepare_categorical,
+     .prepare = sb_jax_categorical_prepare,
      .build = sb_jax_categorical_build,
      .next = sb_shuffle_next,
      .skip = sb_built_skip,
@@ -479,7 +177,7 @@ static const sb_versions versions = {&sb_engine_jax, SB_RELEASE(0, 4, 34), SB_RE
                    .flushes = true,                                                                \
                    .division = SB_INVERTS_AS_XLA,                                                  \
                    .division_releases = {SB_RELEASE(0, 10, 1), SB_RELEASE(0, 12, 1)}},             \
-    .check_seeds = check_key, .samplers = samplers, .sampler_count = SB_COUNT_OF(samplers),        \
+    .check_seeds = sb_jax_check_key, .samplers = samplers, .sampler_count = SB_COUNT_OF(samplers), \
     .why_not = {[SB_OP_LOG_NORMAL] =                                                               \
                     "jax.random.lognormal, which takes no mean, is not reproduced"}
 
