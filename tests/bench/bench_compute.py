@@ -178,7 +178,7 @@ def engine_rows(rounds: int) -> Iterator[Row]:
                     libm = server.post("/v1/infer", request).json().get("libm")
                     way = theirs.choose(op=op, dtype=dtype, count=COUNT)
                     rates = ours.beside(rounds, request, {peer: theirs})
-                    work = f"`{name}`, `{op}`, {dtype}{', libm' if libm else ''}"
+                    work = f"`{name}`, `{op}`, {dtype}"
                     work += f", as on an {request['device']}" if "device" in request else ""
                     target = ENGINE_TARGETS.get((name, op), Target(1 if libm else 1.5))
                     yield Row(work, rates, peer, UNIT, target, way)

@@ -63,6 +63,5 @@ def wasm_rows(rounds: int) -> Iterator[Row]:
             sides = {side: worker.rate for side, worker in ours.workers.items()}
             peers = {name: partial(wasm_rate, way, request) for name, way in WAYS.items()}
             rates = in_turns(rounds, {**sides, **peers})
-            for name, way in WAYS.items():
-                target = Target(at_most=most if way == "fill" else None)
-                yield Row(f"`{engine}`, `normal`", rates, name, UNIT, target)
+            for name in WAYS:
+                yield Row(f"`{engine}`, `normal`", rates, name, UNIT, Target(at_most=most))
