@@ -11,8 +11,9 @@ from typing import Any
 
 from harness import ROOT, json_lines
 
-FILES = [ROOT / "tests/stream/frozen.jsonl", *sorted(ROOT.glob("tests/vectors/*.jsonl"))]
-CASES = [case for path in FILES for case in json_lines(path)]
+FILES = [ROOT / "tests/stream/frozen.jsonl", *sorted(ROOT.glob("tests/vectors/**/*.jsonl"))]
+# Of some published cases only a few digits are known, of the values or of the hash.
+CASES = [case for path in FILES for case in json_lines(path) if len(case.get("sha256", "")) == 64]
 
 
 def answers(command: Sequence[str | Path], lines: list[str]) -> tuple[list[tuple[str, bytes]], str]:
