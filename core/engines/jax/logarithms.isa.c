@@ -131,7 +131,7 @@ void SB_HERE(sb_jax_minus_log_f64)(sb_jax_logarithm way, size_t count, double *v
     }
 }
 
-void SB_HERE(sb_jax_minus_log1p_f32)(sb_jax_logarithm way, size_t count, float *values) {
+SB_INLINE void minus_log1ps_f32(sb_jax_logarithm way, size_t count, float *values) {
     for (size_t i = 0; i < count; i += SB_LANES) {
         vf32 x = v_load_f32(values + i);
         if (way == SB_JAX_LOG_RATIO) {
@@ -142,6 +142,17 @@ void SB_HERE(sb_jax_minus_log1p_f32)(sb_jax_logarithm way, size_t count, float *
             v_store_f32(values + i,
                         -v_select_f32(x < (float)NEAR_END, small, polynomial_log_f32(1 - x)));
         }
+    }
+}
+
+/* The common ways get loops of their own, with no branch. */
+void SB_HERE(sb_jax_minus_log1p_f32)(sb_jax_logarithm way, size_t count, float *values) {
+    if (way == SB_JAX_LOG_USUAL) {
+        minus_log1ps_f32(SB_JAX_LOG_USUAL, count, values);
+    } else if (way == SB_JAX_LOG_FUSES_CUBE) {
+        minus_log1ps_f32(SB_JAX_LOG_FUSES_CUBE, count, values);
+    } else {
+        minus_log1ps_f32(way, count, values);
     }
 }
 
