@@ -22,11 +22,12 @@ static uint32_t half_of(double value) {
     return (uint32_t)sb_dtype_code_of(half, sb_dtype_round(half, value));
 }
 
-static inline uint8_t byte_scale(unsigned threshold, uint8_t random) {
-    return (uint8_t)((threshold + random) / 128);
+/* (threshold + r) / 128, for the first and the third byte r of a word. */
+static inline uint32_t byte_scales(unsigned threshold, uint32_t random) {
+    return (threshold * 0x10001 + (random & 0xFF00FF)) / 128 & 0xFF00FF;
 }
 
-/* Of `byte_scale` over all 256 bytes, which give three neighbouring codes. */
+/* Of the scales of all 256 bytes, which give three neighbouring codes. */
 static double sum_of_squares(const sb_dtype *dtype, unsigned threshold) {
     const unsigned counts[] = {128 - threshold % 128, 128, threshold % 128};
     double sum = 0;
@@ -83,14 +84,20 @@ static inline __attribute__((always_inline)) void write_scale(sb_scale_kind kind
         uint32_t halves = signed_halves(made, *at);
         memcpy(at, &halves, kind == SB_SCALE_HALF ? 2 : 4);
     } else if (kind == SB_SCALE_SPREAD) {
-        uint32_t d = signed_halves(made, at[1] >> 4 | (at[3] & 0xF0));
-        for (int i = 0; i < 4; i++) {
-            at[2 * i + 1] = (uint8_t)((at[2 * i + 1] & 0xF) | d >> 4 * i << 4);
-        }
+        /* A nibble of d tops each of four 16-bit words. */
+        uint64_t words;
+        memcpy(&words, at, sizeof words);
+        uint64_t d = (uint16_t)signed_halves(made, (words >> 12 & 0xF) | (words >> 24 & 0xF0));
+        d = (d | d << 24) & 0xFF000000FF;
+        words = (words & 0x0FFF0FFF0FFF0FFF) | ((d << 12 | d << 24) & 0xF000F000F000F000);
+        memcpy(at, &words, sizeof words);
+    } else if (kind == SB_SCALE_E8M0) {
+        *at = (uint8_t)byte_scales(made->threshold, *at);
     } else {
-        for (int i = 0; i < (kind == SB_SCALE_E8M0 ? 1 : 4); i++) {
-            at[i] = byte_scale(made->threshold, at[i]);
-        }
+        uint32_t bytes;
+        memcpy(&bytes, at, sizeof bytes);
+        bytes = byte_scales(made->threshold, bytes) | byte_scales(made->threshold, bytes >> 8) << 8;
+        memcpy(at, &bytes, sizeof bytes);
     }
 }
 
@@ -107,7 +114,7 @@ static void write_cut_scale(const sb_draw *draw, uint64_t start, size_t size, ui
 static inline __attribute__((always_inline)) void write_scales(sb_scale_kind kind, size_t size,
                                                                const sb_draw *draw, uint64_t first,
                                                                size_t count, uint8_t *out) {
-    const scales *made = SB_PARAMS(const scales, draw);
+    const scales made = *SB_PARAMS(const scales, draw); /* a copy, which no store can alias */
     size_t stride = draw->block->bytes;
     size_t past = (size_t)((first + stride - draw->block->scale_at) % stride);
     if (past && past < size) {
@@ -115,7 +122,7 @@ static inline __attribute__((always_inline)) void write_scales(sb_scale_kind kin
     }
     size_t at = past ? stride - past : 0;
     for (; at + size <= count; at += stride) {
-        write_scale(kind, made, out + at);
+        write_scale(kind, &made, out + at);
     }
     if (at < count) {
         write_cut_scale(draw, first + at, size, first, count, out);
