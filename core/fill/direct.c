@@ -6,17 +6,17 @@
 #include <string.h>
 
 /* A long run is cut at the start of a quad, so that the tiles after the first need no copy. */
-static void take_tile(sb_runs *runs, size_t count, unsigned parts, sb_tile *tile) {
+static sb_tile take_tile(sb_runs *restrict runs, size_t count, unsigned parts,
+                         sb_span *restrict spans) {
     size_t room = SB_MIN(count, (SB_TILE - runs->source * parts % 4) / parts);
     size_t taken = 0, span_count = 0;
     do {
         size_t length = SB_MIN(runs->left, room - taken);
-        tile->spans[span_count++] = (sb_span){runs->source, (uint16_t)length};
+        spans[span_count++] = (sb_span){runs->source, (uint16_t)length};
         taken += length;
         sb_runs_advance(runs, length);
     } while (taken + runs->left <= room);
-    tile->count = taken;
-    tile->span_count = span_count;
+    return (sb_tile){taken, span_count, spans};
 }
 
 /* A vector that straddles two cache lines costs two accesses. So ahead of a long run, a short tile
@@ -43,10 +43,10 @@ void sb_fill_direct(const sb_plan *plan, const void *whole, const sb_axis *axes,
             sb_runs_advance(&runs, done);
         } else {
             sb_span spans[SB_TILE];
-            sb_tile tile = {.spans = spans};
             sb_tile_buffer buffer;
             void *values = in_place ? next : buffer.bytes;
-            take_tile(&runs, most_for_tile(&runs, count, size, next), plan->draw.parts, &tile);
+            sb_tile tile =
+                take_tile(&runs, most_for_tile(&runs, count, size, next), plan->draw.parts, spans);
             sb_tile_sample(&plan->draw, &tile, values);
             sb_stage_run(plan, &tile, values, next);
             done = tile.count;
