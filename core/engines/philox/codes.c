@@ -13,13 +13,18 @@
 #define LONGEST_SCALE 8
 
 typedef union {
-    uint32_t halves[SIZES]; /* d, and m above it */
+    uint32_t halves[SIZES]; /* d, and m above it; or d's folded nibbles */
     unsigned threshold;     /* for scales of one byte */
 } scales;
 
 static uint32_t half_of(double value) {
     const sb_dtype *half = &sb_dtypes[SB_FLOAT16];
     return (uint32_t)sb_dtype_code_of(half, sb_dtype_round(half, value));
+}
+
+/* A nibble of iq1_m's d tops each of four 16-bit words. Shifted by 40, the last two get there. */
+static uint32_t folded_nibbles(uint32_t d) {
+    return (d & 0xF) << 12 | (d & 0xF0) << 24 | (d & 0xF00) >> 4 | (d & 0xF000) << 8;
 }
 
 /* (threshold + r) / 128, for the first and the third byte r of a word. */
@@ -68,7 +73,9 @@ bool sb_philox_prepare_codes(sb_draw *draw, sb_error *error) {
     }
     for (int i = 0; i < SIZES; i++) {
         double d = unit * (SIZES + i) / RMS_OF_SIZES;
-        made->halves[i] = half_of(d) | half_of(d * block->shift) << 16;
+        made->halves[i] = block->scale == SB_SCALE_SPREAD
+                              ? folded_nibbles(half_of(d))
+                              : half_of(d) | half_of(d * block->shift) << 16;
     }
     return true;
 }
@@ -84,12 +91,12 @@ static inline __attribute__((always_inline)) void write_scale(sb_scale_kind kind
         uint32_t halves = signed_halves(made, *at);
         memcpy(at, &halves, kind == SB_SCALE_HALF ? 2 : 4);
     } else if (kind == SB_SCALE_SPREAD) {
-        /* A nibble of d tops each of four 16-bit words. */
+        const uint64_t tops = 0xF000F000F000F000;
         uint64_t words;
         memcpy(&words, at, sizeof words);
-        uint64_t d = (uint16_t)signed_halves(made, (words >> 12 & 0xF) | (words >> 24 & 0xF0));
-        d = (d | d << 24) & 0xFF000000FF;
-        words = (words & 0x0FFF0FFF0FFF0FFF) | ((d << 12 | d << 24) & 0xF000F000F000F000);
+        uint64_t d = made->halves[(words >> 12 & 0xF) | (words >> 24 & 0x10)];
+        uint64_t sign = words >> 29 << 63;
+        words = (words & ~tops) | ((d | d << 40) & tops) | sign;
         memcpy(at, &words, sizeof words);
     } else if (kind == SB_SCALE_E8M0) {
         *at = (uint8_t)byte_scales(made->threshold, *at);
