@@ -1,5 +1,6 @@
 """One rank of test_sharded.py, on gloo over loopback: ranks.py RANK RANKS FOLDER."""
 
+import gc
 import re
 import sys
 from collections.abc import Callable
@@ -53,6 +54,7 @@ def share_held(fill: Callable[[Any], object], mesh: Any) -> float:
     def peak_bytes() -> int:
         return 1024 * int(re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[0])
 
+    gc.collect()  # or the last layer might be freed meanwhile, and hide this one
     Path("/proc/self/clear_refs").write_text("5")  # which forgets the peak so far
     before = peak_bytes()
     fill(from_meta(lambda: nn.Linear(LARGE[1], LARGE[0]), mesh))
