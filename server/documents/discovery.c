@@ -145,12 +145,10 @@ static json_t *describe_sampler(const sb_engine *engine, const sb_op *op,
                                               [SB_SLICE_JUMP] = "jump",
                                               [SB_SLICE_REPLAY] = "replay",
                                               [SB_SLICE_WHOLE] = "whole"};
-    static const char *const sampler_takes[] = {"seed2", "key_path", "x", "strided", "rows", NULL};
-    _Static_assert(SB_TAKES_ROWS == 1 << 4, "each bit has its name");
+    static const char *const sampler_takes[] = {"seed2", "key_path",   "x", "strided",
+                                                "rows",  "population", NULL};
+    _Static_assert(SB_TAKES_POPULATION == 1 << 5, "each bit has its name");
     json_t *takes = bit_names(sampler->takes, sampler_takes);
-    if (sampler->takes & SB_TAKES_POPULATION) {
-        json_array_append_new(takes, json_string("population"));
-    }
     if (engine->takes_offset) {
         json_array_append_new(takes, json_string("offset"));
     }
