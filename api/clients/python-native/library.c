@@ -8,13 +8,12 @@
 #include <Python.h>
 
 #include "api/library/private.h"
+#include "core/generators/mt19937.h"
 #include "core/platform/memory.h"
 #include "core/seedbed.h"
 
 /* Long enough that threads pay off, and short enough for Ctrl-C. */
 #define READ_BYTES ((size_t)16 << 20)
-
-#define BLOCK_WORDS 624
 
 #define WITHOUT_GIL(statement)                                                                     \
     do {                                                                                           \
@@ -226,8 +225,8 @@ static PyObject *block_of(PyObject *Py_UNUSED(module), PyObject *arguments) {
         return NULL;
     }
     const uint32_t *words = sb_checkpoint_block(checkpoint, number);
-    uint64_t wide[BLOCK_WORDS];
-    for (size_t i = 0; words && i < BLOCK_WORDS; i++) {
+    uint64_t wide[SB_MT19937_BLOCK];
+    for (size_t i = 0; words && i < SB_MT19937_BLOCK; i++) {
         wide[i] = words[i];
     }
     return PyBytes_FromStringAndSize((const char *)wide, words ? (Py_ssize_t)sizeof wide : 0);
