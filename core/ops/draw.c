@@ -79,6 +79,12 @@ bool sb_check_attr_finite(const sb_draw *draw, sb_slot slot, sb_error *error) {
     return isfinite(draw->attr[slot]) || sb_fail_attr(error, draw, slot, "finite");
 }
 
+bool sb_check_finite_span(sb_draw *draw, sb_error *error) {
+    return sb_check_attr_finite(draw, SB_LOW, error) &&
+           (isfinite(draw->attr[SB_HIGH] - draw->attr[SB_LOW]) ||
+            sb_fail_attr(error, draw, SB_HIGH, "such that high - low is finite"));
+}
+
 bool sb_check_attr_range(const sb_draw *draw, sb_slot slot, sb_int128 least, sb_int128 most,
                          sb_error *error) {
     sb_int128 value = draw->integer[slot];

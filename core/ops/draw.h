@@ -198,6 +198,9 @@ sb_scalar sb_attr_value(const sb_draw *draw, const sb_op_attr *attr, size_t inde
 
 bool sb_check_attr_finite(const sb_draw *draw, sb_slot slot, sb_error *error);
 
+/* Of low, and of high - low. It can be a sampler's `prepare`. */
+bool sb_check_finite_span(sb_draw *draw, sb_error *error);
+
 /* Refuses an integer attribute outside [least, most]. */
 bool sb_check_attr_range(const sb_draw *draw, sb_slot slot, sb_int128 least, sb_int128 most,
                          sb_error *error);

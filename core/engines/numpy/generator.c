@@ -101,7 +101,7 @@ static uint64_t jump_work(const sb_draw *draw, uint64_t count) {
 }
 
 static bool prepare_uniform(sb_draw *draw, sb_error *error) {
-    return sb_numpy_uniform_prepare(draw, error) &&
+    return sb_check_finite_span(draw, error) &&
            (!signbit(draw->attr[SB_HIGH] - draw->attr[SB_LOW]) ||
             sb_fail_attr(error, draw, SB_HIGH, "at least low"));
 }

@@ -22,7 +22,6 @@ static inline const sb_numpy_source *sb_numpy_source_of(const sb_walk *walk) {
     return *(const sb_numpy_source *const *)walk->generator;
 }
 
-bool sb_numpy_uniform_prepare(sb_draw *draw, sb_error *error);
 void sb_numpy_uniform_next(sb_walk *walk, size_t count, void *out);
 uint64_t sb_numpy_uniform_skip(sb_walk *walk, uint64_t count);
 

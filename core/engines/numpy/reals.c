@@ -8,12 +8,6 @@
 /* Neither engine can reach a standard normal this large. */
 #define NORMAL_BOUND 16
 
-bool sb_numpy_uniform_prepare(sb_draw *draw, sb_error *error) {
-    return sb_check_attr_finite(draw, SB_LOW, error) &&
-           (isfinite(draw->attr[SB_HIGH] - draw->attr[SB_LOW]) ||
-            sb_fail_attr(error, draw, SB_HIGH, "such that high - low is finite"));
-}
-
 void sb_numpy_uniform_next(sb_walk *walk, size_t count, void *out) {
     double low = walk->draw->attr[SB_LOW], high = walk->draw->attr[SB_HIGH];
     sb_numpy_source_of(walk)->units(walk->generator, count, out);

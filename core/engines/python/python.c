@@ -44,13 +44,6 @@ static void draw_units(void *generator, size_t count, void *units) {
     SB_KERNEL(sb_unit_doubles)(SB_TOP_27_THEN_26, count, units);
 }
 
-/* Python would go on to make NaNs, whose bits depend on the CPU. */
-static bool prepare_uniform(sb_draw *draw, sb_error *error) {
-    return sb_check_attr_finite(draw, SB_LOW, error) &&
-           (isfinite(draw->attr[SB_HIGH] - draw->attr[SB_LOW]) ||
-            sb_fail_attr(error, draw, SB_HIGH, "such that high - low is finite"));
-}
-
 static void next_uniform(sb_walk *walk, size_t count, void *out) {
     double low = walk->draw->attr[SB_LOW], high = walk->draw->attr[SB_HIGH];
     draw_units(walk->generator, count, out);
@@ -62,6 +55,7 @@ static uint64_t skip_uniform(sb_walk *walk, uint64_t count) {
     return count;
 }
 
+/* Python would go on to make NaNs, whose bits depend on the CPU. */
 static bool prepare_normal(sb_draw *draw, sb_error *error) {
     draw->mostly_scalar = true;
     return sb_check_attr_finite(draw, SB_MEAN, error) && sb_check_attr_finite(draw, SB_STD, error);
@@ -252,7 +246,7 @@ static const sb_sampler samplers[] = {
         REALS,
         .call = "[random.uniform({low}, {high}) for _ in range({n})]",
         .note = "random.random is the defaults. high may lie below low.",
-        .prepare = prepare_uniform,
+        .prepare = sb_check_finite_span,
         .next = next_uniform,
         .skip = skip_uniform,
     },
