@@ -11,8 +11,7 @@
 
 static bool fail_limit(const char *subject, const char *flag, uint64_t limit, sb_uint128 needed,
                        const char *field, sb_error *error) {
-    bool adds =
-        error->status == SB_INVALID && strncmp(error->detail, OPENING, strlen(OPENING)) == 0;
+    bool adds = error->status == SB_INVALID && sb_starts_with(error->detail, OPENING);
     sb_error earlier = adds ? *error : (sb_error){0};
     return sb_fail(error, adds ? earlier.field : field,
                    "%s%s" OPENING "%s is %s (--%s); this request needs %s", earlier.detail,

@@ -28,10 +28,6 @@ static inline void sb_text_add(sb_text *text, const char *string) {
     sb_text_add_bytes(text, string, strlen(string));
 }
 
-static inline bool sb_starts_with(const char *string, const char *start) {
-    return strncmp(string, start, strlen(start)) == 0;
-}
-
 static inline bool sb_ends_with(const char *string, const char *end) {
     size_t length = strlen(string);
     return length >= strlen(end) && strcmp(string + length - strlen(end), end) == 0;

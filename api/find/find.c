@@ -56,7 +56,7 @@ typedef struct {
 
 static bool is_hinted(const sb_clue *clue, const sb_guess *guess) {
     const char *hint = clue->likely_engines;
-    return hint && strncmp(guess->source->engine, hint, strlen(hint)) == 0;
+    return hint && sb_starts_with(guess->source->engine, hint);
 }
 
 static bool is_likelier(const sb_clue *clue, const sb_match *one, const sb_match *other) {

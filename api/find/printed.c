@@ -28,7 +28,7 @@ typedef struct {
 } printout;
 
 static bool take(printout *in, const char *start) {
-    bool is_there = strncmp(in->at, start, strlen(start)) == 0;
+    bool is_there = sb_starts_with(in->at, start);
     in->at += is_there ? strlen(start) : 0;
     return is_there;
 }

@@ -224,7 +224,7 @@ static char *unwrap(char *text, const char *pairs) {
 static char *without_class(char *text) {
     static const char *const classes[] = {"torch.Size(", "TensorShape(", "paddle.Size("};
     for (size_t i = 0; i < SB_COUNT_OF(classes); i++) {
-        if (strncmp(text, classes[i], strlen(classes[i])) == 0) {
+        if (sb_starts_with(text, classes[i])) {
             return unwrap(text + strlen(classes[i]) - 1, "()");
         }
     }

@@ -1,4 +1,4 @@
-/* The few macros and types that every file may use. */
+/* The few macros, types and helpers that every file may use. */
 #ifndef SB_BASE_BASICS_H
 #define SB_BASE_BASICS_H
 
@@ -25,5 +25,9 @@
 
 __extension__ typedef __int128 sb_int128;
 __extension__ typedef unsigned __int128 sb_uint128;
+
+static inline bool sb_starts_with(const char *string, const char *start) {
+    return strncmp(string, start, strlen(start)) == 0;
+}
 
 #endif

@@ -54,7 +54,7 @@ const char *sb_without_module(const char *given) {
                                              "ms.",    "mindspore.", "ml_dtypes."};
     const char *last_dot = strrchr(given, '.');
     for (size_t i = 0; last_dot && i < SB_COUNT_OF(frameworks); i++) {
-        if (!strncmp(given, frameworks[i], strlen(frameworks[i]))) {
+        if (sb_starts_with(given, frameworks[i])) {
             return last_dot + 1;
         }
     }

@@ -69,7 +69,7 @@ static bool bits_code(const sb_dtype *dtype, const char *digits, const char *fie
 
 bool sb_named_code(const sb_dtype *dtype, const char *name, const char *field, uint64_t *code,
                    sb_error *error) {
-    if (!strncmp(name, BITS_PREFIX, strlen(BITS_PREFIX))) {
+    if (sb_starts_with(name, BITS_PREFIX)) {
         return bits_code(dtype, name + strlen(BITS_PREFIX), field, code, error);
     }
     bool negative = *name == '-';

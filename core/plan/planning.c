@@ -126,7 +126,7 @@ static bool resolve_after(const sb_spec *spec, sb_plan *plan, sb_error *error) {
         if (!sb_go_on(spec->progress, error) || !add_earlier(&spec->after[i], plan, error)) {
             bool is_shared =
                 sb_spelled_as(error->field, "seed seed2 version device offset spare after") ||
-                !strncmp(error->field, "key_path", strlen("key_path"));
+                sb_starts_with(error->field, "key_path");
             return !is_shared && sb_fail_within(error, "after[%zu]", i);
         }
     }

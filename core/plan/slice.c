@@ -20,7 +20,7 @@ typedef struct {
 
 static bool take(const char **cursor, const char *token) {
     *cursor += strspn(*cursor, " \t\r\n");
-    bool found = strncmp(*cursor, token, strlen(token)) == 0;
+    bool found = sb_starts_with(*cursor, token);
     *cursor += found ? strlen(token) : 0;
     return found;
 }

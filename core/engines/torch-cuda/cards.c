@@ -54,7 +54,7 @@ static sb_phrase spelling_of(const char *name) {
     static const char *const brands[] = {"nvidia", "tesla", "geforce", "rtx"};
     const char *model = plain;
     for (size_t i = 0; i < SB_COUNT_OF(brands); i++) {
-        model += strncmp(model, brands[i], strlen(brands[i])) == 0 ? strlen(brands[i]) : 0;
+        model += sb_starts_with(model, brands[i]) ? strlen(brands[i]) : 0;
     }
     sb_phrase spelling;
     snprintf(spelling.text, sizeof spelling.text, " %s ", model);
